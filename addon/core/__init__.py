@@ -1,0 +1,1 @@
+"""Geometry on plain arrays. Nothing here imports bpy."""

@@ -1,0 +1,33 @@
+"""Index arithmetic on numpy arrays."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def spread(counts: Array) -> tuple[Array, Array]:
+    """For runs of the given lengths laid end to end: each item's run, and its place in that run."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values begins."""
+    changes = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return np.flatnonzero(changes)
+
+
+def batches(costs: Array, budget: int) -> Iterator[slice]:
+    """Consecutive slices that each cost at most the budget, or hold a single item."""
+    total = np.cumsum(costs)
+    start = 0
+    while start < len(costs):
+        spent = total[start - 1] if start else 0
+        stop = max(start + 1, int(np.searchsorted(total, spent + budget, side="right")))
+        yield slice(start, stop)
+        start = stop

@@ -1,0 +1,91 @@
+"""Meshes placed in the world, once or many times."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Protocol
+
+import numpy as np
+
+from .arrays import Array
+
+_POINTS_AT_ONCE = 500_000
+
+
+class Mesh(Protocol):
+    """Local geometry. Edges and triangles are asked for only when they are needed."""
+
+    @property
+    def points(self) -> Array: ...
+    @property
+    def edges(self) -> Array: ...
+    @property
+    def triangles(self) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Body:
+    """A mesh and its (K, 3, 4) placements."""
+
+    mesh: Mesh
+    matrices: Array
+
+    def mapped(self, rows: Array) -> "Body":
+        """This body after a (3, 4) affine map."""
+        matrices = rows[:, :3] @ self.matrices
+        matrices[:, :, 3] += rows[:, 3]
+        return Body(self.mesh, matrices)
+
+    def clouds(self) -> Iterator[tuple[Array, Array]]:
+        """The placed points in pieces: (K, 3, N) float32, and the float64 offset to add to them.
+
+        float32 with one row an axis is many times quicker than float64 with one row a point.
+        Holding the offset apart keeps it exact far from the origin.
+        """
+        points = self.mesh.points
+        step = max(1, _POINTS_AT_ONCE // len(points))
+        for start in range(0, len(self.matrices), step):
+            matrices = self.matrices[start : start + step]
+            linear = matrices[:, :, :3].reshape(-1, 3).astype(np.float32)
+            cloud = (linear @ points.T).reshape(len(matrices), 3, -1)
+            offset = matrices[0, :, 3]
+            if len(matrices) > 1:
+                cloud += (matrices[:, :, 3] - offset).astype(np.float32)[:, :, None]
+            yield cloud, offset
+
+    def corners(self) -> Iterator[Array]:
+        """The placed triangles in pieces, as (T, corner, axis)."""
+        for cloud, offset in self.clouds():
+            yield cloud.transpose(0, 2, 1)[:, self.mesh.triangles].reshape(-1, 3, 3) + offset
+
+
+def bounds(bodies: Sequence[Body]) -> tuple[Array, Array]:
+    """The tightest axis-aligned box around the bodies."""
+    ends = [
+        end + offset
+        for body in bodies
+        for cloud, offset in body.clouds()
+        for end in (cloud.min(axis=(0, 2)), cloud.max(axis=(0, 2)))
+    ]
+    return np.min(ends, axis=0), np.max(ends, axis=0)
+
+
+@dataclass(frozen=True)
+class MeshArrays:
+    points: Array
+    edges: Array
+    triangles: Array
+
+
+_QUADS = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+_UNIT_BOX = MeshArrays(
+    np.array(list(product((0, 1), repeat=3)), np.float32),
+    np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]),
+    np.vstack([_QUADS[:, :3], _QUADS[:, [0, 2, 3]]]),
+)
+
+
+def box_body(low: Array, high: Array) -> Body:
+    return Body(_UNIT_BOX, np.column_stack([np.diag(high - low), low])[None])

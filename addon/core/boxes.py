@@ -1,0 +1,79 @@
+"""Axis-aligned boxes, as (3, N) arrays of low and high corners, and a tree to search them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .arrays import Array
+
+# Given query numbers and one box for each, says which of them meet.
+BoxTest = Callable[[Array, Array, Array], Array]
+
+
+def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:
+    """Which boxes meet the other box, or the other boxes pair by pair."""
+    meets: Array = (low[0] <= other_high[0]) & (high[0] >= other_low[0])
+    for axis in (1, 2):
+        meets &= (low[axis] <= other_high[axis]) & (high[axis] >= other_low[axis])
+    return meets
+
+
+def placed(matrices: Array, low: Array, high: Array) -> tuple[Array, Array]:
+    """The boxes around boxes placed by (N, 3, 4) matrices. Either side may be a single one."""
+    linear = matrices[:, :, :3].transpose(1, 2, 0)
+    center = (linear * ((low + high) / 2)).sum(axis=1) + matrices[:, :, 3].T
+    half = (np.abs(linear) * ((high - low) / 2)).sum(axis=1)
+    return np.ascontiguousarray(center - half), np.ascontiguousarray(center + half)
+
+
+class BoxTree:
+    """A bounding volume hierarchy that answers whole batches of queries in numpy.
+
+    Blender's BVHTree takes one straight ray a call. This takes boxes and parabolas, by the
+    thousand. A wide tree suits single queries and a narrow one suits batches.
+    """
+
+    def __init__(self, low: Array, high: Array, width: int) -> None:
+        self._width = width
+        self._order = _z_order(low, high) if low.shape[1] > width else np.arange(low.shape[1])
+        level = np.vstack([low, high]).take(self._order, axis=1)
+        self._levels: list[Array] = []
+        while True:
+            # NaN pads the last node: it fails every test, and fmin and fmax pass over it.
+            padding = np.full((6, -level.shape[1] % width), np.nan, level.dtype)
+            nodes = np.hstack([level, padding]).reshape(6, -1, width)
+            self._levels.insert(0, np.ascontiguousarray(nodes.transpose(0, 2, 1)))
+            if nodes.shape[1] <= 1:
+                break
+            level = np.vstack([np.fmin.reduce(nodes[:3], 2), np.fmax.reduce(nodes[3:], 2)])
+
+    def search(self, count: int, test: BoxTest) -> tuple[Array, Array]:
+        """Every (query, box) pair that passes. The test gets boxes shaped (3, width, queries)."""
+        queries = np.arange(count if len(self._order) else 0)
+        nodes = np.zeros(len(queries), np.intp)
+        for level in self._levels:
+            children = level.take(nodes, axis=2)
+            passed = np.flatnonzero(test(queries, children[:3], children[3:]))
+            child, pair = np.divmod(passed, max(len(queries), 1))
+            queries, nodes = queries[pair], nodes[pair] * self._width + child
+        return queries, self._order[nodes]
+
+
+def _z_order(low: Array, high: Array) -> Array:
+    """An order that keeps neighbors together, and large boxes apart from small ones."""
+    center = (low + high) / 2
+    center -= center.min(axis=1, keepdims=True)
+    span = max(float(center.max()), 1e-12)
+    size = (high - low).max(axis=0)
+    code = (size > 8 * np.median(size)).astype(np.int64) << 48
+    for axis in range(3):
+        bits = (center[axis] * (65535 / span)).astype(np.int64)
+        for shift, mask in (
+            (16, 0x0000FF0000FF),
+            (8, 0x00F00F00F00F),
+            (4, 0x0C30C30C30C3),
+            (2, 0x249249249249),
+        ):
+            bits = (bits | bits << shift) & mask
+        code |= bits << axis
+    return np.argsort(code, kind="stable")

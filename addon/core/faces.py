@@ -1,0 +1,99 @@
+"""Exact tests of arcs and standing bodies against world triangles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Triangles as (corner, axis, N). `owners` numbers what each is part of."""
+
+    corners: Array
+    normals: Array
+    owners: Array
+    allowed: Array
+
+    @classmethod
+    def of(cls, corners: Array, owners: Array, allowed: Array) -> "Faces":
+        """From (N, corner, axis) triangles. Those with no area, or with NaN, are dropped."""
+        by_axis = corners.transpose(1, 2, 0)
+        normals = _cross(by_axis[1] - by_axis[0], by_axis[2] - by_axis[0])
+        size = np.sqrt(np.square(normals).sum(axis=0))
+        keep = np.flatnonzero(np.isfinite(size) & (size > 0))
+        normals = normals.take(keep, axis=1) / size[keep]
+        return cls(by_axis.take(keep, axis=2), normals, owners[keep], allowed[keep])
+
+    def __len__(self) -> int:
+        return len(self.owners)
+
+    def planes(self, slack: float | Array) -> Array:
+        """(4, 4, N): each face's plane, then those of its edges, facing in and moved out by slack.
+
+        The slack closes the seams that rounding leaves between neighbors.
+        """
+        sides = self.corners[[1, 2, 0]] - self.corners
+        lengths = np.sqrt(np.square(sides).sum(axis=1))
+        planes = np.empty((4, 4, len(self)))
+        planes[0, :3] = self.normals
+        planes[1:, :3] = _cross(self.normals[:, None], sides.swapaxes(0, 1)).swapaxes(0, 1)
+        planes[1:, :3] /= lengths[:, None]
+        planes[:, 3] = -(planes[:, :3] * self.corners[[0, 0, 1, 2]]).sum(axis=1)
+        # A sliver gets less, or its tip would grow into a long spike.
+        width = (planes[1, :3] * sides[1]).sum(axis=0) * lengths[0] / lengths.max(axis=0)
+        planes[1:, 3] += slack * np.minimum(1, 100 * width / lengths.max(axis=0))
+        return planes
+
+
+def _cross(a: Array, b: Array) -> Array:
+    return np.array(
+        [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+    )
+
+
+def hit_times(planes: Array, start: Array, velocity: Array, gravity: float, after: float) -> Array:
+    """When each flight first meets its face, later than `after`. Infinite if it does not.
+
+    Flights are (3, N), one for each face, or (3, 1), one for all.
+    """
+    x, y, z, offset = planes.swapaxes(0, 1)
+    # The distance from each plane is a t^2 + b t + c.
+    a = z * (-gravity / 2)
+    b = x * velocity[0] + y * velocity[1] + z * velocity[2]
+    c = x * start[0] + y * start[1] + z * start[2] + offset
+    first = np.full(b.shape[1:], np.inf)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        # This form of the roots stays exact for a wall, where a is 0.
+        q = (b[0] + np.copysign(np.sqrt(b[0] * b[0] - 4 * a[0] * c[0]), b[0])) / -2
+        for t in (q / a[0], c[0] / q):
+            inside = ((a[1:] * t + b[1:]) * t + c[1:]).min(axis=0) >= 0
+            first = np.where(inside & (t > after) & (t < first), t, first)
+    return first
+
+
+def touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
+    """Which (corner, axis, N) triangles touch the solid cylinder around the Z axis."""
+    z, sides = corners[:, 2], corners[[1, 2, 0]] - corners
+    z_next = z[[1, 2, 0]]
+    in_range = (np.maximum(z, z_next) >= bottom) & (np.minimum(z, z_next) <= top)
+    climb = np.where(sides[:, 2] == 0, np.inf, sides[:, 2])
+    enter = ((z.clip(bottom, top) - z) / climb)[:, None]
+    leave = ((z_next.clip(bottom, top) - z_next) / climb)[:, None]
+    starts = corners[:, :2] + enter * sides[:, :2]
+    ends = corners[:, :2] + (1 + leave) * sides[:, :2]
+    # The part between bottom and top is a hexagon, seen from above. At most one side misses that
+    # range, and it shrinks to the end of the side before it.
+    before = ends[[2, 0, 1]]
+    pairs = [np.where(in_range[:, None], points, before) for points in (starts, ends)]
+    ring = np.stack(pairs, axis=1).reshape(6, 2, corners.shape[2])
+    step = ring[[1, 2, 3, 4, 5, 0]] - ring
+    share = -(ring * step).sum(axis=1) / np.maximum(np.square(step).sum(axis=1), 1e-300)
+    nearest = np.square(ring + share.clip(0, 1)[:, None] * step).sum(axis=1).min(axis=0)
+    turn = ring[:, 0] * step[:, 1] - ring[:, 1] * step[:, 0]
+    total = np.abs(turn.sum(axis=0))
+    noise = 1e-12 * np.square(ring).max(axis=(0, 1), initial=0)
+    around_axis = (total > noise) & (np.abs(turn).sum(axis=0) <= total + noise)
+    touching: Array = in_range.any(axis=0) & ((nearest <= radius * radius) | around_axis)
+    return touching
