@@ -1,0 +1,1 @@
+"""The adapter: reads evaluated geometry, casts rays, writes objects and keys."""

@@ -1,0 +1,88 @@
+"""Opens a level, and saves a copy of it, through Blender's own operators."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+
+from ..core.errors import ShadowReachError
+
+_IMPORTERS = {
+    ".glb": ("import_scene", "gltf"),
+    ".gltf": ("import_scene", "gltf"),
+    ".fbx": ("import_scene", "fbx"),
+    ".obj": ("wm", "obj_import"),
+}
+
+
+def open_file(path: Path) -> None:
+    ending, full = path.suffix.lower(), str(path.absolute())
+    if not os.path.isfile(path):
+        raise ShadowReachError(f'There is no file "{path}". Check the path.')
+    if ending != ".blend" and ending not in _IMPORTERS:
+        raise ShadowReachError(
+            f'"{path}" is of an unknown kind. Use a .blend, {", ".join(_IMPORTERS)} file.'
+        )
+    if not path.stat().st_size:
+        raise ShadowReachError(f'"{path}" is empty. Save or export it again.')
+    try:
+        with _silenced():
+            if ending == ".blend":
+                bpy.ops.wm.open_mainfile(filepath=full, load_ui=False, use_scripts=False)
+                return
+            bpy.ops.wm.read_homefile(use_empty=True)
+            group, name = _IMPORTERS[ending]
+            getattr(getattr(bpy.ops, group), name)(filepath=full)
+    except RuntimeError as error:
+        raise ShadowReachError(
+            f'Cannot read "{path}": {cause_of(error)}. It may be truncated or damaged; '
+            "save or export it again."
+        ) from error
+    if not any(len(mesh.polygons) for mesh in bpy.data.meshes) and (
+        ending == ".obj" or not bpy.data.objects
+    ):
+        raise ShadowReachError(
+            f'"{path}" holds no faces. It may be truncated or damaged; export it again.'
+        )
+
+
+def save_copy(path: Path) -> None:
+    """Straight to its place, for relative paths to come out right. Blender writes it whole."""
+    try:
+        with _silenced():
+            bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), copy=True)
+    except RuntimeError as error:
+        raise ShadowReachError(
+            f'Cannot write "{path}": {cause_of(error)}. Choose another path.'
+        ) from error
+
+
+def cause_of(error: RuntimeError) -> str:
+    """The one line that matters in an operator's failure, which may be a whole traceback."""
+    lines = [line for line in str(error).splitlines() if line and not line.startswith("Location:")]
+    return lines[-1].removeprefix("Error: ").strip(" .") if lines else "unknown error"
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Importers log from both C and Python, so the descriptors themselves are redirected."""
+    kept = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    _flush()
+    with open(os.devnull, "w") as sink:
+        try:
+            for descriptor in kept:
+                os.dup2(sink.fileno(), descriptor)
+            yield
+        finally:
+            _flush()
+            for descriptor, original in kept.items():
+                os.dup2(original, descriptor)
+                os.close(original)
+
+
+def _flush() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()

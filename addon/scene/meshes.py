@@ -1,0 +1,122 @@
+"""Reads evaluated meshes into arrays."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from bpy.types import Depsgraph, Mesh, Object
+
+from ..core.arrays import Array
+from .counters import work
+
+
+class SceneMesh:
+    """The evaluated mesh of a real object. Each array is read when it is first asked for."""
+
+    def __init__(self, obj: Object, depsgraph: Depsgraph) -> None:
+        self._obj = obj
+        self.uid = obj.session_uid
+        self._depsgraph = depsgraph
+
+    @cached_property
+    def points(self) -> Array:
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return _points(mesh)
+
+    @cached_property
+    def edges(self) -> Array:
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return _edges(mesh)
+
+    @cached_property
+    def triangles(self) -> Array:
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return _triangles(mesh)
+
+    @cached_property
+    def digest(self) -> int:
+        return _digest(self.points, self.triangles)
+
+    def bounds(self) -> tuple[float, ...]:
+        if self._obj.mode == "EDIT":
+            return _bounds(self.points)  # Blender's own box is then around the cage.
+        box = self._obj.evaluated_get(self._depsgraph).bound_box
+        return (*box[0][:], *box[6][:])
+
+    def unload(self) -> None:
+        for name in ("points", "edges", "triangles"):
+            vars(self).pop(name, None)
+
+
+class InstanceMesh:
+    """The mesh of an instance. It is copied at once, because Blender's own does not last."""
+
+    def __init__(self, instance: Object) -> None:
+        with _mesh_of(instance) as mesh:
+            self.points, self.edges, self.triangles = _points(mesh), _edges(mesh), _triangles(mesh)
+
+    @cached_property
+    def digest(self) -> int:
+        return _digest(self.points, self.triangles)
+
+    def bounds(self) -> tuple[float, ...]:
+        return _bounds(self.points)
+
+    def unload(self) -> None:
+        """Nothing can go, as there is no way to read it again."""
+
+
+AnyMesh = SceneMesh | InstanceMesh
+
+
+@contextmanager
+def _mesh_of(evaluated: Object) -> Iterator[Mesh]:
+    mesh = evaluated.data
+    assert isinstance(mesh, Mesh)
+    if not mesh.is_editmode:
+        yield mesh
+        return
+    # In Edit Mode the evaluated mesh has no attributes, and may have no vertices.
+    try:
+        yield evaluated.to_mesh() or mesh
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def _read(items: Any, field: str, width: int, dtype: type) -> Array:
+    values: Array = np.empty((len(items), width), dtype)
+    items.foreach_get(field, values.ravel())
+    return values
+
+
+def attribute(mesh: Mesh, name: str, field: str, width: int, dtype: type) -> Array:
+    # Attributes copy in one block, some thirty times quicker than `vertices` and `edges`.
+    attribute: Any = mesh.attributes.get(name)
+    return _read(attribute.data, field, width, dtype) if attribute else np.empty((0, width), dtype)
+
+
+def _points(mesh: Mesh) -> Array:
+    work["meshes read"] += 1
+    return attribute(mesh, "position", "vector", 3, np.float32)
+
+
+def _edges(mesh: Mesh) -> Array:
+    return attribute(mesh, ".edge_verts", "value", 2, np.int32)
+
+
+def _triangles(mesh: Mesh) -> Array:
+    corners = _read(mesh.loop_triangles, "loops", 3, np.uint32)
+    return attribute(mesh, ".corner_vert", "value", 1, np.int32).ravel().take(corners)
+
+
+def _bounds(points: Array) -> tuple[float, ...]:
+    by_axis = np.ascontiguousarray(points.T) if len(points) else np.zeros((3, 1))
+    return (*np.fmin.reduce(by_axis, axis=1), *np.fmax.reduce(by_axis, axis=1))
+
+
+def _digest(points: Array, triangles: Array) -> int:
+    content = hashlib.blake2b(points.tobytes() + triangles.tobytes(), digest_size=8)
+    return int.from_bytes(content.digest(), signed=True)

@@ -1,0 +1,87 @@
+"""Two ray casters with one interface: Blender's own, and one over our index."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from mathutils import Matrix, Vector
+from mathutils.bvhtree import BVHTree
+
+from ..core.arrays import Array
+from ..core.boxes import overlap
+from ..core.flight import RayCaster
+from .counters import work
+from .level import Level
+from .solids import ray_tree
+from .view import View
+
+# `Scene.ray_cast` visits every object for every ray. Up to here that beats building trees.
+_FEW_OBJECTS = 50
+
+
+def choose(level: Level, rows: Array) -> RayCaster:
+    """The quicker caster, for rays that can meet only these rows."""
+    if level.rows.visited <= _FEW_OBJECTS and _blender_sees(level, rows):
+        return scene_rays(level.view)
+    return IndexRays(level, rows)
+
+
+def _blender_sees(level: Level, rows: Array) -> bool:
+    """`Scene.ray_cast` misses flattened objects, and faces that Edit Mode hides."""
+    if level.view.depsgraph.mode != "VIEWPORT" or _is_flat(level.rows.matrices[rows]).any():
+        return False
+    return all(obj.mode != "EDIT" for obj in level.rows.objects.values())
+
+
+def _is_flat(matrices: Array) -> Array:
+    linear = matrices[..., :3]
+    longest = np.abs(linear).max(axis=(-2, -1))
+    flat: Array = np.abs(np.linalg.det(linear)) <= 1e-9 * longest**3
+    return flat
+
+
+def scene_rays(view: View) -> RayCaster:
+    def cast(origin: Sequence[float], direction: Sequence[float], length: float) -> float | None:
+        work["scene rays"] += 1
+        hit, location, *_ = view.scene.ray_cast(view.depsgraph, origin, direction, distance=length)
+        return (location - Vector(origin)).length if hit else None
+
+    return cast
+
+
+class IndexRays:
+    """Tests the rows' boxes first, then the tree of each mesh that is left."""
+
+    def __init__(self, level: Level, rows: Array) -> None:
+        self._level = level
+        self._rows = rows
+        self._low, self._high = level.low[:, rows], level.high[:, rows]
+        self._targets: dict[int, tuple[Matrix, BVHTree]] = {}
+
+    def __call__(
+        self, origin: Sequence[float], direction: Sequence[float], length: float
+    ) -> float | None:
+        work["index rays"] += 1
+        start = Vector(origin)
+        end = start + Vector(direction) * length
+        low, high = np.sort([start[:], end[:]], axis=0)
+        nearest = None
+        for row in self._rows[overlap(self._low, self._high, low, high)].tolist():
+            to_local, tree = self._targets.get(row) or self._target(row)
+            local_start = to_local @ start
+            step = to_local @ end - local_start
+            distance = tree.ray_cast(local_start, step, step.length)[3]
+            if distance is not None and step.length:
+                distance *= length / step.length
+                nearest = distance if nearest is None else min(nearest, distance)
+        return nearest
+
+    def _target(self, row: int) -> tuple[Matrix, BVHTree]:
+        matrix, solid = self._level.rows.matrices[row], self._level.solid(row)
+        if _is_flat(matrix):
+            points = solid.points @ matrix[:, :3].T + matrix[:, 3]
+            target = Matrix.Identity(4), ray_tree(points, solid.triangles)
+        else:
+            inverse = np.linalg.inv(np.vstack([matrix, (0, 0, 0, 1)]))
+            target = Matrix(inverse.tolist()), solid.ray_tree
+        self._targets[row] = target
+        return target
