@@ -1,0 +1,134 @@
+"""The flags. Those for settings follow from the settings' declarations."""
+
+import math
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from typing import Any, NoReturn
+
+from ..core.errors import ShadowReachError
+from ..guides.declaration import UNIT_SYMBOLS, Setting, declared, with_pointers
+from ..guides.settings import ArcSettings, ReachSettings, ShadowSettings
+
+_EXIT_CODES = "Exit status: 0 when done, 1 when a check fails, 2 for bad input."
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ShadowReachError(f"{message[0].upper()}{message[1:]}. See --help.")
+
+
+def build(program: str, *, takes_file: bool) -> ArgumentParser:
+    parser = _Parser(
+        prog=program, description="Shadow & Reach", epilog=_EXIT_CODES, allow_abbrev=False
+    )
+    if takes_file:
+        parser.add_argument("file", metavar="FILE", help="a .blend, .glb, .gltf, .fbx or .obj file")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        sub = commands.add_parser(
+            name, help=summary, description=summary, epilog=_EXIT_CODES, allow_abbrev=False
+        )
+        sub.add_argument("--json", metavar="FILE", help="write the result as JSON")
+        sub.add_argument(
+            "--save", metavar="FILE", help="write a .blend copy, with the guides added"
+        )
+        sub.add_argument("--frame", type=int, metavar="N", help="go to this frame first")
+        return sub
+
+    sub = command("shadow", "Measure a shadow.")
+    _add_casters(sub, sub, required=True)
+    _add_settings(sub, ShadowSettings)
+
+    sub = command("arc", "Trace a teleport arc.")
+    sub.add_argument("--controller", required=True, metavar="NAME", help="the object that aims")
+    _add_settings(sub, ArcSettings)
+
+    sub = command("contacts", "Find the frames on which a shadow touches obstacles.")
+    which = sub.add_mutually_exclusive_group()
+    which.add_argument("--guide", metavar="NAME", help="a shadow guide (default: the only one)")
+    _add_casters(sub, which, required=False)
+    sub.add_argument("--obstacles", required=True, nargs="+", metavar="NAME", help="what to test")
+    sub.add_argument("--exact", action="store_true", help="test the true shadow, not the guide")
+    _add_range(sub)
+    _add_settings(sub, ShadowSettings)
+
+    sub = command("bake", "Bake guides to keyframes. Add --save to keep them.")
+    which = sub.add_mutually_exclusive_group()
+    which.add_argument("--guide", nargs="+", metavar="NAME", help="default: all that can be baked")
+    which.add_argument("--controller", metavar="NAME", help="add an arc from this object")
+    _add_casters(sub, which, required=False)
+    _add_range(sub)
+    _add_settings(sub, ShadowSettings, ArcSettings)
+
+    sub = command("reach", "Map where a player can teleport to.")
+    which = sub.add_mutually_exclusive_group(required=True)
+    which.add_argument("--start", metavar="NAME", help="the object where the player starts")
+    which.add_argument(
+        "--start-at", nargs=3, type=float, metavar=("X", "Y", "Z"), help="or a point"
+    )
+    _add_settings(sub, ReachSettings)
+
+    command("check", "Refresh the file's guides, and test its Must Reach and Must Not Reach marks.")
+    return parser
+
+
+def _add_casters(parser: ArgumentParser, group: Any, *, required: bool) -> None:
+    group.add_argument(
+        "--casters", required=required, nargs="+", metavar="NAME", help="what casts the shadow"
+    )
+    parser.add_argument("--sun", metavar="NAME", help="default: as in the panel")
+
+
+def _add_range(parser: ArgumentParser) -> None:
+    for end in ("start", "end"):
+        parser.add_argument(f"--frame-{end}", type=int, metavar="N", help="default: the scene's")
+
+
+def _add_settings(parser: ArgumentParser, *kinds: type) -> None:
+    group = parser.add_argument_group(
+        "settings", "Lengths are in Blender units. The defaults follow the scene's unit scale."
+    )
+    for name, setting in {n: s for kind in kinds for n, s in declared(kind).items()}.items():
+        options = _options(name, setting)
+        group.add_argument(
+            f"--{name.replace('_', '-')}", default=SUPPRESS, help=_help(setting), **options
+        )
+
+
+def _options(name: str, setting: Setting) -> dict[str, Any]:
+    if setting.pointer or name == "preset":
+        return {"metavar": "NAME"}
+    if setting.items:
+        return {"type": str.upper, "metavar": "CHOICE"}
+    if isinstance(setting.default, bool):
+        return {"action": BooleanOptionalAction}
+    return {"type": angle if setting.unit == "ROTATION" else type(setting.default), "metavar": "N"}
+
+
+def angle(text: str) -> float:
+    """Named for argparse, which says "invalid angle value"."""
+    return math.radians(float(text[:-3])) if text.endswith("deg") else float(text)
+
+
+def _help(setting: Setting) -> str:
+    default = "none" if setting.default is None else setting.default
+    if isinstance(default, float):
+        default = f"{default:.4g} {UNIT_SYMBOLS[setting.unit]}"
+    if setting.unit == "ROTATION":
+        default += f", or {math.degrees(setting.default):g}deg"
+    choices = ": " + ", ".join(item[0] for item in setting.items) if setting.items else ""
+    return f"{setting.tooltip}{choices} (default: {default})"
+
+
+def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
+    """The settings that were given. Those that are not of this kind are refused."""
+    every = declared(ShadowSettings) | declared(ReachSettings)
+    given = {name: value for name, value in vars(args).items() if name in every}
+    if getattr(args, "sun", None) and kind is not ShadowSettings:
+        given["sun"] = args.sun
+    for name in given.keys() - (declared(kind).keys() if kind else set()):
+        raise ShadowReachError(
+            f"--{name.replace('_', '-')} does not apply here. Settings go with the flag that "
+            "makes their guide, --casters or --controller; a guide in the file has its own."
+        )
+    return with_pointers(kind, given) if kind else {}

@@ -1,0 +1,172 @@
+"""Writes guides, with their baked motion, for a game engine."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..core.arrays import Array
+from ..core.errors import ShadowReachError
+from ..core.jobs import run
+from ..scene import exporters, keys
+from ..scene.files import staged
+from ..scene.objects import is_editable, write_prism
+from ..scene.view import View
+from .bounds import UNIT_SQUARE
+from .frames import sample
+from .guide import checked
+from .shadow import object_list
+from .storage import data_of
+
+COLLIDER_NAMES = (
+    ("NONE", "Unchanged", "Keep the guides' names", 0),
+    ("UNREAL", "Unreal", "UBX_<caster>_00 for a box, UCX_<caster>_00 for a hull", 1),
+    ("GODOT", "Godot", "<guide>-convcolonly", 2),
+)
+MAX_ARC_FRAMES = 1000  # A baked arc takes one morph target a frame.
+_LEAST_SCALE = 1e-5  # Exporters and engines cannot take a rotation from a matrix with no size.
+
+
+@dataclass(frozen=True)
+class Pose:
+    matrix: Array
+    points: Array | None  # For a curve, its tube.
+
+
+def export(guides: Any, filepath: Any, collider_names: str) -> None:
+    listed = object_list(guides, "guide")
+    view = View.of(listed[0], "guide")
+    path = _checked_path(filepath)
+    if collider_names not in (choices := [item[0] for item in COLLIDER_NAMES]):
+        raise ShadowReachError(
+            f"collider_names cannot be {collider_names!r}. Use one of {', '.join(choices)}."
+        )
+    frames = _frames(listed, view)
+    with staged(path) as target:
+        motion = run(sample(view, frames, lambda: [_pose(guide, view) for guide in listed]))
+        with ExitStack() as renames, exporters.scratch_scene(view.scene) as scene:
+            scene.frame_start, scene.frame_end = frames[0], frames[-1]
+            scene.frame_current = frames[0]
+            for guide, poses in zip(listed, zip(*motion, strict=True), strict=True):
+                name = _name(guide, collider_names)
+                renames.enter_context(_name_lent(guide))
+                copy = _stand_in(guide, view, scene, name, collider_names != "NONE")
+                if data_of(guide).baked:
+                    _animate(copy, np.array(frames), poses)
+            exporters.write(scene, target)
+
+
+def _checked_path(filepath: Any) -> Path:
+    text = os.fspath(filepath) if isinstance(filepath, str | os.PathLike) else ""
+    path = Path(bpy.path.abspath(text)).absolute()
+    if not text or path.suffix.lower() not in exporters.SUFFIXES:
+        raise ShadowReachError(
+            f'Cannot tell the format of "{filepath}". End it in {", ".join(exporters.SUFFIXES)}.'
+        )
+    return path
+
+
+def _frames(guides: list[Object], view: View) -> range:
+    """From the first baked frame of any guide to the last."""
+    ends = []
+    for guide in guides:
+        data = checked(guide, writing=False)
+        view.check(guide, "guide")
+        if data.problem:
+            raise ShadowReachError(f'"{guide.name}" has no shape to export. {data.problem}')
+        if not guide.visible_get(view_layer=view.layer):
+            raise ShadowReachError(f'"{guide.name}" is hidden. Unhide it to export it.')
+        if data.baked:
+            ends += [data.frame_start, data.frame_end]
+    frames = range(
+        min(ends or [view.scene.frame_current]), max(ends or [view.scene.frame_current]) + 1
+    )
+    if frames[0] < 0 and ends:
+        raise ShadowReachError("Engines have no frames before 0. Bake from frame 0 or later.")
+    if len(frames) > MAX_ARC_FRAMES and any(g.type == "CURVE" and data_of(g).baked for g in guides):
+        raise ShadowReachError(
+            f"A baked arc exports at most {MAX_ARC_FRAMES:,} frames. Bake a shorter range."
+        )
+    return frames
+
+
+def _pose(guide: Object, view: View) -> Pose:
+    evaluated = guide.evaluated_get(view.depsgraph)
+    points = None
+    if guide.type == "CURVE" and (mesh := evaluated.to_mesh()) is not None:
+        points = np.empty(len(mesh.vertices) * 3, np.float32)
+        mesh.vertices.foreach_get("co", points)
+        evaluated.to_mesh_clear()
+    return Pose(np.array(evaluated.matrix_world), points)
+
+
+def _name(guide: Object, convention: str) -> str:
+    data = data_of(guide)
+    if convention == "NONE" or data.kind != "SHADOW":
+        return guide.name
+    caster = next((caster.object for caster in data.shadow.casters if caster.object), guide)
+    if convention == "UNREAL":
+        prefix = "UCX" if data.shadow.shape == "HULL" else "UBX"
+        names = (f"{prefix}_{_cut(caster.name, 56)}_{n:02}" for n in count())
+    else:
+        names = (f"{_cut(guide.name, 48)}{n or ''}-convcolonly" for n in count())
+    return next(name for name in names if name not in bpy.data.objects)
+
+
+def _cut(name: str, size: int) -> str:
+    """Blender 4 keeps 63 bytes of a name, and the engines' suffixes must be among them."""
+    return name.encode()[:size].decode(errors="ignore")
+
+
+@contextmanager
+def _name_lent(guide: Object) -> Iterator[None]:
+    """Two objects of one file cannot share a name, so the guide goes without for a moment."""
+    name = guide.name
+    if not is_editable(guide):
+        yield
+        return
+    guide.name = f"~{guide.session_uid}"
+    try:
+        yield
+    finally:
+        guide.name = name
+
+
+def _stand_in(guide: Object, view: View, scene: Scene, name: str, as_collider: bool) -> Object:
+    """A plain copy in world space. Curves become meshes, as do Empties that are colliders."""
+    view.layer.update()
+    evaluated = guide.evaluated_get(view.depsgraph)
+    if guide.type != "EMPTY":
+        copy = bpy.data.objects.new(name, bpy.data.meshes.new_from_object(evaluated))
+    elif as_collider:
+        copy = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        write_prism(copy, UNIT_SQUARE, 1.0)
+    else:
+        copy = bpy.data.objects.new(name, None)
+    scene.collection.objects.link(copy)
+    copy.matrix_world = evaluated.matrix_world
+    return copy
+
+
+def _animate(copy: Object, frames: Array, poses: tuple[Pose, ...]) -> None:
+    placements, scales = keys.split_scale(np.array([pose.matrix for pose in poses]))
+    scales[np.abs(scales) < _LEAST_SCALE] = _LEAST_SCALE
+    blend = np.zeros(len(frames), bool)
+    keys.write_poses(copy, frames, placements, scales, blend)
+    if poses[0].points is None:
+        return
+    # Neither format has animated curves, but both have morph targets.
+    copy.shape_key_add(name="Basis")
+    for frame, pose in zip(frames.tolist(), poses, strict=True):
+        target: Any = copy.shape_key_add(name=f"Frame {frame}", from_mix=False)
+        target.data.foreach_set("co", pose.points)
+        target.value = 0
+        near = frames[np.abs(frames - frame) <= 1]
+        keys.write(target, "value", near, (near == frame)[:, None], blend[: len(near)])

@@ -1,0 +1,56 @@
+"""What the API returns. All of it is in world space, and none of it can be changed."""
+
+from dataclasses import dataclass
+
+from bpy.types import Object
+from mathutils import Matrix, Vector
+
+from ..core.arrays import Array
+from ..core.landing import Status
+
+
+@dataclass(frozen=True)
+class Shadow:
+    center: Vector
+    size: Vector  # Along the box's own axes.
+    matrix: Matrix  # Takes a unit cube to the box.
+    outline: tuple[Vector, ...]  # Convex, without the margin.
+    area: float  # Of the outline.
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Arc:
+    status: Status
+    start: Vector
+    velocity: Vector
+    end: Vector
+    time: float
+    normal: Vector | None
+    hit_object: Object | None
+    points: tuple[Vector, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Contact:
+    obstacle: Object
+    first_frame: int
+    last_frame: int
+
+
+@dataclass(frozen=True)
+class MarkResult:
+    object: Object
+    expect: str
+    passed: bool
+    hops: int | None
+    on_floor: bool  # False if there is nowhere to stand at the mark.
+
+
+def vector(values: Array) -> Vector:
+    return Vector(values.tolist()).freeze()
+
+
+def vectors(points: Array) -> tuple[Vector, ...]:
+    return tuple(map(vector, points))

@@ -1,0 +1,59 @@
+"""Menu entries. F3 finds only the operators that sit in a menu."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context, Menu
+
+
+class SHADOW_REACH_MT_add(Menu):
+    bl_label = "Shadow & Reach"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_REGION_WIN"
+        layout.operator("shadow_reach.add_shadow_bounds", icon="MESH_CUBE")
+        layout.operator("shadow_reach.add_teleport_arc", icon="SPHERECURVE")
+        layout.operator("shadow_reach.add_reach_map", icon="MESH_GRID")
+        layout.operator("shadow_reach.add_swept_bounds", icon="FULLSCREEN_ENTER")
+        layout.separator()
+        layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
+        layout.operator("shadow_reach.add_controller", icon="EMPTY_SINGLE_ARROW")
+
+
+class SHADOW_REACH_MT_object(Menu):
+    bl_label = "Shadow & Reach"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_REGION_WIN"
+        for name in ("refresh", "bake", "find_contacts", "add_contact_markers", "export_guides"):
+            layout.operator(f"shadow_reach.{name}")
+        layout.separator()
+        layout.operator_enum("shadow_reach.mark", "expect")
+        layout.operator("shadow_reach.show_route")
+
+
+def _in_add_menu(menu: Any, _context: Context) -> None:
+    menu.layout.separator()
+    menu.layout.menu("SHADOW_REACH_MT_add", icon="LIGHT_SUN")
+
+
+def _in_object_menu(menu: Any, _context: Context) -> None:
+    menu.layout.separator()
+    menu.layout.menu("SHADOW_REACH_MT_object")
+
+
+_ENTRIES = {"VIEW3D_MT_add": _in_add_menu, "VIEW3D_MT_object": _in_object_menu}
+
+CLASSES = (SHADOW_REACH_MT_add, SHADOW_REACH_MT_object)
+
+
+def register() -> None:
+    for menu, entry in _ENTRIES.items():
+        getattr(bpy.types, menu).append(entry)
+
+
+def unregister() -> None:
+    for menu, entry in _ENTRIES.items():
+        getattr(bpy.types, menu).remove(entry)

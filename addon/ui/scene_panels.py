@@ -1,0 +1,32 @@
+"""The panels that serve all guides: overlay and export."""
+
+from typing import Any
+
+from ..guides.storage import scene_data
+from . import widgets
+from .guide_operators import SHADOW_REACH_OT_export_guides
+
+
+class SHADOW_REACH_PT_overlay(widgets.SidebarPanel):
+    bl_label = "Overlay"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        data = scene_data(context.scene)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.active = context.space_data.overlay.show_overlays
+        column = layout.column()
+        for name in ("show_shadows", "show_in_playback", "color", "line_width", "show_arc_debug"):
+            column.prop(data, name)
+
+
+class SHADOW_REACH_PT_export(widgets.SidebarPanel):
+    bl_label = "Export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        widgets.button(self.layout, context, SHADOW_REACH_OT_export_guides, icon="EXPORT")
+
+
+CLASSES = (SHADOW_REACH_PT_overlay, SHADOW_REACH_PT_export)

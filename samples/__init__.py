@@ -1,0 +1,1 @@
+"""Sample scenes, built by script. Each saves a .blend and a picture."""

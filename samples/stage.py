@@ -1,0 +1,110 @@
+"""What the samples share: finding the API, building blocks, and saving the results."""
+
+import importlib.util
+import sys
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+Triple = Sequence[float]
+
+ROOT = Path(__file__).resolve().parent.parent
+BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+
+context: Any = bpy.context
+
+
+def find_api() -> Any:
+    """The installed extension's API. Without one, this checkout's."""
+    for name in context.preferences.addons.keys():  # noqa: SIM118 (it iterates over values)
+        if name.endswith(".shadow_reach"):
+            return sys.modules[name].api
+    if "shadow_reach" not in sys.modules:
+        spec: Any = importlib.util.spec_from_file_location("shadow_reach", ROOT / "__init__.py")
+        sys.modules["shadow_reach"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules["shadow_reach"])
+    return sys.modules["shadow_reach"].api
+
+
+def new_file() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def add(name: str, data: Any = None, location: Triple = (0, 0, 0)) -> Any:
+    obj = bpy.data.objects.new(name, data)
+    obj.location = location
+    context.scene.collection.objects.link(obj)
+    return obj
+
+
+def material(color: Triple, alpha: float = 1, glow: float = 0) -> Any:
+    made: Any = bpy.data.materials.new("Paint")
+    if made.node_tree is None:
+        made.use_nodes = True
+    inputs = next(node for node in made.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    made.diffuse_color = (*color, alpha)
+    inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (*color, 1)
+    inputs["Alpha"].default_value, inputs["Emission Strength"].default_value = alpha, glow
+    inputs["Roughness"].default_value = 0.8
+    return made
+
+
+def corners(low: Triple, high: Triple) -> list[Triple]:
+    return list(product(*zip(low, high, strict=True)))
+
+
+def block(name: str, low: Triple, high: Triple, color: Triple) -> Any:
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(corners(low, high), [], BOX_FACES)
+    mesh.materials.append(material(color))
+    return add(name, mesh)
+
+
+def point_at(obj: Any, direction: Triple, axis: str = "-Z") -> Any:
+    obj.rotation_euler = Vector(direction).to_track_quat(axis, "Y").to_euler()  # type: ignore[arg-type]
+    return obj
+
+
+def add_sun(direction: Triple) -> Any:
+    light: Any = bpy.data.lights.new("Sun", "SUN")
+    light.energy, light.angle = 3, 0.005
+    return point_at(add("Sun", light, (0, 0, 8)), direction)
+
+
+def add_camera(eye: Triple, target: Triple, lens: float = 35) -> None:
+    camera = context.scene.camera = add("Camera", bpy.data.cameras.new("Camera"), eye)
+    camera.data.lens = lens
+    point_at(camera, (Vector(target) - Vector(eye))[:])
+
+
+def save(name: str) -> Path:
+    """Write NAME.blend to the folder given after `--`, or else to build/samples."""
+    given = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
+    folder = Path(given[0]).absolute() if given else ROOT / "build" / "samples"
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{name}.blend"
+    path.unlink(missing_ok=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    return path
+
+
+def render(path: Path, guides: Sequence[Any]) -> None:
+    """Guides stay out of renders, so the picture has to let them in."""
+    for guide in guides:
+        guide.hide_render, guide.visible_camera = False, True
+    scene = context.scene
+    world = scene.world = bpy.data.worlds.new("Sky")
+    if world.node_tree is None:
+        world.use_nodes = True
+    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.3, 0.35, 0.45, 1)
+    scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
+    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 32, 1, False
+    scene.render.resolution_x, scene.render.resolution_y = 720, 480
+    scene.render.image_settings.file_format, scene.render.image_settings.quality = "JPEG", 90
+    scene.render.filepath = str(path.with_suffix(".jpg"))
+    bpy.ops.render.render(write_still=True)
+    print(f"Wrote {path} and {scene.render.filepath}")

@@ -1,0 +1,60 @@
+"""A VR room with stairs, a ramp, a table and a wall. Where do five teleports land?
+
+blender -b --python samples/vr_room.py -- [FOLDER]
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # Blender does not add it.
+
+from samples import stage
+
+AIMS = {
+    "Floor": (1, -0.62, -0.02),
+    "Stairs": (1, 0.68, 0.03),
+    "Ramp": (1, 0.05, 0.06),
+    "Table": (0.45, -1, -0.6),
+    "Wall": (0.1, 1, 0.2),
+}
+
+
+def build() -> None:
+    plaster, wood = (0.55, 0.53, 0.5), (0.35, 0.2, 0.09)
+    stage.block("Floor", (-2, -4.5, -0.2), (8, 4.5, 0), (0.25, 0.27, 0.3))
+    stage.block("Wall", (-2, 4.5, -0.2), (8, 4.7, 3), plaster)
+    for step in range(6):
+        low, high = (3.2 + 0.28 * step, 1.7, 0.18 * step), (8, 4.5, 0.18 * (step + 1))
+        stage.block("Stairs", low, high, plaster)
+    ramp = stage.block("Ramp", (3.5, -0.8, -0.1), (8, 1.2, 0), plaster)
+    for vertex in ramp.data.vertices[:][5::2]:
+        vertex.co.z = 1.08
+    table = stage.block("Table", (0.2, -3.2, 0.71), (1.8, -2, 0.75), wood)
+    for x, y in ((0.25, -3.15), (1.69, -3.15), (0.25, -2.11), (1.69, -2.11)):
+        stage.block("Leg", (x, y, 0), (x + 0.06, y + 0.06, 0.71), wood).parent = table
+    stage.add_sun((0.5, 0.6, -1))
+    stage.add_camera((-4.2, -7.2, 4.6), (2.3, 0.2, 0.5), lens=38)
+
+
+def add_controller(name: str, aim: stage.Triple) -> Any:
+    controller = stage.point_at(stage.add(f"To {name}", None, (0, 0, 1.5)), aim, "Z")
+    controller.empty_display_type, controller.empty_display_size = "SINGLE_ARROW", 0.4
+    return controller
+
+
+def main() -> None:
+    api = stage.find_api()
+    stage.new_file()
+    build()
+    guides = []
+    for name, aim in AIMS.items():
+        controller = add_controller(name, aim)
+        arc = api.trace_arc(controller)
+        print(f"{controller.name}: {arc.status}. {arc.reason}")
+        guides.append(api.add_teleport_arc(controller))
+    stage.render(stage.save("vr_room"), guides)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Builds the zip and installs it in a scratch profile, with the bpy wheel alone."""
+
+import importlib
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+ROOT = Path(__file__).resolve().parent.parent
+MODULE = "bl_ext.user_default.shadow_reach"
+SAMPLES = ("street", "vr_room", "reach_level")
+
+
+def use_profile(folder: Path) -> None:
+    """Keep out of the user's own Blender settings. Call this before bpy is imported."""
+    folder.mkdir(parents=True, exist_ok=True)
+    os.environ["BLENDER_USER_RESOURCES"] = str(folder)
+
+
+def build(folder: Path) -> Path:
+    """The zip, built and validated by Blender's own tool."""
+    import bpy
+
+    scripts = Path(bpy.utils.resource_path("LOCAL"), "scripts")
+    tool = [sys.executable, str(scripts / "addons_core/bl_pkg/cli/blender_ext.py")]
+    folder.mkdir(parents=True, exist_ok=True)
+    archive = folder / "shadow_reach.zip"
+    source = ["--source-dir", str(ROOT), "--output-filepath", str(archive)]
+    subprocess.run([*tool, "build", *source], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*tool, "validate", str(archive)], check=True, stdout=subprocess.DEVNULL)
+    return archive
+
+
+def install(archive: Path) -> ModuleType:
+    import bpy
+
+    bpy.ops.extensions.package_install_files(
+        filepath=str(archive), repo="user_default", enable_on_install=True
+    )
+    return importlib.import_module(MODULE)
+
+
+def leave(status: int) -> NoReturn:
+    """The bpy wheels crash or hang in Python's own exit once an operator has been registered."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _run(task: str, arguments: list[str], profile: Path) -> None:
+    use_profile(profile)
+    archive = build(ROOT / "dist")
+    print(f"Built {archive.relative_to(ROOT)}")
+    if task == "zip":
+        return
+    install(archive)
+    if task == "benchmarks":
+        importlib.import_module("benchmarks.suite").main(arguments)
+        return
+    for sample in SAMPLES:
+        sys.argv = [sample, "--", *arguments]
+        runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")
+
+
+if __name__ == "__main__":
+    exit_status = 0
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            _run(sys.argv[1], sys.argv[2:], Path(scratch))
+        except Exception:
+            traceback.print_exc()
+            exit_status = 1
+    leave(exit_status)
