@@ -12,6 +12,8 @@ from .parabola import UP, Parabola
 from .rules import Rules
 from .tiles import Tiles
 
+HOPS_SHARE = 0.65  # Of the search's progress. The rest is the ways back.
+
 
 @dataclass(frozen=True)
 class ReachMap:
@@ -69,12 +71,12 @@ def map_tiles(
     """The map, and the owner of each tile's floor."""
     everything = np.ones(len(tiles), bool)
     out = Search(course, tiles, size, hand_height)
-    yield from stage(out.run(everything, max_hops), 0, 0.65)
+    yield from stage(out.run(everything, max_hops), 0, HOPS_SHARE)
     hops, reached = out.hops, out.hops.counts >= 0
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
     back = Search(course, tiles, size, hand_height, backward=True)
-    yield from stage(back.run(reached), 0.65, 0.95)
+    yield from stage(back.run(reached), HOPS_SHARE, 0.95)
     if 0 < max_hops <= hops.counts.max() and (back.hops.counts[reached] < 0).any():
         yield from stage(back.run(everything), 0.95, 1)
 

@@ -160,13 +160,18 @@ def _animate(copy: Object, frames: Array, poses: tuple[Pose, ...]) -> None:
     scales[np.abs(scales) < _LEAST_SCALE] = _LEAST_SCALE
     blend = np.zeros(len(frames), bool)
     keys.write_poses(copy, frames, placements, scales, blend)
-    if poses[0].points is None:
+    if not (tubes := [pose.points for pose in poses if pose.points is not None]):
         return
+    assert isinstance(copy.data, bpy.types.Mesh)
+    if any(len(tube) != 3 * len(copy.data.vertices) for tube in tubes):
+        raise ShadowReachError(
+            f'"{copy.name}" is too short to have a shape on some frames. Bake it over other frames.'
+        )
     # Neither format has animated curves, but both have morph targets.
     copy.shape_key_add(name="Basis")
-    for frame, pose in zip(frames.tolist(), poses, strict=True):
+    for frame, tube in zip(frames.tolist(), tubes, strict=True):
         target: Any = copy.shape_key_add(name=f"Frame {frame}", from_mix=False)
-        target.data.foreach_set("co", pose.points)
+        target.data.foreach_set("co", tube)
         target.value = 0
         near = frames[np.abs(frames - frame) <= 1]
         keys.write(target, "value", near, (near == frame)[:, None], blend[: len(near)])

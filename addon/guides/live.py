@@ -93,11 +93,14 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 def _before_frame(*_: Any) -> None:
-    # Run last: other add-ons move things in this handler, as Sun Position does the Sun.
-    after: list[Any] = handlers.frame_change_post
-    if _on_frame in after[:-1]:
-        after.remove(_on_frame)
-        after.append(_on_frame)
+    # Other add-ons move things in this handler, as Sun Position does the Sun.
+    _run_last(handlers.frame_change_post, _on_frame)
+
+
+def _run_last(queue: list[Any], handler: Any) -> None:
+    if handler in queue[:-1]:
+        queue.remove(handler)
+        queue.append(handler)
 
 
 def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
@@ -263,9 +266,21 @@ def _forget(*_: Any) -> None:
 def _restart(*_: Any) -> None:
     _forget()
     for obj in bpy.data.objects:
-        # The tag brings an update, and with it our handler. Linked sources may have changed.
+        # The tag brings an update, and with it our handler.
         if is_guide(obj):
             obj.update_tag(refresh={"OBJECT"})
+
+
+def _before_load(*_: Any) -> None:
+    _forget()
+    _run_last(handlers.load_post, _after_load)  # Others prepare what drivers need to evaluate.
+
+
+def _after_load(*_: Any) -> None:
+    """Linked sources may have changed, and a file's first evaluation calls no handler."""
+    _forget()
+    if bpy.context.scene and any(map(is_guide, bpy.data.objects)):
+        _follow(View.of_scene(bpy.context.scene), Changes())
 
 
 _HANDLERS: dict[str, Any] = {
@@ -274,10 +289,10 @@ _HANDLERS: dict[str, Any] = {
     "frame_change_post": _on_frame,
     "save_pre": write_deferred,
     "render_init": write_deferred,
-    "load_pre": _forget,
+    "load_pre": _before_load,
     "undo_pre": _forget,
     "redo_pre": _forget,
-    "load_post": _restart,
+    "load_post": _after_load,
     "undo_post": _restart,
     "redo_post": _restart,
 }

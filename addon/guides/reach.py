@@ -18,6 +18,7 @@ from ..core.parabola import UP, Parabola
 from ..core.reach import ReachMap, map_tiles
 from ..core.rules import Rules
 from ..core.tiles import Region
+from ..scene.counters import work
 from ..scene.level import cache
 from ..scene.obstacles import SceneObstacles
 from ..scene.view import View
@@ -30,6 +31,7 @@ from .settings import ReachSettings
 from .storage import data_of, load
 
 MAX_TRIANGLES = 5_000_000
+TILES_SHARE = 0.15  # Of the progress. The rest is the search.
 _SUNK_START = 0.1  # Meters that a start may lie under its floor.
 
 
@@ -164,9 +166,12 @@ def survey(setup: Setup, view: View) -> Job[Survey]:
     yield 0.0
     course = Course(faces, rules)
     assert footing.hit is not None
-    found = yield from stage(tiles.find(course, size, region, footing.end, footing.hit), 0, 0.15)
+    found = yield from stage(
+        tiles.find(course, size, region, footing.end, footing.hit), 0, TILES_SHARE
+    )
     searched = map_tiles(course, found, size, settings["hand_height"], settings["max_hops"])
-    reach, rows = yield from stage(searched, 0.15, 1)
+    reach, rows = yield from stage(searched, TILES_SHARE, 1)
+    work["flights traced"] += course.flights_traced
     owners = {row: obstacles.owner(row) for row in np.unique(rows).tolist()}
     named = {row: (obj, obj.name) for row, obj in owners.items()}
     return Survey(reach, rules, [named[row] for row in rows.tolist()])

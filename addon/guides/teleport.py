@@ -16,6 +16,7 @@ from .storage import data_of, save
 GREEN: Color = (0.05, 0.8, 0.15, 1.0)
 RED: Color = (0.9, 0.04, 0.03, 1.0)
 _TUBE_RADIUS = 0.015  # Meters.
+_DOT = 0.005  # Meters. Any smaller, and Blender merges the ring's points.
 _SMALLEST_RING = 0.1  # Meters, so that a player with no radius still gets one.
 
 
@@ -40,7 +41,6 @@ def compute(guide: Object, view: View) -> Watch:
 
 def write(guide: Object, view: View, traced: Trace) -> None:
     place(guide, view, np.eye(4), np.ones(3))
-    # Baked keys need their ring, even on frames where it has no size.
     has_ring = traced.landing.hit is not None or data_of(guide).baked
     curves.write_splines(guide, splines(traced)[: 1 + has_ring], traced.resolution)
     curves.paint(guide, color(traced))
@@ -60,10 +60,10 @@ def write_verdict(guide: Object, traced: Trace) -> None:
 
 
 def splines(traced: Trace) -> list[Array]:
-    """The flight and its ring. A miss has a ring of no size."""
+    """The flight and its ring. A miss has a mere dot, for baked keys to move."""
     landing, rules = traced.landing, traced.rules
     if landing.hit is None:
-        return hop_splines(landing.path, landing.time, UP, 0.0)
+        return hop_splines(landing.path, landing.time, UP, _DOT * rules.meter)
     radius = ring_radius(rules.player_radius, rules.meter)
     return hop_splines(landing.path, landing.time, landing.hit.normal, radius)
 

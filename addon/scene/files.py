@@ -20,7 +20,10 @@ def staged(path: Path) -> Iterator[Path]:
         raise _unwritable(path, getattr(error, "strerror", error)) from error
     with folder:
         try:
-            yield Path(folder.name, path.name)
+            target = Path(folder.name, path.name)
+            target.touch()  # A name that the file system refuses fails here, before the work.
+            target.unlink()
+            yield target
             for written in Path(folder.name).iterdir():
                 written.replace(path.with_name(written.name))
         except OSError as error:

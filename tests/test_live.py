@@ -1,0 +1,381 @@
+import math
+import random
+
+import bpy
+import numpy as np
+import pytest
+from scenes import (
+    Refusal,
+    animate,
+    api,
+    box,
+    collection,
+    cube,
+    curve_end,
+    floor,
+    guide_span,
+    hand,
+    inner,
+    instance_of,
+    link,
+    near,
+    reopen,
+    scatter,
+    select,
+    shine,
+    span,
+    sun,
+    update,
+    wall,
+    work,
+)
+
+LEVEL_X = 10 * math.sqrt(3 / 9.81)
+
+
+def test_shadow_follows_each_source():
+    caster, lamp, ground = cube(), sun(), link("Ground")
+    guide = api.add_shadow_bounds(caster, lamp, ground=ground)
+    edits = [
+        (lambda: setattr(caster, "location", (0, 5, 0)), (-1, 3, 4, 6)),
+        (lambda: shine(lamp, 45, 180), (-3, 1, 4, 6)),
+        (lambda: setattr(ground, "location", (0, 0, 1)), (-2, 1, 4, 6)),
+        (lambda: setattr(guide.shadow_reach.shadow, "margin", 1), (-3, 2, 3, 7)),
+        (lambda: setattr(cube(location=(0, 3, 0)), "parent", caster), (-3, 2, 3, 10)),
+        (lambda: setattr(guide, "location", (9, 9, 9)), (-3, 2, 3, 10)),
+    ]
+    for edit, expected in edits:
+        edit()
+        update()
+        assert guide_span(guide) == near(expected)
+
+
+def test_shadow_follows_the_inside_of_an_instance():
+    source = collection("Source", part := cube(), linked=False)
+    guide = api.add_shadow_bounds(instance_of(source), sun())
+    part.data.vertices[7].co.z = 4
+    update()
+    assert guide_span(guide) == near((-1, 5, -1, 1))
+    source.instance_offset.y = 2
+    update()
+    assert guide_span(guide) == near((-1, 5, -3, -1))
+
+
+def test_not_live_stays_put():
+    guide = api.add_shadow_bounds(caster := cube(), sun(), live=False)
+    caster.location.x = 5
+    update()
+    assert guide_span(guide) == near((-1, 3, -1, 1))
+    guide.shadow_reach.shadow.live = True
+    update()
+    assert guide_span(guide) == near((4, 8, -1, 1))
+
+
+def test_no_lag_and_no_loop():
+    animate(caster := cube(), "location", {1: 0, 11: 10}, 0)
+    guide = api.add_shadow_bounds(caster, sun())
+    for frame in (5, 2, 11):
+        work.clear()
+        bpy.context.scene.frame_set(frame)
+        assert guide.location.x == near(frame)
+        update(), update(), update()
+        assert guide_span(guide) == near((frame - 2, frame + 2, -1, 1))
+        assert (work["shadows measured"] <= 2, work["writes"]) == (True, 1)
+
+
+def test_sun_moved_by_a_later_frame_handler():
+    guide = api.add_shadow_bounds(cube(), lamp := sun())
+    bpy.app.handlers.frame_change_post.append(lambda scene, _: shine(lamp, 45, scene.frame_current))
+    bpy.context.scene.frame_set(180)
+    assert guide.location[:] == near((-1, 0, 0))
+
+
+def test_animation_render_sees_each_frame(tmp_path):
+    scene = bpy.context.scene
+    animate(caster := cube(), "location", {1: 0, 3: 20}, 0)
+    guide = api.add_shadow_bounds(caster, sun())
+    scene.camera = link("Camera", bpy.data.cameras.new("Camera"))
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_x = scene.render.resolution_y = 4
+    scene.frame_end, scene.render.filepath, seen = 3, f"{tmp_path}/", []
+    bpy.app.handlers.render_post.append(lambda *_: seen.append(guide.location.x))
+    bpy.ops.render.render(animation=True)
+    update()
+    assert (*seen, guide.location.x) == near((1, 11, 21, 1))
+
+
+def test_arc_sees_walls_added_moved_hidden_and_removed():
+    floor()
+    guide = api.add_teleport_arc(hand())
+
+    def end():
+        update()
+        return curve_end(guide).x
+
+    obstacle = wall(3)
+    assert end() == near(3)
+    obstacle.location.x = 1
+    assert end() == near(4)
+    obstacle.hide_set(True)
+    assert end() == near(LEVEL_X)
+    obstacle.hide_set(False)
+    assert end() == near(4)
+    bpy.data.objects.remove(obstacle)
+    assert end() == near(LEVEL_X)
+
+
+def test_no_answer_is_shown_and_recovers_and_spares_the_others():
+    caster, lamp, controller = cube(), sun(), hand(location=(5, 0, 1.5))
+    broken, sound = api.add_shadow_bounds(caster, lamp), api.add_shadow_bounds(caster, sun())
+    arc = api.add_teleport_arc(controller)
+    shine(lamp, -10)
+    caster.location.y = 5
+    bpy.context.scene.collection.objects.unlink(controller)
+    update()
+    assert (broken.scale.length, len(arc.data.splines)) == (0, 0)
+    assert "below the horizon" in broken.shadow_reach.problem
+    assert "deleted" in arc.shadow_reach.problem
+    assert guide_span(sound) == near((-1, 3, 4, 6))
+    shine(lamp)
+    bpy.context.scene.collection.objects.link(controller)
+    update()
+    assert (guide_span(broken), len(arc.data.splines)) == (near((-1, 3, 4, 6)), 1)
+    assert broken.shadow_reach.problem == arc.shadow_reach.problem == ""
+
+
+def test_caster_deleted_in_the_viewport_stays_deleted_after_reopening(tmp_path):
+    api.add_shadow_bounds(caster := cube(), sun())
+    select(caster)
+    bpy.ops.object.delete()
+    guide = reopen(tmp_path / "a.blend")["Cube Shadow"]
+    update()
+    assert (guide.scale.length, "deleted" in guide.shadow_reach.problem) == (0, True)
+
+
+def test_undo_and_redo():
+    api.add_shadow_bounds(caster := cube(), sun())
+    bpy.ops.ed.undo_push()
+    caster.location.x = 5
+    update()
+    bpy.ops.ed.undo_push()
+    for step, x in ((bpy.ops.ed.undo, 0), (bpy.ops.ed.redo, 5), (bpy.ops.ed.undo, 0)):
+        step()
+        bpy.data.objects["Cube"].location.y = 2
+        update()
+        assert guide_span(bpy.data.objects["Cube Shadow"]) == near((x - 1, x + 3, 1, 3))
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_renamed_and_duplicated(linked):
+    floor()
+    original = api.add_teleport_arc(controller := hand())
+    controller.name, original.name = "手", 'a "b"'
+    select(original)
+    bpy.ops.object.duplicate(linked=linked)
+    copy = bpy.context.object
+    copy.shadow_reach.arc.speed, copy.shadow_reach.arc.max_time = 5, 0.5
+    update()
+    assert (curve_end(original).x, curve_end(copy).x) == near((LEVEL_X, 2.5))
+    assert original.active_material.diffuse_color[1] > 0.5 > copy.active_material.diffuse_color[1]
+
+
+def test_appended_guide_and_linked_caster(tmp_path):
+    api.add_shadow_bounds(cube(), sun())
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "library.blend"))
+    for as_link in (False, True):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        update()
+        with bpy.data.libraries.load(str(path), link=as_link) as (_, target):
+            target.objects = ["Cube"] if as_link else ["Cube", "Sun", "Cube Shadow"]
+        for obj in target.objects:
+            bpy.context.scene.collection.objects.link(obj)
+        guide = api.add_shadow_bounds(target.objects[0], sun()) if as_link else target.objects[2]
+        shine(bpy.data.objects["Sun"], 45, 180)
+        update()
+        assert guide_span(guide) == near((-3, 1, -1, 1))
+
+
+def test_each_scene_has_its_own_level():
+    first = bpy.context.scene
+    ground, controller = floor(), hand()
+    one = api.add_teleport_arc(controller)
+    second = bpy.data.scenes.new("Second")
+    for obj in (ground, controller):
+        second.collection.objects.link(obj)
+    bpy.context.window.scene = second
+    wall(3)
+    two = api.add_teleport_arc(controller)
+    controller.location.x = 1
+    update()
+    bpy.context.window.scene = first
+    update()
+    assert (curve_end(one).x, curve_end(two).x) == near((LEVEL_X + 1, 3))
+
+
+def test_the_view_layer_in_use_counts():
+    floor()
+    collection("Walls", wall(3))
+    guide, scene = api.add_teleport_arc(hand()), bpy.context.scene
+    other = scene.view_layers.new("Open")
+    other.layer_collection.children["Walls"].exclude = True
+    for layer, x in [(scene.view_layers[0], 3), (other, LEVEL_X), (scene.view_layers[0], 3)]:
+        bpy.context.window.view_layer = layer
+        scene.frame_set(scene.frame_current + 1)
+        assert curve_end(guide).x == near(x)
+
+
+@pytest.mark.parametrize("to_bone", [False, True])
+def test_parented_guide_stays_on_the_shadow(to_bone):
+    guide = api.add_shadow_bounds(cube(), sun())
+    bpy.ops.object.armature_add()
+    guide.parent = parent = bpy.context.object
+    if to_bone:
+        guide.parent_type, guide.parent_bone = "BONE", "Bone"
+        parent.pose.bones[0].rotation_quaternion = (0.8, 0.6, 0, 0)
+    parent.location, parent.rotation_euler, parent.scale = (3, 2, 1), (0.3, 0.5, 1), (1, -2, 3)
+    update()
+    assert guide_span(guide) == near((-1, 3, -1, 1))
+
+
+def test_newer_format_is_left_alone():
+    guide = api.add_shadow_bounds(caster := cube(), sun())
+    guide.shadow_reach.format, caster.location.x = 99, 5
+    update()
+    assert guide_span(guide) == near((-1, 3, -1, 1))
+    with pytest.raises(Refusal, match="newer"):
+        api.refresh(guide)
+
+
+def test_script_that_clears_the_handlers_gets_no_stale_answer():
+    floor()
+    obstacle, controller = wall(3), hand()
+    api.trace_arc(controller)
+    bpy.app.handlers.depsgraph_update_post.clear()
+    obstacle.location.x = 1
+    update()
+    assert api.trace_arc(controller).end.x == near(4)
+
+
+class Fuzz:
+    """Random edits to a scene, by name, because undo and reloading replace the objects."""
+
+    def __init__(self, seed, folder):
+        self.random, self.folder = random.Random(seed), folder
+        floor(half=12)
+        collection("Ignored", linked=False)
+        collection("Parts", box((0, 0, 0), (1, 1, 1), "Part"), linked=False)
+        instance_of(bpy.data.collections["Parts"], (3, 0, 0))
+        for _ in range(5):
+            self.add()
+        animate(blinker := wall(2.5), "hide_viewport", {1: False, 5: True, 12: False})
+        animate(blinker, "location", {1: 0, 20: 3}, 0)
+        lamp = sun()
+        animate(lamp, "rotation_euler", {1: -0.8, 20: -1.7}, 1)
+        for caster, shape in ((cube(location=(0, 5, 0)), "BOX"), (scatter([(4, 2, 1)]), "HULL")):
+            api.add_shadow_bounds([caster, bpy.data.objects["Instance"]], lamp, shape=shape)
+        api.add_teleport_arc(hand(10), ignore=bpy.data.collections["Ignored"])
+        api.add_teleport_arc(hand(60, 40), preset="UNITY_XRI")
+        bpy.ops.ed.undo_push()
+
+    def pick(self):
+        objects = [obj for obj in bpy.data.objects if not obj.is_property_set("shadow_reach")]
+        return self.random.choice(objects)
+
+    def point(self):
+        return self.random.uniform(0, 7), self.random.uniform(-1, 1), self.random.uniform(-1, 1)
+
+    def add(self):
+        box((-0.5, -1, 0), (0.5, 1, 1.5), location=self.point())
+
+    def remove(self):
+        if (obj := self.pick()).name.startswith("Box"):
+            bpy.data.objects.remove(obj)
+
+    def move(self):
+        self.pick().location = self.point()
+
+    def turn(self):
+        obj = self.pick()
+        obj.rotation_euler.z += self.random.uniform(-0.4, 0.4)
+        obj.scale.x *= self.random.choice([-1, 0.7, 1.5])
+
+    def reshape(self):
+        if (obj := self.pick()).type == "MESH":
+            self.random.choice(obj.data.vertices).co.z += self.random.uniform(-1, 1)
+
+    def share(self):
+        if (a := self.pick()).type == (b := self.pick()).type == "MESH":
+            a.data = b.data
+
+    def modify(self):
+        if (obj := self.pick()).type == "MESH" and len(obj.modifiers) < 2:
+            obj.modifiers.new("Array", "ARRAY")
+
+    def hide(self):
+        if (obj := self.pick()).type == "MESH" and obj.name in update().objects:
+            obj.hide_set(not obj.hide_get())
+
+    def reparent(self):
+        child, parent = self.pick(), self.pick()
+        if child != parent and parent not in child.children_recursive:
+            child.parent = None if child.parent else parent
+
+    def ignore(self):
+        members, obj = bpy.data.collections["Ignored"].objects, self.pick()
+        (members.unlink if obj.name in members else members.link)(obj)
+
+    def tune(self):
+        bpy.data.objects["Hand Arc"].shadow_reach.arc.speed = self.random.uniform(5, 12)
+        bpy.data.objects["Cube Shadow"].shadow_reach.shadow.margin = self.random.random()
+
+    def scrub(self):
+        bpy.context.scene.frame_set(self.random.randint(1, 20))
+
+    def undo(self):
+        bpy.ops.ed.undo_push()
+        self.move()
+        update()
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+
+    def reload(self):
+        for kept in ("Ignored", "Parts"):
+            bpy.data.collections[kept].use_fake_user = True
+        reopen(self.folder / "fuzz.blend")
+
+    def step(self):
+        edits = [self.add, self.remove, self.turn, self.reshape, self.share, self.modify, self.hide]
+        edits += [self.reparent, self.ignore, self.tune, self.undo, self.reload]
+        chosen = self.random.choices(
+            edits + [self.move, self.scrub] * 3, k=self.random.randint(1, 2)
+        )
+        for edit in chosen:
+            edit()
+        update()
+        return [edit.__name__ for edit in chosen]
+
+
+def assert_fresh(guide, story):
+    data, storage, settings = guide.shadow_reach, inner("guides.storage"), inner("guides.settings")
+    if data.kind == "ARC":
+        fresh = api.trace_arc(data.arc.controller, **storage.load(data.arc, settings.ArcSettings))
+        assert (data.arc.status, curve_end(guide)[:]) == (fresh.status, near(fresh.end)), story
+        return
+    casters = [caster.object for caster in data.shadow.casters]
+    try:
+        fresh = api.measure_shadow(casters, **storage.load(data.shadow, settings.ShadowSettings))
+    except Refusal as refusal:
+        assert (data.problem, guide.scale.length) == (str(refusal), 0), story
+    else:
+        assert np.array(guide_span(guide)) == pytest.approx(span(fresh), 1e-5, 1e-4), story
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_edits_leave_every_guide_fresh(seed, tmp_path, monkeypatch):
+    fuzz, story = Fuzz(seed, tmp_path), []
+    for _ in range(100):
+        story = [*story[-3:], fuzz.step()]
+        with monkeypatch.context() as uncached:
+            uncached.setattr(inner("scene.level").cache, "is_watched", lambda: False)
+            for guide in inner("guides.guide").guides_in(bpy.context.scene):
+                assert_fresh(guide, story)
