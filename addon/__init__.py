@@ -23,8 +23,17 @@ def unregister() -> None:
     guides.unregister()
 
 
+def _release_bpy() -> None:
+    """The 4.x wheels crash or hang at exit unless Python frees the `bpy` module.
+
+    Blender never lets go of a class that was once registered, and our globals hang on to those.
+    """
+    unregister()
+    for module in [m for name, m in sys.modules.items() if name.startswith(f"{_ROOT}.addon")]:
+        vars(module).clear()
+
+
 if not _ROOT.startswith("bl_ext."):
-    # Nobody enables a pip package, yet its guides must be live. Operators are left out: the bpy
-    # wheels crash or hang at exit while one is registered.
+    # Nobody enables a pip package, yet its guides must be live. It needs no interface for that.
     guides.register()
-    atexit.register(guides.unregister)
+    atexit.register(_release_bpy)

@@ -217,6 +217,20 @@ def test_instances_report_their_instancer():
     assert (trace().hit_object, trace().end.x) == (cubes, near(3))
 
 
+@pytest.mark.parametrize("kind", ["curve", "text", "metaball"])
+def test_other_kinds_of_geometry_are_hit(kind):
+    floor(-1)
+    if kind == "curve":
+        bpy.ops.curve.primitive_bezier_circle_add(location=(1, 0, 0))
+        bpy.context.object.data.bevel_depth = 0.3
+    elif kind == "text":
+        bpy.ops.object.text_add(location=(-0.12, -0.3, 0))
+        bpy.context.object.data.body, bpy.context.object.data.offset = "I", 0.05
+    else:
+        bpy.ops.object.metaball_add(radius=1)
+    assert trace(hand(-90)).hit_object == bpy.context.object
+
+
 def test_seams_do_not_leak():
     for x in range(-4, 4):
         for y in range(-1, 1):

@@ -55,7 +55,8 @@ def random_scene(rng):
     objects += [shuffle(instance_of(source), rng) for _ in range(3)]
     objects.append(shuffle(scatter(rng.uniform(-3, 3, (6, 3)), 1), rng))
     bpy.ops.curve.primitive_bezier_circle_add(radius=3)
-    bpy.context.object.data.bevel_depth = 0.4
+    # Blender 4.2's own ray cast misses curves, so it can be no judge of them.
+    bpy.context.object.data.bevel_depth = 0.4 if bpy.app.version >= (4, 5) else 0
     objects[5].hide_viewport = True
     return [*objects, bpy.context.object], part
 

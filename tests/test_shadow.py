@@ -43,7 +43,7 @@ def test_cube():
     shadow = api.measure_shadow([cube()], sun())
     assert span(shadow) == near((-1, 3, -1, 1))
     assert shadow.size[:] == near((4, 2, 0.5))
-    assert shadow.area == near(8)
+    assert (shadow.area, shadow.matrix[0][3]) == near((8, 1))
     assert (shadow.matrix @ Vector((0.5, 0.5, 0.5)))[:] == near((3, 1, 0.25))
     assert sorted(round(p.x) for p in shadow.outline)[:: len(shadow.outline) - 1] == [-1, 3]
 

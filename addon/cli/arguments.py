@@ -1,19 +1,33 @@
 """The flags. Those for settings follow from the settings' declarations."""
 
 import math
+import re
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NoReturn
 
 from ..core.errors import ShadowReachError
-from ..guides.declaration import UNIT_SYMBOLS, Setting, declared, with_pointers
+from ..guides.declaration import UNIT_SYMBOLS, Setting, declared, suggestion, with_pointers
 from ..guides.settings import ArcSettings, ReachSettings, ShadowSettings
 
 _EXIT_CODES = "Exit status: 0 when done, 1 when a check fails, 2 for bad input."
 
 
 class _Parser(ArgumentParser):
+    commands: Mapping[str, ArgumentParser] = MappingProxyType({})
+
     def error(self, message: str) -> NoReturn:
-        raise ShadowReachError(f"{message[0].upper()}{message[1:]}. See --help.")
+        remedy = "See --help."
+        if unknown := re.search(r"unrecognized arguments: (\S+)|invalid choice: '(.*?)'", message):
+            flags = re.findall(
+                r"--[a-z-]+", " ".join(p.format_usage() for p in self.commands.values())
+            )
+            remedy = (
+                suggestion(unknown[1] or unknown[2], flags if unknown[1] else self.commands)
+                or remedy
+            )
+        raise ShadowReachError(f"{message[0].upper()}{message[1:]}. {remedy}")
 
 
 def build(program: str, *, takes_file: bool) -> ArgumentParser:
@@ -23,6 +37,7 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     if takes_file:
         parser.add_argument("file", metavar="FILE", help="a .blend, .glb, .gltf, .fbx or .obj file")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    parser.commands = commands.choices
 
     def command(name: str, summary: str) -> ArgumentParser:
         sub = commands.add_parser(

@@ -32,7 +32,9 @@ class Body:
 
     def mapped(self, rows: Array) -> "Body":
         """This body after a (3, 4) affine map."""
-        matrices = rows[:, :3] @ self.matrices
+        # One large product, which is far quicker than a stack of small ones.
+        by_row = rows[:, :3] @ self.matrices.transpose(1, 2, 0).reshape(3, -1)
+        matrices = by_row.reshape(3, 4, -1).transpose(2, 0, 1)
         matrices[:, :, 3] += rows[:, 3]
         return Body(self.mesh, matrices)
 

@@ -30,12 +30,13 @@ class BoxTree:
     """A bounding volume hierarchy that answers whole batches of queries in numpy.
 
     Blender's BVHTree takes one straight ray a call. This takes boxes and parabolas, by the
-    thousand. A wide tree suits single queries and a narrow one suits batches.
+    thousand. A wide tree suits single queries and a narrow one suits batches. The width is a
+    power of two.
     """
 
     def __init__(self, low: Array, high: Array, width: int) -> None:
         self._width = width
-        self._order = _z_order(low, high) if low.shape[1] > width else np.arange(low.shape[1])
+        self._order = _median_order(low, high, width)
         level = np.vstack([low, high]).take(self._order, axis=1)
         self._levels: list[Array] = []
         while True:
@@ -59,21 +60,22 @@ class BoxTree:
         return queries, self._order[nodes]
 
 
-def _z_order(low: Array, high: Array) -> Array:
-    """An order that keeps neighbors together, and large boxes apart from small ones."""
-    center = (low + high) / 2
-    center -= center.min(axis=1, keepdims=True)
-    span = max(float(center.max()), 1e-12)
-    size = (high - low).max(axis=0)
-    code = (size > 8 * np.median(size)).astype(np.int64) << 48
-    for axis in range(3):
-        bits = (center[axis] * (65535 / span)).astype(np.int64)
-        for shift, mask in (
-            (16, 0x0000FF0000FF),
-            (8, 0x00F00F00F00F),
-            (4, 0x0C30C30C30C3),
-            (2, 0x249249249249),
-        ):
-            bits = (bits | bits << shift) & mask
-        code |= bits << axis
-    return np.argsort(code, kind="stable")
+def _median_order(low: Array, high: Array, leaf: int) -> Array:
+    """An order in which each run of a power of two is a compact cluster.
+
+    Each run is halved along whichever of its six coordinates varies most, which also parts large
+    boxes from small ones.
+    """
+    coordinates = np.vstack([low, high]).astype(np.float32)
+    order, size = np.arange(low.shape[1]), 1 << (low.shape[1] - 1).bit_length()
+    while size > leaf:
+        whole = len(order) // size * size
+        for start, stop, length in ((0, whole, size), (whole, len(order), len(order) - whole)):
+            if stop - start > size // 2:
+                runs = order[start:stop].reshape(-1, length)
+                sample = coordinates[:, runs[:, :: max(1, length // 32)]]
+                axis = np.ptp(sample, axis=2).argmax(axis=0)
+                keys = coordinates.take(runs + axis[:, None] * len(order))
+                runs[:] = np.take_along_axis(runs, keys.argpartition(size // 2, axis=1), axis=1)
+        size //= 2
+    return order

@@ -22,7 +22,9 @@ class Course:
         self.planes = faces.planes(self.margin_at(faces.corners))
         low, high = faces.corners.min(axis=0), faces.corners.max(axis=0)
         pad = 2 * np.maximum(self.margin_at(low[None]), self.margin_at(high[None]))
-        self._tree = BoxTree(low - pad, high + pad, width=4)
+        # float32 halves the work of a search, and the padding covers its rounding.
+        pad += 0.002 * rules.meter
+        self._tree = BoxTree((low - pad).astype(np.float32), (high + pad).astype(np.float32), 4)
 
     def margin_at(self, points: Array) -> Array:
         """For (..., N) coordinates. It grows away from the origin, as rounding does."""
@@ -30,25 +32,36 @@ class Course:
         margin: Array = self._margin + 5e-7 * far
         return margin
 
-    def first_hits(
-        self, start: Array, velocity: Array, gravity: float, after: float, until: Array
-    ) -> tuple[Array, Array]:
-        """The time and the face of each (3, N) flight's first hit. No hit is infinity and -1."""
-        self.flights_traced += len(until)
-        times, faces = np.full(len(until), np.inf), np.full(len(until), -1)
-        for first in range(0, len(until), _AT_ONCE):
-            part = slice(first, first + _AT_ONCE)
-            flight, face = self._near(start[:, part], velocity[:, part], gravity, until[part])
-            flight += first
-            planes = self.planes.take(face, axis=2)
-            time = hit_times(
-                planes, start.take(flight, 1), velocity.take(flight, 1), gravity, after
-            )
-            hits = np.flatnonzero(time < until[flight])
-            hits = hits[np.lexsort((time[hits], flight[hits]))]
-            hits = hits[run_starts(flight[hits])]
-            times[flight[hits]], faces[flight[hits]] = time[hits], face[hits]
-        return times, faces
+    def blockers(self, flights: Array) -> Array:
+        """The largest face that each flight meets, or -1. It stops the most flights beside it.
+
+        A flight is a column of its start, its velocity and its duration.
+        """
+        self.flights_traced += flights.shape[1]
+        flight, face, _ = self._hits(flights, self.rules.gravity, 0)
+        return _best(flights.shape[1], flight, face, -self.faces.areas[face], -1)
+
+    def above(self, points: Array, least: float, most: float) -> tuple[Array, Array]:
+        """How far it is up to the next face over each point, and which. Or infinity and -1."""
+        count = points.shape[1]
+        lines = np.vstack([points, np.tile([[0], [0], [1], [most]], count)])
+        line, face, distance = self._hits(lines, 0, least)
+        return _best(count, line, distance, distance, np.inf), _best(
+            count, line, face, distance, -1
+        )
+
+    def _hits(self, flights: Array, gravity: float, after: float) -> tuple[Array, Array, Array]:
+        """Every meeting of a flight and a face, and its time."""
+        found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
+        for first in range(0, flights.shape[1], _AT_ONCE):
+            part = flights[:, first : first + _AT_ONCE]
+            flight, face = self._near(part[:3], part[3:6], gravity, part[6])
+            pairs = part.take(flight, axis=1)
+            time = hit_times(self.planes.take(face, axis=2), pairs[:3], pairs[3:6], gravity, after)
+            hits = np.flatnonzero(time < pairs[6])
+            found.append((first + flight[hits], face[hits], time[hits]))
+        flight, face, time = map(np.concatenate, zip(*found, strict=True))
+        return flight, face, time
 
     def _near(
         self, start: Array, velocity: Array, gravity: float, until: Array
@@ -56,7 +69,7 @@ class Course:
         """The flights and faces whose boxes meet."""
         pace = 1 / np.where(np.abs(velocity[:2]) < 1e-12, 1e-12, velocity[:2])
         apex = velocity[2] / gravity if gravity else np.where(velocity[2] > 0, until, 0)
-        table = np.vstack([start, pace, velocity[2], apex, until])
+        table = np.vstack([start, pace, velocity[2], apex, until]).astype(np.float32)
 
         def meets(flights: Array, low: Array, high: Array) -> Array:
             x, y, z, x_pace, y_pace, rise, top, end = table.take(flights, axis=1)
@@ -92,3 +105,12 @@ class Course:
         corners = self.faces.corners.take(face, axis=2) - feet.take(body, axis=1)
         cramped: Array = body[touch_cylinder(corners, radius, bottom, top)]
         return cramped
+
+
+def _best(count: int, queries: Array, values: Array, ranks: Array, default: float) -> Array:
+    """For each of `count` queries, its value of lowest rank."""
+    order = np.lexsort((ranks, queries))
+    firsts = order[run_starts(queries[order])]
+    best = np.full(count, default)
+    best[queries[firsts]] = values[firsts]
+    return best

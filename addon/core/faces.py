@@ -13,6 +13,7 @@ class Faces:
 
     corners: Array
     normals: Array
+    areas: Array
     owners: Array
     allowed: Array
 
@@ -24,7 +25,7 @@ class Faces:
         size = np.sqrt(np.square(normals).sum(axis=0))
         keep = np.flatnonzero(np.isfinite(size) & (size > 0))
         normals = normals.take(keep, axis=1) / size[keep]
-        return cls(by_axis.take(keep, axis=2), normals, owners[keep], allowed[keep])
+        return cls(by_axis.take(keep, axis=2), normals, size[keep] / 2, owners[keep], allowed[keep])
 
     def __len__(self) -> int:
         return len(self.owners)

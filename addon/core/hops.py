@@ -64,7 +64,7 @@ class _Blocks:
 
 
 class Search:
-    """A breadth-first search from the first tile, or with `backward`, toward it."""
+    """A search from the first tile, or with `backward`, toward it."""
 
     def __init__(
         self, course: Course, tiles: Tiles, size: float, hand_height: float, backward: bool = False
@@ -83,28 +83,54 @@ class Search:
         self.hops.counts[0] = 0
         self._open = np.zeros(count, bool)
         self._level = 0
+        self._short = _BLOCK * size
 
-    def run(self, wanted: Array, max_hops: int = 0) -> Job[None]:
-        """Go on from the tiles found so far, through the wanted ones."""
-        counts = self.hops.counts
-        self._open = wanted & (counts < 0) & (self._can_launch | (not self._backward))
-        frontier, total = np.flatnonzero(counts >= 0), max(int(self._open.sum()), 1)
-        while self._open.any() and not 0 < max_hops <= self._level:
-            frontier = frontier[self._can_launch[frontier] | self._backward]
-            if not len(frontier):
-                break
+    def count_hops(self, max_hops: int) -> Job[None]:
+        """Breadth first, so that each tile is found by its least number of hops."""
+        self._open = self.hops.counts < 0
+        frontier, total = np.zeros(1, np.intp), len(self._open)
+        while len(frontier) and not 0 < max_hops <= self._level:
             self._level += 1
-            for _ in self._advance(frontier):
+            for _ in self._advance(frontier[self._can_launch[frontier]], short=False):
                 yield 1 - np.count_nonzero(self._open) / total
-            frontier = np.flatnonzero(counts == self._level)
+            frontier = np.flatnonzero(self.hops.counts == self._level)
 
-    def _advance(self, frontier: Array) -> Iterator[None]:
+    def connect(self, wanted: Array) -> Job[None]:
+        """Find which of the wanted tiles have a way at all. Their counts mean no more than that.
+
+        Short hops settle a whole floor cheaply, so they follow every longer hop that gets through.
+        """
+        counts = self.hops.counts
+        self._open = wanted & (counts < 0) & self._can_launch
+        total = max(int(np.count_nonzero(self._open)), 1)
+        flooded, searched = np.zeros((2, len(counts)), bool)
+
+        def flood() -> Iterator[None]:
+            while len(frontier := np.flatnonzero((counts >= 0) & ~flooded)):
+                flooded[frontier] = True
+                yield from self._advance(frontier, short=True)
+
+        def search() -> Iterator[None]:
+            yield from flood()
+            while len(frontier := np.flatnonzero((counts >= 0) & ~searched)):
+                searched[frontier] = True
+                for _ in self._advance(frontier, short=False):
+                    yield
+                    yield from flood()
+
+        for _ in search():
+            yield 1 - np.count_nonzero(self._open) / total
+
+    def _advance(self, frontier: Array, *, short: bool) -> Iterator[None]:
+        """One hop from the frontier. With `short`, only low arcs to the nearest blocks."""
+        if not len(frontier) or not self._open.any():
+            return
         known = _Blocks(frontier, self._block_of, self._tiles.points)
         sought = _Blocks(np.flatnonzero(self._open), self._block_of, self._tiles.points)
         costs = np.full(len(sought.starts), len(known.starts))
         for part in batches(costs, 1_000_000):
             gaps = self._gaps(known, sought, part)
-            in_range = np.isfinite(gaps).sum(axis=1)
+            in_range = (gaps < (self._short**2 if short else np.inf)).sum(axis=1)
             near = np.flatnonzero(in_range)
             nearest_first = np.argsort(gaps[near], axis=1, kind="stable")
             # In the open the nearest block settles nearly all, so the rest are never paired.
@@ -112,7 +138,8 @@ class Search:
             while len(rows := np.flatnonzero(in_range[near] > first)):
                 row, rank = spread(np.minimum(in_range[near[rows]], last) - first)
                 pairs = nearest_first[rows[row], first + rank], part.start + near[rows[row]]
-                yield from self._pair(known, sought, *pairs)
+                for high in (False,) if short or not self._rules.gravity else (False, True):
+                    yield from self._pair(known, sought, *pairs, high)
                 first, last = last, last * 8
 
     def _gaps(self, known: _Blocks, sought: _Blocks, part: slice) -> Array:
@@ -131,33 +158,38 @@ class Search:
         return np.where(within, gap + np.square(climb), np.inf)
 
     def _pair(
-        self, known: _Blocks, sought: _Blocks, sources: Array, targets: Array
+        self, known: _Blocks, sought: _Blocks, sources: Array, targets: Array, high: bool
     ) -> Iterator[None]:
         """Try all arcs between these pairs of blocks."""
         waiting = np.add.reduceat(self._open[sought.tiles], sought.starts, dtype=np.intp)
         for part in batches(known.counts[sources] * waiting[targets], _PAIRS_AT_ONCE):
-            for high in (False, True) if self._rules.gravity else (False,):
-                new, group = sought.members(targets[part])
-                new, group = new[self._open[new]], group[self._open[new]]
-                old, which = known.members(sources[part][group])
-                yield from self._settle(old, new[which], group[which], high)
+            new, group = sought.members(targets[part])
+            new, group = new[self._open[new]], group[self._open[new]]
+            old, which = known.members(sources[part][group])
+            yield from self._settle(old, new[which], group[which], high)
 
-    def _settle(self, old: Array, new: Array, group: Array, high: bool) -> Iterator[None]:
-        """Try the arcs between known and new tiles, until each is blocked or no longer needed."""
-        course, rules, tiles = self._course, self._rules, self._tiles
+    def _flights(self, old: Array, new: Array, high: bool) -> tuple[Array, Array, Array]:
+        """The arcs between known and new tiles, their times, and which of them the rules allow.
+
+        An arc is a column of its start, its velocity, and the time until which it must be clear.
+        """
+        rules, tiles, gravity = self._rules, self._tiles, self._rules.gravity
         origin, target = (new, old) if self._backward else (old, new)
         start = self._hands.take(origin, axis=1)
         time, velocity = solve(tiles.points.take(target, axis=1) - start, high, rules)
         normal = tiles.normals.take(target, axis=1)
-        descent = rules.gravity * time * normal[2] - (velocity * normal).sum(axis=0)
-        pace = np.sqrt(
-            rules.speed**2 + rules.gravity * time * (rules.gravity * time - 2 * velocity[2])
-        )
+        descent = gravity * time * normal[2] - (velocity * normal).sum(axis=0)
+        pace = np.sqrt(np.abs(rules.speed**2 + gravity * time * (gravity * time - 2 * velocity[2])))
         legal = (descent > _GRAZING * pace) & rules.can_aim(velocity[2] + 1e-6 * rules.speed)
         legal &= time <= rules.flight_time(velocity[2], self._hand_height) * (1 - 1e-4)
         # Stop short of the landing, or its own floor would count as a hit.
         flights = np.vstack([start, velocity, time - TIE * rules.meter / 2 / pace])
-        alive = np.flatnonzero(legal)
+        return flights, time, np.flatnonzero(legal)
+
+    def _settle(self, old: Array, new: Array, group: Array, high: bool) -> Iterator[None]:
+        """Try the arcs between known and new tiles, until each is blocked or no longer needed."""
+        course, rules = self._course, self._rules
+        flights, time, alive = self._flights(old, new, high)
         open_road = np.zeros(group.max(initial=0) + 1, bool)
         while len(alive):
             # One arc a group. Where the last got through, one for each tile still sought.
@@ -167,17 +199,19 @@ class Search:
                 probes = run_starts(
                     np.where(open_road[group[alive]], -1 - new[alive], group[alive])
                 )
+            # The middle arc has the most in common with the rest.
+            sizes = np.diff(probes, append=len(alive))
+            probes += sizes // 2
             probed = alive[probes]
-            traced = flights.take(probed, axis=1)
-            _, blockers = course.first_hits(traced[:3], traced[3:6], rules.gravity, 0, traced[6])
+            blockers = course.blockers(flights.take(probed, axis=1))
             clear = probed[blockers < 0]
             clear = clear[np.unique(new[clear], return_index=True)[1]]
-            self._record(new[clear], old[clear], velocity[:, clear], time[clear])
+            self._record(new[clear], old[clear], flights[3:6, clear], time[clear])
             open_road[group[probed]] = blockers < 0
 
             keep = self._open[new[alive]]
             keep[probes] = False
-            blocker = np.repeat(blockers, np.diff(probes, append=len(alive)))
+            blocker = np.repeat(blockers, sizes)
             suspects = np.flatnonzero(keep & (blocker >= 0))
             for first in range(0, len(suspects), 4096):
                 some = suspects[first : first + 4096]

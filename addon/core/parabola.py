@@ -46,4 +46,5 @@ def fall_time(rise: float | Array, drop: float, gravity: float) -> Array:
     """How long a flight with this upward speed takes to get `drop` below its start."""
     if gravity:
         return np.asarray((rise + np.sqrt(np.square(rise) + 2 * gravity * drop)) / gravity)
-    return np.where(np.less(rise, 0), drop / np.maximum(np.negative(rise), 1e-300), math.inf)
+    descent = np.negative(rise, dtype=float)
+    return np.where(descent > 0, drop / np.maximum(descent, 1e-100), math.inf)

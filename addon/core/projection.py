@@ -134,9 +134,9 @@ def _outer_instances(body: Body) -> Body:
         return body
     low, high = boxes.placed(body.matrices, points.min(0)[:, None], points.max(0)[:, None])
     keep = high[2] >= 0
-    probes = body.matrices[:, :, :3] @ points[0] + body.matrices[:, :, 3]
-    if len(probes := probes[probes[:, 2] > 0]):
-        inner = polygon.hull(probes[:, :2].T)
+    probes = np.append(points[0], 1) @ body.matrices.transpose(1, 2, 0)
+    if len(lit := np.flatnonzero(probes[2] > 0)):
+        inner = polygon.hull(probes[:2].take(lit, axis=1))
         corners = [(x[0], y[1]) for x in (low, high) for y in (low, high)]
         keep &= ~np.all([polygon.surely_inside(inner, x, y) for x, y in corners], axis=0)
     return Body(body.mesh, body.matrices[keep])

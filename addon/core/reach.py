@@ -69,16 +69,15 @@ def map_tiles(
     course: Course, tiles: Tiles, size: float, hand_height: float, max_hops: int
 ) -> Job[tuple[ReachMap, Array]]:
     """The map, and the owner of each tile's floor."""
-    everything = np.ones(len(tiles), bool)
     out = Search(course, tiles, size, hand_height)
-    yield from stage(out.run(everything, max_hops), 0, HOPS_SHARE)
+    yield from stage(out.count_hops(max_hops), 0, HOPS_SHARE)
     hops, reached = out.hops, out.hops.counts >= 0
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
     back = Search(course, tiles, size, hand_height, backward=True)
-    yield from stage(back.run(reached), HOPS_SHARE, 0.95)
+    yield from stage(back.connect(reached), HOPS_SHARE, 0.95)
     if 0 < max_hops <= hops.counts.max() and (back.hops.counts[reached] < 0).any():
-        yield from stage(back.run(everything), 0.95, 1)
+        yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)
 
     kept = np.flatnonzero(reached | ~tiles.buried)
     renumbered = np.full(len(tiles) + 1, -1)  # The spare at the end maps -1 to itself.

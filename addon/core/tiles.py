@@ -109,8 +109,7 @@ def _plan_bounds(corners: Array, region: Region | None) -> tuple[Array, Array]:
 
 def _plan_areas(faces: Faces) -> Array:
     """Seen from above: negative for a face that looks down."""
-    (ax, ay), (bx, by) = faces.corners[1:, :2] - faces.corners[0, :2]
-    areas: Array = (ax * by - ay * bx) / 2
+    areas: Array = faces.areas * faces.normals[2]
     return areas
 
 
@@ -165,9 +164,7 @@ def _added(
 
 
 def _surveyed(course: Course, points: Array, normals: Array, owners: Array, solid: Array) -> Tiles:
-    up = np.tile([[0.0], [0.0], [1.0]], len(owners))
-    tie = TIE * course.rules.meter
-    headroom, above = course.first_hits(points, up, 0, tie / 4, np.full(len(owners), 1e9))
+    headroom, above = course.above(points, TIE * course.rules.meter / 4, 1e9)
     faces = course.faces
     buried = (above >= 0) & (faces.normals[2, above] > 0) & solid[faces.owners[above]]
     return Tiles(points, normals, owners, headroom, buried)

@@ -117,7 +117,7 @@ def _key_transform(
 ) -> set[int]:
     """Replace our keys with world placements and sizes. A bake's first write happens here."""
     inverse = parents[0].inverted_safe()
-    to_local = np.array([np.array((parent @ inverse).inverted_safe()) for parent in parents])
+    to_local = np.array([(parent @ inverse).inverted_safe() for parent in parents], float)
     poses, scales = keys.split_scale(to_local @ placements)
     axes = poses[:, :3, :3]
     if not np.allclose(axes.swapaxes(1, 2) @ axes, np.eye(3), atol=1e-4):

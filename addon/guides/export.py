@@ -104,7 +104,7 @@ def _pose(guide: Object, view: View) -> Pose:
         points = np.empty(len(mesh.vertices) * 3, np.float32)
         mesh.vertices.foreach_get("co", points)
         evaluated.to_mesh_clear()
-    return Pose(np.array(evaluated.matrix_world), points)
+    return Pose(np.array(evaluated.matrix_world, float), points)
 
 
 def _name(guide: Object, convention: str) -> str:

@@ -8,6 +8,7 @@ from bpy.types import Collection, Object, Scene
 
 from ..core.arrays import Array
 from ..core.errors import ShadowReachError
+from ..scene.level import cache
 from ..scene.objects import assign, is_editable, is_guide
 from ..scene.view import View, require
 from .storage import FORMAT, GuideData, data_of, scene_data
@@ -28,6 +29,7 @@ class Watch:
 
 
 def new_guide(view: View, name: str, content: Any, kind: str) -> Object:
+    cache.watch()
     guide = bpy.data.objects.new(name, content)
     guide.hide_render = True
     # `hide_render` does not cover Rendered shading in the viewport.

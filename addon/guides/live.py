@@ -25,6 +25,8 @@ from .storage import FORMAT, data_of, group_of
 
 # From this many objects on, Blender's own update after a write to a curve makes a drag stutter.
 _CROWDED = 1000
+# Blender 4.2 has no handler for appending, so there only an update can show that a guide came.
+_CAN_SLEEP = hasattr(handlers, "blend_import_post")
 
 
 @dataclass
@@ -74,7 +76,7 @@ def paused() -> Iterator[None]:
 
 
 def _is_idle(depsgraph: Depsgraph) -> bool:
-    """Whether there is nothing to follow. A file with no guides pays for this alone."""
+    """Whether there is nothing to follow. If so, stop listening, and cost nothing."""
     if state.file_has_guides is None or (
         depsgraph.id_type_updated("SCENE") and depsgraph.id_type_updated("COLLECTION")
     ):
@@ -82,6 +84,10 @@ def _is_idle(depsgraph: Depsgraph) -> bool:
     if state.file_has_guides or cache.level is not None:
         return False
     state.session = None
+    for event, handler in _LISTENERS.items() if _CAN_SLEEP else ():
+        # Blender may be walking this list, so taking out any but its last would skip another's.
+        if (queue := getattr(handlers, event))[-1:] == [handler]:
+            queue.pop()
     return True
 
 
@@ -265,6 +271,7 @@ def _forget(*_: Any) -> None:
 
 def _restart(*_: Any) -> None:
     _forget()
+    _listen()
     for obj in bpy.data.objects:
         # The tag brings an update, and with it our handler.
         if is_guide(obj):
@@ -279,14 +286,23 @@ def _before_load(*_: Any) -> None:
 def _after_load(*_: Any) -> None:
     """Linked sources may have changed, and a file's first evaluation calls no handler."""
     _forget()
+    _listen()
     if bpy.context.scene and any(map(is_guide, bpy.data.objects)):
         _follow(View.of_scene(bpy.context.scene), Changes())
 
 
-_HANDLERS: dict[str, Any] = {
+def _after_import(*_: Any) -> None:
+    state.file_has_guides = None
+    _listen()
+
+
+# These run on every edit and frame, and only while there is something to follow.
+_LISTENERS: dict[str, Any] = {
     "depsgraph_update_post": _on_update,
     "frame_change_pre": _before_frame,
     "frame_change_post": _on_frame,
+}
+_HANDLERS: dict[str, Any] = {
     "save_pre": write_deferred,
     "render_init": write_deferred,
     "load_pre": _before_load,
@@ -295,24 +311,29 @@ _HANDLERS: dict[str, Any] = {
     "load_post": _after_load,
     "undo_post": _restart,
     "redo_post": _restart,
-}
+} | ({"blend_import_post": _after_import} if _CAN_SLEEP else {})
 
 
-def _is_installed() -> bool:
-    """Scripts often clear Blender's handler lists, and a cache that hears nothing goes stale."""
-    if all(handler in getattr(handlers, event) for event, handler in _HANDLERS.items()):
-        return True
-    _forget()
-    return False
+def _install(wanted: dict[str, Any]) -> None:
+    """Scripts often clear Blender's handler lists, and a cache that heard nothing is stale."""
+    for event, handler in wanted.items():
+        if handler not in (queue := getattr(handlers, event)):
+            queue.append(handlers.persistent(handler))
+            _forget()
+
+
+def _listen() -> bool:
+    _install(_HANDLERS | _LISTENERS)
+    return True
 
 
 def register() -> None:
-    if _is_installed():
+    if cache.watch is _listen:
+        if state.file_has_guides is not False:
+            _listen()
         return
-    for event, handler in _HANDLERS.items():
-        if handler not in getattr(handlers, event):
-            getattr(handlers, event).append(handlers.persistent(handler))
-    cache.is_watched = _is_installed
+    cache.watch = _listen
+    _listen()
     # Blender keeps its data from an add-on that is still registering.
     if not bpy.app.background:
         bpy.app.timers.register(_restart)
@@ -320,10 +341,11 @@ def register() -> None:
 
 def unregister() -> None:
     write_deferred()
-    for event, handler in _HANDLERS.items():
+    for event, handler in (_HANDLERS | _LISTENERS).items():
         if handler in getattr(handlers, event):
             getattr(handlers, event).remove(handler)
     for timer in (_await_drop, _restart):
         if bpy.app.timers.is_registered(timer):
             bpy.app.timers.unregister(timer)
+    cache.watch = lambda: False
     _forget()

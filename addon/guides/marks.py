@@ -9,6 +9,7 @@ from ..core.arrays import Array
 from ..core.course import Course
 from ..core.errors import ShadowReachError
 from ..core.faces import Faces
+from ..core.parabola import UP
 from ..core.reach import ReachMap
 from ..core.rules import Rules
 from ..scene.casters import Family, read_families
@@ -71,8 +72,6 @@ def _tiles_on(family: Family, reach: ReachMap, rules: Rules) -> Array:
     faces = Faces.of(corners, np.zeros(len(corners), int), np.ones(len(corners), bool))
     if not len(faces):
         return np.empty(0, int)
-    near, count = 0.005 * rules.meter, len(reach.points)
-    down = np.tile([[0.0], [0.0], [-1.0]], count)
-    above = reach.points.T - near * down
-    _, hit = Course(faces, rules).first_hits(above, down, 0, 0, np.full(count, 2 * near))
-    return np.flatnonzero(hit >= 0)
+    near = 0.005 * rules.meter
+    _, face = Course(faces, rules).above((reach.points - near * UP).T, 0, 2 * near)
+    return np.flatnonzero(face >= 0)

@@ -1,4 +1,4 @@
-"""What the API returns. All of it is in world space, and none of it can be changed."""
+"""What the API returns. All of it is in world space."""
 
 from dataclasses import dataclass
 

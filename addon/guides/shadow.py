@@ -80,7 +80,8 @@ class Fit:
         return Shadow(
             center=vector(box.frame.origin),
             size=vector(box.size),
-            matrix=Matrix((box.placement * np.append(box.size, 1)).tolist()).freeze(),
+            # Not frozen: Blender 4.2 refuses even to read the rows of a frozen matrix.
+            matrix=Matrix((box.placement * np.append(box.size, 1)).tolist()),
             outline=vectors(self.outline()),
             area=polygon.area(self.shadow.outline),
             warnings=tuple(self.warnings),

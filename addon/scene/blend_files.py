@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import bpy
@@ -26,8 +27,12 @@ def open_file(path: Path) -> None:
         raise ShadowReachError(
             f'"{path}" is of an unknown kind. Use a .blend, {", ".join(_IMPORTERS)} file.'
         )
+    if not os.access(path, os.R_OK):
+        raise ShadowReachError(f'"{path}" cannot be read. Check its permissions.')
     if not path.stat().st_size:
         raise ShadowReachError(f'"{path}" is empty. Save or export it again.')
+    if ending == ".obj" and _ends_mid_line(path):
+        raise ShadowReachError(f'"{path}" ends in mid-line, so it is truncated. Export it again.')
     try:
         with _silenced():
             if ending == ".blend":
@@ -47,6 +52,18 @@ def open_file(path: Path) -> None:
         raise ShadowReachError(
             f'"{path}" holds no faces. It may be truncated or damaged; export it again.'
         )
+
+
+def _ends_mid_line(path: Path) -> bool:
+    """The importer takes what it can of a cut file. A whole one ends in a newline or a face."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 4096))
+        last = file.read().rpartition(b"\n")[2].split()
+    if not last or last[0].startswith(b"#"):
+        return False
+    corners = last[1:]
+    shapes = {corner.count(b"/") for corner in corners}
+    return last[0] != b"f" or len(corners) < 3 or len(shapes) > 1 or corners[-1].endswith(b"/")
 
 
 def save_copy(path: Path) -> None:
@@ -71,7 +88,7 @@ def _silenced() -> Iterator[None]:
     """Importers log from both C and Python, so the descriptors themselves are redirected."""
     kept = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     _flush()
-    with open(os.devnull, "w") as sink:
+    with open(os.devnull, "w") as sink, redirect_stdout(text := StringIO()), redirect_stderr(text):
         try:
             for descriptor in kept:
                 os.dup2(sink.fileno(), descriptor)
@@ -84,5 +101,5 @@ def _silenced() -> Iterator[None]:
 
 
 def _flush() -> None:
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+        stream.flush()

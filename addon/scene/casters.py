@@ -52,7 +52,9 @@ def read_families(
                 "Reset its location, rotation and scale."
             )
         # A scale of zero is how animators hide things. One flat axis still leaves a surface.
-        solid = (body.matrices[:, :, :3] != 0).any(axis=1).sum(axis=1) >= 2
+        x, y, z = (body.matrices[:, row, :3] != 0 for row in range(3))
+        used = (x | y | z).view(np.int8)
+        solid = used[:, 0] + used[:, 1] + used[:, 2] >= 2
         for family in homes[owner]:
             family.sources |= sources
             family.collapsed |= not solid.all()
@@ -92,23 +94,22 @@ def _bodies(view: View, objects: Iterable[Object]) -> list[tuple[Object, Body, s
     if all(is_plain(obj, view) for obj in wanted):
         # With no instances to find, there is no need to walk the whole scene.
         return [
-            (obj, Body(SceneMesh(obj, depsgraph), np.array(matrix)[None, :3]), set())
+            (obj, Body(SceneMesh(obj, depsgraph), np.array(matrix, float)[None, :3]), set())
             for obj in wanted
             for matrix in [obj.evaluated_get(depsgraph).matrix_world]
         ]
     found = scan(depsgraph, wanted.__contains__)
     if not len(found.owners):
         return []
-    keys = found.owners * len(found.meshes) + found.mesh_numbers
-    order = np.argsort(keys, kind="stable")
-    return [
-        (
-            found.objects[int(found.owners[rows[0]])],
-            Body(found.meshes[found.mesh_numbers[rows[0]]], found.matrices[rows]),
-            set(np.unique(found.sources[rows]).tolist()),
-        )
-        for rows in np.split(order, run_starts(keys[order])[1:])
-    ]
+    keys = found.owners * (len(found.meshes) + 1) + found.mesh_numbers
+    order, listed = np.argsort(keys, kind="stable"), []
+    for rows in np.split(order, run_starts(keys[order])[1:]):
+        owner, number = found.objects[int(found.owners[rows[0]])], int(found.mesh_numbers[rows[0]])
+        mesh = SceneMesh(owner, depsgraph) if number < 0 else found.meshes[number]
+        sources = found.sources[rows]
+        body = Body(mesh, found.matrices[rows])
+        listed.append((owner, body, set(sources[run_starts(sources)].tolist())))
+    return listed
 
 
 def is_plain(obj: Object, view: View) -> bool:

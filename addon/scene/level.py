@@ -10,9 +10,9 @@ from ..core import boxes
 from ..core.arrays import Array
 from .casters import is_plain, may_have_geometry
 from .changes import Changes
-from .meshes import AnyMesh, InstanceMesh, SceneMesh
+from .meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of
 from .objects import is_guide
-from .placements import scan
+from .placements import local_bounds, scan
 from .solids import Solid, Solids
 from .view import View
 
@@ -26,20 +26,23 @@ class Level:
     def __init__(self, view: View) -> None:
         self.view = view
         self.solids = Solids()
+        self._own_meshes: dict[int, SceneMesh] = {}
+        self._shared_meshes: dict[int, SceneMesh] = {}
         self._scan({})
 
-    def _scan(self, known: dict[tuple[bool, int], AnyMesh]) -> None:
+    def _scan(self, known: dict[int, InstanceMesh]) -> None:
         self.rows = rows = scan(self.view.depsgraph, _is_scenery)
-        rows.meshes = [known.setdefault(_identity(mesh), mesh) for mesh in rows.meshes]
-        self.solids.keep_only(set(rows.meshes))
-        local = np.array([mesh.bounds() for mesh in rows.meshes]).reshape(-1, 6)
-        self._local = local.T.take(rows.mesh_numbers, axis=1)
+        # Copies that are the same as before take over the old ones' trees.
+        rows.meshes = [known.setdefault(mesh.digest, mesh) for mesh in rows.meshes]
+        self._local = local_bounds(rows, self.view.depsgraph)
+        for obj in self.view.in_edit_mode():
+            for row in np.flatnonzero(rows.owners[: len(rows.real)] == obj.session_uid):
+                self._local[:, row] = bounds_of(obj.evaluated_get(self.view.depsgraph))
         self.low, self.high = _world_boxes(rows.matrices, self._local)
-        self._forget_summaries()
-        vars(self).pop("_simple_rows", None)
+        self._forget("bounds", "fingerprint", "_simple_rows")
 
-    def _forget_summaries(self) -> None:
-        for name in ("bounds", "fingerprint"):
+    def _forget(self, *names: str) -> None:
+        for name in names:
             vars(self).pop(name, None)
 
     @cached_property
@@ -51,97 +54,106 @@ class Level:
     @cached_property
     def fingerprint(self) -> Array:
         """A number for each row, which stays the same across saving for as long as the row does."""
-        digests = []
-        for mesh in self.rows.meshes:
-            digests.append(mesh.digest)
+        content = np.empty(len(self.rows.owners), np.int64)
+        for row in range(len(content)):
+            content[row] = (mesh := self.mesh(row)).digest
             mesh.unload()
-        content = np.array(digests, np.int64)[self.rows.mesh_numbers]
         places = np.nan_to_num(self.rows.matrices.reshape(-1, 12)).clip(-1e12, 1e12)
         return _hash(np.column_stack([np.round(places * 1e5).astype(np.int64), content]))
 
     def rows_in(self, low: Array, high: Array) -> Array:
         return np.flatnonzero(boxes.overlap(self.low, self.high, low, high))
 
+    def mesh(self, row: int) -> AnyMesh:
+        if (number := int(self.rows.mesh_numbers[row])) >= 0:
+            return self.rows.meshes[number]
+        if (mesh := self._own_meshes.get(uid := int(self.rows.owners[row]))) is None:
+            obj, depsgraph = self.rows.objects[uid], self.view.depsgraph
+            # Linked duplicates with no modifiers share one evaluated mesh.
+            address = hash(obj.evaluated_get(depsgraph).data)
+            mesh = self._shared_meshes.setdefault(address, SceneMesh(obj, depsgraph))
+            self._own_meshes[uid] = mesh
+        return mesh
+
     def solid(self, row: int) -> Solid:
-        return self.solids[self.rows.meshes[self.rows.mesh_numbers[row]]]
+        return self.solids[self.mesh(row)]
 
     def update(self, changes: Changes) -> Array:
         """Catch up with the scene. Returns (6, N) boxes where geometry came, went or changed."""
         edited = [uid for uid, obj in changes.objects.items() if self._concerns(uid, obj)]
+        reshaped = changes.reshaped.intersection(edited)
         patchable = (
             not changes.scene
             and len(edited) <= _PATCH_LIMIT
-            and all(self._can_patch(uid, changes) for uid in edited)
+            and all(uid in self._simple_rows for uid in edited)
+            and all(is_plain(changes.objects[uid], self.view) for uid in edited)
             # A collection that is listed alone may have had its instance offset moved.
             and (bool(changes.objects) or not changes.collections)
         )
-        if not patchable:
-            return self._rescan(changes.reshaped)
-        moved = [self._patch(uid, uid in changes.reshaped) for uid in edited]
-        return np.hstack([np.empty((6, 0)), *moved])
+        if patchable:
+            patches = [self._patch(uid, uid in reshaped) for uid in edited]
+            altered = np.hstack([np.empty((6, 0)), *patches])
+        else:
+            altered = self._rescan(reshaped)
+        if reshaped or not patchable:
+            self._drop_meshes(reshaped)
+        return altered
 
     def _concerns(self, uid: int, obj: Object) -> bool:
         return uid in self.rows.objects or (may_have_geometry(obj) and _is_scenery(obj))
 
     @cached_property
-    def _simple_rows(self) -> dict[int, tuple[int, bool]]:
-        """For objects that are one row and no more: the row, and whether its mesh is its alone."""
-        rows = self.rows
-        copied = np.array([isinstance(mesh, InstanceMesh) for mesh in rows.meshes], bool)
-        instanced = copied[rows.mesh_numbers]
-        involved = np.union1d(rows.owners[instanced], rows.sources[instanced])
-        simple = np.flatnonzero(~np.isin(rows.owners, involved))
-        alone = np.bincount(rows.mesh_numbers)[rows.mesh_numbers[simple]] == 1
-        described = zip(simple.tolist(), alone.tolist(), strict=True)
-        return dict(zip(rows.owners[simple].tolist(), described, strict=True))
-
-    def _can_patch(self, uid: int, changes: Changes) -> bool:
-        if uid not in self._simple_rows or not is_plain(changes.objects[uid], self.view):
-            return False
-        return uid not in changes.reshaped or self._simple_rows[uid][1]
+    def _simple_rows(self) -> dict[int, int]:
+        """The rows of objects that neither have instances nor are instanced."""
+        rows, real = self.rows, len(self.rows.real)
+        involved = np.union1d(rows.owners[real:], rows.sources[real:])
+        simple = np.flatnonzero(~np.isin(rows.owners[:real], involved))
+        return dict(zip(rows.owners[simple].tolist(), simple.tolist(), strict=True))
 
     def _patch(self, uid: int, reshaped: bool) -> Array:
-        rows, depsgraph = self.rows, self.view.depsgraph
-        row, obj = self._simple_rows[uid][0], rows.objects[uid]
-        matrix = np.array(obj.evaluated_get(depsgraph).matrix_world)[:3]
+        rows, row = self.rows, self._simple_rows[uid]
+        evaluated = rows.objects[uid].evaluated_get(self.view.depsgraph)
+        matrix = np.array(evaluated.matrix_world)[:3]
         if not reshaped and np.array_equal(matrix, rows.matrices[row]):
             return np.empty((6, 0))
         before = np.append(self.low[:, row], self.high[:, row])
         rows.matrices[row] = matrix
         if reshaped:
-            self.solids.drop(rows.meshes[rows.mesh_numbers[row]])
-            mesh = rows.meshes[rows.mesh_numbers[row]] = SceneMesh(obj, depsgraph)
-            self._local[:, row] = mesh.bounds()
-        low, high = _world_boxes(matrix[None], self._local[:, [row]])
-        self.low[:, [row]], self.high[:, [row]] = low, high
-        self._forget_summaries()
+            self._local[:, row] = bounds_of(evaluated)
+        low, high = _world_boxes(matrix[None], self._local[:, row, None])
+        self.low[:, row, None], self.high[:, row, None] = low, high
+        self._forget("bounds", "fingerprint")
         return np.column_stack([before, np.append(low, high)])
 
     def _rescan(self, reshaped: set[int]) -> Array:
-        # Holding the old meshes keeps their ids, which the signatures use, from being reused.
-        old_meshes, old_boxes = self.rows.meshes, np.vstack([self.low, self.high])
-        old = self._signatures()
-        stale = {(False, uid) for uid in reshaped}
-        self._scan({key: mesh for mesh in old_meshes if (key := _identity(mesh)) not in stale})
-        new = self._signatures()
+        old, old_boxes = self._signatures(set()), np.vstack([self.low, self.high])
+        self._scan({mesh.digest: mesh for mesh in self.rows.meshes})
+        new = self._signatures(reshaped)
         gone, come = ~np.isin(old, new), ~np.isin(new, old)
         return np.hstack([old_boxes[:, gone], np.vstack([self.low, self.high])[:, come]])
 
-    def _signatures(self) -> Array:
+    def _signatures(self, reshaped: set[int]) -> Array:
         rows = self.rows
-        meshes = np.array([id(mesh) for mesh in rows.meshes], np.int64)[rows.mesh_numbers]
+        digests = np.array([*(mesh.digest for mesh in rows.meshes), 0], np.int64)
+        content = digests[rows.mesh_numbers] + np.isin(rows.owners, list(reshaped))
         places = rows.matrices.reshape(-1, 12).astype(np.float32).view(np.int32)
-        return _hash(np.column_stack([places, meshes, rows.owners, rows.sources]))
+        return _hash(np.column_stack([places, content, rows.owners, rows.sources]))
+
+    def _drop_meshes(self, reshaped: set[int]) -> None:
+        """Those of objects that changed or left, and those that are read through such objects."""
+        current = self.rows.objects
+        self._own_meshes = {
+            uid: mesh
+            for uid, mesh in self._own_meshes.items()
+            if all(each in current and each not in reshaped for each in (uid, mesh.uid))
+        }
+        self._shared_meshes.clear()  # Blender reuses addresses.
+        self.solids.keep_only({*self._own_meshes.values(), *self.rows.meshes})
 
 
 def _is_scenery(obj: Object) -> bool:
     """What rides on a guide counts as part of it. Blender would not report its moves to us."""
     return not is_guide(obj) and (obj.parent is None or _is_scenery(obj.parent))
-
-
-def _identity(mesh: AnyMesh) -> tuple[bool, int]:
-    """What a mesh is known by from one scan to the next."""
-    return (True, mesh.digest) if isinstance(mesh, InstanceMesh) else (False, mesh.uid)
 
 
 def _world_boxes(matrices: Array, local: Array) -> tuple[Array, Array]:
@@ -165,10 +177,11 @@ class LevelCache:
 
     def __init__(self) -> None:
         self.level: Level | None = None
-        self.is_watched: Callable[[], bool] = lambda: False
+        # Asks to have changes reported from now on, and says whether they will be.
+        self.watch: Callable[[], bool] = lambda: False
 
     def get(self, view: View) -> Level:
-        if view.depsgraph.mode != "VIEWPORT" or not self.is_watched():
+        if view.depsgraph.mode != "VIEWPORT" or not self.watch():
             return Level(view)
         if self.level is None or self.level.view != view:
             self.level = Level(view)

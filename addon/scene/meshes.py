@@ -40,12 +40,6 @@ class SceneMesh:
     def digest(self) -> int:
         return _digest(self.points, self.triangles)
 
-    def bounds(self) -> tuple[float, ...]:
-        if self._obj.mode == "EDIT":
-            return _bounds(self.points)  # Blender's own box is then around the cage.
-        box = self._obj.evaluated_get(self._depsgraph).bound_box
-        return (*box[0][:], *box[6][:])
-
     def unload(self) -> None:
         for name in ("points", "edges", "triangles"):
             vars(self).pop(name, None)
@@ -70,6 +64,14 @@ class InstanceMesh:
 
 
 AnyMesh = SceneMesh | InstanceMesh
+
+
+def bounds_of(evaluated: Object) -> tuple[float, ...]:
+    """A real object's box in its own space, as low and high corner."""
+    if evaluated.mode == "EDIT":  # Blender's own box may then be around the cage alone.
+        with _mesh_of(evaluated) as mesh:
+            return _bounds(_points(mesh))
+    return (*evaluated.bound_box[0][:], *evaluated.bound_box[6][:])
 
 
 @contextmanager

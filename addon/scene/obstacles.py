@@ -1,6 +1,7 @@
 """The level as one teleport sees it: less what arcs pass through, and with where they may land."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -65,9 +66,8 @@ class SceneObstacles:
 
     def triangle_count(self, low: Array, high: Array) -> int:
         """How many triangles the meshes that reach into a box have."""
-        rows = self.rows_in(low, high)
-        _, first, uses = np.unique(self.level.rows.mesh_numbers[rows], True, return_counts=True)
-        return int(uses @ [len(self.level.solid(row).triangles) for row in rows[first]])
+        uses = Counter(map(self.level.mesh, self.rows_in(low, high).tolist()))
+        return sum(count * len(self.level.solids[mesh].triangles) for mesh, count in uses.items())
 
     def allows(self, rows: Array) -> Array:
         if self._allowed is None:

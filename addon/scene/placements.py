@@ -1,15 +1,21 @@
-"""Lists every mesh that the viewport shows: real objects and instances alike."""
+"""Lists every mesh that the viewport shows: real objects and instances alike.
+
+A scene may hold 100,000, so the loops here touch as few properties as they can, and matrices are
+read in bulk: numpy takes seconds to convert that many Matrix objects.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Depsgraph, Mesh, Object
 
 from ..core.arrays import Array
 from .counters import work
-from .meshes import AnyMesh, InstanceMesh, SceneMesh
+from .meshes import InstanceMesh
+
+_FEW_OBJECTS = 1000
 
 
 @dataclass
@@ -18,10 +24,12 @@ class Placements:
 
     owners: Array  # The object in the scene: itself, or the one that instances it.
     sources: Array  # The object that is instanced, or else the owner.
-    mesh_numbers: Array
+    mesh_numbers: Array  # Into `meshes`. -1 for a real object, whose mesh is read when needed.
     matrices: Array  # (N, 3, 4)
-    meshes: list[AnyMesh]
+    meshes: list[InstanceMesh]
     objects: dict[int, Object]
+    real: list[int]  # The first rows are real objects, at these places in `depsgraph.objects`.
+    listed: int  # The length of `depsgraph.objects`.
     visited: int  # Objects of every type. `Scene.ray_cast` visits them all for each ray.
 
 
@@ -29,44 +37,82 @@ def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> Placements:
     """The rows whose owner is wanted."""
     work["scenes scanned"] += 1
     objects: dict[int, Object] = {}
-    meshes: list[AnyMesh] = []
+    real: list[int] = []
+    count = 0
+    obj: Any
+    for count, obj in enumerate(depsgraph.objects, 1):
+        # An emitter is listed for the sake of its particles, even when it is not shown.
+        shown = obj.type == "MESH" and (obj.show_instancer_for_viewport or not obj.particle_systems)
+        if shown and wanted(original := obj.original):
+            objects[original.session_uid] = original
+            real.append(count - 1)
+    uids = np.fromiter(objects, np.int64, len(objects))
+    ids = np.array([uids, uids, np.full(len(uids), -1)])
+    columns = _bulk(depsgraph.objects, "matrix_world", (count, 4, 4))[real]
+
+    meshes: list[InstanceMesh] = []
+    listed = count
+    # Curves and text count as instances of a mesh. Counting is quick unless there are many
+    # instances, and among few objects the loop that it would spare is quick too.
+    if count < _FEW_OBJECTS or len(depsgraph.object_instances) != count:
+        kinds, kind_of = _sort_instances(depsgraph, wanted, objects, meshes)
+        count, rows = len(kind_of), np.flatnonzero(kind_of >= 0)
+        ids = np.hstack([ids, kinds.take(kind_of[rows], axis=1)])
+        placed = _bulk(depsgraph.object_instances, "matrix_world", (count, 4, 4))
+        columns = np.concatenate([columns, placed.take(rows, axis=0)])
+    matrices = columns[:, :, :3].transpose(0, 2, 1).astype(np.float64)
+    return Placements(ids[0], ids[1], ids[2], matrices, meshes, objects, real, listed, count)
+
+
+def local_bounds(rows: Placements, depsgraph: Depsgraph) -> Array:
+    """(6, N) boxes, each in its mesh's own space. Call it before the scene changes."""
+    corners = _bulk(depsgraph.objects, "bound_box", (rows.listed, 8, 3))[rows.real]
+    instanced = np.array([mesh.bounds() for mesh in rows.meshes]).reshape(-1, 6)
+    parts = corners[:, [0, 6]].reshape(-1, 6), instanced[rows.mesh_numbers[len(rows.real) :]]
+    return np.ascontiguousarray(np.vstack(parts).T)
+
+
+def _bulk(items: Any, field: str, shape: tuple[int, ...]) -> Array:
+    values = np.empty(shape, np.float32)
+    items.foreach_get(field, values.ravel())
+    return values
+
+
+def _sort_instances(
+    depsgraph: Depsgraph,
+    wanted: Callable[[Object], bool],
+    objects: dict[int, Object],
+    meshes: list[InstanceMesh],
+) -> tuple[Array, Array]:
+    """The kinds of instance as (owner, source, mesh number) columns, and each instance's kind.
+
+    The kind is -1 for what is not wanted. Owners and meshes are added to those given.
+    """
+    kinds: dict[tuple[int, int, int], int] = {}
     mesh_numbers: dict[Any, int] = {}
-    kinds: list[tuple[int, int, int]] = []
-
-    def describe(instance: Any) -> int:
-        obj, parent = instance.object, instance.parent
-        # Curves and text come twice, and the second time as a mesh.
-        if obj.type != "MESH" or not (parent or instance.show_self):
-            return -1
-        owner = (parent or obj).original
-        if not wanted(owner):
-            return -1
-        objects[uid := owner.session_uid] = owner
-        number = mesh_numbers.setdefault((obj.data, parent is None), len(meshes))
-        if number == len(meshes):
-            meshes.append(InstanceMesh(obj) if parent else SceneMesh(owner, depsgraph))
-        kinds.append((uid, obj.original.session_uid, number))
-        return len(kinds) - 1
-
-    # This loop runs once for each of perhaps 100,000 instances, so it only looks them up.
     seen: dict[Any, int] = {}
+
+    def describe(instance: Any, key: tuple[Any, Any]) -> int:
+        parent, mesh = key
+        if parent is None or not isinstance(mesh, Mesh):
+            return seen.setdefault(key, -1)
+        obj = instance.object
+        if (kind := seen.get((*key, obj.original))) is not None:
+            return kind
+        if not wanted(owner := parent.original):
+            return seen.setdefault(key, -1)
+        objects[owner.session_uid] = owner
+        if (number := mesh_numbers.setdefault(mesh, len(meshes))) == len(meshes):
+            meshes.append(InstanceMesh(obj))
+        kind = kinds.setdefault((owner.session_uid, obj.original.session_uid, number), len(kinds))
+        # The mesh tells which object is instanced, unless several objects share it.
+        seen[(*key, obj.original) if obj.data.original.users > 1 else key] = kind
+        return kind
+
     numbers: list[int] = []
     instance: Any
     for instance in depsgraph.object_instances:
-        if (parent := instance.parent) is None:
-            numbers.append(describe(instance))
-            continue
-        obj = instance.object
-        key = parent, obj.original, obj.data
-        if (kind := seen.get(key)) is None:
-            kind = seen[key] = describe(instance)
-        numbers.append(kind)
-
-    # In bulk, because numpy takes seconds to convert that many Matrix objects.
-    columns = np.empty((len(numbers), 4, 4), np.float32)
-    depsgraph.object_instances.foreach_get("matrix_world", columns.ravel())
-    kind_of = np.array(numbers, np.intp)
-    rows = np.flatnonzero(kind_of >= 0)
-    owners, sources, used = np.array(kinds, np.int64).reshape(-1, 3).T.take(kind_of[rows], axis=1)
-    matrices = columns[rows, :, :3].transpose(0, 2, 1).astype(np.float64, order="C")
-    return Placements(owners, sources, used, matrices, meshes, objects, len(numbers))
+        # The path spares making a Python object for `instance.object`, the dearest step.
+        kind = seen.get(key := (instance.parent, instance.path_resolve("object.data")))
+        numbers.append(describe(instance, key) if kind is None else kind)
+    return np.array(list(kinds), np.int64).reshape(-1, 3).T, np.array(numbers, np.intp)

@@ -26,10 +26,14 @@ def choose(level: Level, rows: Array) -> RayCaster:
 
 
 def _blender_sees(level: Level, rows: Array) -> bool:
-    """`Scene.ray_cast` misses flattened objects, and faces that Edit Mode hides."""
-    if level.view.depsgraph.mode != "VIEWPORT" or _is_flat(level.rows.matrices[rows]).any():
+    """Whether these rows are plain meshes, which `Scene.ray_cast` is sure to hit.
+
+    It misses flattened objects, faces hidden in Edit Mode, and on 4.2 the meshes of curves.
+    """
+    if level.view.depsgraph.mode != "VIEWPORT" or level.view.in_edit_mode():
         return False
-    return all(obj.mode != "EDIT" for obj in level.rows.objects.values())
+    instanced = level.rows.mesh_numbers[rows] >= 0
+    return not (instanced | _is_flat(level.rows.matrices[rows])).any()
 
 
 def _is_flat(matrices: Array) -> Array:

@@ -40,6 +40,12 @@ class View:
     def meter(self) -> float:
         return meter_of(self.scene)
 
+    def in_edit_mode(self) -> list[Object]:
+        active = self.layer.objects.active
+        if active is None or active.mode != "EDIT":
+            return []
+        return [obj for obj in self.layer.objects if obj.mode == "EDIT"]
+
     def check(self, obj: Object, role: str) -> None:
         """Refuse anything but an object of this scene."""
         require(obj, Object, role)
@@ -49,7 +55,7 @@ class View:
     def matrix(self, obj: Object, role: str) -> Array:
         """The object's 4x4 world matrix, as it is now."""
         self.check(obj, role)
-        matrix = np.array(self.world_matrix(obj))
+        matrix = np.array(self.world_matrix(obj), float)
         if not np.isfinite(matrix).all():
             raise ShadowReachError(
                 f'The {role} "{obj.name}" has NaN or infinity in its transform. '

@@ -36,6 +36,8 @@ def register() -> None:
 
 
 def unregister() -> None:
+    if "bl_rna" not in vars(_CLASSES[0]):
+        return
     overlay.unregister()
     menus.unregister()
     for cls in reversed(_CLASSES):

@@ -1,0 +1,1 @@
+"""Times Shadow & Reach beside its baselines. See docs/performance.md."""

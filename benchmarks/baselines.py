@@ -1,0 +1,70 @@
+"""What a scripter would write."""
+
+import math
+from typing import Any
+
+from mathutils import Vector
+from mathutils.geometry import convex_hull_2d
+
+from .harness import context
+
+_CHORD_SECONDS = 0.06
+
+
+def shadow_points(obj: Any, sun: Any, *, cut: bool = False) -> list[tuple[float, float]]:
+    evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
+    matrix, light = evaluated.matrix_world, -sun.matrix_world.col[2].xyz
+    world, thrown = [], []
+    for vertex in evaluated.data.vertices:
+        point = matrix @ vertex.co
+        if cut:
+            world.append(point)
+        if point.z >= 0:
+            landed = point - light * (point.z / light.z)
+            thrown.append((landed.x, landed.y))
+    for edge in evaluated.data.edges if cut else ():
+        first, second = edge.vertices
+        a, b = world[first], world[second]
+        if a.z * b.z < 0:
+            crossing = a.lerp(b, a.z / (a.z - b.z))
+            thrown.append((crossing.x, crossing.y))
+    return thrown
+
+
+def extent(points: list[tuple[float, float]]) -> tuple[float, float]:
+    xs, ys = [x for x, _ in points], [y for _, y in points]
+    return max(xs) - min(xs), max(ys) - min(ys)
+
+
+def hull(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    return [points[index] for index in convex_hull_2d(points)]
+
+
+def instance_matrices() -> list[Any]:
+    return [item.matrix_world.copy() for item in context.evaluated_depsgraph_get().object_instances]
+
+
+def chords(depsgraph: Any, start: Vector, velocity: Vector, lowest: float) -> Any:
+    """The first hit of 60 ms chords through `Scene.ray_cast`, with no verdict."""
+    point, time, scene = start, 0.0, context.scene
+    while point.z > lowest:
+        time += _CHORD_SECONDS
+        after = start + velocity * time
+        after.z -= 4.905 * time * time
+        step = after - point
+        hit, location, *_ = scene.ray_cast(depsgraph, point, step, distance=step.length)
+        if hit:
+            return location
+        point = after
+    return None
+
+
+def fan() -> list[Vector]:
+    """The launch velocities of 36 headings by 16 pitches."""
+    headings = [math.radians(10 * n) for n in range(36)]
+    pitches = [math.radians(10 * n - 70) for n in range(16)]
+    return [
+        10 * Vector((math.cos(p) * math.cos(h), math.cos(p) * math.sin(h), math.sin(p)))
+        for h in headings
+        for p in pitches
+    ]

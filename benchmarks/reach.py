@@ -1,0 +1,69 @@
+"""Reach maps, beside a fan of arcs from every reached tile."""
+
+import time
+from typing import Any
+
+import numpy as np
+from mathutils import Vector
+
+from samples import stage
+
+from . import baselines, levels
+from .harness import agree, context, inner, megabytes, report, report_speedup, timed
+
+_SAMPLED_TILES = 40
+
+
+def dungeon() -> None:
+    if levels.load_dungeon():
+        _compare("dungeon.obj", levels.DUNGEON_FLOOR)
+
+
+def outdoors() -> None:
+    levels.outdoors(64)
+    _compare("64 m outdoors", (0, 0, 0))
+
+
+def large_outdoors() -> None:
+    levels.outdoors(202)
+    _compare("202 m outdoors", (0, 0, 0))
+
+
+def _compare(title: str, point: stage.Triple) -> None:
+    start, module = stage.add("Start", None, point), inner("guides.reach")
+    context.view_layer.update()
+    hops_done = module.TILES_SHARE + (1 - module.TILES_SHARE) * inner("core.reach").HOPS_SHARE
+    moments: list[tuple[float, float]] = []
+    began = time.perf_counter()
+    job = module.survey(*module.Setup.given(start, {}))
+    survey = inner("core.jobs").run(job, lambda done: moments.append((done, time.perf_counter())))
+    whole, peak = time.perf_counter() - began, megabytes("VmHWM")
+    hops = next(moment for done, moment in moments if done > hops_done + 1e-9) - began
+
+    reach = survey.reach
+    reached = np.flatnonzero(reach.hops >= 0)
+    sample = np.random.default_rng(0).choice(reached, _SAMPLED_TILES)
+    seconds, landings = timed(lambda: [_fan_from(reach, tile) for tile in sample])
+    theirs = seconds / len(sample) * len(reached)
+    _check(survey, landings)
+    report_speedup(f"Hops in {title}, {len(reach.hops):,} tiles", hops, theirs, 100)
+    report_speedup("With the ways back", whole, theirs, 50)
+    report(
+        "Its peak memory, Blender included", whole, None, f"{peak:.0f} MB, target 1 GB", peak < 1024
+    )
+
+
+def _fan_from(reach: Any, tile: int) -> list[Any]:
+    hand, lowest = Vector(reach.points[tile]) + Vector((0, 0, 1.5)), reach.points[:, 2].min() - 1
+    depsgraph, floor = context.evaluated_depsgraph_get(), float(lowest)
+    return [baselines.chords(depsgraph, hand, velocity, floor) for velocity in baselines.fan()]
+
+
+def _check(survey: Any, landings: list[list[Any]]) -> None:
+    """Where the fan comes down on a tile, we must have reached that tile too."""
+    reach, found = survey.reach, []
+    for hit in [hit for fan in landings for hit in fan[::7] if hit is not None]:
+        tile = reach.tile_at(np.array(hit), survey.rules)
+        if tile is not None and np.linalg.norm(reach.points[tile] - hit) < 0.2:
+            found.append(reach.hops[tile] >= 0)
+    agree(len(found) > 100 and all(found), "what is in reach")

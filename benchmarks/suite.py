@@ -1,0 +1,42 @@
+"""Runs the cases, each in a process of its own so that one's memory is not counted in the next."""
+
+import subprocess
+import sys
+
+import bpy
+
+from samples import stage
+
+from . import arcs, reach, shadows
+
+CASES = {
+    case.__name__: case
+    for case in (
+        shadows.dense_mesh,
+        shadows.instances,
+        arcs.crowd,
+        arcs.terrain,
+        arcs.dungeon_arc,
+        arcs.unrelated_edit,
+        arcs.no_guides,
+        shadows.growth,
+        reach.dungeon,
+        reach.outdoors,
+        reach.large_outdoors,
+    )
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(CASES):
+        raise ValueError(f"There is no case {', '.join(unknown)}. Choose from {', '.join(CASES)}.")
+    if len(names) == 1:
+        stage.new_file()
+        CASES[names[0]]()
+        return
+    print(f"Blender {bpy.app.version_string}\n\n| Work | Ours | Baseline | Result | |")
+    print("|---|---|---|---|---|", flush=True)
+    for name in names or CASES:
+        command = [sys.executable, "-m", "tools.extension", "benchmarks", name]
+        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        print(*(line for line in output.splitlines() if line.startswith("|")), sep="\n", flush=True)

@@ -1,0 +1,191 @@
+import hashlib
+import json
+import math
+import sys
+
+import bpy
+import pytest
+from scenes import (
+    animate,
+    api,
+    box,
+    cube,
+    fcurves,
+    hand,
+    inner,
+    link,
+    near,
+    reopen,
+    shine,
+    slab,
+    sun,
+    wall,
+)
+
+ODD_NAME = '车 "1"\\\n'
+
+
+@pytest.fixture
+def level(tmp_path):
+    slab(-5, 20, -2, 2), sun(), hand(location=(4, 0, 1.5))
+    animate(cube(), "location", {1: 0, 11: 10}, 0)
+    box((8.5, 0.5, 0), (9.5, 2, 9), ODD_NAME)
+    bpy.context.scene.frame_set(1)
+    reopen(tmp_path / "level.blend")
+    return tmp_path / "level.blend"
+
+
+@pytest.fixture
+def cli(level, tmp_path, capfd):
+    def run(*words, file=level):
+        """Returns the exit status, the JSON if any, and what was printed."""
+        report, before = tmp_path / "out.json", hashlib.sha1(level.read_bytes()).digest()
+        report.unlink(missing_ok=True)
+        capfd.readouterr()
+        argv = [str(word) for word in (file, words[0], "--json", report, *words[1:])]
+        status = inner("cli.runner").main(argv, standalone=True)
+        printed = capfd.readouterr()
+        assert hashlib.sha1(level.read_bytes()).digest() == before
+        assert "Traceback" not in printed.err + printed.out
+        if status == 2:
+            assert (printed.err.count("\n"), printed.out, report.exists()) == (1, "", False)
+        values = (
+            json.loads(report.read_text(), parse_constant=pytest.fail) if report.exists() else None
+        )
+        return status, values, printed.out + printed.err
+
+    return run
+
+
+def test_shadow(cli):
+    status, values, printed = cli("shadow", "--casters", "Cube", "--margin", 1, "--frame", 6)
+    assert (status, values["schema_version"], values["command"]) == (0, 1, "shadow")
+    assert (*values["center"], *values["size"]) == near((6, 0, 0, 6, 4, 0.5))
+    assert "Size: 6, 4, 0.5" in printed
+
+
+def test_arc(cli):
+    status, values, _ = cli("arc", "--controller", "Hand", "--gravity", 9.8, "--max-slope", "20deg")
+    assert (status, values["status"], values["hit_object"]) == (0, "VALID", "Floor")
+    assert values["end"] == near((9.5328, 0, 0))
+    status, values, _ = cli("arc", "--controller", "Hand", "--max-time", 0.1)
+    assert (status, values["status"], values["normal"]) == (0, "NO_HIT", None)
+
+
+def test_contacts_with_an_odd_name(cli):
+    status, values, _ = cli(
+        "contacts", "--casters", "Cube", "--obstacles", ODD_NAME, "--frame-end", 11
+    )
+    assert (status, values["contacts"]) == (
+        0,
+        [{"obstacle": ODD_NAME, "first_frame": 7, "last_frame": 11}],
+    )
+
+
+def test_bake_a_saved_guide(cli, tmp_path):
+    added, baked = tmp_path / "added.blend", tmp_path / "baked.blend"
+    assert cli("bake")[0] == 2
+    cli("shadow", "--casters", "Cube", "--save", added)
+    assert "does not apply" in cli("bake", "--margin", 1, file=added)[2]
+    status, values, _ = cli("bake", "--frame-end", 5, "--save", baked, file=added)
+    assert (status, values["guides"]) == (
+        0,
+        [{"guide": "Cube Shadow", "frames_without_shadow": []}],
+    )
+    bpy.ops.wm.open_mainfile(filepath=str(baked))
+    assert {len(curve.keyframe_points) for curve in fcurves(bpy.data.objects["Cube Shadow"])} == {5}
+
+
+def test_reach_then_check(cli, tmp_path):
+    mapped = tmp_path / "mapped.blend"
+    api.mark(link("Goal", location=(18, 0, 0)), "MUST_REACH")
+    reopen(marked := tmp_path / "marked.blend")
+    assert "no reach map" in cli("check", file=marked)[2]
+    status, values, _ = cli("reach", "--start", "Hand", "--save", mapped, file=marked)
+    assert (status, values["most_hops"], values["unreachable_area"]) == (0, 2, 1.5)
+    status, values, _ = cli("check", file=mapped)
+    assert (status, values["passed"], values["marks"][0]["hops"]) == (0, True, 2)
+    wall(15, 20)
+    reopen(mapped)
+    status, values, printed = cli("check", file=mapped)
+    assert (status, values["passed"], "FAILED: Goal" in printed) == (1, False, True)
+
+
+def test_check_fails_on_a_guide_with_no_answer(cli, tmp_path):
+    api.add_shadow_bounds(bpy.data.objects["Cube"])
+    shine(bpy.data.objects["Sun"], -5)
+    reopen(night := tmp_path / "night.blend")
+    status, values, _ = cli("check", file=night)
+    assert (status, "horizon" in values["guides"][0]["problem"]) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("shadow --casters Cbue", 'Did you mean "Cube"'),
+        ("shadow --casters Cube --sun Hand", "not a Sun"),
+        ("shadow --casters Cube --margin nan", "margin"),
+        ("shadow --casters Cube --ground-height 5", "under the ground"),
+        ("shadow --casters Cube --margn 1", 'Did you mean "--margin"'),
+        ("shadow", "required"),
+        ("shadwo", 'Did you mean "shadow"'),
+        ("arc --controller Hand --speed fast", "--speed"),
+        ("arc --controller Hand --ignore Nothing", "no collection"),
+        ("bake --controller Hand --frame-start 5 --frame-end 1", "no frames"),
+        ("reach --start-at 90 0 0", "no floor"),
+        ("check --save {level}", "overwrite the input"),
+        ("check --json {level}", "overwrite the input"),
+        ("check --save {folder}/missing/a.blend", "Cannot write"),
+        ("check --json {folder}/missing/a.json --save {folder}/a.blend", "Cannot write"),
+    ],
+)
+def test_bad_input(words, cause, cli, level, tmp_path):
+    status, _, printed = cli(*words.format(level=level, folder=tmp_path).split())
+    assert (status, cause in printed) == (2, True), printed
+    assert [path.name for path in tmp_path.iterdir()] == ["level.blend"]
+
+
+EXPORTERS = {
+    ".glb": lambda path: bpy.ops.export_scene.gltf(filepath=path),
+    ".gltf": lambda path: bpy.ops.export_scene.gltf(filepath=path, export_format="GLTF_SEPARATE"),
+    ".fbx": lambda path: bpy.ops.export_scene.fbx(filepath=path),
+    ".obj": lambda path: bpy.ops.wm.obj_export(filepath=path),
+    ".blend": lambda path: bpy.ops.wm.save_as_mainfile(filepath=path, compress=False),
+}
+
+
+@pytest.mark.parametrize("ending", EXPORTERS)
+def test_files_whole_truncated_empty_and_missing(ending, cli, tmp_path):
+    EXPORTERS[ending](str(path := tmp_path / f"关卡{ending}"))
+    words = "reach", "--start-at", 4, 0, 0
+    assert cli(*words, file=path)[1]["unreachable_area"] == 1.5
+    whole = path.read_bytes()
+    for size, cause in (
+        (len(whole) // 2, "truncated"),
+        (len(whole) - 40, "truncated"),
+        (0, "empty"),
+    ):
+        path.write_bytes(whole[:size])
+        status, _, printed = cli(*words, file=path)
+        assert (status, cause in printed) == (2, True), printed
+    path.unlink()
+    assert "no file" in cli(*words, file=path)[2]
+
+
+def test_unknown_kind_of_file(cli):
+    assert "unknown kind" in cli("check", file=__file__)[2]
+
+
+def test_help_gives_each_setting_with_unit_and_default(capfd):
+    assert inner("cli.runner").main(["reach", "--help"]) == 0
+    printed = " ".join(capfd.readouterr().out.split())
+    for name in inner("guides.settings").ReachSettings.__annotations__:
+        assert f"--{name.replace('_', '-')}" in printed
+    for default in ("10 m/s", "9.81 m/s²", "0.5 m", f"{math.radians(30):.4g} rad, or 30deg"):
+        assert f"(default: {default})" in printed
+
+
+def test_progress_is_for_terminals(cli, monkeypatch):
+    assert "%" not in cli("reach", "--start", "Hand")[2]
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "%" in cli("reach", "--start", "Hand")[2]
