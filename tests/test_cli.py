@@ -162,7 +162,7 @@ def test_files_whole_truncated_empty_and_missing(ending, cli, tmp_path):
     whole = path.read_bytes()
     for size, cause in (
         (len(whole) // 2, "truncated"),
-        (len(whole) - 40, "truncated"),
+        (len(whole) * 9 // 10, "truncated"),
         (0, "empty"),
     ):
         path.write_bytes(whole[:size])

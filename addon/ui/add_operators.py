@@ -26,6 +26,11 @@ class AddGuide(BaseOperator):
     # Tells a preset chosen in the redo panel from the one whose values are shown there.
     shown_preset: Annotated[str, StringProperty(options={"HIDDEN", "SKIP_SAVE"})]
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        # Blender polls before it undoes for a redo, while the new guide is still the selection.
+        return isinstance(getattr(context, "active_operator", None), cls) or super().poll(context)
+
     def chosen(self) -> dict[str, Any]:
         values = {name: self.given(name) for name in declared(self.settings)}
         values = {name: value for name, value in values.items() if value is not None}

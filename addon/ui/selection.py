@@ -74,11 +74,11 @@ def in_focus(context: Context, kind: str) -> Object | None:
         return None
     known = [g for g in session.guides if data_of(g).kind == kind and data_of(g).format <= FORMAT]
     family = set(lineage(first))
-    for guide in known:
+    for guide in reversed(known):
         if any(source and source.session_uid in family for source in _sources(guide)):
             return guide
     # A map stays in view while its level is edited and marked.
-    return known[0] if known and kind == "REACH" else None
+    return known[-1] if known and kind == "REACH" else None
 
 
 def _sources(guide: Object) -> list[Object | None]:

@@ -73,7 +73,7 @@ def settings(layout: Any, holder: Any, sections: Sections, owner: str) -> None:
 def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
     """A label that wraps. Blender's own would be cut short."""
     scale = context.preferences.system.ui_scale or 1
-    margin = 72 + 22 * (icon != "NONE")
+    margin = 60 + 22 * (icon != "NONE")
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
     column = layout.column(align=True)
     column.scale_y = 0.85
@@ -93,13 +93,15 @@ def _wrap(text: str, width: float) -> Iterator[str]:
     yield line
 
 
-def button(layout: Any, context: Context, operator: type[BaseOperator], **look: str) -> Any:
+def button(
+    layout: Any, context: Context, operator: type[BaseOperator], hint: bool = True, **look: str
+) -> Any:
     """A button, and under it the reason if it is greyed."""
-    properties = layout.operator(operator.bl_idname, **look)
-    if reason := operator.obstacle(context):
-        hint = layout.column()
-        hint.active = False
-        paragraph(hint, context, reason)
+    reason, column = operator.obstacle(context), layout.column()
+    column.enabled = not reason
+    properties = column.operator(operator.bl_idname, **look)
+    if reason and hint:
+        paragraph(column, context, reason)
     return properties
 
 
@@ -107,11 +109,7 @@ def add_button(
     layout: Any, context: Context, operator: type[BaseOperator], guide: Object | None
 ) -> None:
     """The hint is for getting started, so it makes way once there is a guide to show."""
-    text = f"Add {operator.bl_label}"
-    if guide is None:
-        button(layout, context, operator, text=text, icon="ADD")
-    else:
-        layout.operator(operator.bl_idname, text=text, icon="ADD")
+    button(layout, context, operator, guide is None, text=f"Add {operator.bl_label}", icon="ADD")
 
 
 def readings(layout: Any, pairs: Iterable[tuple[str, str]]) -> None:
