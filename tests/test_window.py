@@ -1,0 +1,276 @@
+"""The installed zip in the Blender program. Set BLENDER to it; `.ci/windowed-blender` gets one.
+
+Screenshots of the panels are left in build/screenshots.
+"""
+
+import json
+import os
+import shutil
+
+import bpy
+import pytest
+from scenes import ROOT, near
+
+from tools import extension
+from tools.window import Window, background, prepare
+
+BLENDER = os.environ.get("BLENDER", "")
+pytestmark = pytest.mark.skipif(
+    not (BLENDER and all(map(shutil.which, ("Xvfb", "xdotool", "xwd")))),
+    reason="needs BLENDER set to the Blender program, and Xvfb, xdotool and xwd",
+)
+
+SCENE = """
+import importlib, math
+from samples import stage
+from bl_ext.user_default.shadow_reach import api
+
+def inner(name):
+    return importlib.import_module("bl_ext.user_default.shadow_reach.addon." + name)
+
+def select(*names):
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj.name in names)
+    bpy.context.view_layer.objects.active = bpy.data.objects[names[-1]] if names else None
+    bpy.ops.ed.undo_push()
+
+def ob(name):
+    return bpy.data.objects[name]
+
+def arc_end():
+    return ob("Hand Arc").data.splines[0].bezier_points[1].co
+
+stage.block("Floor", (-6, -6, -0.2), (6, 8, 0), (0.2, 0.2, 0.2))
+walker = stage.block("Walker", (-0.3, -0.3, 0), (0.3, 0.3, 1.8), (0.8, 0.4, 0.1))
+for frame, x in ((1, -4), (20, 4)):
+    walker.location.x = x
+    walker.keyframe_insert("location", frame=frame)
+stage.block("Car", (0, 1, 0), (3, 2.5, 1.2), (0.2, 0.2, 0.3))
+stage.add_sun((0, 1, -1))
+stage.add("Hand", None, (-2, -4, 1.5))
+bpy.context.scene.frame_end = 20
+bpy.context.scene.frame_set(1)
+area.spaces.active.show_region_ui = True
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    made = tmp_path_factory.mktemp("window")
+    prepare(BLENDER, made, extension.build(tmp_path_factory.mktemp("zip")))
+    return made
+
+
+@pytest.fixture(scope="module")
+def running(folder):
+    window = Window(BLENDER, folder)
+    yield window
+    window.close()
+
+
+@pytest.fixture
+def ui(running):
+    logged = len(running.log.read_text())
+    running.run("# Loads a file\nbpy.ops.wm.read_homefile(use_empty=True)")
+    running.run(SCENE)
+    running.settle()
+    running.run(
+        "next(r for r in area.regions if r.type == 'UI').active_panel_category = 'Shadow & Reach'"
+    )
+    running.enter_viewport()
+    yield running
+    printed = running.log.read_text()[logged:]
+    assert not any(word in printed for word in ("Traceback", "rna_uiItem", "not found")), printed
+
+
+def idle(ui):
+    ui.wait("not window.modal_operators")
+
+
+def test_f3_finds_each_operator(ui):
+    guide = "ob('Walker Shadow').shadow_reach"
+    for selected, words, effect in [
+        ((), "Add Controller", "'Controller' in bpy.data.objects"),
+        (("Walker",), "Shadow Bounds", f"{guide}.shadow.live"),
+        (("Hand",), "Teleport Arc", "ob('Hand Arc').shadow_reach.arc.status == 'VALID'"),
+        (("Hand",), "Reach Map", "ob('Hand Reach').shadow_reach.reach.reachable_area > 100"),
+        (("Car",), "Must Not Reach", "len(ob('Hand Reach').shadow_reach.reach.marks) == 1"),
+        (("Hand Reach",), "Route to 3D Cursor", "'Hand Reach Route' in bpy.data.objects"),
+        (("Hand Reach",), "Refresh Guides", "'Hand Reach Route' not in bpy.data.objects"),
+        (("Car", "Walker Shadow"), "Find Contacts", f"len({guide}.shadow.contacts) == 1"),
+        (("Walker Shadow",), "Contacts to Markers", "len(bpy.context.scene.timeline_markers) == 2"),
+        (("Walker Shadow",), "Swept Bounds", "ob('Walker Shadow Sweep').scale.x > 8"),
+        (("Walker Shadow",), "Bake Guides", f"{guide}.baked"),
+        ((), "Add Sun", "len(bpy.data.lights) == 2"),
+        (("Walker Shadow",), "Export Guides", "len(bpy.context.window_manager.windows) == 2"),
+    ]:
+        ui.run(f"select(*{selected})")
+        ui.search(words)
+        ui.wait(effect)
+    ui.settle()
+    ui.screenshot(ROOT / "build/screenshots/export.ppm")
+
+
+def test_redo_and_one_undo_step(ui):
+    ui.run("select('Walker')")
+    ui.search("Shadow Bounds")
+    ui.run("bpy.context.active_operator.margin = 1\nbpy.ops.ed.undo_redo()")
+    assert ui.get("ob('Walker Shadow').scale.x, len(bpy.data.objects)") == [near(2.6), 6]
+    ui.send("key", "F9")
+    ui.screenshot(ROOT / "build/screenshots/redo.ppm")
+    ui.send("key", "Escape")
+    ui.send("key", "ctrl+z")
+    assert ui.get("len(bpy.data.objects), len(bpy.data.collections)") == [5, 0]
+    ui.send("key", "ctrl+shift+z")
+    ui.run("ob('Walker').location.y = -2")
+    ui.wait("abs(ob('Walker Shadow').location.y + 1.1) < 1e-4")
+
+
+def test_redo_with_a_preset_and_then_a_value(ui):
+    ui.run("select('Hand')")
+    ui.search("Teleport Arc")
+    for change, expected in (("preset = 'GODOT_XR_TOOLS'", [5, 2]), ("speed = 4", [4, 2])):
+        ui.run(f"bpy.context.active_operator.{change}\nbpy.ops.ed.undo_redo()")
+        assert ui.get("(arc := ob('Hand Arc').shadow_reach.arc).speed, arc.gravity") == expected
+
+
+def test_redo_from_edit_mode_leaves_one_guide(ui):
+    ui.run("select('Walker')")
+    ui.send("key", "Tab")
+    ui.run("bpy.ops.shadow_reach.add_shadow_bounds('INVOKE_DEFAULT', True)")
+    ui.run("bpy.context.active_operator.margin = 1\nbpy.ops.ed.undo_redo()")
+    assert ui.get("[o.scale.x for o in bpy.data.objects if 'Shadow' in o.name]") == [near(2.6)]
+
+
+@pytest.mark.parametrize("words", ["Bake Guides", "Find Contacts", "Reach Map"])
+def test_esc_stops_a_long_job_with_nothing_changed(words, ui):
+    ui.run("api.add_shadow_bounds(ob('Walker')); ob('Floor').scale = (25, 25, 1)")
+    ui.run("bpy.context.scene.frame_end = 90_000; bpy.context.scene.frame_set(7)")
+    ui.run("select('Hand')" if words == "Reach Map" else "select('Car', 'Walker Shadow')")
+    state = (
+        "len(bpy.data.objects), len(bpy.data.actions), bpy.context.scene.frame_current, "
+        "(s := ob('Walker Shadow').shadow_reach.shadow).live, s.contact_frames"
+    )
+    before = ui.get(state)
+    ui.search(words)
+    ui.wait("window.modal_operators")
+    ui.screenshot(ROOT / "build/screenshots/progress.ppm")
+    ui.send("key", "Escape")
+    idle(ui)
+    assert ui.get(state) == before
+
+
+def test_overlay_pixels(ui):
+    magenta, style = (255, 0, 255), "bpy.context.scene.shadow_reach"
+    ui.run(f"api.add_shadow_bounds(ob('Walker'), margin=1); {style}.color = (1, 0, 1, 1)")
+    thin = ui.count(magenta)
+    ui.run(f"{style}.line_width = 5")
+    assert ui.count(magenta) > 2 * thin > 400
+    for switch in (f"{style}.show_shadows", "area.spaces.active.overlay.show_overlays"):
+        ui.run(f"{switch} = False")
+        assert ui.count(magenta) < thin / 2  # The color's own swatch may show.
+        ui.run(f"{switch} = True")
+    ui.run("bpy.ops.screen.animation_play()")
+    assert ui.count(magenta) > thin
+    ui.run(f"{style}.show_in_playback = False")
+    assert ui.count(magenta) < thin / 2
+    ui.run(f"bpy.ops.screen.animation_cancel(); {style}.show_shadows = False")
+
+    ui.run("api.add_teleport_arc(ob('Hand'))")
+    plain = ui.count((255, 77, 255))
+    ui.run(f"{style}.show_arc_debug = True")
+    assert ui.count((255, 77, 255)) > plain + 10
+    ui.screenshot(ROOT / "build/screenshots/arc_debug.ppm")
+
+
+@pytest.mark.parametrize(("ending", "x"), [("Return", 0), ("Escape", -2)])
+def test_drag_in_a_crowded_scene_writes_the_curve_at_the_end(ending, x, ui, folder):
+    ui.run("[stage.add('Crowd', None, (0, 0, -500)) for _ in range(1000)]")
+    ui.run("api.add_teleport_arc(ob('Hand')); select('Hand')")
+    ui.send("type", "gx1")
+    assert ui.get("len(ob('Hand Arc').data.splines), ob('Hand').location.x") == [0, -1]
+    assert ui.count((65, 230, 108)) > 50
+    ui.run(f"bpy.ops.wm.save_as_mainfile(filepath='{folder}/mid_drag.blend', copy=True)")
+    with bpy.data.libraries.load(f"{folder}/mid_drag.blend") as (_, loaded):
+        loaded.curves = ["Hand Arc"]
+    assert loaded.curves[0].splines[0].bezier_points[1].co.x == near(-1)
+    ui.send("key", "BackSpace", "2", ending)
+    ui.wait(f"ob('Hand Arc').data.splines and abs(arc_end().x - {x}) < 1e-4")
+
+
+def test_export_leaves_the_window_as_it_was(ui, folder):
+    ui.run("api.bake(api.add_shadow_bounds(ob('Walker'))); select('Car', 'Walker Shadow')")
+    for ending in ("glb", "fbx"):
+        ui.run(f"bpy.ops.shadow_reach.export_guides(filepath='{folder}/a.{ending}')")
+        assert (folder / f"a.{ending}").stat().st_size > 1000
+        state = "window.scene.name, len(bpy.data.scenes), len(bpy.context.selected_objects)"
+        assert ui.get(state) == ["Scene", 1, 2]
+
+
+OPEN_ALL = """
+widgets = inner("ui.widgets")
+def opened(layout, owner, title):
+    header, body = layout.panel(owner + title)
+    header.label(text=title)
+    return body
+widgets.section = opened
+for panel in inner("ui.scene_panels").CLASSES:
+    bpy.utils.unregister_class(panel)
+    panel.bl_options, panel.bl_idname = set(), panel.__name__ + "_open"
+    bpy.utils.register_class(panel)
+"""
+STATES = {
+    "nothing": "select()",
+    "two suns": "stage.add_sun((1, 0, -1)); select('Walker')",
+    "shadow": "api.add_shadow_bounds(ob('Walker'), ob('Sun')); select('Car', 'Walker Shadow')",
+    "contacts": "bpy.ops.shadow_reach.find_contacts(); bpy.context.scene.shadow_reach.use_range = True",
+    "baked": "api.bake(ob('Walker Shadow'))",
+    "swept": "api.add_swept_bounds(ob('Walker Shadow')); select('Walker Shadow Sweep')",
+    "night": "(s := ob('Walker Shadow').shadow_reach.shadow).live = True; s.shape = 'HULL'; "
+    "ob('Sun').rotation_euler.x = 2; select('Walker')",
+    "hull": "ob('Sun').rotation_euler.x = 0.7; ob('Walker').modifiers.new('M', 'ARRAY').show_viewport = 0",
+    "newer": "ob('Walker Shadow').shadow_reach.format = 9; select('Walker Shadow')",
+    "arc": "api.add_teleport_arc(ob('Hand')); select('Hand')",
+    "arc at a wall": "ob('Hand').location.x = 1; ob('Car').name = '一辆名字非常非常长的汽车在这里'",
+    "arc that misses": "ob('Hand').rotation_euler.z = 3",
+    "arc baked": "api.bake(ob('Hand Arc'))",
+    "map": "stage.block('Tower', (4, 5, 0), (6, 8, 9), (0.4, 0.4, 0.4)); "
+    "api.mark(ob('Tower'), 'MUST_REACH'); api.mark(ob('Floor'), 'MUST_REACH'); "
+    "api.add_reach_map(ob('Hand'), speed=5); select('Hand Reach')",
+    "route": "api.add_route(ob('Hand Reach'), (-5, 7, 0)); select('Hand Reach Route')",
+    "map outdated": "ob('Tower').location.x = -1",
+    "imperial": "bpy.context.scene.unit_settings.system = 'IMPERIAL'",
+    "no units": "bpy.context.scene.unit_settings.system = 'NONE'",
+    "deleted": "ob('Hand Arc').shadow_reach.arc.live = True; "
+    "bpy.data.batch_remove([ob('Hand'), ob('Tower')]); select('Hand Arc')",
+    "edit mode": "select('Floor'); bpy.ops.object.mode_set(mode='EDIT')",
+}
+
+
+def test_every_panel_draws_in_every_state(ui):
+    ui.run(OPEN_ALL)
+    sidebars = set()
+    for name, change in STATES.items():
+        ui.run(change)
+        ui.screenshot(path := ROOT / f"build/screenshots/{name.replace(' ', '_')}.ppm")
+        sidebars.add(hash(path.read_bytes()))
+    assert len(sidebars) == len(STATES)
+    for menu in ("add", "object", "presets"):
+        ui.run(f"bpy.ops.wm.call_menu(name='SHADOW_REACH_MT_{menu}')")
+        ui.settle()
+        ui.send("key", "Escape")
+
+
+def test_samples_and_command_line_in_the_program(folder):
+    script = "--python-exit-code", 1, "--python", folder / "samples/reach_level.py", "--", folder
+    assert background(BLENDER, folder, "-b", *script).returncode == 0
+    command, report = (
+        ("-b", folder / "reach_level.blend", "-c", "shadow_reach"),
+        folder / "out.json",
+    )
+    assert background(BLENDER, folder, *command, "check", "--json", report).returncode == 1
+    assert [mark["passed"] for mark in json.loads(report.read_text())["marks"]] == [True, False]
+    assert background(BLENDER, folder, *command, "shadow", "--casters", "Tower").returncode == 0
+    misspelt = background(BLENDER, folder, *command, "arc", "--controller", "Strat")
+    assert (misspelt.returncode, 'Did you mean "Start"' in misspelt.stderr) == (2, True)
