@@ -224,12 +224,14 @@ STATES = {
     "nothing": "select()",
     "two suns": "stage.add_sun((1, 0, -1)); select('Walker')",
     "shadow": "api.add_shadow_bounds(ob('Walker'), ob('Sun')); select('Car', 'Walker Shadow')",
-    "contacts": "bpy.ops.shadow_reach.find_contacts(); bpy.context.scene.shadow_reach.use_range = True",
+    "contacts": "bpy.ops.shadow_reach.find_contacts(); "
+    "bpy.context.scene.shadow_reach.use_range = True",
     "baked": "api.bake(ob('Walker Shadow'))",
     "swept": "api.add_swept_bounds(ob('Walker Shadow')); select('Walker Shadow Sweep')",
     "night": "(s := ob('Walker Shadow').shadow_reach.shadow).live = True; s.shape = 'HULL'; "
     "ob('Sun').rotation_euler.x = 2; select('Walker')",
-    "hull": "ob('Sun').rotation_euler.x = 0.7; ob('Walker').modifiers.new('M', 'ARRAY').show_viewport = 0",
+    "hull": "ob('Sun').rotation_euler.x = 0.7; "
+    "ob('Walker').modifiers.new('M', 'ARRAY').show_viewport = 0",
     "newer": "ob('Walker Shadow').shadow_reach.format = 9; select('Walker Shadow')",
     "arc": "api.add_teleport_arc(ob('Hand')); select('Hand')",
     "arc at a wall": "ob('Hand').location.x = 1; ob('Car').name = '一辆名字非常非常长的汽车在这里'",

@@ -66,8 +66,9 @@ def blender_python(blender: str) -> str:
         usable = [name for name, (python, _) in BLENDERS.items() if python == running]
         usable = usable or [name for name, (python, _) in BLENDERS.items() if find_python(python)]
         if not usable:
+            pythons = " and ".join(sorted({python for python, _ in BLENDERS.values()}))
             sys.exit(
-                f"Blender's bpy wheels exist for Python 3.11 and 3.13, and this is {running}. "
+                f"Blender's bpy wheels exist for Python {pythons}, and this is {running}. "
                 "Install one of those, then try again."
             )
         blender = usable[0]

@@ -146,8 +146,9 @@ def _map_reach(args: Namespace, view: View) -> Job[Report]:
     if args.save:
         reach_map.create(setup, view, surveyed)
     result = surveyed.result(setup, view)
+    most = marks.describe(result.most_hops, on_floor=True)
     lines = [
-        f"In reach: {result.reachable_area:.10g} square units, within {result.most_hops} hops",
+        f"In reach: {result.reachable_area:.10g} square units, within {most}",
         f"No way back: {result.no_return_area:.10g}",
         f"Out of reach: {result.unreachable_area:.10g}",
     ]

@@ -1,14 +1,14 @@
 """What each guide is: its stored settings, and how it is read, computed and written."""
 
-from . import live, storage
+from . import listening, storage
 
 
 def register() -> None:
     """All that the API needs. It does nothing that is done already."""
     storage.register()
-    live.register()
+    listening.register()
 
 
 def unregister() -> None:
-    live.unregister()
+    listening.unregister()
     storage.unregister()

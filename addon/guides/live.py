@@ -8,8 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.app import handlers
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Object
 
 from ..core.arrays import Array
 from ..core.boxes import overlap
@@ -17,7 +16,7 @@ from ..core.errors import ShadowReachError
 from ..scene import curves
 from ..scene.changes import Changes
 from ..scene.level import cache
-from ..scene.objects import is_editable, is_guide
+from ..scene.objects import is_editable
 from ..scene.view import View, lineage, main_layer
 from . import bounds, teleport
 from .guide import Watch, guides_in, report
@@ -25,8 +24,6 @@ from .storage import FORMAT, data_of, group_of
 
 # From this many objects on, Blender's own update after a write to a curve makes a drag stutter.
 _CROWDED = 1000
-# Blender 4.2 has no handler for appending, so there only an update can show that a guide came.
-_CAN_SLEEP = hasattr(handlers, "blend_import_post")
 
 
 @dataclass
@@ -46,10 +43,7 @@ class Session:
 @dataclass
 class State:
     session: Session | None = None
-    file_has_guides: bool | None = None
     pauses: int = 0
-    # Set while the frame handler gathers what other add-ons' handlers did.
-    gathering: Changes | None = None
     # Grows with every update, for those who cache something that depends on the scene.
     revision: int = 0
 
@@ -75,62 +69,7 @@ def paused() -> Iterator[None]:
         state.pauses -= 1
 
 
-def _is_idle(depsgraph: Depsgraph) -> bool:
-    """Whether there is nothing to follow. If so, stop listening, and cost nothing."""
-    if state.file_has_guides is None or (
-        depsgraph.id_type_updated("SCENE") and depsgraph.id_type_updated("COLLECTION")
-    ):
-        state.file_has_guides = any(map(is_guide, bpy.data.objects))
-    if state.file_has_guides or cache.level is not None:
-        return False
-    state.session = None
-    for event, handler in _LISTENERS.items() if _CAN_SLEEP else ():
-        # Blender may be walking this list, so taking out any but its last would skip another's.
-        if (queue := getattr(handlers, event))[-1:] == [handler]:
-            queue.pop()
-    return True
-
-
-def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
-    if state.gathering is not None:
-        state.gathering.add(depsgraph)
-    elif not _is_idle(depsgraph) and depsgraph.mode == "VIEWPORT":
-        _follow(_view_of(depsgraph), Changes().add(depsgraph))
-
-
-def _before_frame(*_: Any) -> None:
-    # Other add-ons move things in this handler, as Sun Position does the Sun.
-    _run_last(handlers.frame_change_post, _on_frame)
-
-
-def _run_last(queue: list[Any], handler: Any) -> None:
-    if handler in queue[:-1]:
-        queue.remove(handler)
-        queue.append(handler)
-
-
-def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
-    if _is_idle(depsgraph):
-        return
-    changes = Changes().add(depsgraph)
-    if len(handlers.frame_change_post) > 1:
-        state.gathering = changes
-        try:
-            depsgraph.update()
-        finally:
-            state.gathering = None
-    if depsgraph.mode == "VIEWPORT":
-        _follow(_view_of(depsgraph), changes)
-    else:
-        _follow_render(_view_of(depsgraph))
-
-
-def _view_of(depsgraph: Depsgraph) -> View:
-    assert depsgraph.scene is not None and depsgraph.view_layer is not None
-    return View(depsgraph.scene, depsgraph.view_layer, depsgraph)
-
-
-def _follow(view: View, changes: Changes) -> None:
+def follow(view: View, changes: Changes) -> None:
     state.revision += 1
     if cache.level is not None and cache.level.view != view:
         cache.level = None
@@ -215,7 +154,7 @@ def _recompute(guide: Object, view: View, deferred: set[int] | None) -> Watch | 
     return None
 
 
-def _follow_render(view: View) -> None:
+def follow_render(view: View) -> None:
     """An animation render has a depsgraph of its own, and the viewport's stands still."""
     session = state.session
     if session and (session.view.scene, session.frame) == (
@@ -263,89 +202,8 @@ def write_deferred(*_: Any) -> None:
     session.deferred.clear()
 
 
-def _forget(*_: Any) -> None:
-    """Undo and loading free what the caches point to."""
-    state.session = state.file_has_guides = cache.level = None
+def forget() -> None:
+    state.session = cache.level = None
     state.revision += 1
-
-
-def _restart(*_: Any) -> None:
-    _forget()
-    _listen()
-    for obj in bpy.data.objects:
-        # The tag brings an update, and with it our handler.
-        if is_guide(obj):
-            obj.update_tag(refresh={"OBJECT"})
-
-
-def _before_load(*_: Any) -> None:
-    _forget()
-    _run_last(handlers.load_post, _after_load)  # Others prepare what drivers need to evaluate.
-
-
-def _after_load(*_: Any) -> None:
-    """Linked sources may have changed, and a file's first evaluation calls no handler."""
-    _forget()
-    _listen()
-    if bpy.context.scene and any(map(is_guide, bpy.data.objects)):
-        _follow(View.of_scene(bpy.context.scene), Changes())
-
-
-def _after_import(*_: Any) -> None:
-    state.file_has_guides = None
-    _listen()
-
-
-# These run on every edit and frame, and only while there is something to follow.
-_LISTENERS: dict[str, Any] = {
-    "depsgraph_update_post": _on_update,
-    "frame_change_pre": _before_frame,
-    "frame_change_post": _on_frame,
-}
-_HANDLERS: dict[str, Any] = {
-    "save_pre": write_deferred,
-    "render_init": write_deferred,
-    "load_pre": _before_load,
-    "undo_pre": _forget,
-    "redo_pre": _forget,
-    "load_post": _after_load,
-    "undo_post": _restart,
-    "redo_post": _restart,
-} | ({"blend_import_post": _after_import} if _CAN_SLEEP else {})
-
-
-def _install(wanted: dict[str, Any]) -> None:
-    """Scripts often clear Blender's handler lists, and a cache that heard nothing is stale."""
-    for event, handler in wanted.items():
-        if handler not in (queue := getattr(handlers, event)):
-            queue.append(handlers.persistent(handler))
-            _forget()
-
-
-def _listen() -> bool:
-    _install(_HANDLERS | _LISTENERS)
-    return True
-
-
-def register() -> None:
-    if cache.watch is _listen:
-        if state.file_has_guides is not False:
-            _listen()
-        return
-    cache.watch = _listen
-    _listen()
-    # Blender keeps its data from an add-on that is still registering.
-    if not bpy.app.background:
-        bpy.app.timers.register(_restart)
-
-
-def unregister() -> None:
-    write_deferred()
-    for event, handler in (_HANDLERS | _LISTENERS).items():
-        if handler in getattr(handlers, event):
-            getattr(handlers, event).remove(handler)
-    for timer in (_await_drop, _restart):
-        if bpy.app.timers.is_registered(timer):
-            bpy.app.timers.unregister(timer)
-    cache.watch = lambda: False
-    _forget()
+    if bpy.app.timers.is_registered(_await_drop):
+        bpy.app.timers.unregister(_await_drop)

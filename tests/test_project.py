@@ -1,0 +1,82 @@
+"""The shape of the project: its layers, its zip, its versions and its set-up script."""
+
+import ast
+import importlib.util
+import runpy
+import sys
+import tomllib
+import zipfile
+
+import bpy
+import pytest
+from scenes import ROOT, api
+
+from tools import run
+
+LAYERS = {"core": 0, "scene": 1, "guides": 2, "api": 3, "ui": 4, "cli": 4}
+
+
+def imports(path):
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    paths = [*ROOT.glob(f"addon/{layer}.py"), *ROOT.glob(f"addon/{layer}/*.py")]
+    names = [name.split(".") for path in paths for name in imports(path)]
+    ours = {name[1] for name in names if name[0] == "addon"}
+    assert ours and all(LAYERS[other] < LAYERS[layer] for other in ours - {layer})
+    shipped = {"numpy", "mathutils"}
+    if layer != "core":
+        shipped |= {"bpy", "bmesh", "blf", "gpu", "gpu_extras", "bl_operators", "addon_utils"}
+    assert {name[0] for name in names} - sys.stdlib_module_names - {"addon"} <= shipped
+
+
+def test_the_zip_holds_only_what_runs(archive):
+    source = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("addon/**/*.py")}
+    with zipfile.ZipFile(archive) as zipped:
+        files = {name for name in zipped.namelist() if not name.endswith("/")}
+    assert files == source | {"__init__.py", "blender_manifest.toml", "LICENSE"}
+
+
+def test_the_zip_and_the_pip_package_have_one_version():
+    manifest, project = (
+        tomllib.loads((ROOT / name).read_text(encoding="utf-8"))
+        for name in ("blender_manifest.toml", "pyproject.toml")
+    )
+    assert manifest["version"] == project["project"]["version"]
+
+
+def test_a_python_with_no_wheel_gets_a_clear_message(monkeypatch):
+    monkeypatch.setattr(run, "BLENDERS", {"4.5": ("3.99", [])})
+    with pytest.raises(SystemExit, match=r"wheels exist for Python 3\.99.*Install one"):
+        run.blender_python("")
+
+
+@pytest.mark.parametrize(
+    ("sample", "expected"),
+    [
+        # The head's shadow leads the figure by 0.12 + 0.9 * 1.78 m, at 0.06 m a frame, and the red
+        # car starts at 2.8 m.
+        ("street", ["shadow touches Red Car on frames: 19-", "White Car on frames: none"]),
+        ("vr_room", ["To Stairs: VALID", "To Ramp: VALID", "To Wall: TOO_STEEP"]),
+        # The shaft is 5 m by 5 m.
+        ("reach_level", ["MUST_NOT_REACH FAILED", "Crates", "Trap: 25 square meters"]),
+    ],
+)
+def test_sample(sample, expected, tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(sys, "argv", [sample, "--", str(tmp_path)])
+    runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")
+    printed = capfd.readouterr().out
+    assert [line for line in expected if line not in printed] == []
+    assert bpy.data.images.load(str(tmp_path / f"{sample}.jpg")).size[:] == (720, 480)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / f"{sample}.blend"))
+    guides = bpy.data.collections["Shadow & Reach"].objects
+    assert all(guide.hide_render for guide in guides)
+    assert api.refresh(guides[0]) == guides[0]

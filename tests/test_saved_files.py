@@ -1,0 +1,68 @@
+"""A file of every format opens whole. tests/files/make.py says what is in them."""
+
+import addon_utils
+import bpy
+import pytest
+from scenes import ROOT, api, curve_end, guide_span, inner, near, update
+
+from tools.extension import MODULE
+
+FALL = 5.5328  # How far a level throw at 10 m/s goes from 1.5 m up, in a gravity of 9.8.
+
+
+@pytest.fixture(params=range(1, inner("guides.storage").FORMAT + 1))
+def path(request):
+    return str(ROOT / f"tests/files/format_{request.param}.blend")
+
+
+def test_guides_are_live_baked_and_swept_as_they_were(path):
+    bpy.ops.wm.open_mainfile(filepath=path)
+    objects = bpy.data.objects
+    for frame in (1, 6):
+        bpy.context.scene.frame_set(frame)
+        update()
+        for name, margin in (("Box", 0), ("Empty", 0.5), ("Hull", 0), ("Baked Box", 0)):
+            expected = frame - 2 - margin, frame + 2 + margin, -1 - margin, 1 + margin
+            assert guide_span(objects[name]) == near(expected)
+        for name in ("Arc", "Baked Arc"):
+            assert curve_end(objects[name])[:] == near((1.8 + frame / 5 + FALL, -1.5, 0))
+    assert guide_span(api.refresh(objects["Sweep"])) == near((-1, 13, -1, 1))
+    objects["Baked Box"].shadow_reach.shadow.live = True
+    objects["Cube"].location.y = 3
+    update()
+    assert guide_span(objects["Baked Box"])[2:] == near((2, 4))
+
+
+def test_settings_contacts_marks_and_routes(path):
+    bpy.ops.wm.open_mainfile(filepath=path)
+    objects = bpy.data.objects
+    hull, arc = objects["Hull"].shadow_reach.shadow, objects["Arc"].shadow_reach.arc
+    assert (hull.shape, hull.source, hull.thickness) == ("HULL", "BOUNDING_BOX", 1)
+    assert (arc.preset, arc.time_limit, arc.status) == ("UNITY_XRI", "FALL_PLUS_HALF", "VALID")
+    (run,) = objects["Box"].shadow_reach.shadow.contacts
+    assert (run.obstacle.name, run.first_frame, run.last_frame) == ("Tower", 7, 11)
+
+    guide = objects["Map"]
+    assert guide.shadow_reach.reach.route == objects["Route"]
+    assert not api.is_outdated(guide)
+    for _ in range(2):
+        marks = [(m.object.name, m.expect, m.passed) for m in guide.shadow_reach.reach.marks]
+        assert marks == [("Exit", "MUST_REACH", True), ("Tower", "MUST_NOT_REACH", True)]
+        # One hop at 8 m/s carries 7.9 m at most, and the exit is 10.5 m away.
+        assert len(api.add_route(guide, (14, 0, 0)).data.splines) == 2 * 2
+        api.refresh(guide)
+
+
+def test_guides_are_plain_objects_without_the_extension(path):
+    addon_utils.disable(MODULE)
+    try:
+        bpy.ops.wm.open_mainfile(filepath=path)
+        bpy.context.scene.frame_set(6)
+        objects = bpy.data.objects
+        assert not hasattr(objects["Box"], "shadow_reach")
+        assert guide_span(objects["Box"]) == near((-1, 3, -1, 1))
+        assert guide_span(objects["Baked Box"]) == near((4, 8, -1, 1))
+        assert curve_end(objects["Baked Arc"]).x == near(3 + FALL)
+        assert objects["Map"].data.attributes["hops"].data[0].value == 0
+    finally:
+        addon_utils.enable(MODULE)
