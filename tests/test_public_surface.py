@@ -33,7 +33,7 @@ def api_lines():
 
 def property_lines(prefix, struct):
     for item in struct.properties:
-        if not item.is_runtime:
+        if not item.is_runtime or item.identifier == "name":  # Blender gives every group a name.
             continue
         name = f"{prefix}.{item.identifier}"
         if item.type == "ENUM":
