@@ -84,8 +84,9 @@ def ui(running):
     assert not any(word in printed for word in ("Traceback", "rna_uiItem", "not found")), printed
 
 
-def idle(ui):
-    ui.wait("not window.modal_operators")
+def redo(ui, change):
+    """What the redo panel does. Without the True, a call from Python records no undo step."""
+    ui.run(f"bpy.context.active_operator.{change}; bpy.ops.ed.undo_redo('EXEC_DEFAULT', True)")
 
 
 def test_f3_finds_each_operator(ui):
@@ -115,7 +116,7 @@ def test_f3_finds_each_operator(ui):
 def test_redo_and_one_undo_step(ui):
     ui.run("select('Walker')")
     ui.search("Shadow Bounds")
-    ui.run("bpy.context.active_operator.margin = 1\nbpy.ops.ed.undo_redo()")
+    redo(ui, "margin = 1")
     assert ui.get("ob('Walker Shadow').scale.x, len(bpy.data.objects)") == [near(2.6), 6]
     ui.send("key", "F9")
     ui.screenshot(ROOT / "build/screenshots/redo.ppm")
@@ -131,7 +132,7 @@ def test_redo_with_a_preset_and_then_a_value(ui):
     ui.run("select('Hand')")
     ui.search("Teleport Arc")
     for change, expected in (("preset = 'GODOT_XR_TOOLS'", [5, 2]), ("speed = 4", [4, 2])):
-        ui.run(f"bpy.context.active_operator.{change}\nbpy.ops.ed.undo_redo()")
+        redo(ui, change)
         assert ui.get("(arc := ob('Hand Arc').shadow_reach.arc).speed, arc.gravity") == expected
 
 
@@ -139,7 +140,7 @@ def test_redo_from_edit_mode_leaves_one_guide(ui):
     ui.run("select('Walker')")
     ui.send("key", "Tab")
     ui.run("bpy.ops.shadow_reach.add_shadow_bounds('INVOKE_DEFAULT', True)")
-    ui.run("bpy.context.active_operator.margin = 1\nbpy.ops.ed.undo_redo()")
+    redo(ui, "margin = 1")
     assert ui.get("[o.scale.x for o in bpy.data.objects if 'Shadow' in o.name]") == [near(2.6)]
 
 
@@ -157,7 +158,7 @@ def test_esc_stops_a_long_job_with_nothing_changed(words, ui):
     ui.wait("window.modal_operators")
     ui.screenshot(ROOT / "build/screenshots/progress.ppm")
     ui.send("key", "Escape")
-    idle(ui)
+    ui.wait("not window.modal_operators")
     assert ui.get(state) == before
 
 
