@@ -20,6 +20,7 @@ pytestmark = pytest.mark.skipif(
     reason="needs BLENDER set to the Blender program, and Xvfb, xdotool and xwd",
 )
 
+GREEN = (65, 230, 108)
 SCENE = """
 import importlib, math
 from samples import stage
@@ -178,7 +179,10 @@ def test_overlay_pixels(ui):
     assert ui.count(magenta) < thin / 2
     ui.run(f"bpy.ops.screen.animation_cancel(); {style}.show_shadows = False")
 
-    ui.run("api.add_teleport_arc(ob('Hand'))")
+    ui.run("api.add_teleport_arc(ob('Hand')); select('Hand Arc')")
+    assert ui.count(GREEN) > 100
+    ui.run(f"{style}.show_arcs = False")
+    assert ui.count(GREEN) < 20
     plain = ui.count((255, 77, 255))
     ui.run(f"{style}.show_arc_debug = True")
     assert ui.count((255, 77, 255)) > plain + 10
@@ -191,7 +195,7 @@ def test_drag_in_a_crowded_scene_writes_the_curve_at_the_end(ending, x, ui, fold
     ui.run("api.add_teleport_arc(ob('Hand')); select('Hand')")
     ui.send("type", "gx1")
     assert ui.get("len(ob('Hand Arc').data.splines), ob('Hand').location.x") == [0, -1]
-    assert ui.count((65, 230, 108)) > 50
+    assert ui.count(GREEN) > 50
     ui.run(f"bpy.ops.wm.save_as_mainfile(filepath='{folder}/mid_drag.blend', copy=True)")
     with bpy.data.libraries.load(f"{folder}/mid_drag.blend") as (_, loaded):
         loaded.curves = ["Hand Arc"]
@@ -253,12 +257,13 @@ STATES = {
 
 def test_every_panel_draws_in_every_state(ui):
     ui.run(OPEN_ALL)
+    left, width = ui.get("next((r.x, r.width) for r in area.regions if r.type == 'UI')")
     sidebars = set()
     for name, change in STATES.items():
         ui.run(change)
-        ui.screenshot(path := ROOT / f"build/screenshots/{name.replace(' ', '_')}.ppm")
-        sidebars.add(hash(path.read_bytes()))
-    assert len(sidebars) == len(STATES)
+        pixels = ui.screenshot(ROOT / f"build/screenshots/{name.replace(' ', '_')}.ppm")
+        sidebars.add((pixels[:, left : left + width].min(axis=2) > 150).tobytes())  # Its text.
+    assert len(sidebars) == len(STATES) - 1  # A route shows its map.
     for menu in ("add", "object", "presets"):
         ui.run(f"bpy.ops.wm.call_menu(name='SHADOW_REACH_MT_{menu}')")
         ui.settle()

@@ -45,16 +45,7 @@ def prepare(blender: str, folder: Path, archive: Path) -> None:
 class Window:
     def __init__(self, blender: str, folder: Path) -> None:
         self.folder, self.log = folder, folder / "blender.log"
-        screen = [
-            "Xvfb",
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-screen",
-            "0",
-            f"{WIDTH}x{HEIGHT}x24",
-        ]
+        screen = f"Xvfb -displayfd 1 -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24".split()
         self.server = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         assert self.server.stdout is not None
         self.env = {
@@ -64,22 +55,10 @@ class Window:
             "PYTHONUNBUFFERED": "1",
         }
         self.env.pop("WAYLAND_DISPLAY", None)
-        command = [
-            blender,
-            "-p",
-            0,
-            0,
-            WIDTH,
-            HEIGHT,
-            "-P",
-            folder / "window_agent.py",
-            "--",
-            folder,
-        ]
+        agent = "-P", str(folder / "window_agent.py"), "--", str(folder)
+        command = [blender, "-p", "0", "0", str(WIDTH), str(HEIGHT), *agent]
         with self.log.open("w") as log:
-            self.blender = subprocess.Popen(
-                list(map(str, command)), env=self.env, stdout=log, stderr=log
-            )
+            self.blender = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
 
     def close(self) -> None:
         self.blender.kill()
@@ -142,16 +121,16 @@ class Window:
         self.settle()
         dump = subprocess.check_output(["xwd", "-root", "-silent"], env=self.env)
         header = struct.unpack(">25I", dump[:100])
-        start, stride = header[0] + 12 * header[19], header[12]
-        rows = np.frombuffer(dump, np.uint8, HEIGHT * stride, start).reshape(HEIGHT, WIDTH, -1)
-        return rows[:, :, 2::-1].astype(int)
+        start, depth, stride = header[0] + 12 * header[19], header[11] // 8, header[12]
+        rows = np.frombuffer(dump, np.uint8, HEIGHT * stride, start).reshape(HEIGHT, stride)
+        return rows[:, : WIDTH * depth].reshape(HEIGHT, WIDTH, depth)[:, :, 2::-1].astype(int)
 
-    def screenshot(self, path: Path) -> None:
-        """As a PPM file, which needs no library to write."""
+    def screenshot(self, path: Path) -> Any:
+        """Write the pixels as a PPM file, which needs no library, and return them."""
+        pixels = self.pixels()
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(
-            b"P6 %d %d 255\n" % (WIDTH, HEIGHT) + self.pixels().astype(np.uint8).tobytes()
-        )
+        path.write_bytes(b"P6 %d %d 255\n" % (WIDTH, HEIGHT) + pixels.astype(np.uint8).tobytes())
+        return pixels
 
     def count(self, color: tuple[int, int, int]) -> int:
         return int((np.abs(self.pixels() - color).max(axis=2) < 25).sum())

@@ -101,7 +101,7 @@ class Setting:
             return bpy.props.IntProperty(**common)
         subtypes = {"LENGTH": "DISTANCE", "ROTATION": "ANGLE", "TIME_ABSOLUTE": "TIME_ABSOLUTE"}
         common |= {"unit": self.unit, "subtype": subtypes.get(self.unit, "NONE")}
-        return bpy.props.FloatProperty(**common)
+        return bpy.props.FloatProperty(precision=3, **common)  # At 2, 9.81 would read 9.8.
 
 
 def _refusal(name: str, value: Any, expected: str) -> ShadowReachError:

@@ -177,6 +177,7 @@ class SceneData(PropertyGroup):
     frame_end: Annotated[int, IntProperty(name="End", default=250, options=set())]
     exact: Annotated[bool, _switch("Exact", "Test the true shadow, not the guide", False)]
     show_shadows: Annotated[bool, _switch("Shadows", "Draw each shadow's box and outline", True)]
+    show_arcs: Annotated[bool, _switch("Arcs", "Draw each arc in front of the scene", True)]
     show_in_playback: Annotated[bool, _switch("In Playback", "Keep drawing in playback", True)]
     show_arc_debug: Annotated[
         bool, _switch("Arc Debug", "Draw each arc's rays, hit, normal and body", False)

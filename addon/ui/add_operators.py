@@ -134,6 +134,8 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
         setup, view = reach.Setup.given(self.targets(context), self.chosen())
         guide = yield from reach_map.add(setup, view)
         self.finish(context, [guide], setup.settings)
+        if guide == selection.active(context):
+            guide.select_set(False)  # An outline around every tile would drown the colors.
 
 
 for _operator in (

@@ -1,6 +1,7 @@
-"""Draws shadow boxes, outlines and the workings of arcs in the viewport."""
+"""Draws shadow boxes, outlines, arcs and their workings in the viewport."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -8,6 +9,7 @@ import gpu
 import numpy as np
 from bpy.types import Object
 from gpu_extras.batch import batch_for_shader
+from mathutils.geometry import interpolate_bezier
 
 from ..core.arrays import Array
 from ..core.parabola import UP
@@ -53,6 +55,8 @@ def _all_lines(context: Any, session: live.Session) -> Iterator[Lines]:
         answer = watch.answer if watch else None
         if data.kind == "SHADOW" and shown and style.show_shadows:
             yield from _shadow_lines(guide, answer, style)
+        if guide.type == "CURVE" and shown and style.show_arcs:
+            yield from _arc_lines(guide, style)
         if data.kind == "ARC" and answer:
             if guide.session_uid in session.deferred:
                 yield _stand_in_lines(answer)  # It is the curve itself, so no switch hides it.
@@ -71,12 +75,28 @@ def _shadow_lines(guide: Object, fit: Any, style: SceneData) -> Iterator[Lines]:
     yield np.vstack([_prism(bottom, top), *outline]), style.color, style.line_width
 
 
+def _arc_lines(guide: Any, style: SceneData) -> Iterator[Lines]:
+    """From afar the tube is thinner than a pixel, and selecting it hides its color."""
+    pieces: list[Any] = []
+    for spline in guide.data.splines:
+        knots = spline.bezier_points[:]
+        for a, b in pairwise(knots + knots[:1] * spline.use_cyclic_u):
+            steps = 6 if spline.use_cyclic_u else spline.resolution_u
+            points = interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, steps + 1)
+            pieces += pairwise((guide.matrix_world @ point)[:] for point in points)
+    if pieces:
+        yield np.array(pieces), _on_screen(guide.color), style.line_width
+
+
 def _stand_in_lines(traced: Trace) -> Lines:
     landing = traced.landing
     points = landing.path.at(np.linspace(0, landing.time, max(traced.resolution, 2) + 1))
     ring = [_loop(landing.end + _CIRCLE * traced.rules.player_radius)] if landing.hit else []
-    color = [channel ** (1 / 2.2) for channel in teleport.color(traced)]
-    return np.vstack([_loop(points)[:-1], *ring]), color, 3
+    return np.vstack([_loop(points)[:-1], *ring]), _on_screen(teleport.color(traced)), 3
+
+
+def _on_screen(color: Iterable[float]) -> list[float]:
+    return [max(channel, 0) ** (1 / 2.2) for channel in color]
 
 
 def _debug_lines(traced: Trace) -> Iterator[Lines]:

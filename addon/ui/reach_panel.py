@@ -28,7 +28,9 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         if _is_outdated(guide, view, live.state.revision):
             alert = box.column()
             alert.alert = True
-            widgets.paragraph(alert, context, "The level or the settings have changed.", "ERROR")
+            widgets.paragraph(
+                alert, context, "The level or the settings have changed. Refresh the map.", "ERROR"
+            )
         _draw_legend(box, context, group)
         box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         layout.operator("shadow_reach.show_route", icon="CURSOR")
@@ -58,16 +60,16 @@ def _draw_legend(layout: Any, context: Any, group: Any) -> None:
         (f"◆ {unreachable[0]}", unreachable[1], group.unreachable_area),
     ]
     for label, color, area in areas:
-        _swatch(column, label, color)
-        row = column.row()
+        row = _swatch(column, label, color).row()
         row.alignment = "RIGHT"
         row.label(text=widgets.length(context, area, 2), translate=False)
 
 
-def _swatch(layout: Any, label: str, color: Any) -> None:
+def _swatch(layout: Any, label: str, color: Any) -> Any:
     row = layout.row(align=True)
     row.template_node_socket(color=(*(channel ** (1 / 2.2) for channel in color[:3]), 1))
     row.label(text=label)
+    return row
 
 
 def _draw_marks(layout: Any, context: Any, group: Any) -> None:

@@ -16,9 +16,11 @@ class SHADOW_REACH_PT_overlay(widgets.SidebarPanel):
         data = scene_data(context.scene)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.active = context.space_data.overlay.show_overlays
-        column = layout.column()
-        for name in ("show_shadows", "show_in_playback", "color", "line_width", "show_arc_debug"):
+        column = layout.column(heading="Show", align=True)
+        for name in ("show_shadows", "show_arcs", "show_arc_debug", "show_in_playback"):
             column.prop(data, name)
+        layout.prop(data, "color")
+        layout.prop(data, "line_width")
 
 
 class SHADOW_REACH_PT_export(widgets.SidebarPanel):

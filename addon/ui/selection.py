@@ -74,6 +74,8 @@ def in_focus(context: Context, kind: str) -> Object | None:
         return None
     known = [g for g in session.guides if data_of(g).kind == kind and data_of(g).format <= FORMAT]
     family = set(lineage(first))
+    known.sort(key=lambda guide: not data_of(guide).shadow.swept)
+    # The newest first, but swept bounds last: they are an offshoot of the guide being worked on.
     for guide in reversed(known):
         if any(source and source.session_uid in family for source in _sources(guide)):
             return guide

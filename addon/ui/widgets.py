@@ -73,7 +73,7 @@ def settings(layout: Any, holder: Any, sections: Sections, owner: str) -> None:
 def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
     """A label that wraps. Blender's own would be cut short."""
     scale = context.preferences.system.ui_scale or 1
-    margin = 60 + 22 * (icon != "NONE")
+    margin = 62 + 28 * (icon != "NONE")
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
     column = layout.column(align=True)
     column.scale_y = 0.85
@@ -129,11 +129,11 @@ def length(context: Any, value: float, power: int = 1) -> str:
     if units.system == "NONE":
         return f"{value:.5g}"
     real = round(value * units.scale_length**power, 4)
-    if power == 2 and units.system == "METRIC":
-        return f"{real:,.0f} m²" if real >= 100 else f"{real:.3g} m²"  # Blender would say "dam²".
-    return bpy.utils.units.to_string(
-        units.system, "AREA" if power == 2 else "LENGTH", real, precision=4
-    )
+    if power == 1:
+        return bpy.utils.units.to_string(units.system, "LENGTH", real, precision=4)
+    # Blender would give a floor in "dam²" or "sq ch".
+    area, unit = (real, "m²") if units.system == "METRIC" else (real / 0.3048**2, "ft²")
+    return f"{area:,.0f} {unit}" if area >= 100 else f"{area:.3g} {unit}"
 
 
 def guide_box(layout: Any, context: Context, guide: Object, icon: str) -> Any:
