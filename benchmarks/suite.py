@@ -7,7 +7,7 @@ import bpy
 
 from samples import stage
 
-from . import arcs, reach, shadows
+from . import arcs, drag, reach, shadows
 
 CASES = {
     case.__name__: case
@@ -15,6 +15,7 @@ CASES = {
         shadows.dense_mesh,
         shadows.instances,
         arcs.crowd,
+        drag.window_drag,
         arcs.terrain,
         arcs.dungeon_arc,
         arcs.unrelated_edit,

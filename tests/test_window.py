@@ -52,7 +52,6 @@ stage.add_sun((0, 1, -1))
 stage.add("Hand", None, (-2, -4, 1.5))
 bpy.context.scene.frame_end = 20
 bpy.context.scene.frame_set(1)
-area.spaces.active.show_region_ui = True
 """
 
 
@@ -75,10 +74,7 @@ def ui(running):
     logged = len(running.log.read_text())
     running.run("# Loads a file\nbpy.ops.wm.read_homefile(use_empty=True)")
     running.run(SCENE)
-    running.settle()
-    running.run(
-        "next(r for r in area.regions if r.type == 'UI').active_panel_category = 'Shadow & Reach'"
-    )
+    running.open_our_tab()
     running.enter_viewport()
     yield running
     printed = running.log.read_text()[logged:]

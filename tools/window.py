@@ -32,10 +32,9 @@ def background(blender: str, folder: Path, *arguments: object) -> subprocess.Com
 def prepare(blender: str, folder: Path, archive: Path) -> None:
     """Install the zip as a user would. All that Blender reads is copied into the folder."""
     (folder / "profile").mkdir()
-    for package in ("samples", "benchmarks"):
+    for package in ("samples", "benchmarks", "tools"):
         shutil.copytree(ROOT / package, folder / package)
-    for source in (archive, ROOT / "tools/window_agent.py"):
-        shutil.copy(source, folder)
+    shutil.copy(archive, folder)
     install = "extension", "install-file", "-r", "user_default", "-e", folder / archive.name
     for arguments in (("-c", *install), ("-b", "--python-expr", PREFERENCES)):
         done = background(blender, folder, *arguments)
@@ -55,7 +54,7 @@ class Window:
             "PYTHONUNBUFFERED": "1",
         }
         self.env.pop("WAYLAND_DISPLAY", None)
-        agent = "-P", str(folder / "window_agent.py"), "--", str(folder)
+        agent = "-P", str(folder / "tools/window_agent.py"), "--", str(folder)
         command = [blender, "-p", "0", "0", str(WIDTH), str(HEIGHT), *agent]
         with self.log.open("w") as log:
             self.blender = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
@@ -108,6 +107,12 @@ class Window:
 
     def enter_viewport(self) -> None:
         self.point(*self.get("region.x + region.width / 2, region.y + region.height / 2"))
+
+    def open_our_tab(self) -> None:
+        self.run("area.spaces.active.show_region_ui = True")
+        self.settle()
+        sidebar = "next(each for each in area.regions if each.type == 'UI')"
+        self.run(f"{sidebar}.active_panel_category = 'Shadow & Reach'")
 
     def search(self, text: str) -> None:
         self.enter_viewport()
