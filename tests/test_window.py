@@ -200,6 +200,16 @@ def test_drag_in_a_crowded_scene_writes_the_curve_at_the_end(ending, x, ui, fold
     ui.wait(f"ob('Hand Arc').data.splines and abs(arc_end().x - {x}) < 1e-4")
 
 
+def test_a_map_says_it_is_outdated_once_the_drag_ends(ui):
+    ui.run("api.add_reach_map(ob('Hand'), tile_size=2); select('Car')")
+    alert = (255, 141, 141)
+    before = ui.count(alert)
+    ui.send("type", "gx1")
+    assert ui.count(alert) < before + 20
+    ui.send("key", "Return")
+    assert ui.count(alert) > before + 100
+
+
 def test_export_leaves_the_window_as_it_was(ui, folder):
     ui.run("api.bake(api.add_shadow_bounds(ob('Walker'))); select('Car', 'Walker Shadow')")
     for ending in ("glb", "fbx"):

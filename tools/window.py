@@ -51,7 +51,6 @@ class Window:
             **os.environ,
             "DISPLAY": f":{int(self.server.stdout.readline())}",
             "BLENDER_USER_RESOURCES": str(folder / "profile"),
-            "PYTHONUNBUFFERED": "1",
         }
         self.env.pop("WAYLAND_DISPLAY", None)
         agent = "-P", str(folder / "tools/window_agent.py"), "--", str(folder)

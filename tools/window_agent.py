@@ -1,5 +1,6 @@
 """Runs inside the windowed Blender, and evaluates the snippets that tests leave in a folder."""
 
+import ctypes
 import json
 import sys
 import traceback
@@ -35,6 +36,9 @@ def serve() -> float:
             reply = {"result": names["result"]}
         except Exception:
             reply = {"error": traceback.format_exc()}
+        # The log must be whole when a test reads it, and Blender warns of bad layouts from C.
+        sys.stdout.flush()
+        ctypes.CDLL(None).fflush(None)
         (FOLDER / "partial").write_text(json.dumps(reply, default=list))
         (FOLDER / "partial").rename(FOLDER / "reply")
     return 0.02

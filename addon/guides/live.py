@@ -171,8 +171,10 @@ def follow_render(view: View) -> None:
 
 
 def _is_heavy_drag() -> bool:
-    if cache.level is None or cache.level.rows.visited < _CROWDED:
-        return False
+    return cache.level is not None and cache.level.rows.visited >= _CROWDED and is_dragging()
+
+
+def is_dragging() -> bool:
     manager = bpy.context.window_manager
     running = (op for window in manager.windows for op in window.modal_operators) if manager else ()
     return any(op and op.bl_idname.startswith("TRANSFORM_OT") for op in running)

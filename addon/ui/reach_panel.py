@@ -1,6 +1,5 @@
 """The Reach Map panel."""
 
-from functools import lru_cache
 from typing import Any
 
 from bpy.types import Object
@@ -13,6 +12,9 @@ from .add_operators import SHADOW_REACH_OT_add_reach_map
 
 _LISTED_MARKS = 30
 
+# For each map: the revision at which it was last tested, and whether it was outdated.
+_verdicts: dict[int, tuple[int, bool]] = {}
+
 
 class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
     bl_label = "Reach Map"
@@ -24,8 +26,7 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_GRID")):
             return
         group = data_of(guide).reach
-        view = View(context.scene, context.view_layer, context.view_layer.depsgraph)
-        if _is_outdated(guide, view, live.state.revision):
+        if _is_outdated(guide, context):
             alert = box.column()
             alert.alert = True
             widgets.paragraph(
@@ -41,10 +42,15 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
             body.prop(group, "start")
 
 
-@lru_cache(maxsize=1)
-def _is_outdated(guide: Object, view: View, _revision: int) -> bool:
-    """Panels redraw far more often than scenes change."""
-    return reach_map.is_outdated(guide, view)
+def _is_outdated(guide: Object, context: Any) -> bool:
+    """The test reads the whole level, so it is made once a change, and waits for motion to end."""
+    revision, outdated = _verdicts.get(guide.session_uid, (None, False))
+    moving = live.is_dragging() or context.screen.is_animation_playing
+    if revision is None or (revision != live.state.revision and not moving):
+        view = View(context.scene, context.view_layer, context.view_layer.depsgraph)
+        outdated = reach_map.is_outdated(guide, view)
+        _verdicts[guide.session_uid] = live.state.revision, outdated
+    return outdated
 
 
 def _draw_legend(layout: Any, context: Any, group: Any) -> None:
