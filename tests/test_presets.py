@@ -30,3 +30,10 @@ def test_damaged_preset_is_refused_and_never_run(text, tmp_path):
     with pytest.raises(RuntimeError, match=r"cannot be|no setting"):
         ops.apply_preset(filepath=str(path))
     assert guide.shadow_reach.arc.speed == 7
+
+
+def test_empty_name_is_refused():
+    select(api.add_teleport_arc(hand()))
+    with pytest.raises(RuntimeError, match="no name"):
+        ops.save_preset(name=" ")
+    assert presets.saved() == {}

@@ -210,6 +210,19 @@ def test_a_map_says_it_is_outdated_once_the_drag_ends(ui):
     assert ui.count(alert) > before + 100
 
 
+def test_saving_a_preset_from_a_panel_that_shows_an_unselected_guide(ui):
+    ui.run("api.add_teleport_arc(ob('Hand'), speed=7); api.add_reach_map(ob('Hand'), speed=3)")
+    ui.run("select('Hand')")
+    ui.run("""
+        with bpy.context.temp_override(shadow_reach_guide=ob('Hand Reach')):
+            bpy.ops.shadow_reach.save_preset('INVOKE_DEFAULT')
+    """)
+    ui.send("type", 'My "Game"')
+    ui.send("key", "Return")
+    ui.send("key", "Return")
+    assert ui.get("""api.trace_arc(ob('Hand'), preset='My "Game"').velocity.length""") == near(3)
+
+
 def test_export_leaves_the_window_as_it_was(ui, folder):
     ui.run("api.bake(api.add_shadow_bounds(ob('Walker'))); select('Car', 'Walker Shadow')")
     for ending in ("glb", "fbx"):

@@ -43,7 +43,7 @@ class BaseOperator(Operator):
             return self.refuse(error)
         return {"FINISHED"}
 
-    def refuse(self, error: ShadowReachError) -> set[Any]:
+    def refuse(self, error: ShadowReachError | str) -> set[Any]:
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 

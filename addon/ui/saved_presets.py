@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.props import StringProperty
-from bpy.types import Context, Menu, Object
+from bpy.types import Context, Event, Menu, Object
 
+from ..core.errors import ShadowReachError
 from ..guides import presets
 from ..guides.guide import checked
 from ..guides.storage import group_of, save
@@ -39,8 +40,11 @@ class SHADOW_REACH_MT_presets(Menu):
 class OnTeleport(BaseOperator):
     @classmethod
     def targets(cls, context: Context) -> Object:
-        guide = selection.guides(context, ("ARC", "REACH"), "Select an arc or a reach map.")[0]
-        checked(guide)
+        shown = (selection.in_focus(context, kind) for kind in ("ARC", "REACH"))
+        guide = getattr(context, selection.GUIDE, None) or next(filter(None, shown), None)
+        if guide is None:
+            raise ShadowReachError("Select an arc or a reach map.")
+        checked(guide, "ARC", "REACH")
         return guide
 
 
@@ -71,21 +75,36 @@ class SHADOW_REACH_OT_save_preset(_AddPresetBase, OnTeleport):  # type: ignore[m
     def check(self, context: Context) -> bool:
         return False  # Blender's own would rewrite the name as it is typed.
 
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self._guide = self.targets(context)  # The dialog does not know which panel opened it.
+        outcome: set[Any] = _AddPresetBase.invoke(self, context, event)
+        return outcome
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.activate_init = True
+        layout.prop(self, "name")
+
     def add(self, context: Any, filepath: str) -> None:
-        presets.write(Path(filepath), group_of(self.targets(context)), meter_of(context.scene))
+        guide = getattr(self, "_guide", None) or self.targets(context)
+        presets.write(Path(filepath), group_of(guide), meter_of(context.scene))
 
     def execute(self, context: Any) -> set[Any]:
         menu, name = SHADOW_REACH_MT_presets, self.name.strip()
         if self.remove_active or self.remove_name:
             path = presets.saved().get(menu.bl_label if self.remove_active else name)
             if path is None:
-                self.report({"ERROR"}, "There is no such preset. Choose one from the menu first.")
-                return {"CANCELLED"}
+                return self.refuse("There is no such preset. Choose one from the menu first.")
             path.unlink()
             menu.bl_label = _TITLE
             return {"FINISHED"}
-        outcome: set[Any] = _AddPresetBase.execute(self, context)
-        if name and outcome == {"FINISHED"}:
+        if not name:
+            return self.refuse("The preset has no name, so it was not saved. Type one.")
+        try:
+            outcome: set[Any] = _AddPresetBase.execute(self, context)
+        except OSError as error:
+            return self.refuse(f"Cannot save the preset ({error}). Make its folder writable.")
+        if outcome == {"FINISHED"}:
             menu.bl_label = name
         return outcome
 
