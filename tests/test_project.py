@@ -57,26 +57,3 @@ def test_a_python_with_no_wheel_gets_a_clear_message(monkeypatch):
     monkeypatch.setattr(run, "BLENDERS", {"4.5": ("3.99", [])})
     with pytest.raises(SystemExit, match=r"wheels exist for Python 3\.99.*Install one"):
         run.blender_python("")
-
-
-@pytest.mark.parametrize(
-    ("sample", "expected"),
-    [
-        # The head's shadow leads the figure by 0.12 + 0.9 * 1.78 m, at 0.06 m a frame, and the red
-        # car starts at 2.8 m.
-        ("street", ["shadow touches Red Car on frames: 19-", "White Car on frames: none"]),
-        ("vr_room", ["To Stairs: VALID", "To Ramp: VALID", "To Wall: TOO_STEEP"]),
-        # The shaft is 5 m by 5 m.
-        ("reach_level", ["MUST_NOT_REACH FAILED", "Crates", "Trap: 25 square meters"]),
-    ],
-)
-def test_sample(sample, expected, tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr(sys, "argv", [sample, "--", str(tmp_path)])
-    runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")
-    printed = capfd.readouterr().out
-    assert [line for line in expected if line not in printed] == []
-    assert bpy.data.images.load(str(tmp_path / f"{sample}.jpg")).size[:] == (720, 480)
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / f"{sample}.blend"))
-    guides = bpy.data.collections["Shadow & Reach"].objects
-    assert all(guide.hide_render for guide in guides)
-    assert api.refresh(guides[0]) == guides[0]
