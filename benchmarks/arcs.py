@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 import addon_utils
-import bpy
 from mathutils import Vector
 
 from samples import figure, stage
@@ -42,20 +41,18 @@ def _by_chords(controller: Any) -> Any:
 def _drag(controller: Any) -> tuple[float, float, float]:
     """Median seconds a step: in our handler, in the whole update, and for the baseline."""
     guide = api.add_teleport_arc(controller)
-    ends, whole = [], []
+    guide.data.bevel_depth = 0  # Or the baseline would hit the tube.
+    whole, theirs, same = [], [], 0
     with handler_times() as spent:
         for step in range(_STEPS):
             _aim(controller, step)
             whole.append(timed(context.view_layer.update)[0])
-            ends.append(guide.data.splines[0].bezier_points[1].co.copy())
-    bpy.data.objects.remove(guide)  # Or the baseline would hit the tube.
-    theirs, same = [], 0
-    for step, end in enumerate(ends):
-        _aim(controller, step)
-        context.view_layer.update()
-        seconds, hit = timed(lambda: _by_chords(controller))
-        theirs.append(seconds)
-        same += hit is not None and (hit - end).length < 0.03
+            # In turns, so that drift in the machine's speed falls on both sides alike.
+            seconds, hit = timed(lambda: _by_chords(controller))
+            theirs.append(seconds)
+            end = guide.data.splines[0].bezier_points[1].co
+            same += hit is not None and (hit - end).length < 0.03
+    agree(len(spent) == _STEPS, "the number of updates")
     agree(same >= _STEPS - 1, "the landings")  # A chord may clip an edge that the arc clears.
     return statistics.median(spent), statistics.median(whole), statistics.median(theirs)
 
@@ -84,9 +81,8 @@ def terrain() -> None:
     context.view_layer.update()
     theirs, _ = timed(lambda: _by_chords(controller))
     ours, _ = timed(lambda: api.trace_arc(controller))
-    report_speedup(
-        "First arc over 1M triangles, after Blender's own tree", ours + theirs, theirs, None
-    )
+    # We need the tree that Blender has just built for the baseline, so its time counts for us too.
+    report_speedup("First arc over 1M triangles", ours + theirs, theirs, None)
     work.clear()
     ours, _, theirs = _drag(controller)
     outcome = f"{work['trees built']} trees built, target none and 16.7 ms"

@@ -105,6 +105,7 @@ def render(path: Path, guides: Sequence[Any]) -> None:
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 32, 1, False
     scene.render.resolution_x, scene.render.resolution_y = 720, 480
     scene.render.image_settings.file_format, scene.render.image_settings.quality = "JPEG", 90
+    scene.render.use_stamp_filename = False  # Or the picture would hold this machine's path.
     scene.render.filepath = str(path.with_suffix(".jpg"))
     bpy.ops.render.render(write_still=True)
     print(f"Wrote {path} and {scene.render.filepath}")

@@ -32,7 +32,7 @@ def samples(tmp_path_factory):
     """The folder that they wrote to, and what they printed."""
     folder = tmp_path_factory.mktemp("samples")
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
-        patch.setattr(sys, "argv", ["--", str(folder)])
+        patch.setattr(sys, "argv", ["sample", "--", str(folder)])
         for sample in SAMPLES:
             runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")
     return folder, printed.getvalue()

@@ -2,14 +2,12 @@
 
 import ast
 import importlib.util
-import runpy
 import sys
 import tomllib
 import zipfile
 
-import bpy
 import pytest
-from scenes import ROOT, api
+from scenes import ROOT
 
 from tools import run
 

@@ -3,6 +3,7 @@
 import importlib
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -65,6 +66,8 @@ def _run(task: str, arguments: list[str], profile: Path) -> None:
     for sample in SAMPLES:
         sys.argv = [sample, "--", *arguments]
         runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")
+        if task == "pictures":
+            shutil.copy(ROOT / f"build/samples/{sample}.jpg", ROOT / "docs/images")
 
 
 if __name__ == "__main__":

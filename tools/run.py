@@ -2,6 +2,7 @@
 
 zip         build dist/shadow_reach.zip
 samples     build the zip, install it in a scratch profile, and run the samples
+pictures    the same, and copy their pictures to docs/images
 test        run the tests; further arguments go to pytest
 lint        run ruff and mypy
 benchmarks  time us beside the baselines; further arguments choose cases
@@ -97,7 +98,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=layout, allow_abbrev=False
     )
-    parser.add_argument("task", choices=["zip", "samples", "test", "lint", "benchmarks"])
+    parser.add_argument(
+        "task", choices=["zip", "samples", "pictures", "test", "lint", "benchmarks"]
+    )
     parser.add_argument("--bpy", choices=sorted(BLENDERS), help="default: one for this Python")
     args, rest = parser.parse_known_args()
     if args.task == "lint":

@@ -63,13 +63,13 @@ class Tracer:
         meter = self._rules.meter
         low, high = path.bounds(first, last)
         by_sag = (last - first) * math.sqrt(path.gravity / (8 * MAX_SAG * meter))
-        by_length = min(float(np.linalg.norm(high - low)) / (_CHORD_LENGTH * meter), 64)
+        by_length = min(math.dist(low, high) / (_CHORD_LENGTH * meter), 64)
         count = max(1, math.ceil(max(by_sag, by_length)))
-        times = np.linspace(first, last, count + 1)
+        times = np.array([first + (last - first) * n / count for n in range(count)] + [last])
         sag = path.gravity * (times[1] - times[0]) ** 2 / 8
         slack = 2e-4 * meter + 4 * self._rules.rounding(np.array([low, high]))
         starts, ends = _bracket(path.at(times), sag, slack)
-        lengths = np.linalg.norm(ends - starts, axis=2)
+        lengths = np.sqrt(np.square(ends - starts).sum(axis=2))
         directions = (ends - starts) / lengths[:, :, None]
         reach = sag + 8 * slack
         cast = self._obstacles.ray_caster(low - reach, high + reach)
@@ -104,13 +104,13 @@ class Tracer:
         if not len(faces):
             return None
         # Faces through the very start count too, or an arc from floor level would fall through.
-        after = -slack / float(np.linalg.norm(path.velocity))
+        after = -slack / math.hypot(*path.velocity)
         start, velocity = path.start[:, None], path.velocity[:, None]
         times = hit_times(faces.planes(slack), start, velocity, path.gravity, after)
         if (time := float(times.min())) > last:
             return None
         arriving = path.velocity_at(time)
-        tied = np.flatnonzero(times <= time + tie / max(float(np.linalg.norm(arriving)), tie))
+        tied = np.flatnonzero(times <= time + tie / max(math.hypot(*arriving), tie))
         normals = faces.normals[:, tied] * np.where(arriving @ faces.normals[:, tied] > 0, -1, 1)
         # Of one surface's faces, the best to land on. The rest of the key makes the choice stable.
         keys = (*normals, faces.allowed[tied], self._rules.can_stand(normals[2]))
@@ -128,7 +128,7 @@ def _bracket(points: Array, sag: float, slack: float) -> tuple[Array, Array]:
     """
     shift = np.array([0.37, 0.61, 0.7]) * slack
     offsets = np.array([-shift, shift + sag * UP])
-    along = np.diff(points, axis=0)
-    length = np.linalg.norm(along, axis=1, keepdims=True)
+    along = points[1:] - points[:-1]
+    length = np.sqrt(np.square(along).sum(axis=1, keepdims=True))
     overlap = np.where(length > 0, along / np.maximum(length, 1e-300), UP) * 4 * slack
     return (points[:-1] - overlap)[:, None] + offsets, (points[1:] + overlap)[:, None] + offsets

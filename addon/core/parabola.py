@@ -31,9 +31,12 @@ class Parabola:
         return float(fall_time(self.velocity[2], self.start[2] - level, self.gravity))
 
     def bounds(self, first: float, last: float) -> tuple[Array, Array]:
-        apex = self.velocity[2] / self.gravity if self.gravity else first
-        points = self.at(np.array([first, last, min(max(apex, first), last)]))
-        return points.min(axis=0), points.max(axis=0)
+        # In plain floats: after Blender's update, each numpy call starts from a cold cache.
+        (x, y, z), (dx, dy, dz) = self.start.tolist(), self.velocity.tolist()
+        apex = dz / self.gravity if self.gravity else first
+        times = float(first), float(last), float(min(max(apex, first), last))
+        points = [(x + dx * t, y + dy * t, z + (dz - self.gravity / 2 * t) * t) for t in times]
+        return np.array([*map(min, *points)]), np.array([*map(max, *points)])
 
     def bezier(self, time: float) -> Array:
         """The four control points of the cubic that is exactly this flight."""

@@ -1,11 +1,13 @@
 """Writes arcs as Bézier splines."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Curve, Object
+from mathutils import Vector
 
 from ..core.arrays import Array
 from ..core.errors import ShadowReachError
@@ -38,10 +40,11 @@ def flight_spline(controls: Array) -> Array:
 
 
 def ring_spline(center: Array, normal: Array, radius: float) -> Array:
-    side = np.cross((0.0, 1.0, 0.0) if abs(normal[1]) < 0.99 else (1.0, 0.0, 0.0), normal)
-    side /= np.linalg.norm(side)
-    spokes = np.array([side, np.cross(normal, side)]) * radius
-    spokes = np.vstack([spokes, -spokes])
+    up: Any = Vector(normal.tolist())
+    side = up.cross((0, -1, 0) if abs(up.y) < 0.99 else (-1, 0, 0)).normalized()
+    spokes = (
+        np.array([spoke[:] for spoke in (side, up.cross(side), -side, side.cross(up))]) * radius
+    )
     handles = spokes[[1, 2, 3, 0]] * _CIRCLE_HANDLE
     ring: Array = center + np.stack([spokes - handles, spokes, spokes + handles], axis=1)
     return ring
@@ -94,7 +97,7 @@ def _color_of(obj: Any) -> Color:
 
 def paint(obj: Object, color: Color) -> None:
     """Color the curve for every Solid shading mode, and for renders."""
-    if not np.allclose(_color_of(obj), color) or obj.active_material is None:
+    if math.dist(_color_of(obj), color) > 1e-5 or obj.active_material is None:
         assign(obj, "color", color)
         set_color(own_material(obj), color)
 

@@ -92,7 +92,7 @@ class Level:
         )
         if patchable:
             patches = [self._patch(uid, uid in reshaped) for uid in edited]
-            altered = np.hstack([np.empty((6, 0)), *patches])
+            altered = np.hstack(patches) if patches else np.empty((6, 0))
         else:
             altered = self._rescan(reshaped)
         if reshaped or not patchable:

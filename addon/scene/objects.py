@@ -1,5 +1,6 @@
 """Writes guide objects. Only what differs is written: each write costs a depsgraph update."""
 
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -32,8 +33,10 @@ def assign(target: Any, name: str, value: Any) -> None:
     current = getattr(target, name)
     if isinstance(value, np.ndarray):
         value = value.tolist()
-    if isinstance(value, float | list | tuple | Matrix):
-        same = np.array_equal(np.array(current, np.float32), np.array(value, np.float32))
+    if isinstance(value, list | tuple):
+        same = array("f", current[:]) == array("f", value)
+    elif isinstance(value, float):
+        same = current == array("f", [value])[0]
     else:
         same = current == value
     if not same:

@@ -6,6 +6,7 @@ read in bulk: numpy takes seconds to convert that many Matrix objects.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -36,16 +37,17 @@ class Placements:
 def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> Placements:
     """The rows whose owner is wanted."""
     work["scenes scanned"] += 1
-    objects: dict[int, Object] = {}
-    real: list[int] = []
-    count = 0
-    obj: Any
-    for count, obj in enumerate(depsgraph.objects, 1):
-        # An emitter is listed for the sake of its particles, even when it is not shown.
-        shown = obj.type == "MESH" and (obj.show_instancer_for_viewport or not obj.particle_systems)
-        if shown and wanted(original := obj.original):
-            objects[original.session_uid] = original
-            real.append(count - 1)
+    # Several short passes are a third quicker than one long one.
+    evaluated: list[Any] = depsgraph.objects.values()
+    count = len(evaluated)
+    originals = [obj.original for obj in evaluated]
+    # An emitter is listed for the sake of its particles, even when it is not shown.
+    shown = [
+        obj.type == "MESH" and (obj.show_instancer_for_viewport or not obj.particle_systems)
+        for obj in evaluated
+    ]
+    real = [place for place in compress(range(count), shown) if wanted(originals[place])]
+    objects = {originals[place].session_uid: originals[place] for place in real}
     uids = np.fromiter(objects, np.int64, len(objects))
     ids = np.array([uids, uids, np.full(len(uids), -1)])
     columns = _bulk(depsgraph.objects, "matrix_world", (count, 4, 4))[real]

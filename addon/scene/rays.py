@@ -1,13 +1,13 @@
 """Two ray casters with one interface: Blender's own, and one over our index."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
 from ..core.arrays import Array
-from ..core.boxes import overlap
 from ..core.flight import RayCaster
 from .counters import work
 from .level import Level
@@ -58,7 +58,8 @@ class IndexRays:
     def __init__(self, level: Level, rows: Array) -> None:
         self._level = level
         self._rows = rows
-        self._low, self._high = level.low[:, rows], level.high[:, rows]
+        # With the high corners negated, one comparison tests all six sides.
+        self._boxes = np.vstack([level.low[:, rows], -level.high[:, rows]]).T
         self._targets: dict[int, tuple[Matrix, BVHTree]] = {}
 
     def __call__(
@@ -67,9 +68,9 @@ class IndexRays:
         work["index rays"] += 1
         start = Vector(origin)
         end = start + Vector(direction) * length
-        low, high = np.sort([start[:], end[:]], axis=0)
+        span = (*map(max, start[:], end[:]), *map(max, (-start)[:], (-end)[:]))
         nearest = None
-        for row in self._rows[overlap(self._low, self._high, low, high)].tolist():
+        for row in self._rows[(self._boxes <= span).all(axis=1)].tolist():
             to_local, tree = self._targets.get(row) or self._target(row)
             local_start = to_local @ start
             step = to_local @ end - local_start
@@ -81,11 +82,19 @@ class IndexRays:
 
     def _target(self, row: int) -> tuple[Matrix, BVHTree]:
         matrix, solid = self._level.rows.matrices[row], self._level.solid(row)
-        if _is_flat(matrix):
+        if (inverse := _inverse(matrix.tobytes())) is None:
             points = solid.points @ matrix[:, :3].T + matrix[:, 3]
             target = Matrix.Identity(4), ray_tree(points, solid.triangles)
         else:
-            inverse = np.linalg.inv(np.vstack([matrix, (0, 0, 0, 1)]))
-            target = Matrix(inverse.tolist()), solid.ray_tree
+            target = inverse, solid.ray_tree
         self._targets[row] = target
         return target
+
+
+@lru_cache(maxsize=1024)
+def _inverse(content: bytes) -> Matrix | None:
+    """Of a (3, 4) matrix, or None if it is flat. A drag meets the same few at every step."""
+    matrix = np.frombuffer(content).reshape(3, 4)
+    if _is_flat(matrix):
+        return None
+    return Matrix(np.linalg.inv(np.vstack([matrix, (0, 0, 0, 1)])).tolist())

@@ -1,5 +1,6 @@
 """One evaluated state of a scene, and the checks on the objects that users hand in."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,7 +106,7 @@ def meter_of(scene: Scene) -> float:
 
 def axis(matrix: Array, index: int, obj: Object, role: str) -> Array:
     """One of an object's own axes in the world, of length 1."""
-    length = np.linalg.norm(matrix[:3, index])
+    length = math.hypot(*matrix[:3, index])
     if length < 1e-12:
         raise ShadowReachError(
             f'The {role} "{obj.name}" has a zero scale, so it has no direction. '
