@@ -2,7 +2,21 @@ import math
 
 import bpy
 import pytest
-from scenes import Refusal, api, cube, floor, hand, link, mesh, near, shine, snapshot, sun, work
+from scenes import (
+    Refusal,
+    api,
+    cube,
+    floor,
+    hand,
+    link,
+    mesh,
+    near,
+    select,
+    shine,
+    snapshot,
+    sun,
+    work,
+)
 
 
 def refused(cause, call, *args, **settings):
@@ -124,3 +138,16 @@ def test_the_longest_flights_cast_a_bounded_number_of_rays():
     work.clear()
     assert api.trace_arc(hand(90), speed=1000, max_time=600).time == near(2000 / 9.81, 0.01)
     assert work["scene rays"] < 7000
+
+
+@pytest.mark.parametrize("kind", ["arc", "map"])
+def test_converted_guide_is_refused_and_left_alone(kind):
+    floor(half=4)
+    select(guide := (api.add_teleport_arc if kind == "arc" else api.add_reach_map)(hand()))
+    bpy.ops.object.convert(target="MESH" if kind == "arc" else "CURVE")
+    api.mark(bpy.data.objects["Floor"], "MUST_REACH")
+    before = snapshot()
+    for call in (api.refresh, api.bake):
+        with pytest.raises(Refusal, match="converted"):
+            call(guide)
+    assert snapshot() == before

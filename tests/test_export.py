@@ -106,3 +106,15 @@ def test_bad_paths(name, cause, tmp_path):
         api.export_guides(guide, tmp_path / name)
     assert snapshot() == before
     assert [path.name for path in tmp_path.iterdir()] == ["folder.glb"]
+
+
+@pytest.mark.parametrize("ending", [".glb", ".fbx"])
+def test_map_and_route(ending, tmp_path):
+    slab(-2, 14, -2, 2)
+    guide = api.add_reach_map(hand(), tile_size=2)
+    guides = [guide, api.add_route(guide, (13, 1, 0))]
+    expected = {obj.name: world_points(obj) for obj in guides}
+    api.export_guides(guides, path := tmp_path / f"map{ending}")
+    objects = reimport(path)
+    assert all(farthest(world_points(objects[n]), points) < 1e-3 for n, points in expected.items())
+    assert "Reach Start" in objects["Hand Reach"].material_slots

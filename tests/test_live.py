@@ -379,3 +379,22 @@ def test_random_edits_leave_every_guide_fresh(seed, tmp_path, monkeypatch):
             uncached.setattr(inner("scene.level").cache, "watch", lambda: False)
             for guide in inner("guides.guide").guides_in(bpy.context.scene):
                 assert_fresh(guide, story)
+
+
+@pytest.mark.parametrize("name", ["Cube", "Sun"])
+def test_a_guide_does_not_chase_a_source_that_is_its_child(name):
+    guide = api.add_shadow_bounds(cube(), sun())
+    bpy.data.objects[name].parent = guide
+    update()
+    assert "Clear its parent" in guide.shadow_reach.problem
+    bpy.data.objects[name].parent = None
+    update()
+    assert guide_span(guide) == near((-1, 3, -1, 1))
+
+
+def test_what_rides_on_a_guide_does_not_cast():
+    guide = api.add_shadow_bounds(caster := cube(), sun())
+    guide.parent, cube("Rider").parent = caster, guide
+    caster.location.x = 1
+    update()
+    assert guide_span(guide) == near((0, 4, -1, 1))

@@ -117,3 +117,11 @@ def test_api_works_on_a_scene_that_is_not_current():
     other.collection.objects.link(lamp)
     guide = api.add_shadow_bounds(caster)
     assert (guide.users_scene, guide_span(guide)) == ((other,), near((-1, 3, -1, 1)))
+
+
+def test_a_guide_added_to_a_hidden_collection_is_reported(capfd):
+    api.add_shadow_bounds(caster := cube(), sun())
+    update().layer_collection.children[0].exclude = True
+    select(caster)
+    assert ops.add_shadow_bounds() == {"FINISHED"}
+    assert 'Unhide the collection "Shadow & Reach"' in capfd.readouterr().out

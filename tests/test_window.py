@@ -110,6 +110,14 @@ def test_f3_finds_each_operator(ui):
     ui.screenshot(ROOT / "build/screenshots/export.ppm")
 
 
+def test_the_first_button_adds_a_guide(ui):
+    ui.run("select('Walker')")
+    ui.click(
+        *ui.get("next((r.x + 120, r.y + r.height - 46) for r in area.regions if r.type == 'UI')")
+    )
+    assert ui.get("bpy.context.active_object.name") == "Walker Shadow"
+
+
 def test_redo_and_one_undo_step(ui):
     ui.run("select('Walker')")
     ui.search("Shadow Bounds")

@@ -13,6 +13,8 @@ from ..scene.objects import assign, is_editable, is_guide
 from ..scene.view import View, require
 from .storage import FORMAT, GuideData, data_of, scene_data
 
+_TYPES = {"SHADOW": {"MESH", "EMPTY"}, "ARC": {"CURVE"}, "REACH": {"MESH"}, "ROUTE": {"CURVE"}}
+
 
 @dataclass
 class Watch:
@@ -80,6 +82,10 @@ def checked(guide: Object, *kinds: str, writing: bool = True) -> GuideData:
         )
     if writing and guide.mode == "EDIT":
         raise ShadowReachError(f'"{guide.name}" is in Edit Mode. Return to Object Mode.')
+    if writing and guide.type not in _TYPES[data.kind]:
+        raise ShadowReachError(
+            f'"{guide.name}" was converted to another type of object. Add a new guide.'
+        )
     if kinds and data.kind not in kinds:
         items = data.bl_rna.properties["kind"].enum_items  # type: ignore[attr-defined]
         raise ShadowReachError(

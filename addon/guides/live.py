@@ -19,7 +19,7 @@ from ..scene.level import cache
 from ..scene.objects import is_editable
 from ..scene.view import View, lineage, main_layer
 from . import bounds, teleport
-from .guide import Watch, guides_in, report
+from .guide import Watch, checked, guides_in, report
 from .storage import FORMAT, data_of, group_of
 
 # From this many objects on, Blender's own update after a write to a curve makes a drag stutter.
@@ -136,6 +136,7 @@ def _recompute(guide: Object, view: View, deferred: set[int] | None) -> Watch | 
     """Write the guide's answer, or else show that it has none."""
     is_shadow = data_of(guide).kind == "SHADOW"
     try:
+        checked(guide)
         if is_shadow:
             return bounds.update(guide, view)
         watch = teleport.compute(guide, view)

@@ -34,6 +34,8 @@ def add(setup: Setup, view: View) -> Job[Object]:
 def create(setup: Setup, view: View, surveyed: Survey) -> Object:
     name = f"{setup.start.name} Reach"
     guide = new_guide(view, name, bpy.data.meshes.new(name), "REACH")
+    for channel in ("location", "rotation", "scale"):
+        setattr(guide, f"lock_{channel}", (True,) * 3)  # Nothing would put a moved map back.
     save(data_of(guide).reach, {**setup.settings, "start": setup.start})
     _write(guide, view, surveyed)
     return guide
@@ -77,7 +79,7 @@ def tile_at(guide: Object, point: Iterable[float]) -> int | None:
 
 
 def maps_in(view: View) -> list[Object]:
-    guides = filter(is_editable, guides_in(view.scene))
+    guides = (obj for obj in guides_in(view.scene) if is_editable(obj) and obj.type == "MESH")
     return [obj for obj in guides if data_of(obj).kind == "REACH" and data_of(obj).format <= FORMAT]
 
 

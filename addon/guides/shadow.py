@@ -16,7 +16,7 @@ from ..core.fitting import Box, GroundShadow
 from ..core.projection import Ground
 from ..scene.casters import Family, read_families, render_differences
 from ..scene.counters import work
-from ..scene.view import View, axis, require
+from ..scene.view import View, axis, lineage, require
 from . import suns
 from .declaration import resolve
 from .guide import source
@@ -46,7 +46,14 @@ class Setup:
         group = data_of(guide).shadow
         casters = [source(guide, caster.object, "caster") for caster in group.casters]
         settings = resolve(ShadowSettings, load(group, ShadowSettings), view.meter)
-        return cls(casters, source(guide, group.sun, "Sun"), settings)
+        sun = source(guide, group.sun, "Sun")
+        for obj in filter(None, (*casters, sun, settings["ground"])):
+            if guide.session_uid in lineage(obj):
+                raise ShadowReachError(
+                    f'"{obj.name}" moves with "{guide.name}", which would chase it forever. '
+                    "Clear its parent, or pick another object."
+                )
+        return cls(casters, sun, settings)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,8 @@ def _descend(roots: Sequence[Object], children: dict[Object, list[Object]]) -> l
     while pending:
         if (obj := pending.pop()) not in members:
             members[obj] = None
-            pending += children.get(obj, ())
+            # What rides on a guide is part of it, and would feed the guide its own shadow.
+            pending += () if is_guide(obj) else children.get(obj, ())
     return list(members)
 
 

@@ -10,7 +10,6 @@ from bpy.types import Curve, Object
 from mathutils import Vector
 
 from ..core.arrays import Array
-from ..core.errors import ShadowReachError
 from .counters import work
 from .objects import Color, assign, is_editable, new_material, own_data, set_color
 
@@ -29,8 +28,7 @@ def new_curve(name: str, radius: float) -> Curve:
 
 
 def curve_of(obj: Object) -> Curve:
-    if not isinstance(obj.data, Curve):
-        raise ShadowReachError(f'"{obj.name}" is no longer a curve. Delete it and add a new arc.')
+    assert isinstance(obj.data, Curve)
     return obj.data
 
 

@@ -48,6 +48,9 @@ class AddGuide(BaseOperator):
             # Edit Mode's undo does not record new objects, so each redo would add another.
             bpy.ops.object.mode_set(mode="OBJECT")
         selection.select_only(context, guides)
+        if not guides[0].visible_get():
+            home = guides[0].users_collection[0].name
+            self.report({"WARNING"}, f'The guide is hidden. Unhide the collection "{home}".')
 
     def draw(self, context: Context) -> None:
         widgets.settings(self.layout, self, self.sections, self.bl_idname)
