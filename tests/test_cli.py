@@ -189,3 +189,18 @@ def test_progress_is_for_terminals(cli, monkeypatch):
     assert "%" not in cli("reach", "--start", "Hand")[2]
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "%" in cli("reach", "--start", "Hand")[2]
+
+
+def test_objects_stand_in_for_a_collection(cli, tmp_path):
+    arc, saved = ("arc", "--controller", "Hand"), tmp_path / "saved.blend"
+    assert cli(*arc, "--ignore", "Floor", "Cube")[1]["status"] == "NO_HIT"
+    assert cli(*arc, "--allowed", "Floor")[1]["status"] == "VALID"
+    assert cli(*arc, "--allowed", "Cube", "--save", saved)[1]["status"] == "NOT_ALLOWED"
+    assert cli("check", file=saved)[1]["guides"][0]["status"] == "NOT_ALLOWED"
+    assert cli(*arc, "--allowed", "Allowed", file=saved)[1]["status"] == "NOT_ALLOWED"
+    assert 'Did you mean "Floor"' in cli(*arc, "--allowed", "Cube", "Flor")[2]
+
+
+def test_help_needs_no_file(capfd):
+    assert inner("cli.runner").main(["arc", "--help"], standalone=True) == 0
+    assert "--max-slope" in capfd.readouterr().out

@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NoReturn
 
+import bpy
+from bpy.types import Collection
+
 from ..core.errors import ShadowReachError
 from ..guides.declaration import UNIT_SYMBOLS, Setting, declared, suggestion, with_pointers
 from ..guides.settings import ArcSettings, ReachSettings, ShadowSettings
@@ -111,6 +114,8 @@ def _add_settings(parser: ArgumentParser, *kinds: type) -> None:
 
 
 def _options(name: str, setting: Setting) -> dict[str, Any]:
+    if setting.pointer is Collection:
+        return {"metavar": "NAME", "nargs": "+"}
     if setting.pointer or name == "preset":
         return {"metavar": "NAME"}
     if setting.items:
@@ -132,6 +137,8 @@ def _help(setting: Setting) -> str:
     if setting.unit == "ROTATION":
         default += f", or {math.degrees(setting.default):g}deg"
     choices = ": " + ", ".join(item[0] for item in setting.items) if setting.items else ""
+    if setting.pointer is Collection:
+        choices = ", or these objects"
     return f"{setting.tooltip}{choices} (default: {default})"
 
 
@@ -146,4 +153,25 @@ def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
             f"--{name.replace('_', '-')} does not apply here. Settings go with the flag that "
             "makes their guide, --casters or --controller; a guide in the file has its own."
         )
-    return with_pointers(kind, given) if kind else {}
+    lists = {name: value for name, value in given.items() if isinstance(value, list)}
+    single = {name: value for name, value in given.items() if name not in lists}
+    collections = {name: _collection_of(name, members) for name, members in lists.items()}
+    return with_pointers(kind, single) | collections if kind else {}
+
+
+def _collection_of(title: str, names: list[str]) -> Collection:
+    """Imported files have no collections, so one is made from objects and their descendants."""
+    known = bpy.data.collections
+    if len(names) == 1 and names[0] in known:
+        return known[names[0]]
+    for name in set(names) - {*known.keys(), *bpy.data.objects.keys()}:
+        remedy = suggestion(name, [*known.keys(), *bpy.data.objects.keys()]) or "Check its name."
+        raise ShadowReachError(f'There is no collection or object named "{name}". {remedy}')
+    groups = {known[name] for name in names if name in known}
+    roots = [bpy.data.objects[name] for name in names if name not in known]
+    made = known.new(title.title())
+    for group in groups:
+        made.children.link(group)
+    for obj in {obj for root in roots for obj in (root, *root.children_recursive)}:
+        made.objects.link(obj)
+    return made

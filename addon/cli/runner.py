@@ -27,6 +27,8 @@ SCHEMA_VERSION = 1
 def main(argv: Sequence[str], *, standalone: bool = False) -> int:
     """With `standalone`, the first argument is the file. Otherwise Blender has opened it."""
     program = "shadow-reach" if standalone else "blender -b FILE -c shadow_reach"
+    if standalone and argv and argv[0] in COMMANDS and {"-h", "--help"} & set(argv):
+        argv = ["FILE", *argv]  # Nobody names a file to ask for help.
     try:
         args = arguments.build(program, takes_file=standalone).parse_args(argv)
         _check_outputs(args, args.file if standalone else bpy.data.filepath)
