@@ -327,3 +327,12 @@ def test_canceling_changes_nothing():
         pass
     job.close()
     assert snapshot() == before
+
+
+def test_a_route_does_not_keep_a_deleted_map_in_the_file():
+    slab(-2, 14, -2, 2)
+    guide = api.add_reach_map(hand(), tile_size=2)
+    api.add_route(guide, (13, 1, 0))
+    select(guide)
+    bpy.ops.object.delete()
+    assert "Hand Reach" not in bpy.data.objects

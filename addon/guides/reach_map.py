@@ -150,12 +150,13 @@ def draw_route(guide: Object, view: View, tile: int | None) -> int | None:
     curves.write_splines(route, splines, data_of(guide).reach.resolution)
     curves.paint(route, teleport.GREEN)
     data_of(guide).reach.route = route
-    data_of(route).reach.route = guide  # So that selecting the route keeps its map in the panel.
+    route.parent = guide  # Unlike a pointer of ours, this lets go of a map that is deleted.
+    place(route, view, np.eye(4), np.ones(3))
     return len(landings)
 
 
 def _drop_route(guide: Object) -> None:
     route = data_of(guide).reach.route
     # A duplicate of a map points at the original's route, which is not its to delete.
-    if route is not None and is_guide(route) and data_of(route).reach.route == guide:
+    if route is not None and is_guide(route) and route.parent == guide:
         remove(route)

@@ -127,7 +127,6 @@ class ReachData(PropertyGroup):
     fingerprint: Annotated[str, StringProperty()]
     # The settings that the map was made with, as JSON. The properties may have changed since.
     made_with: Annotated[str, StringProperty()]
-    # A map's route, and a route's map.
     route: Annotated[Object | None, PointerProperty(type=Object)]
 
 

@@ -64,12 +64,10 @@ def in_focus(context: Context, kind: str) -> Object | None:
     """The guide that a panel shows: a selected one, or one made from the active object."""
     first, session = active(context), live.state.session
     for obj in (first, *selected(context)[:20]):
-        if obj and is_guide(obj):
-            if data_of(obj).kind == kind:
-                return obj
-            if kind == "REACH" and data_of(obj).kind == "ROUTE":
-                route_map: Object | None = data_of(obj).reach.route
-                return route_map
+        if obj and is_guide(obj) and data_of(obj).kind == "ROUTE":
+            obj = obj.parent
+        if obj and is_guide(obj) and data_of(obj).kind == kind:
+            return obj
     if session is None or session.view.scene != context.scene:
         return None
     known = [g for g in session.guides if data_of(g).kind == kind and data_of(g).format <= FORMAT]
