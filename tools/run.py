@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BLENDERS = {
     "4.5": ("3.11", ["bpy==4.5.*"]),
     "5.3": ("3.13", ["bpy==5.3.*"]),
+    "5.0": ("3.11", ["bpy==5.0.*"]),
     "4.2": ("3.11", ["bpy==4.2.*", "numpy<2"]),
 }
 TEST_TOOLS = ["pytest==9.*", "hypothesis==6.*", "shapely==2.*", "setuptools>=77", "wheel"]

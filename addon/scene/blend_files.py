@@ -14,7 +14,8 @@ from ..core.errors import ShadowReachError
 _IMPORTERS = {
     ".glb": ("import_scene", "gltf"),
     ".gltf": ("import_scene", "gltf"),
-    ".fbx": ("import_scene", "fbx"),
+    # Blender 5 has a new importer, and in 5.0 the old one fails on any file with a light.
+    ".fbx": ("wm", "fbx_import") if bpy.app.version >= (5,) else ("import_scene", "fbx"),
     ".obj": ("wm", "obj_import"),
 }
 
