@@ -9,7 +9,7 @@ import addon_utils
 from mathutils import Vector
 
 from samples import figure, stage
-from tools.extension import MODULE
+from tools.extension import MODULE, inner
 
 from . import baselines, levels
 from .harness import (
@@ -18,7 +18,6 @@ from .harness import (
     context,
     duration,
     handler_times,
-    inner,
     median_time,
     report,
     report_speedup,

@@ -14,8 +14,9 @@ from .harness import agree, duration, report
 _SCENE = """
 import time
 from benchmarks import levels
-from benchmarks.harness import api, inner
+from benchmarks.harness import api
 from samples import stage
+from tools.extension import inner
 
 levels.crates(10_000)
 hand = bpy.context.view_layer.objects.active = stage.add("Hand", None, (0, 0, 1.5))

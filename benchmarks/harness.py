@@ -17,10 +17,6 @@ api: Any = importlib.import_module(MODULE).api
 context: Any = bpy.context
 
 
-def inner(name: str) -> Any:
-    return importlib.import_module(f"{MODULE}.addon.{name}")
-
-
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     started = time.perf_counter()
     result = work()

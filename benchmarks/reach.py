@@ -7,9 +7,10 @@ import numpy as np
 from mathutils import Vector
 
 from samples import stage
+from tools.extension import inner
 
 from . import baselines, levels
-from .harness import agree, context, inner, megabytes, report, report_speedup, timed
+from .harness import agree, context, megabytes, report, report_speedup, timed
 
 _SAMPLED_TILES = 40
 

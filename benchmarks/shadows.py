@@ -9,6 +9,7 @@ import numpy as np
 from mathutils.geometry import box_fit_2d
 
 from samples import figure, stage
+from tools.extension import inner
 
 from . import baselines, levels
 from .harness import (
@@ -16,7 +17,6 @@ from .harness import (
     api,
     context,
     extra_megabytes,
-    inner,
     median_time,
     report,
     report_speedup,

@@ -1,8 +1,6 @@
 """Builds the scenes that tests use, and reads guides back."""
 
-import importlib
 import math
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -10,14 +8,11 @@ import pytest
 from bl_ext.user_default.shadow_reach import api
 from mathutils import Vector
 
-ROOT = Path(__file__).resolve().parent.parent
+from samples.stage import BOX_FACES
+from tools.extension import ROOT, inner
+
 DATA = ROOT.parent / "shared" / "data"
-BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 Refusal = api.ShadowReachError
-
-
-def inner(name):
-    return importlib.import_module(f"bl_ext.user_default.shadow_reach.addon.{name}")
 
 
 work = inner("scene.counters").work

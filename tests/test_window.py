@@ -22,12 +22,9 @@ pytestmark = pytest.mark.skipif(
 
 GREEN = (65, 230, 108)
 SCENE = """
-import importlib, math
 from samples import stage
 from bl_ext.user_default.shadow_reach import api
-
-def inner(name):
-    return importlib.import_module("bl_ext.user_default.shadow_reach.addon." + name)
+from tools.extension import inner
 
 def select(*names):
     bpy.context.view_layer.update()

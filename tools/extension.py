@@ -9,8 +9,7 @@ import sys
 import tempfile
 import traceback
 from pathlib import Path
-from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
 MODULE = "bl_ext.user_default.shadow_reach"
@@ -37,13 +36,17 @@ def build(folder: Path) -> Path:
     return archive
 
 
-def install(archive: Path) -> ModuleType:
+def install(archive: Path) -> None:
     import bpy
 
     bpy.ops.extensions.package_install_files(
         filepath=str(archive), repo="user_default", enable_on_install=True
     )
-    return importlib.import_module(MODULE)
+
+
+def inner(name: str) -> Any:
+    """One of the installed extension's own modules."""
+    return importlib.import_module(f"{MODULE}.addon.{name}")
 
 
 def leave(status: int) -> NoReturn:

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parent.parent
+from .extension import ROOT
+
 WIDTH, HEIGHT = 1500, 1200
 PREFERENCES = """
 import bpy

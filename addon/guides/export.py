@@ -15,7 +15,7 @@ from bpy.types import Object, Scene
 from ..core.arrays import Array
 from ..core.errors import ShadowReachError
 from ..core.jobs import run
-from ..scene import exporters, keys
+from ..scene import bulk, exporters, keys
 from ..scene.files import staged
 from ..scene.objects import is_editable, write_prism
 from ..scene.view import View
@@ -101,8 +101,7 @@ def _pose(guide: Object, view: View) -> Pose:
     evaluated = guide.evaluated_get(view.depsgraph)
     points = None
     if guide.type == "CURVE" and (mesh := evaluated.to_mesh()) is not None:
-        points = np.empty(len(mesh.vertices) * 3, np.float32)
-        mesh.vertices.foreach_get("co", points)
+        points = bulk.read(mesh.vertices, "co", np.float32, 3).ravel()
         evaluated.to_mesh_clear()
     return Pose(np.array(evaluated.matrix_world, float), points)
 

@@ -58,8 +58,7 @@ def _live_changed(group: Any, context: Context) -> None:
 
 def _preset_changed(group: Any, context: Context) -> None:
     if group.preset != "NONE" and context.scene:
-        for name, value in presets.values_of(group.preset, meter_of(context.scene)).items():
-            setattr(group, name, value)
+        save(group, presets.values_of(group.preset, meter_of(context.scene)))
 
 
 def _stored(name: str, setting: Setting) -> Any:

@@ -10,6 +10,7 @@ from bpy.types import Curve, Object
 from mathutils import Vector
 
 from ..core.arrays import Array
+from . import bulk
 from .counters import work
 from .objects import Color, assign, is_editable, new_material, own_data, set_color
 
@@ -73,10 +74,8 @@ def write_splines(obj: Object, splines: Sequence[Array], resolution: int) -> Non
 
 
 def _read(spline: bpy.types.Spline) -> Array:
-    points = np.empty((len(FIELDS), len(spline.bezier_points), 3), np.float32)
-    for field, values in zip(FIELDS, points, strict=True):
-        spline.bezier_points.foreach_get(field, values.ravel())
-    return points.swapaxes(0, 1)
+    fields = [bulk.read(spline.bezier_points, field, np.float32, 3) for field in FIELDS]
+    return np.array(fields).swapaxes(0, 1)
 
 
 def own_material(obj: Object) -> bpy.types.Material:

@@ -8,6 +8,7 @@ from bpy.types import FCurve, Keyframe, Object
 from mathutils import Matrix
 
 from ..core.arrays import Array
+from . import bulk
 from .curves import own_material
 from .objects import is_editable
 
@@ -52,7 +53,7 @@ def write(target: Any, name: str, frames: Array, values: Array, holds: Array) ->
             target.keyframe_insert(name, index=component, frame=int(frames[0]))
             curve = _fcurves(block).find(path, index=index)
             curve.keyframe_points.clear()
-        taken = np.isin(frames, _column(curve, "co", np.float32, 2)[:, 0])
+        taken = np.isin(frames, bulk.read(curve.keyframe_points, "co", np.float32, 2)[:, 0])
         kept.update(frames[taken].tolist())
         _append(curve, np.column_stack([frames, column])[~taken], holds[~taken])
     return kept
@@ -89,12 +90,6 @@ def split_scale(matrices: Array) -> tuple[Array, Array]:
     return poses, scales
 
 
-def _column(curve: FCurve, field: str, dtype: type, width: int = 1) -> Array:
-    values: Array = np.empty((len(curve.keyframe_points), width), dtype)
-    curve.keyframe_points.foreach_get(field, values.ravel())
-    return values
-
-
 def _append(curve: FCurve, points: Array, holds: Array) -> None:
     first = len(curve.keyframe_points)
     curve.keyframe_points.add(len(points))
@@ -104,7 +99,7 @@ def _append(curve: FCurve, points: Array, holds: Array) -> None:
         ("interpolation", np.int32, np.where(holds, *blends)[:, None]),
         ("type", np.int32, np.array([[_number("type", "GENERATED")]])),
     ):
-        values = _column(curve, field, dtype, new.shape[1])
+        values = bulk.read(curve.keyframe_points, field, dtype, new.shape[1])
         values[first:] = new
         curve.keyframe_points.foreach_set(field, values.ravel())
     curve.update()
@@ -119,7 +114,9 @@ def remove_generated(obj: Object) -> None:
         if (curves := _fcurves(block)) is None:
             continue
         for curve in list(curves):
-            ours = _column(curve, "type", np.int32)[:, 0] == _number("type", "GENERATED")
+            ours = bulk.read(curve.keyframe_points, "type", np.int32) == _number(
+                "type", "GENERATED"
+            )
             if len(ours) and ours.all():
                 curves.remove(curve)
             elif ours.any():

@@ -1,7 +1,7 @@
 """Reads evaluated meshes into arrays."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
 from ..core.arrays import Array
+from . import bulk
 from .counters import work
 
 
@@ -23,18 +24,15 @@ class SceneMesh:
 
     @cached_property
     def points(self) -> Array:
-        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
-            return _points(mesh)
+        return self._read(_points)
 
     @cached_property
     def edges(self) -> Array:
-        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
-            return _edges(mesh)
+        return self._read(_edges)
 
     @cached_property
     def triangles(self) -> Array:
-        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
-            return _triangles(mesh)
+        return self._read(_triangles)
 
     @cached_property
     def digest(self) -> int:
@@ -43,6 +41,10 @@ class SceneMesh:
     def unload(self) -> None:
         for name in ("points", "edges", "triangles"):
             vars(self).pop(name, None)
+
+    def _read(self, reader: Callable[[Mesh], Array]) -> Array:
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return reader(mesh)
 
 
 class InstanceMesh:
@@ -88,16 +90,12 @@ def _mesh_of(evaluated: Object) -> Iterator[Mesh]:
         evaluated.to_mesh_clear()
 
 
-def _read(items: Any, field: str, width: int, dtype: type) -> Array:
-    values: Array = np.empty((len(items), width), dtype)
-    items.foreach_get(field, values.ravel())
-    return values
-
-
 def attribute(mesh: Mesh, name: str, field: str, width: int, dtype: type) -> Array:
     # Attributes copy in one block, some thirty times quicker than `vertices` and `edges`.
     attribute: Any = mesh.attributes.get(name)
-    return _read(attribute.data, field, width, dtype) if attribute else np.empty((0, width), dtype)
+    if not attribute:
+        return np.empty((0, width), dtype)
+    return bulk.read(attribute.data, field, dtype, width)
 
 
 def _points(mesh: Mesh) -> Array:
@@ -110,7 +108,7 @@ def _edges(mesh: Mesh) -> Array:
 
 
 def _triangles(mesh: Mesh) -> Array:
-    corners = _read(mesh.loop_triangles, "loops", 3, np.uint32)
+    corners = bulk.read(mesh.loop_triangles, "loops", np.uint32, 3)
     return attribute(mesh, ".corner_vert", "value", 1, np.int32).ravel().take(corners)
 
 

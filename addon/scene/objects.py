@@ -11,6 +11,7 @@ from mathutils import Matrix
 
 from ..core.arrays import Array
 from ..core.errors import ShadowReachError
+from . import bulk
 from .counters import work
 from .view import View
 
@@ -94,9 +95,7 @@ def write_prism(obj: Object, outline: Array, height: float) -> None:
     points = np.column_stack([np.tile(outline, (2, 1)), np.repeat([-0.5, 0.5], count) * height])
     mesh = obj.data
     assert isinstance(mesh, Mesh)
-    current = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", current.ravel())
-    if np.array_equal(current, points.astype(np.float32)):
+    if np.array_equal(bulk.read(mesh.vertices, "co", np.float32, 3), points.astype(np.float32)):
         return
     work["writes"] += 1
     faces: list[Sequence[int]] = []

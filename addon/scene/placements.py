@@ -13,6 +13,7 @@ import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
 from ..core.arrays import Array
+from . import bulk
 from .counters import work
 from .meshes import InstanceMesh
 
@@ -50,7 +51,7 @@ def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> Placements:
     objects = {originals[place].session_uid: originals[place] for place in real}
     uids = np.fromiter(objects, np.int64, len(objects))
     ids = np.array([uids, uids, np.full(len(uids), -1)])
-    columns = _bulk(depsgraph.objects, "matrix_world", (count, 4, 4))[real]
+    columns = bulk.read(depsgraph.objects, "matrix_world", np.float32, 4, 4, count=count)[real]
 
     meshes: list[InstanceMesh] = []
     listed = count
@@ -60,7 +61,9 @@ def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> Placements:
         kinds, kind_of = _sort_instances(depsgraph, wanted, objects, meshes)
         count, rows = len(kind_of), np.flatnonzero(kind_of >= 0)
         ids = np.hstack([ids, kinds.take(kind_of[rows], axis=1)])
-        placed = _bulk(depsgraph.object_instances, "matrix_world", (count, 4, 4))
+        placed = bulk.read(
+            depsgraph.object_instances, "matrix_world", np.float32, 4, 4, count=count
+        )
         columns = np.concatenate([columns, placed.take(rows, axis=0)])
     matrices = columns[:, :, :3].transpose(0, 2, 1).astype(np.float64)
     return Placements(ids[0], ids[1], ids[2], matrices, meshes, objects, real, listed, count)
@@ -68,16 +71,13 @@ def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> Placements:
 
 def local_bounds(rows: Placements, depsgraph: Depsgraph) -> Array:
     """(6, N) boxes, each in its mesh's own space. Call it before the scene changes."""
-    corners = _bulk(depsgraph.objects, "bound_box", (rows.listed, 8, 3))[rows.real]
+    corners = bulk.read(depsgraph.objects, "bound_box", np.float32, 8, 3, count=rows.listed)
     instanced = np.array([mesh.bounds() for mesh in rows.meshes]).reshape(-1, 6)
-    parts = corners[:, [0, 6]].reshape(-1, 6), instanced[rows.mesh_numbers[len(rows.real) :]]
+    parts = (
+        corners[rows.real][:, [0, 6]].reshape(-1, 6),
+        instanced[rows.mesh_numbers[len(rows.real) :]],
+    )
     return np.ascontiguousarray(np.vstack(parts).T)
-
-
-def _bulk(items: Any, field: str, shape: tuple[int, ...]) -> Array:
-    values = np.empty(shape, np.float32)
-    items.foreach_get(field, values.ravel())
-    return values
 
 
 def _sort_instances(

@@ -11,6 +11,7 @@ from mathutils import Matrix
 
 from ..core.arrays import Array
 from ..core.errors import ShadowReachError
+from . import bulk
 
 
 @dataclass(frozen=True)
@@ -140,9 +141,7 @@ def lineage(obj: Object | None) -> list[int]:
 
 def ids_of(objects: Any) -> Array:
     """The ids in one of Blender's object lists, read in bulk."""
-    ids = np.empty(len(objects), np.int32)
-    objects.foreach_get("session_uid", ids)
-    return ids
+    return bulk.read(objects, "session_uid", np.int32)
 
 
 def _is_in(obj: Object, scene: Scene, layer: ViewLayer) -> bool:

@@ -27,10 +27,7 @@ class SHADOW_REACH_PT_arc(widgets.SidebarPanel):
         widgets.settings(layout, data.arc, widgets.ARC, "arc")
         if body := widgets.section(layout, "arc", "Sources"):
             body.prop(data.arc, "controller")
-        if body := widgets.section(layout, "arc", "Bake"):
-            widgets.frame_range(body, context)
-            bake = body.operator("shadow_reach.bake", text="Bake", icon="KEYINGSET")
-            widgets.with_range(bake, context)
+        widgets.bake_section(layout, context, "arc")
 
 
 def _draw_verdict(layout: Any, context: Any, group: Any) -> None:

@@ -1,6 +1,6 @@
 """Draws shadow boxes, outlines, arcs and their workings in the viewport."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,16 +13,17 @@ from mathutils.geometry import interpolate_bezier
 
 from ..core.arrays import Array
 from ..core.parabola import UP
-from ..guides import live, teleport
+from ..guides import bounds, live, teleport
 from ..guides.arc import Trace
 from ..guides.storage import FORMAT, SceneData, data_of, scene_data
+from .widgets import on_screen
 
 # Pairs of points, a color, and a width in pixels.
 Lines = tuple[Array, Sequence[float], float]
 
 _RAY_COLOR, _HIT_COLOR = (1.0, 0.85, 0.2, 0.9), (1.0, 0.3, 1.0, 1.0)
 _CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.linspace(0, 2 * np.pi, 24, False)])
-_SQUARE = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
+_SQUARE = np.column_stack([bounds.UNIT_SQUARE, np.zeros(4)])
 
 _handles: list[Any] = []
 
@@ -85,18 +86,14 @@ def _arc_lines(guide: Any, style: SceneData) -> Iterator[Lines]:
             points = interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, steps + 1)
             pieces += pairwise((guide.matrix_world @ point)[:] for point in points)
     if pieces:
-        yield np.array(pieces), _on_screen(guide.color), style.line_width
+        yield np.array(pieces), on_screen(guide.color), style.line_width
 
 
 def _stand_in_lines(traced: Trace) -> Lines:
     landing = traced.landing
     points = landing.path.at(np.linspace(0, landing.time, max(traced.resolution, 2) + 1))
     ring = [_loop(landing.end + _CIRCLE * traced.rules.player_radius)] if landing.hit else []
-    return np.vstack([_loop(points)[:-1], *ring]), _on_screen(teleport.color(traced)), 3
-
-
-def _on_screen(color: Iterable[float]) -> list[float]:
-    return [max(channel, 0) ** (1 / 2.2) for channel in color]
+    return np.vstack([_loop(points)[:-1], *ring]), on_screen(teleport.color(traced)), 3
 
 
 def _debug_lines(traced: Trace) -> Iterator[Lines]:

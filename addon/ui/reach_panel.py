@@ -27,11 +27,7 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
             return
         group = data_of(guide).reach
         if _is_outdated(guide, context):
-            alert = box.column()
-            alert.alert = True
-            widgets.paragraph(
-                alert, context, "The level or the settings have changed. Refresh the map.", "ERROR"
-            )
+            widgets.alert(box, context, "The level or the settings have changed. Refresh the map.")
         _draw_legend(box, context, group)
         box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         layout.operator("shadow_reach.show_route", icon="CURSOR")
@@ -73,7 +69,7 @@ def _draw_legend(layout: Any, context: Any, group: Any) -> None:
 
 def _swatch(layout: Any, label: str, color: Any) -> Any:
     row = layout.row(align=True)
-    row.template_node_socket(color=(*(channel ** (1 / 2.2) for channel in color[:3]), 1))
+    row.template_node_socket(color=widgets.on_screen(color))
     row.label(text=label)
     return row
 

@@ -73,11 +73,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
 
 
 def _draw_motion(layout: Any, context: Any, group: Any) -> None:
-    if body := widgets.section(layout, "shadow", "Bake"):
-        widgets.frame_range(body, context)
-        widgets.with_range(
-            body.operator("shadow_reach.bake", text="Bake", icon="KEYINGSET"), context
-        )
+    if body := widgets.bake_section(layout, context, "shadow"):
         widgets.with_range(
             body.operator("shadow_reach.add_swept_bounds", icon="FULLSCREEN_ENTER"), context
         )

@@ -82,6 +82,17 @@ def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
         icon = "NONE" if icon == "NONE" else "BLANK1"
 
 
+def alert(layout: Any, context: Context, text: str) -> None:
+    column = layout.column()
+    column.alert = True
+    paragraph(column, context, text, "ERROR")
+
+
+def on_screen(color: Iterable[float]) -> list[float]:
+    """A material's color, for the interface and the overlay, which take display values."""
+    return [max(channel, 0) ** (1 / 2.2) for channel in color]
+
+
 def _wrap(text: str, width: float) -> Iterator[str]:
     line = ""
     for letter in text:
@@ -147,9 +158,7 @@ def guide_box(layout: Any, context: Context, guide: Object, icon: str) -> Any:
         paragraph(box, context, str(error), "LOCKED")
         return None
     if data.problem:
-        alert = box.column()
-        alert.alert = True
-        paragraph(alert, context, data.problem, "ERROR")
+        alert(box, context, data.problem)
     if data.baked:
         paragraph(
             box,
@@ -177,6 +186,14 @@ def frame_range(layout: Any, context: Any) -> None:
     if data.use_range:
         column.prop(data, "frame_start")
         column.prop(data, "frame_end")
+
+
+def bake_section(layout: Any, context: Context, owner: str) -> Any:
+    """Returns its body, or None while it is closed."""
+    if body := section(layout, owner, "Bake"):
+        frame_range(body, context)
+        with_range(body.operator("shadow_reach.bake", text="Bake", icon="KEYINGSET"), context)
+    return body
 
 
 def with_range(properties: Any, context: Any) -> Any:
