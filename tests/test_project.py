@@ -26,7 +26,7 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
-    paths = [*ROOT.glob(f"addon/{layer}.py"), *ROOT.glob(f"addon/{layer}/*.py")]
+    paths = [*ROOT.glob(f"addon/{layer}.py"), *ROOT.glob(f"addon/{layer}/**/*.py")]
     names = [name.split(".") for path in paths for name in imports(path)]
     ours = {name[1] for name in names if name[0] == "addon"}
     assert ours and all(LAYERS[other] < LAYERS[layer] for other in ours - {layer})
