@@ -11,29 +11,26 @@ from typing import ParamSpec, TypeVar, Unpack
 from bpy.types import Object
 
 from . import guides
+from .core.arc.landing import Status
 from .core.errors import ShadowReachError
 from .core.jobs import run
-from .core.landing import Status
-from .guides import (
-    arc,
-    baking,
-    bounds,
-    contacts,
-    export,
-    marks,
-    reach,
-    reach_map,
-    refreshing,
-    shadow,
-    sweep,
-    teleport,
-)
-from .guides.guide import checked
-from .guides.reach import Reach
+from .guides import bake as baking
+from .guides import export
+from .guides import refresh as refreshing
+from .guides.arc import compute as arc
+from .guides.arc import guide as teleport
+from .guides.objects import checked
+from .guides.reach import compute as reach
+from .guides.reach import guide as reach_map
+from .guides.reach import marks
+from .guides.reach.compute import Reach
 from .guides.results import Arc, Contact, MarkResult, Shadow
 from .guides.settings import ArcSettings, ReachSettings, ShadowSettings
+from .guides.shadow import compute as shadow
+from .guides.shadow import contacts, sweep
+from .guides.shadow import guide as bounds
 from .guides.storage import data_of
-from .scene.view import View
+from .scene.evaluated_scene import View
 
 __all__ = [
     "Arc",

@@ -62,7 +62,7 @@ def crowd() -> None:
     _aim(controller, 0)
     context.view_layer.update()
     theirs, hit = median_time(lambda: _by_chords(controller), 5)
-    cache = inner("scene.level").cache
+    cache = inner("scene.index.level_index").cache
     ours, arc = median_time(
         lambda: api.trace_arc(controller), 5, lambda _: setattr(cache, "level", None)
     )

@@ -53,7 +53,7 @@ def _compare(window: Window) -> None:
     end = "guide.data.splines[0].bezier_points[1].co"
     for title, crowded in (("Drag in a window", None), ("The same, writing each step", 10**9)):
         if crowded:
-            window.run(f"inner('guides.live')._CROWDED = {crowded}")
+            window.run(f"inner('guides.live.updates')._CROWDED = {crowded}")
         updates, whole = _drag(window)
         window.wait("guide.data.splines")
         agree(window.get(f"({end} - api.trace_arc(hand).end).length") < 1e-3, "the landing")

@@ -31,9 +31,11 @@ def large_outdoors() -> None:
 
 
 def _compare(title: str, point: stage.Triple) -> None:
-    start, module = stage.add("Start", None, point), inner("guides.reach")
+    start, module = stage.add("Start", None, point), inner("guides.reach.compute")
     context.view_layer.update()
-    hops_done = module.TILES_SHARE + (1 - module.TILES_SHARE) * inner("core.reach").HOPS_SHARE
+    hops_done = (
+        module.TILES_SHARE + (1 - module.TILES_SHARE) * inner("core.reach.reach_map").HOPS_SHARE
+    )
     moments: list[tuple[float, float]] = []
     began = time.perf_counter()
     job = module.survey(*module.Setup.given(start, {}))

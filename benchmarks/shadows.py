@@ -27,7 +27,7 @@ _LIGHT = (0.7, 0.4, -0.6)
 
 
 def dense_mesh() -> None:
-    blob, sun, polygon = levels.blob(), stage.add_sun(_LIGHT), inner("core.polygon")
+    blob, sun, polygon = levels.blob(), stage.add_sun(_LIGHT), inner("core.geometry.polygon")
 
     def refresh(**settings: str) -> tuple[float, Any]:
         """Each refresh follows a frame change, whose own cost is counted for neither side."""

@@ -38,7 +38,7 @@ LEVEL_X = 10 * math.sqrt(3 / 9.8)
 @pytest.fixture(autouse=True, params=["scene rays", "index rays"])
 def either_caster(request, monkeypatch):
     few = math.inf if request.param == "scene rays" else -1
-    monkeypatch.setattr(inner("scene.rays"), "_FEW_OBJECTS", few)
+    monkeypatch.setattr(inner("scene.index.ray_casters"), "_FEW_OBJECTS", few)
 
 
 def trace(controller=None, **settings):

@@ -34,8 +34,8 @@ from tools.extension import MODULE
 
 
 def level():
-    view = inner("scene.view").View.of_scene(bpy.context.scene)
-    return inner("scene.level").cache.get(view)
+    view = inner("scene.evaluated_scene").View.of_scene(bpy.context.scene)
+    return inner("scene.index.level_index").cache.get(view)
 
 
 def shuffle(obj, rng):
@@ -79,7 +79,7 @@ def random_edit(objects, part, rng):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_index_agrees_with_scene_ray_cast(seed, monkeypatch):
-    rng, rays = np.random.default_rng(seed), inner("scene.rays")
+    rng, rays = np.random.default_rng(seed), inner("scene.index.ray_casters")
     objects, part = random_scene(rng)
     controller, hits = hand(), 0
     for _ in range(15):
@@ -166,7 +166,7 @@ def test_refreshing_an_unchanged_guide_writes_nothing():
 def test_a_file_with_no_guides_does_no_work():
     crate = crowd()[0]
     assert counted(lambda: (shuffle(crate, np.random.default_rng(0)), crowd(2))) == {}
-    assert inner("guides.live").state.session is None
+    assert inner("guides.live.updates").state.session is None
 
 
 def test_instances_read_their_mesh_once():
@@ -188,7 +188,7 @@ def test_most_blocked_arcs_are_never_traced():
 
 
 def test_memory_is_bounded(monkeypatch):
-    monkeypatch.setattr(inner("scene.solids"), "TRIANGLE_BUDGET", 1000)
+    monkeypatch.setattr(inner("scene.index.mesh_trees"), "TRIANGLE_BUDGET", 1000)
     for number in range(30):
         grid(10, 4).location.x = 5 * number
     for number in range(30):
@@ -211,6 +211,6 @@ def test_caches_do_not_survive(event, tmp_path):
         window.view_layer = bpy.context.scene.view_layers.new("Other")
     else:
         addon_utils.disable(MODULE)
-        assert inner("scene.level").cache.level is None
+        assert inner("scene.index.level_index").cache.level is None
         addon_utils.enable(MODULE)
     assert level() is not old

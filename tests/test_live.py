@@ -376,8 +376,8 @@ def test_random_edits_leave_every_guide_fresh(seed, tmp_path, monkeypatch):
     for _ in range(100):
         story = [*story[-3:], fuzz.step()]
         with monkeypatch.context() as uncached:
-            uncached.setattr(inner("scene.level").cache, "watch", lambda: False)
-            for guide in inner("guides.guide").guides_in(bpy.context.scene):
+            uncached.setattr(inner("scene.index.level_index").cache, "watch", lambda: False)
+            for guide in inner("guides.objects").guides_in(bpy.context.scene):
                 assert_fresh(guide, story)
 
 

@@ -2,7 +2,7 @@ import bpy
 import pytest
 from scenes import api, hand, inner, near, select
 
-ops, presets = bpy.ops.shadow_reach, inner("guides.presets")
+ops, presets = bpy.ops.shadow_reach, inner("guides.arc.presets")
 
 
 @pytest.mark.parametrize("name", ["My Game", 'Bob\'s "VR" 2.0', "../游戏_1: 100%", "x');exit()#"])

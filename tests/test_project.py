@@ -11,7 +11,7 @@ from scenes import ROOT
 
 from tools import run
 
-LAYERS = {"core": 0, "scene": 1, "guides": 2, "api": 3, "ui": 4, "cli": 4}
+LAYERS = {"core": 0, "scene": 1, "files": 2, "guides": 3, "api": 4, "ui": 5, "cli": 5}
 
 
 def imports(path):

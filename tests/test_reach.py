@@ -181,7 +181,7 @@ def test_200_meters_square_is_allowed():
 
 def plain_search(points, planes, speed):
     """Every pair of tiles, both arcs, every face. Returns who can hop to whom."""
-    hit_times, edges = inner("core.faces").hit_times, np.zeros((len(points),) * 2, bool)
+    hit_times, edges = inner("core.geometry.faces").hit_times, np.zeros((len(points),) * 2, bool)
     for i, feet in enumerate(points):
         hands = feet + np.array([0, 0, 1.5])
         for j, (dx, dy, dz) in enumerate(points - hands):
@@ -206,7 +206,7 @@ def distances(edges):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_pruning_does_not_change_the_answer(seed, monkeypatch):
-    monkeypatch.setattr(inner("core.hops"), "_FEW_FLIGHTS", 0)
+    monkeypatch.setattr(inner("core.reach.hop_search"), "_FEW_FLIGHTS", 0)
     rng = np.random.default_rng(seed)
     slab(0, 9, 0, 6), slab(9, 12, 0, 6, -3.4)
     for x, y, z, width, depth, height in rng.uniform(
@@ -214,9 +214,9 @@ def test_pruning_does_not_change_the_answer(seed, monkeypatch):
     ):
         box((x, y, z), (x + width, y + depth, z + height))
     guide = api.add_reach_map(start(0.5, 0.5), speed=5.5, tile_size=1)
-    reach, _ = inner("guides.reach_map").stored_map(guide)
+    reach, _ = inner("guides.reach.guide").stored_map(guide)
     triangles = world_triangles()
-    faces = inner("core.faces").Faces.of(triangles, *np.ones((2, len(triangles))))
+    faces = inner("core.geometry.faces").Faces.of(triangles, *np.ones((2, len(triangles))))
     edges = plain_search(reach.points, faces.planes(1e-6), 5.5)
     assert reach.hops.tolist() == distances(edges).tolist()
     assert reach.can_return.tolist() == ((distances(edges.T) >= 0) & (reach.hops >= 0)).tolist()
@@ -320,9 +320,9 @@ def test_marks_and_their_routes():
 
 def test_canceling_changes_nothing():
     slab(0, 40, 0, 4)
-    setup = inner("guides.reach").Setup.given(start(), {})
+    setup = inner("guides.reach.compute").Setup.given(start(), {})
     before = snapshot()
-    job = inner("guides.reach_map").add(*setup)
+    job = inner("guides.reach.guide").add(*setup)
     while next(job) < 0.5:
         pass
     job.close()

@@ -238,13 +238,13 @@ def test_export_leaves_the_window_as_it_was(ui, folder):
 
 
 OPEN_ALL = """
-widgets = inner("ui.widgets")
+widgets = inner("ui.panels.widgets")
 def opened(layout, owner, title):
     header, body = layout.panel(owner + title)
     header.label(text=title)
     return body
 widgets.section = opened
-for panel in inner("ui.scene_panels").CLASSES:
+for panel in inner("ui.panels.overlay_and_export").CLASSES:
     bpy.utils.unregister_class(panel)
     panel.bl_options, panel.bl_idname = set(), panel.__name__ + "_open"
     bpy.utils.register_class(panel)

@@ -10,15 +10,23 @@ from bpy.types import Object
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import Job, stage, together
-from ..guides import arc, baking, bounds, contacts, marks, reach, reach_map, shadow, teleport
+from ..guides import bake as baking
+from ..guides.arc import compute as arc
+from ..guides.arc import guide as teleport
 from ..guides.declaration import lookup
 from ..guides.frames import span
-from ..guides.guide import checked, guides_in
-from ..guides.refreshing import refresh
+from ..guides.objects import checked, guides_in
+from ..guides.reach import compute as reach
+from ..guides.reach import guide as reach_map
+from ..guides.reach import marks
+from ..guides.refresh import refresh
 from ..guides.results import MarkResult
 from ..guides.settings import ArcSettings, ReachSettings, ShadowSettings
+from ..guides.shadow import compute as shadow
+from ..guides.shadow import contacts
+from ..guides.shadow import guide as bounds
 from ..guides.storage import data_of
-from ..scene.view import View
+from ..scene.evaluated_scene import View
 from .arguments import settings_in
 
 

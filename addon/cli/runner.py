@@ -14,10 +14,10 @@ import bpy
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import run
+from ..files.atomic import staged
+from ..files.levels import open_file, save_copy
 from ..guides.frames import frame_range
-from ..scene.blend_files import open_file, save_copy
-from ..scene.files import staged
-from ..scene.view import View
+from ..scene.evaluated_scene import View
 from . import arguments
 from .commands import COMMANDS, Report, fields_of
 

@@ -1,6 +1,7 @@
 """What each guide is: its stored settings, and how it is read, computed and written."""
 
-from . import listening, storage
+from . import storage
+from .live import handlers as listening
 
 
 def register() -> None:

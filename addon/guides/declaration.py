@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from ..core.errors import ShadowReachError
-from ..scene.view import require
+from ..scene.evaluated_scene import require
 
 # Identifier, label, tooltip, and the number that files store.
 Item = tuple[str, str, str, int]

@@ -12,17 +12,19 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..core.arrays import Array
 from ..core.errors import ShadowReachError
+from ..core.geometry.arrays import Array
 from ..core.jobs import run
-from ..scene import bulk, exporters, keys
-from ..scene.files import staged
-from ..scene.objects import is_editable, write_prism
-from ..scene.view import View
-from .bounds import UNIT_SQUARE
+from ..files import exporters
+from ..files.atomic import staged
+from ..scene import bulk
+from ..scene.evaluated_scene import View
+from ..scene.write import keyframes as keys
+from ..scene.write.objects import is_editable, write_prism
 from .frames import sample
-from .guide import checked
-from .shadow import object_list
+from .objects import checked
+from .shadow.compute import object_list
+from .shadow.guide import UNIT_SQUARE
 from .storage import data_of
 
 COLLIDER_NAMES = (

@@ -8,8 +8,8 @@ from bpy.types import Scene
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import Job
-from ..scene.view import View
-from . import live
+from ..scene.evaluated_scene import View
+from .live import updates as live
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ..core.arrays import Array
-from ..core.landing import Status
+from ..core.arc.landing import Status
+from ..core.geometry.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,11 @@ from bpy.props import (
 )
 from bpy.types import Collection, Context, Object, PropertyGroup, Scene
 
-from ..core.landing import Status
-from ..scene import keys
-from ..scene.objects import PROPERTY
-from ..scene.view import meter_of
-from . import presets
+from ..core.arc.landing import Status
+from ..scene.evaluated_scene import meter_of
+from ..scene.write import keyframes as keys
+from ..scene.write.objects import PROPERTY
+from .arc import presets
 from .declaration import Setting, add_properties, declared, register_classes
 from .settings import ArcSettings, ReachSettings, ShadowSettings
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.geometry.arrays import Array
 
 
 def read(items: Any, field: str, dtype: type, *shape: int, count: int | None = None) -> Array:

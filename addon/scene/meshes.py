@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
-from ..core.arrays import Array
+from ..core.geometry.arrays import Array
 from . import bulk
 from .counters import work
 

@@ -3,18 +3,15 @@
 import bpy
 
 from ..guides.declaration import register_classes
-from . import (
-    add_operators,
-    arc_panel,
-    guide_operators,
-    menus,
-    overlay,
-    reach_operators,
-    reach_panel,
-    saved_presets,
-    scene_panels,
-    shadow_panel,
-)
+from . import menus, overlay
+from .operators import add as add_operators
+from .operators import guides as guide_operators
+from .operators import presets as saved_presets
+from .operators import reach as reach_operators
+from .panels import arc as arc_panel
+from .panels import overlay_and_export as scene_panels
+from .panels import reach as reach_panel
+from .panels import shadow as shadow_panel
 
 _CLASSES: tuple[type, ...] = (
     *add_operators.CLASSES,

@@ -11,12 +11,14 @@ from bpy.types import Object
 from gpu_extras.batch import batch_for_shader
 from mathutils.geometry import interpolate_bezier
 
-from ..core.arrays import Array
-from ..core.parabola import UP
-from ..guides import bounds, live, teleport
-from ..guides.arc import Trace
+from ..core.arc.parabola import UP
+from ..core.geometry.arrays import Array
+from ..guides.arc import guide as teleport
+from ..guides.arc.compute import Trace
+from ..guides.live import updates as live
+from ..guides.shadow import guide as bounds
 from ..guides.storage import FORMAT, SceneData, data_of, scene_data
-from .widgets import on_screen
+from .panels.widgets import on_screen
 
 # Pairs of points, a color, and a width in pixels.
 Lines = tuple[Array, Sequence[float], float]

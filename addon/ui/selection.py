@@ -6,10 +6,10 @@ from typing import Any
 from bpy.types import Context, Object
 
 from ..core.errors import ShadowReachError
-from ..guides import live
+from ..guides.live import updates as live
 from ..guides.storage import FORMAT, data_of
-from ..scene.objects import is_guide
-from ..scene.view import lineage
+from ..scene.evaluated_scene import lineage
+from ..scene.write.objects import is_guide
 
 # The context member by which a panel hands its guide to its buttons.
 GUIDE = "shadow_reach_guide"

@@ -1,0 +1,1 @@
+"""The flight of a teleport, what it hits, and the verdict on its landing."""

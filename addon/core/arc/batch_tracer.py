@@ -1,0 +1,116 @@
+"""A level's triangles, set up to answer for thousands of arcs or bodies at once."""
+
+import numpy as np
+
+from ..geometry.arrays import Array, run_starts
+from ..geometry.boxes import BoxTree, overlap
+from ..geometry.faces import Faces, hit_times, touch_cylinder
+from .rules import Rules
+
+_AT_ONCE = 2048  # Queries. More would only spill out of the processor's cache.
+
+
+class Course:
+    """Everything is `margin` larger than it is, so that what passes here also passes when it is
+    replayed from a controller's float32 transform."""
+
+    def __init__(self, faces: Faces, rules: Rules) -> None:
+        self.faces = faces
+        self.rules = rules
+        self.flights_traced = 0
+        self._margin = 2e-4 * rules.meter
+        self.planes = faces.planes(self.margin_at(faces.corners))
+        low, high = faces.corners.min(axis=0), faces.corners.max(axis=0)
+        pad = 2 * np.maximum(self.margin_at(low[None]), self.margin_at(high[None]))
+        # float32 halves the work of a search, and the padding covers its rounding.
+        pad += 0.002 * rules.meter
+        self._tree = BoxTree((low - pad).astype(np.float32), (high + pad).astype(np.float32), 4)
+
+    def margin_at(self, points: Array) -> Array:
+        """For (..., N) coordinates. It grows away from the origin, as rounding does."""
+        far = np.abs(points).reshape(-1, points.shape[-1]).max(axis=0)
+        margin: Array = self._margin + 5e-7 * far
+        return margin
+
+    def blockers(self, flights: Array) -> Array:
+        """The largest face that each flight meets, or -1. It stops the most flights beside it.
+
+        A flight is a column of its start, its velocity and its duration.
+        """
+        self.flights_traced += flights.shape[1]
+        flight, face, _ = self._hits(flights, self.rules.gravity, 0)
+        return _best(flights.shape[1], flight, face, -self.faces.areas[face], -1)
+
+    def above(self, points: Array, least: float, most: float) -> tuple[Array, Array]:
+        """How far it is up to the next face over each point, and which. Or infinity and -1."""
+        count = points.shape[1]
+        lines = np.vstack([points, np.tile([[0], [0], [1], [most]], count)])
+        line, face, distance = self._hits(lines, 0, least)
+        return _best(count, line, distance, distance, np.inf), _best(
+            count, line, face, distance, -1
+        )
+
+    def _hits(self, flights: Array, gravity: float, after: float) -> tuple[Array, Array, Array]:
+        """Every meeting of a flight and a face, and its time."""
+        found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
+        for first in range(0, flights.shape[1], _AT_ONCE):
+            part = flights[:, first : first + _AT_ONCE]
+            flight, face = self._near(part[:3], part[3:6], gravity, part[6])
+            pairs = part.take(flight, axis=1)
+            time = hit_times(self.planes.take(face, axis=2), pairs[:3], pairs[3:6], gravity, after)
+            hits = np.flatnonzero(time < pairs[6])
+            found.append((first + flight[hits], face[hits], time[hits]))
+        flight, face, time = map(np.concatenate, zip(*found, strict=True))
+        return flight, face, time
+
+    def _near(
+        self, start: Array, velocity: Array, gravity: float, until: Array
+    ) -> tuple[Array, Array]:
+        """The flights and faces whose boxes meet."""
+        pace = 1 / np.where(np.abs(velocity[:2]) < 1e-12, 1e-12, velocity[:2])
+        apex = velocity[2] / gravity if gravity else np.where(velocity[2] > 0, until, 0)
+        table = np.vstack([start, pace, velocity[2], apex, until]).astype(np.float32)
+
+        def meets(flights: Array, low: Array, high: Array) -> Array:
+            x, y, z, x_pace, y_pace, rise, top, end = table.take(flights, axis=1)
+            x0, x1 = (low[0] - x) * x_pace, (high[0] - x) * x_pace
+            y0, y1 = (low[1] - y) * y_pace, (high[1] - y) * y_pace
+            # The time spent over the box, then the lowest and highest point in that time.
+            enter = np.maximum(np.maximum(np.minimum(x0, x1), np.minimum(y0, y1)), 0)
+            leave = np.minimum(np.minimum(np.maximum(x0, x1), np.maximum(y0, y1)), end)
+            peak = np.minimum(np.maximum(top, enter), leave)
+            z0, z1, z2 = ((rise - gravity / 2 * t) * t for t in (enter, leave, peak))
+            met: Array = (enter <= leave) & (np.minimum(z0, z1) + z <= high[2]) & (z2 + z >= low[2])
+            return met
+
+        return self._tree.search(len(until), meets)
+
+    def have_room(self, feet: Array) -> Array:
+        """Whether the player's body is clear at each of (3, N) points."""
+        room = np.ones(feet.shape[1], bool)
+        for first in range(0, len(room), _AT_ONCE):
+            room[first + self._cramped(feet[:, first : first + _AT_ONCE])] = False
+        return room
+
+    def _cramped(self, feet: Array) -> Array:
+        rules, margin = self.rules, 2 * float(self.margin_at(feet).max())
+        radius, top = rules.player_radius + margin, rules.player_height + margin
+        bottom = rules.step_height + rules.rounding(np.zeros(1))
+        low = feet + np.array([[-radius], [-radius], [bottom]])
+        high = feet + np.array([[radius], [radius], [top]])
+        body, face = self._tree.search(
+            feet.shape[1],
+            lambda which, *box: overlap(box[0], box[1], low[:, which], high[:, which]),
+        )
+        corners = self.faces.corners.take(face, axis=2) - feet.take(body, axis=1)
+        cramped: Array = body[touch_cylinder(corners, radius, bottom, top)]
+        return cramped
+
+
+def _best(count: int, queries: Array, values: Array, ranks: Array, default: float) -> Array:
+    """For each of `count` queries, its value of lowest rank."""
+    order = np.lexsort((ranks, queries))
+    firsts = order[run_starts(queries[order])]
+    best = np.full(count, default)
+    best[queries[firsts]] = values[firsts]
+    return best

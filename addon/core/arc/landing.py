@@ -1,0 +1,118 @@
+"""The verdict on one teleport."""
+
+import math
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from ..geometry.arrays import Array
+from ..geometry.faces import touch_cylinder
+from .parabola import UP, Parabola
+from .rules import Rules
+from .tracer import Hit, Obstacles, Tracer
+
+_MISS_DEPTH = 0.1  # Meters below the lowest geometry.
+_USUAL_HAND_HEIGHT = 1.5  # Meters, for a hand with no floor under it.
+
+
+class Status(StrEnum):
+    """The first that applies. Files store the order, so new ones go last."""
+
+    BLOCKED = "BLOCKED"
+    NO_HIT = "NO_HIT"
+    TOO_STEEP = "TOO_STEEP"
+    NOT_ALLOWED = "NOT_ALLOWED"
+    NO_ROOM = "NO_ROOM"
+    VALID = "VALID"
+
+
+@dataclass(frozen=True)
+class Landing:
+    path: Parabola
+    time: float
+    hit: Hit | None
+    status: Status
+    # What came between head and hand, or touched the body.
+    culprit: int | None
+    rays: Array
+    # A box around all that was looked at: changes outside it cannot alter the verdict.
+    bounds: tuple[Array, Array]
+    # For a miss, the height of the lowest geometry, which decides where it ends.
+    lowest: float | None
+
+    @property
+    def end(self) -> Array:
+        return self.path.at(self.time)
+
+    @property
+    def slope(self) -> float:
+        return math.acos(min(max(self.hit.normal[2], -1), 1)) if self.hit else 0.0
+
+
+def land(path: Parabola, head: Array | None, obstacles: Obstacles, rules: Rules) -> Landing:
+    tracer = Tracer(obstacles, rules)
+    seen = [path.start]
+    hand_height = _USUAL_HAND_HEIGHT * rules.meter
+    if rules.time_limit != "FIXED":
+        floor = tracer.first_hit(Parabola(path.start, -UP, 0), math.inf)
+        hand_height = floor.time if floor else hand_height
+        seen.append(np.append(path.start[:2], path.start[2] - hand_height if floor else -np.inf))
+    duration = float(rules.flight_time(path.velocity[2], hand_height))
+
+    hit = tracer.first_hit(path, duration)
+    lift = 4 * rules.rounding(path.start)
+    if hit and hit.time * rules.speed < lift:
+        # A controller that lies on the floor is above it, not in it.
+        path = replace(path, start=path.start + lift * UP)
+        hit = tracer.first_hit(path, duration)
+    if hit:
+        time, lowest = hit.time, None
+    else:
+        lowest = obstacles.lowest()
+        bottom = min(lowest, path.start[2]) - _MISS_DEPTH * rules.meter
+        time = min(duration, path.time_to_fall(bottom))
+    seen += path.bounds(0, time)
+
+    status, culprit = Status.VALID, None
+    if head is not None and (path.start != head).any():
+        seen.append(head)
+        if between := tracer.first_hit(Parabola(head, path.start - head, 0), 1.0):
+            status, culprit = Status.BLOCKED, between.owner
+    if status is Status.VALID:
+        status = _judge_surface(path, hit, rules)
+    if status is Status.VALID:
+        seen += _body_bounds(path.at(time), rules)
+        if (culprit := _touching_body(path.at(time), obstacles, rules)) is not None:
+            status = Status.NO_ROOM
+    rays = np.concatenate([np.empty((0, 2, 3)), *tracer.rays])
+    pad = 0.01 * rules.meter
+    bounds = np.min(seen, axis=0) - pad, np.max(seen, axis=0) + pad
+    return Landing(path, time, hit, status, culprit, rays, bounds, lowest)
+
+
+def _judge_surface(path: Parabola, hit: Hit | None, rules: Rules) -> Status:
+    if hit is None:
+        return Status.NO_HIT
+    if not rules.can_stand(hit.normal[2]):
+        return Status.TOO_STEEP
+    if not hit.allowed or not rules.can_aim(path.velocity[2]):
+        return Status.NOT_ALLOWED
+    return Status.VALID
+
+
+def _body_bounds(feet: Array, rules: Rules) -> tuple[Array, Array]:
+    radius = rules.player_radius
+    low = np.array([-radius, -radius, rules.step_height])
+    return feet + low, feet + np.array([radius, radius, rules.player_height])
+
+
+def _touching_body(feet: Array, obstacles: Obstacles, rules: Rules) -> int | None:
+    faces = obstacles.faces_in(*_body_bounds(feet, rules))
+    if not len(faces):
+        return None
+    # A step of exactly the step height is walked over, and so is the floor itself.
+    bottom = rules.step_height + 2 * rules.rounding(feet)
+    corners = faces.corners - feet[:, None]
+    touching = touch_cylinder(corners, rules.player_radius, bottom, rules.player_height)
+    return int(faces.owners[touching].min()) if touching.any() else None

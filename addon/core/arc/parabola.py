@@ -1,0 +1,53 @@
+"""The flight of a teleport arc."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.arrays import Array
+
+UP = np.array([0.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Parabola:
+    start: Array
+    velocity: Array
+    gravity: float
+
+    def at(self, time: float | Array) -> Array:
+        """The point at a time, or (N, 3) points at N times."""
+        t = np.asarray(time)[..., None]
+        point: Array = self.start + t * (self.velocity - self.gravity / 2 * t * UP)
+        return point
+
+    def velocity_at(self, time: float) -> Array:
+        velocity: Array = self.velocity - self.gravity * time * UP
+        return velocity
+
+    def time_to_fall(self, level: float) -> float:
+        """When it comes down to a height at or below its start. Infinite if it never does."""
+        return float(fall_time(self.velocity[2], self.start[2] - level, self.gravity))
+
+    def bounds(self, first: float, last: float) -> tuple[Array, Array]:
+        # In plain floats: after Blender's update, each numpy call starts from a cold cache.
+        (x, y, z), (dx, dy, dz) = self.start.tolist(), self.velocity.tolist()
+        apex = dz / self.gravity if self.gravity else first
+        times = float(first), float(last), float(min(max(apex, first), last))
+        points = [(x + dx * t, y + dy * t, z + (dz - self.gravity / 2 * t) * t) for t in times]
+        return np.array([*map(min, *points)]), np.array([*map(max, *points)])
+
+    def bezier(self, time: float) -> Array:
+        """The four control points of the cubic that is exactly this flight."""
+        end = self.at(time)
+        handles = self.start + self.velocity * time / 3, end - self.velocity_at(time) * time / 3
+        return np.array([self.start, *handles, end])
+
+
+def fall_time(rise: float | Array, drop: float, gravity: float) -> Array:
+    """How long a flight with this upward speed takes to get `drop` below its start."""
+    if gravity:
+        return np.asarray((rise + np.sqrt(np.square(rise) + 2 * gravity * drop)) / gravity)
+    descent = np.negative(rise, dtype=float)
+    return np.where(descent > 0, drop / np.maximum(descent, 1e-100), math.inf)

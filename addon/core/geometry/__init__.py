@@ -1,0 +1,1 @@
+"""Arrays, boxes, polygons and triangles: what shadows, arcs and maps are built from."""

@@ -1,0 +1,1 @@
+"""Floor tiles, and the search for the teleports between them."""

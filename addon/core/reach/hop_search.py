@@ -1,0 +1,231 @@
+"""The least number of hops to each tile.
+
+Between two tiles there are two arcs, a low and a high one, and both are solved for. Most of the
+work is proving that no arc gets through. Arcs between the same two blocks of tiles run side by
+side, so one is traced, and the face that stops it is tested against all the others. That uses the
+very test that tracing does, so it cannot change the answer.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arc.batch_tracer import Course
+from ..arc.rules import Rules
+from ..arc.tracer import TIE
+from ..geometry.arrays import Array, batches, run_starts, spread
+from ..geometry.faces import hit_times
+from ..jobs import Job
+from .tiles import Tiles
+
+_BLOCK = 4  # Tiles along a block's side.
+_PAIRS_AT_ONCE = 200_000
+_FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
+_GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
+
+
+def solve(step: Array, high: bool, rules: Rules) -> tuple[Array, Array]:
+    """The time and launch velocity of the arcs over (3, N) steps. NaN where they fall short."""
+    gravity, span = rules.gravity, np.square(step).sum(axis=0)
+    power = rules.speed**2 - gravity * step[2]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        root = power + np.sqrt(power * power - gravity * gravity * span)
+        time = np.sqrt(2 * root / gravity**2 if high else 2 * span / root)
+        velocity = step / time
+        velocity[2] += gravity / 2 * time
+    return time, velocity
+
+
+@dataclass(frozen=True)
+class Hops:
+    """For each tile: its hops (-1 if out of reach), and the tile and arc that it is reached by."""
+
+    counts: Array
+    previous: Array
+    velocities: Array
+    times: Array
+
+
+class _Blocks:
+    """Some tiles, grouped by neighborhood."""
+
+    def __init__(self, tiles: Array, block_of: Array, points: Array) -> None:
+        self.tiles = tiles[np.argsort(block_of[tiles], kind="stable")]
+        self.starts = run_starts(block_of[self.tiles])
+        self.counts = np.diff(self.starts, append=len(tiles))
+        self.low = np.minimum.reduceat(points[:, self.tiles], self.starts, axis=1)
+        self.high = np.maximum.reduceat(points[:, self.tiles], self.starts, axis=1)
+
+    def members(self, blocks: Array) -> tuple[Array, Array]:
+        """The tiles of these blocks, and for each its place in `blocks`."""
+        which, place = spread(self.counts[blocks])
+        return self.tiles[self.starts[blocks][which] + place], which
+
+
+class Search:
+    """A search from the first tile, or with `backward`, toward it."""
+
+    def __init__(
+        self, course: Course, tiles: Tiles, size: float, hand_height: float, backward: bool = False
+    ) -> None:
+        self._course, self._rules, self._tiles = course, course.rules, tiles
+        self._hand_height, self._backward = hand_height, backward
+        cells = np.floor(tiles.points / (_BLOCK * size)).astype(np.int64)
+        cells -= cells.min(axis=1, keepdims=True)
+        self._block_of = np.ravel_multi_index(tuple(cells), tuple(cells.max(axis=1) + 1))
+        self._hands = tiles.points + np.array([[0], [0], [hand_height]])
+        self._can_launch = tiles.headroom > hand_height
+        count = len(tiles)
+        self.hops = Hops(
+            np.full(count, -1), np.full(count, -1), np.zeros((3, count)), np.zeros(count)
+        )
+        self.hops.counts[0] = 0
+        self._open = np.zeros(count, bool)
+        self._level = 0
+        self._short = _BLOCK * size
+
+    def count_hops(self, max_hops: int) -> Job[None]:
+        """Breadth first, so that each tile is found by its least number of hops."""
+        self._open = self.hops.counts < 0
+        frontier, total = np.zeros(1, np.intp), len(self._open)
+        while len(frontier) and not 0 < max_hops <= self._level:
+            self._level += 1
+            for _ in self._advance(frontier[self._can_launch[frontier]], short=False):
+                yield 1 - np.count_nonzero(self._open) / total
+            frontier = np.flatnonzero(self.hops.counts == self._level)
+
+    def connect(self, wanted: Array) -> Job[None]:
+        """Find which of the wanted tiles have a way at all. Their counts mean no more than that.
+
+        Short hops settle a whole floor cheaply, so they follow every longer hop that gets through.
+        """
+        counts = self.hops.counts
+        self._open = wanted & (counts < 0) & self._can_launch
+        total = max(int(np.count_nonzero(self._open)), 1)
+        flooded, searched = np.zeros((2, len(counts)), bool)
+
+        def flood() -> Iterator[None]:
+            while len(frontier := np.flatnonzero((counts >= 0) & ~flooded)):
+                flooded[frontier] = True
+                yield from self._advance(frontier, short=True)
+
+        def search() -> Iterator[None]:
+            yield from flood()
+            while len(frontier := np.flatnonzero((counts >= 0) & ~searched)):
+                searched[frontier] = True
+                for _ in self._advance(frontier, short=False):
+                    yield
+                    yield from flood()
+
+        for _ in search():
+            yield 1 - np.count_nonzero(self._open) / total
+
+    def _advance(self, frontier: Array, *, short: bool) -> Iterator[None]:
+        """One hop from the frontier. With `short`, only low arcs to the nearest blocks."""
+        if not len(frontier) or not self._open.any():
+            return
+        known = _Blocks(frontier, self._block_of, self._tiles.points)
+        sought = _Blocks(np.flatnonzero(self._open), self._block_of, self._tiles.points)
+        costs = np.full(len(sought.starts), len(known.starts))
+        for part in batches(costs, 1_000_000):
+            gaps = self._gaps(known, sought, part)
+            in_range = (gaps < (self._short**2 if short else np.inf)).sum(axis=1)
+            near = np.flatnonzero(in_range)
+            nearest_first = np.argsort(gaps[near], axis=1, kind="stable")
+            # In the open the nearest block settles nearly all, so the rest are never paired.
+            first, last = 0, 1
+            while len(rows := np.flatnonzero(in_range[near] > first)):
+                row, rank = spread(np.minimum(in_range[near[rows]], last) - first)
+                pairs = nearest_first[rows[row], first + rank], part.start + near[rows[row]]
+                for high in (False,) if short or not self._rules.gravity else (False, True):
+                    yield from self._pair(known, sought, *pairs, high)
+                first, last = last, last * 8
+
+    def _gaps(self, known: _Blocks, sought: _Blocks, part: slice) -> Array:
+        """Squared plan distances between blocks, infinite where no arc can span them."""
+        low, high = sought.low[:, part, None], sought.high[:, part, None]
+        across = np.maximum(low[:2] - known.high[:2, None], known.low[:2, None] - high[:2])
+        gap = np.square(across.clip(0)).sum(axis=0)
+        climb = known.low[2] - high[2] if self._backward else low[2] - known.high[2]
+        rules = self._rules
+        power = rules.speed**2
+        # The envelope of all arcs of one speed, and the distance that the time allows.
+        within = rules.gravity**2 * gap <= power * (
+            power - 2 * rules.gravity * (climb - self._hand_height)
+        )
+        within &= gap <= power * rules.max_time**2
+        return np.where(within, gap + np.square(climb), np.inf)
+
+    def _pair(
+        self, known: _Blocks, sought: _Blocks, sources: Array, targets: Array, high: bool
+    ) -> Iterator[None]:
+        """Try all arcs between these pairs of blocks."""
+        waiting = np.add.reduceat(self._open[sought.tiles], sought.starts, dtype=np.intp)
+        for part in batches(known.counts[sources] * waiting[targets], _PAIRS_AT_ONCE):
+            new, group = sought.members(targets[part])
+            new, group = new[self._open[new]], group[self._open[new]]
+            old, which = known.members(sources[part][group])
+            yield from self._settle(old, new[which], group[which], high)
+
+    def _flights(self, old: Array, new: Array, high: bool) -> tuple[Array, Array, Array]:
+        """The arcs between known and new tiles, their times, and which of them the rules allow.
+
+        An arc is a column of its start, its velocity, and the time until which it must be clear.
+        """
+        rules, tiles, gravity = self._rules, self._tiles, self._rules.gravity
+        origin, target = (new, old) if self._backward else (old, new)
+        start = self._hands.take(origin, axis=1)
+        time, velocity = solve(tiles.points.take(target, axis=1) - start, high, rules)
+        normal = tiles.normals.take(target, axis=1)
+        descent = gravity * time * normal[2] - (velocity * normal).sum(axis=0)
+        pace = np.sqrt(np.abs(rules.speed**2 + gravity * time * (gravity * time - 2 * velocity[2])))
+        legal = (descent > _GRAZING * pace) & rules.can_aim(velocity[2] + 1e-6 * rules.speed)
+        legal &= time <= rules.flight_time(velocity[2], self._hand_height) * (1 - 1e-4)
+        # Stop short of the landing, or its own floor would count as a hit.
+        flights = np.vstack([start, velocity, time - TIE * rules.meter / 2 / pace])
+        return flights, time, np.flatnonzero(legal)
+
+    def _settle(self, old: Array, new: Array, group: Array, high: bool) -> Iterator[None]:
+        """Try the arcs between known and new tiles, until each is blocked or no longer needed."""
+        course, rules = self._course, self._rules
+        flights, time, alive = self._flights(old, new, high)
+        open_road = np.zeros(group.max(initial=0) + 1, bool)
+        while len(alive):
+            # One arc a group. Where the last got through, one for each tile still sought.
+            if len(alive) <= _FEW_FLIGHTS:
+                probes = np.arange(len(alive))
+            else:
+                probes = run_starts(
+                    np.where(open_road[group[alive]], -1 - new[alive], group[alive])
+                )
+            # The middle arc has the most in common with the rest.
+            sizes = np.diff(probes, append=len(alive))
+            probes += sizes // 2
+            probed = alive[probes]
+            blockers = course.blockers(flights.take(probed, axis=1))
+            clear = probed[blockers < 0]
+            clear = clear[np.unique(new[clear], return_index=True)[1]]
+            self._record(new[clear], old[clear], flights[3:6, clear], time[clear])
+            open_road[group[probed]] = blockers < 0
+
+            keep = self._open[new[alive]]
+            keep[probes] = False
+            blocker = np.repeat(blockers, sizes)
+            suspects = np.flatnonzero(keep & (blocker >= 0))
+            for first in range(0, len(suspects), 4096):
+                some = suspects[first : first + 4096]
+                tested, planes = (
+                    flights.take(alive[some], axis=1),
+                    course.planes.take(blocker[some], axis=2),
+                )
+                keep[some] = (
+                    hit_times(planes, tested[:3], tested[3:6], rules.gravity, 0) >= tested[6]
+                )
+            alive = alive[keep]
+            yield
+
+    def _record(self, new: Array, old: Array, velocities: Array, times: Array) -> None:
+        self._open[new] = False
+        self.hops.counts[new], self.hops.previous[new] = self._level, old
+        self.hops.velocities[:, new], self.hops.times[new] = velocities, times

@@ -1,0 +1,1 @@
+"""Where a shadow falls, the box around it, and what it touches."""

@@ -1,0 +1,95 @@
+"""A shadow, and the box or prism fitted around it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from mathutils.geometry import box_fit_2d
+
+from ..errors import NoShadowError
+from ..geometry import placed_meshes as bodies
+from ..geometry import polygon
+from ..geometry.arrays import Array
+from ..geometry.placed_meshes import Body
+from .projection import Ground, Silhouette
+
+
+@dataclass(frozen=True)
+class Box:
+    """A box on the ground: `frame` is at its center and along its sides."""
+
+    frame: Ground
+    size: Array
+
+    @property
+    def placement(self) -> Array:
+        """The 4x4 location and rotation, without the size."""
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = self.frame.axes.T, self.frame.origin
+        return matrix
+
+    @property
+    def footprint(self) -> Array:
+        return polygon.rectangle(-self.size[:2] / 2, self.size[:2] / 2)
+
+    def nearest_turn(self, previous: "Box") -> "Box":
+        """The same box, turned by quarters to lie as nearly along the previous one as it can."""
+        x, y = self.frame.axes[:2] @ previous.frame.axes[0]
+        quarters = round(math.atan2(y, x) / (math.pi / 2))
+        size = self.size[[1, 0, 2]] if quarters % 2 else self.size
+        return Box(self.frame.turned(quarters * math.pi / 2), size)
+
+
+class GroundShadow:
+    """The shadow of some casters, in ground coordinates that are turned to the sun if asked."""
+
+    def __init__(
+        self,
+        casters: Sequence[Body],
+        ground: Ground,
+        light: Array,
+        *,
+        along_sun: bool = False,
+        max_length: float = 0.0,
+    ) -> None:
+        self.light = light
+        heading = ground.heading(light)
+        self.ground = ground.turned(heading) if along_sun and heading else ground
+        self.silhouette = Silhouette(casters, self.ground, light)
+        # The far end of a shortened shadow, as a direction and a distance along it.
+        self.cutoff: tuple[Array, float] | None = None
+        if max_length and heading is not None:
+            sunward = ground.turned(heading)
+            _, far = bodies.bounds([body.mapped(sunward.rows) for body in casters])
+            self.cutoff = self.ground.axes[:2] @ sunward.axes[0], float(far[0]) + max_length
+
+    @cached_property
+    def outline(self) -> Array:
+        if self.cutoff is None:
+            return self.silhouette.outline
+        if not len(outline := polygon.clip(self.silhouette.outline, *self.cutoff)):
+            raise NoShadowError(
+                "The whole shadow falls farther away than Max Length. Raise it, or set it to 0."
+            )
+        return outline
+
+    def box(self, *, tightest: bool, margin: float, thickness: float) -> Box:
+        if tightest or self.cutoff:
+            return fit(self.ground, self.outline, tightest, margin, thickness)
+        return fit(self.ground, np.array(self.silhouette.extent()), False, margin, thickness)
+
+
+def fit(ground: Ground, outline: Array, tightest: bool, margin: float, thickness: float) -> Box:
+    """The box around ground points: along the ground's axes, or at the angle of least area."""
+    angle = 0.0
+    if tightest:
+        # Blender returns the turn that squares the points up. Of the four equal boxes, take the
+        # one nearest the ground's axes.
+        angle = math.remainder(-box_fit_2d((outline - outline.mean(axis=0)).tolist()), math.pi / 2)
+    frame = ground.turned(angle)
+    squared = outline @ polygon.rotation(angle)
+    low, high = squared.min(axis=0), squared.max(axis=0)
+    size = np.append(high - low + 2 * margin, thickness)
+    return Box(Ground(frame.to_world((low + high) / 2), frame.axes), size)

@@ -1,0 +1,1 @@
+"""Opens levels, runs Blender's exporters, and writes files whole."""

@@ -1,0 +1,74 @@
+"""Runs Blender's own exporters on a scene of stand-ins, so that the user's is not touched."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ..core.errors import ShadowReachError
+from ..scene.write.objects import remove
+from .levels import cause_of
+
+SUFFIXES = (".glb", ".gltf", ".fbx")
+
+
+@contextmanager
+def scratch_scene(like: Scene) -> Iterator[Scene]:
+    """An empty scene with the same clock and units. It goes with all that is put in it."""
+    scene = bpy.data.scenes.new("Guides")
+    actions, materials = set(bpy.data.actions), set(bpy.data.materials)
+    try:
+        scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
+        scene.unit_settings.system = like.unit_settings.system
+        scene.unit_settings.scale_length = like.unit_settings.scale_length
+        yield scene
+    finally:
+        for obj in list(scene.objects):
+            remove(obj)
+        bpy.data.scenes.remove(scene)
+        bpy.data.batch_remove(
+            [*set(bpy.data.actions) - actions, *set(bpy.data.materials) - materials]
+        )
+
+
+def write(scene: Scene, path: Path) -> None:
+    """These options are the ones that bring baked keys back exactly."""
+    options: dict[str, Any]
+    if path.suffix.lower() == ".fbx":
+        name = "fbx"
+        options = {
+            "bake_anim_use_all_actions": False,
+            "bake_anim_use_nla_strips": False,
+            "bake_anim_simplify_factor": 0,
+            "use_mesh_modifiers": False,
+        }
+    else:
+        name = "gltf"
+        options = {
+            "export_format": "GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
+            "export_animation_mode": "ACTIVE_ACTIONS",
+            "export_morph_normal": False,
+            "use_active_scene": True,
+        }
+    if name not in dir(bpy.ops.export_scene):
+        raise ShadowReachError(
+            f"Blender's {name} exporter is switched off. Enable it in Preferences > Add-ons."
+        )
+    window = bpy.context.window
+    shown = (window.scene, window.view_layer) if window else None
+    try:
+        with bpy.context.temp_override(
+            scene=scene, view_layer=scene.view_layers[0], active_object=None
+        ):
+            getattr(bpy.ops.export_scene, name)(filepath=str(path), **options)
+    except RuntimeError as error:
+        raise ShadowReachError(
+            f"The export failed: {cause_of(error)}. Try another path or format."
+        ) from error
+    finally:
+        # The glTF exporter switches the window to the scene that it writes.
+        if window and shown and window.scene != shown[0]:
+            window.scene, window.view_layer = shown

@@ -1,0 +1,1 @@
+"""The Teleport Arc: a curve from a controller to its landing."""

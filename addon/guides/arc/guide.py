@@ -1,0 +1,88 @@
+"""The Teleport Arc guide."""
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arc.landing import Status
+from ...core.arc.parabola import UP, Parabola
+from ...core.geometry.arrays import Array
+from ...scene.evaluated_scene import View, lineage
+from ...scene.write import curves
+from ...scene.write.objects import Color, assign, place
+from ..objects import Watch, check_scene, new_guide, report
+from ..storage import data_of, save
+from .compute import Setup, Trace, trace
+
+GREEN: Color = (0.05, 0.8, 0.15, 1.0)
+RED: Color = (0.9, 0.04, 0.03, 1.0)
+_TUBE_RADIUS = 0.015  # Meters.
+_DOT = 0.005  # Meters. Any smaller, and Blender merges the ring's points.
+_SMALLEST_RING = 0.1  # Meters, so that a player with no radius still gets one.
+
+
+def add(setup: Setup, view: View) -> Object:
+    traced = trace(setup, view)
+    check_scene(view)
+    name = f"{setup.controller.name} Arc"
+    guide = new_guide(view, name, curves.new_curve(name, _TUBE_RADIUS * view.meter), "ARC")
+    save(data_of(guide).arc, {**setup.settings, "controller": setup.controller})
+    write(guide, view, traced)
+    return guide
+
+
+def compute(guide: Object, view: View) -> Watch:
+    """The guide's trace, as the watch's answer. Nothing is written."""
+    setup = Setup.stored(guide, view)
+    traced = trace(setup, view)
+    seen = {*lineage(setup.controller), *lineage(setup.settings["head"])}
+    landing = traced.landing
+    return Watch(seen, bounds=landing.bounds, floor=landing.lowest, answer=traced)
+
+
+def write(guide: Object, view: View, traced: Trace) -> None:
+    place(guide, view, np.eye(4), np.ones(3))
+    has_ring = traced.landing.hit is not None or data_of(guide).baked
+    curves.write_splines(guide, splines(traced)[: 1 + has_ring], traced.resolution)
+    curves.paint(guide, color(traced))
+    write_verdict(guide, traced)
+
+
+def write_verdict(guide: Object, traced: Trace) -> None:
+    group, landing = data_of(guide).arc, traced.landing
+    travel = landing.end - landing.path.start
+    assign(group, "status", landing.status.value)
+    assign(group, "reason", traced.reason)
+    assign(group, "distance", float(np.hypot(*travel[:2])))
+    assign(group, "rise", float(travel[2]))
+    assign(group, "time", float(landing.time))
+    assign(group, "slope", landing.slope)
+    report(guide)
+
+
+def splines(traced: Trace) -> list[Array]:
+    """The flight and its ring. A miss has a mere dot, for baked keys to move."""
+    landing, rules = traced.landing, traced.rules
+    if landing.hit is None:
+        return hop_splines(landing.path, landing.time, UP, _DOT * rules.meter)
+    radius = ring_radius(rules.player_radius, rules.meter)
+    return hop_splines(landing.path, landing.time, landing.hit.normal, radius)
+
+
+def hop_splines(path: Parabola, time: float, normal: Array, radius: float) -> list[Array]:
+    controls = path.bezier(time)
+    return [curves.flight_spline(controls), curves.ring_spline(controls[3], normal, radius)]
+
+
+def ring_radius(player_radius: float, meter: float) -> float:
+    return max(player_radius, _SMALLEST_RING * meter)
+
+
+def color(traced: Trace) -> Color:
+    return GREEN if traced.landing.status is Status.VALID else RED
+
+
+def collapse(guide: Object) -> None:
+    curves.erase(guide)
+    group = data_of(guide).arc
+    assign(group, "status", Status.NO_HIT.value)
+    assign(group, "reason", "")

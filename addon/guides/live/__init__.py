@@ -1,0 +1,1 @@
+"""Keeps live guides in step with the scene."""

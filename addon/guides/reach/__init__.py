@@ -1,0 +1,1 @@
+"""The Reach Map, its marks and its routes."""

@@ -1,0 +1,214 @@
+"""Maps the reach of teleports in the scene."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arc.batch_tracer import Course
+from ...core.arc.landing import Landing, Status, land
+from ...core.arc.parabola import UP, Parabola
+from ...core.arc.rules import Rules
+from ...core.errors import ShadowReachError
+from ...core.geometry import boxes
+from ...core.geometry.arrays import Array
+from ...core.jobs import Job, stage
+from ...core.reach import tiles
+from ...core.reach.reach_map import ReachMap, map_tiles
+from ...core.reach.tiles import Region
+from ...scene.counters import work
+from ...scene.evaluated_scene import View
+from ...scene.index.level_index import cache
+from ...scene.index.obstacles import SceneObstacles
+from ..arc.compute import arc_result, explain, rules_of, valid_reason
+from ..arc.presets import resolve_teleport
+from ..objects import source
+from ..results import Arc, MarkResult
+from ..settings import ReachSettings
+from ..storage import data_of, load
+from . import marks
+
+MAX_TRIANGLES = 5_000_000
+TILES_SHARE = 0.15  # Of the progress. The rest is the search.
+_SUNK_START = 0.1  # Meters that a start may lie under its floor.
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that defines a reach map."""
+
+    start: Object
+    settings: ReachSettings
+
+    @classmethod
+    def given(cls, start: Any, settings: Mapping[str, Any]) -> tuple["Setup", View]:
+        view = View.of(start, "start")
+        return cls(start, resolve_teleport(ReachSettings, settings, view.meter)), view
+
+    @classmethod
+    def stored(cls, guide: Object, view: View) -> "Setup":
+        group = data_of(guide).reach
+        settings = resolve_teleport(ReachSettings, load(group, ReachSettings), view.meter)
+        return cls(source(guide, group.start, "start"), settings)
+
+    def obstacles(self, view: View) -> SceneObstacles:
+        settings = self.settings
+        own = self.start, settings["head"]
+        return SceneObstacles(
+            cache.get(view), own, settings["ignore"], settings["allowed"], settings["region"]
+        )
+
+    def region(self, view: View) -> Region | None:
+        return None if (obj := self.settings["region"]) is None else _region(obj, view)
+
+    def extent(self, view: View) -> tuple[Array, Array]:
+        """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
+        if (region := self.region(view)) is None:
+            return np.full(3, -np.inf), np.full(3, np.inf)
+        pad = self.settings["player_radius"] + 0.01 * view.meter
+        growth = np.array([pad, pad, np.inf])
+        return region.low - growth, region.high + growth
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Areas are seen from above. A point counts as on the floor that is under it."""
+
+    reachable_area: float
+    unreachable_area: float
+    no_return_area: float  # The part of the reachable area with no way back.
+    most_hops: int
+    marks: tuple[MarkResult, ...]
+    _map: ReachMap = field(repr=False, compare=False)
+    _rules: Rules = field(repr=False, compare=False)
+    _floors: list[tuple[Object, str]] = field(repr=False, compare=False)
+    _resolution: int = field(repr=False, compare=False)
+
+    def hops_to(self, point: Iterable[float]) -> int | None:
+        """The least number of hops, or None if the point is out of reach."""
+        return self._map.hops_at(self._tile(point))
+
+    def can_return(self, point: Iterable[float]) -> bool:
+        """Whether the point is in reach and has a way back to the start."""
+        tile = self._tile(point)
+        return tile is not None and bool(self._map.can_return[tile])
+
+    def route_to(self, point: Iterable[float]) -> list[Arc]:
+        """The arcs of a shortest route. Empty at the start, and out of reach."""
+        tile = self._tile(point)
+        return [self._hop(landing) for landing in ([] if tile is None else self._map.route(tile))]
+
+    def _hop(self, tile: int) -> Arc:
+        reach, (floor, name) = self._map, self._floors[tile]
+        path, verdict = reach.flight(tile, self._rules.gravity), (Status.VALID, valid_reason(name))
+        time = float(reach.times[tile])
+        return arc_result(path, time, reach.normals[tile], floor, verdict, self._resolution)
+
+    def _tile(self, point: Any) -> int | None:
+        return self._map.tile_at(as_point(point), self._rules)
+
+
+@dataclass(frozen=True)
+class Survey:
+    reach: ReachMap
+    rules: Rules
+    floors: list[tuple[Object, str]]  # What each tile lies on, and its name.
+
+    def result(self, setup: Setup, view: View) -> Reach:
+        return Reach(
+            **totals(self.reach),
+            marks=tuple(result for result, _ in marks.judge(self.reach, self.rules, view)),
+            _map=self.reach,
+            _rules=self.rules,
+            _floors=self.floors,
+            _resolution=setup.settings["resolution"],
+        )
+
+
+def as_point(point: Any) -> Array:
+    try:
+        location = np.array([float(value) for value in point])
+    except (TypeError, ValueError):
+        location = np.empty(0)
+    if location.shape != (3,) or not np.isfinite(location).all():
+        raise ShadowReachError(f"{point!r} is not a point. Give three finite coordinates.")
+    return location
+
+
+def totals(reach: ReachMap) -> dict[str, Any]:
+    return {
+        "reachable_area": reach.area(reach.hops >= 0),
+        "unreachable_area": reach.area(reach.hops < 0),
+        "no_return_area": reach.area(reach.traps),
+        "most_hops": int(reach.hops.max()),
+    }
+
+
+def survey(setup: Setup, view: View) -> Job[Survey]:
+    settings, rules = setup.settings, rules_of(setup.settings, view.meter)
+    obstacles, region, size = setup.obstacles(view), setup.region(view), settings["tile_size"]
+    footing = _footing(setup.start, view, obstacles, rules)
+    if region is not None and not region.contains(footing.end[:, None])[0]:
+        raise ShadowReachError(
+            f'The floor under the start "{setup.start.name}" is outside the region. '
+            "Move the start into it, or enlarge the region."
+        )
+    extent = setup.extent(view)
+    if (count := obstacles.triangle_count(*extent)) > MAX_TRIANGLES:
+        raise ShadowReachError(
+            f"The level has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}. "
+            "Put foliage and clutter in the ignore collection, or set a smaller region."
+        )
+    faces = obstacles.faces_in(*extent)
+    tiles.check_size(faces, rules, size, region)
+    yield 0.0
+    course = Course(faces, rules)
+    assert footing.hit is not None
+    found = yield from stage(
+        tiles.find(course, size, region, footing.end, footing.hit), 0, TILES_SHARE
+    )
+    searched = map_tiles(course, found, size, settings["hand_height"], settings["max_hops"])
+    reach, rows = yield from stage(searched, TILES_SHARE, 1)
+    work["flights traced"] += course.flights_traced
+    owners = {row: obstacles.owner(row) for row in np.unique(rows).tolist()}
+    named = {row: (obj, obj.name) for row, obj in owners.items()}
+    return Survey(reach, rules, [named[row] for row in rows.tolist()])
+
+
+def _footing(start: Object, view: View, obstacles: SceneObstacles, rules: Rules) -> Landing:
+    """The start's floor, judged as the landing of an arc straight down."""
+    above = view.matrix(start, "start")[:3, 3] + _SUNK_START * rules.meter * UP
+    falling = replace(rules, max_time=math.inf, time_limit="FIXED")
+    landing = land(Parabola(above, -UP * rules.speed, 0), None, obstacles, falling)
+    if landing.status is Status.NO_HIT:
+        raise ShadowReachError(
+            f'There is no floor under the start "{start.name}". Move it over a visible floor.'
+        )
+    if landing.status is not Status.VALID:
+        raise ShadowReachError(
+            f'There is no room to stand at the start "{start.name}". '
+            f"{explain(landing, rules, obstacles)} Move the start to clear, level floor."
+        )
+    return landing
+
+
+def _region(obj: Object, view: View) -> Region:
+    matrix = view.matrix(obj, "region")[:3]
+    if obj.type == "EMPTY":
+        center, half = np.zeros(3), np.full(3, obj.empty_display_size)
+    else:
+        corners = np.array(obj.evaluated_get(view.depsgraph).bound_box)
+        center, half = corners.mean(axis=0), np.ptp(corners, axis=0) / 2
+    origin, axes = matrix[:, :3] @ center + matrix[:, 3], matrix[:, :3] * half
+    if not axes[:, 2].any():
+        axes[2, 2] = 1e9  # A flat region, such as a plane, has no limit in height.
+    if np.linalg.matrix_rank(axes / np.maximum(np.abs(axes).max(axis=0), 1e-30)) < 3:
+        raise ShadowReachError(
+            f'The region "{obj.name}" has no size. Use a cube Empty or a mesh, with a scale.'
+        )
+    inverse, unit = np.linalg.inv(axes), np.ones((3, 1))
+    low, high = boxes.placed(np.column_stack([axes, origin])[None], -unit, unit)
+    return Region(np.column_stack([inverse, -inverse @ origin]), low[:, 0], high[:, 0])

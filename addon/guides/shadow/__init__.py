@@ -1,0 +1,1 @@
+"""Shadow Bounds: a box, Empty or hull around a shadow."""

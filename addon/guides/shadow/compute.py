@@ -1,0 +1,155 @@
+"""Measures a shadow in the scene."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...core.errors import NoShadowError, ShadowReachError
+from ...core.geometry import placed_meshes as bodies
+from ...core.geometry import polygon
+from ...core.geometry.arrays import Array
+from ...core.shadow.fitting import Box, GroundShadow
+from ...core.shadow.projection import Ground
+from ...scene.counters import work
+from ...scene.evaluated_scene import View, axis, lineage, require
+from ...scene.families import Family, read_families, render_differences
+from ..declaration import resolve
+from ..objects import source
+from ..results import Shadow, vector, vectors
+from ..settings import ShadowSettings
+from ..storage import data_of, load
+from . import lamps as suns
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that defines a shadow guide."""
+
+    casters: list[Object]
+    sun: Object
+    settings: ShadowSettings
+
+    @classmethod
+    def given(cls, casters: Any, sun: Any, settings: Mapping[str, Any]) -> tuple["Setup", View]:
+        objects = object_list(casters, "caster")
+        view = View.of(objects[0], "caster")
+        resolved = resolve(ShadowSettings, settings, view.meter)
+        sun = suns.choose(view.scene, view.layer) if sun is None else sun
+        return cls(objects, sun, resolved), view
+
+    @classmethod
+    def stored(cls, guide: Object, view: View) -> "Setup":
+        group = data_of(guide).shadow
+        casters = [source(guide, caster.object, "caster") for caster in group.casters]
+        settings = resolve(ShadowSettings, load(group, ShadowSettings), view.meter)
+        sun = source(guide, group.sun, "Sun")
+        for obj in filter(None, (*casters, sun, settings["ground"])):
+            if guide.session_uid in lineage(obj):
+                raise ShadowReachError(
+                    f'"{obj.name}" moves with "{guide.name}", which would chase it forever. '
+                    "Clear its parent, or pick another object."
+                )
+        return cls(casters, sun, settings)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A shadow, and the guide's box around it."""
+
+    box: Box
+    settings: ShadowSettings
+    shadow: GroundShadow
+    family: Family
+
+    @cached_property
+    def true_shadow(self) -> GroundShadow:
+        """The shadow of the geometry, even if the box is around that of the bounding box."""
+        if self.settings["source"] == "GEOMETRY":
+            return self.shadow
+        return GroundShadow(self.family.bodies, self.shadow.ground, self.shadow.light)
+
+    @property
+    def warnings(self) -> list[str]:
+        return render_differences(self.family.members)
+
+    def footprint(self) -> Array:
+        return footprint_of(self.box, self.settings, self.outline)
+
+    def outline(self) -> Array:
+        return self.shadow.ground.to_world(self.shadow.outline)
+
+    def result(self) -> Shadow:
+        box = self.box
+        return Shadow(
+            center=vector(box.frame.origin),
+            size=vector(box.size),
+            # Not frozen: Blender 4.2 refuses even to read the rows of a frozen matrix.
+            matrix=Matrix((box.placement * np.append(box.size, 1)).tolist()),
+            outline=vectors(self.outline()),
+            area=polygon.area(self.shadow.outline),
+            warnings=tuple(self.warnings),
+        )
+
+
+def footprint_of(box: Box, settings: ShadowSettings, outline: Callable[[], Array]) -> Array:
+    """A guide seen from above, in its box's frame. Only a hull pays for the outline."""
+    if settings["shape"] != "HULL":
+        return box.footprint
+    return polygon.widen(box.frame.from_world(outline()), settings["margin"])
+
+
+def object_list(objects: Any, role: str) -> list[Object]:
+    """One object or many, as a list with no repeats."""
+    many = isinstance(objects, Iterable) and not isinstance(objects, str | Object)
+    listed = list(objects) if many else [objects]
+    if not listed:
+        raise ShadowReachError(f"There is no {role}. Select or pass at least one object.")
+    for obj in listed:
+        require(obj, Object, role)
+    return list(dict.fromkeys(listed))
+
+
+def measure(setup: Setup, view: View, family: Family | None = None) -> Fit:
+    """`family` is the casters, if the caller has read them already."""
+    work["shadows measured"] += 1
+    settings = setup.settings
+    for caster in setup.casters:
+        view.check(caster, "caster")
+    light, ground = suns.light_direction(view, setup.sun), ground_of(settings, view)
+    family = family or read_families(view, [setup.casters], settings["ground"])[0]
+    if not (casters := family.bodies):
+        raise _nothing_casts(setup, family)
+    if settings["source"] == "BOUNDING_BOX":
+        casters = [bodies.box_body(*bodies.bounds(casters))]
+    along_sun, max_length = settings["fit"] == "SUN", settings["max_length"]
+    with np.errstate(invalid="ignore", over="ignore"):  # Broken vertices get their own refusal.
+        shadow = GroundShadow(casters, ground, light, along_sun=along_sun, max_length=max_length)
+    tightest = settings["fit"] == "TIGHTEST"
+    box = shadow.box(tightest=tightest, margin=settings["margin"], thickness=settings["thickness"])
+    return Fit(box, settings, shadow, family)
+
+
+def ground_of(settings: ShadowSettings, view: View) -> Ground:
+    if (obj := settings["ground"]) is None:
+        return Ground(np.array([0, 0, settings["ground_height"]]), np.eye(3))
+    matrix = view.matrix(obj, "ground")
+    x, y = axis(matrix, 0, obj, "ground"), axis(matrix, 1, obj, "ground")
+    # From X and Y, because a stretched parent can lean the Z axis off the plane's true normal.
+    normal = axis(np.cross(x, y)[:, None], 0, obj, "ground")
+    normal *= -1 if normal @ matrix[:3, 2] < 0 else 1
+    return Ground(matrix[:3, 3], np.array([x, np.cross(normal, x), normal]))
+
+
+def _nothing_casts(setup: Setup, family: Family) -> NoShadowError:
+    names = ", ".join(f'"{caster.name}"' for caster in setup.casters[:3]) or "the casters"
+    if family.collapsed:
+        return NoShadowError(f"A zero scale leaves no geometry in {names}. Give it a scale.")
+    return NoShadowError(
+        f"There is no visible geometry in {names}; guides and the ground do not count. "
+        "Choose or unhide a mesh, curve, text or instance."
+    )

@@ -1,0 +1,123 @@
+"""On which frames a shadow touches each obstacle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ...core.errors import NoShadowError, ShadowReachError
+from ...core.geometry import polygon
+from ...core.jobs import Job
+from ...core.shadow.contact import footprint_near, touches
+from ...scene.counters import work
+from ...scene.evaluated_scene import View
+from ...scene.families import Family, read_families
+from ..frames import frame_range, runs, sample
+from ..objects import checked
+from ..results import Contact
+from ..storage import data_of
+from . import guide as bounds
+from .compute import Fit, Setup, measure, object_list
+
+
+@dataclass(frozen=True)
+class Findings:
+    """For each frame and obstacle: whether the guide touches it, and whether the shadow does."""
+
+    obstacles: list[Object]
+    frames: range
+    by_guide: list[set[int]]
+    exactly: list[set[int]]
+
+    def tally(self) -> tuple[int, int]:
+        """On how many frames the guide touches something, and on how many the shadow does not."""
+        touching = sum(map(bool, self.by_guide))
+        return touching, touching - sum(map(bool, self.exactly))
+
+    def contacts(self, exact: bool) -> list[Contact]:
+        touched: list[list[int]] = [[] for _ in self.obstacles]
+        for frame, hits in zip(self.frames, self.exactly if exact else self.by_guide, strict=True):
+            for number in hits:
+                touched[number].append(frame)
+        return [
+            Contact(obstacle, *run)
+            for obstacle, frames in zip(self.obstacles, touched, strict=True)
+            for run in runs(frames)
+        ]
+
+
+def find(
+    guide: Object, obstacles: Any, frame_start: int | None, frame_end: int | None, exact: bool
+) -> Job[Findings]:
+    """The exact test is costly, so it is made only if asked for."""
+    checked(guide, "SHADOW", writing=False)
+    bounds.refuse_swept(guide)
+    view = View.of(guide, "guide")
+    listed = object_list(obstacles, "obstacle")
+    for obstacle in listed:
+        view.check(obstacle, "obstacle")
+    frames = frame_range(view.scene, frame_start, frame_end)
+    solid: set[int] = set()
+
+    def test() -> tuple[set[int], set[int]]:
+        setup = Setup.stored(guide, view)
+        groups = [setup.casters, *([obstacle] for obstacle in listed)]
+        casters, *others = read_families(view, groups, setup.settings["ground"])
+        solid.update(number for number, family in enumerate(others) if family.bodies)
+        try:
+            return _touched(measure(setup, view, casters), others, exact)
+        except NoShadowError:
+            return set(), set()
+
+    found = yield from sample(view, frames, test)
+    if not solid:
+        raise ShadowReachError(
+            "The obstacles have no visible geometry; guides and the ground do not count. "
+            "Choose or unhide meshes."
+        )
+    return Findings(listed, frames, [pair[0] for pair in found], [pair[1] for pair in found])
+
+
+def _touched(fit: Fit, obstacles: Sequence[Family], exact: bool) -> tuple[set[int], set[int]]:
+    ground = fit.shadow.ground
+    shape = ground.from_world(fit.box.frame.to_world(fit.footprint()))
+    by_guide, exactly = set(), set()
+    for number, family in enumerate(obstacles):
+        work["obstacles tested"] += 1
+        footprint = footprint_near(family.bodies, ground, fit.box) if family.bodies else None
+        if footprint is None or not touches(footprint, [shape[None]]):
+            continue
+        by_guide.add(number)
+        # The guide holds the whole shadow, so what it does not touch needs no exact test.
+        if exact and fit.shadow.cutoff:
+            footprint = polygon.clip(footprint, *fit.shadow.cutoff)
+        if exact and touches(footprint, fit.true_shadow.silhouette.triangles()):
+            exactly.add(number)
+    return by_guide, exactly
+
+
+def store(guide: Object, findings: Findings, exact: bool) -> None:
+    group = data_of(guide).shadow
+    group.contacts.clear()
+    for contact in findings.contacts(exact):
+        run = group.contacts.add()
+        run.obstacle = contact.obstacle
+        run.first_frame, run.last_frame = contact.first_frame, contact.last_frame
+    group.contact_frames, group.rejected_frames = findings.tally()
+
+
+def add_markers(guide: Object, scene: Scene) -> int:
+    """Mark where each stored run starts and ends. Returns how many markers are new."""
+    markers = scene.timeline_markers
+    existing = {(marker.name, marker.frame) for marker in markers}
+    before = len(markers)
+    for run in data_of(guide).shadow.contacts:
+        if run.obstacle is None:
+            continue
+        ends = {run.last_frame: "End: ", run.first_frame: "Shadow: "}
+        for frame, prefix in ends.items():
+            marker = markers.new(prefix + run.obstacle.name, frame=frame)
+            if (marker.name, frame) in existing:  # Compared after Blender has cut a long name.
+                markers.remove(marker)
+    return len(markers) - before

@@ -1,0 +1,116 @@
+"""The Shadow Bounds guide."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.errors import ShadowReachError
+from ...core.geometry import polygon
+from ...core.geometry.arrays import Array
+from ...core.shadow.fitting import Box
+from ...scene.evaluated_scene import View, lineage
+from ...scene.write.objects import assign, place, remove, write_prism
+from ..objects import Watch, check_scene, new_guide, report
+from ..storage import data_of, save
+from .compute import Fit, Setup, measure
+
+UNIT_SQUARE = polygon.rectangle(np.full(2, -0.5), np.full(2, 0.5))
+# Past this, the overlay goes without an outline: it would cost many times what the box does.
+_OUTLINE_POINTS = 200_000
+
+
+def add(setup: Setup, view: View, fit: Fit) -> Object:
+    guide = create(setup, view)
+    write(guide, view, fit.box, fit.footprint(), fit.warnings)
+    return guide
+
+
+def create(setup: Setup, view: View, name: str = "") -> Object:
+    """A guide that has its sources and settings, but no shape yet."""
+    check_scene(view)
+    name = name or f"{setup.casters[0].name} Shadow"
+    mesh = None if setup.settings["shape"] == "EMPTY" else bpy.data.meshes.new(name)
+    guide = new_guide(view, name, mesh, "SHADOW")
+    guide.empty_display_type, guide.empty_display_size = "CUBE", 0.5
+    guide.display_type = "WIRE"
+    guide.visible_camera = False
+    group = data_of(guide).shadow
+    save(group, {**setup.settings, "sun": setup.sun})
+    for caster in setup.casters:
+        group.casters.add().object = caster
+    return guide
+
+
+def update(guide: Object, view: View) -> Watch:
+    setup = Setup.stored(guide, view)
+    fit = measure(setup, view)
+    write(guide, view, fit.box, fit.footprint(), fit.warnings)
+    seen = {member.session_uid for member in fit.family.members} | fit.family.sources
+    seen.update(lineage(setup.sun), lineage(setup.settings["ground"]))
+    roots = {caster.session_uid for caster in setup.casters}
+    light_enough = fit.shadow.silhouette.point_count <= _OUTLINE_POINTS
+    return Watch(seen, roots, answer=fit if light_enough else None)
+
+
+def write(guide: Object, view: View, box: Box, footprint: Array, warnings: Sequence[str]) -> None:
+    group = data_of(guide).shadow
+    # A hull keeps a scale of 1, because engines dislike stretched convex colliders.
+    is_hull = group.shape == "HULL" and guide.type == "MESH"
+    place(guide, view, box.placement, np.ones(3) if is_hull else box.size)
+    if guide.type == "MESH":
+        write_prism(guide, *((footprint, box.size[2]) if is_hull else (UNIT_SQUARE, 1.0)))
+    assign(group, "size", box.size)
+    assign(group, "area", polygon.area(footprint))
+    if has_wrong_type(guide):
+        warnings = ["Refresh the guide to finish changing its shape.", *warnings]
+    report(guide, warning=" ".join(warnings))
+
+
+def collapse(guide: Object) -> None:
+    group = data_of(guide).shadow
+    assign(guide, "scale", (0.0, 0.0, 0.0))
+    assign(group, "size", (0.0, 0.0, 0.0))
+    assign(group, "area", 0.0)
+
+
+def refuse_swept(guide: Object) -> None:
+    if data_of(guide).shadow.swept:
+        raise ShadowReachError(
+            f'"{guide.name}" is swept bounds, which stand still. Use the guide it was made from.'
+        )
+
+
+def has_wrong_type(guide: Object) -> bool:
+    shape: str = data_of(guide).shadow.shape
+    return (shape == "EMPTY") != (guide.type == "EMPTY")
+
+
+def replace(guide: Object, view: View, successor: Object) -> None:
+    """Give a new guide the old one's place: Blender cannot turn an Empty into a mesh."""
+    name, homes = guide.name, guide.users_collection
+    was_active = view.layer.objects.active == guide
+    was_selected = guide.select_get(view_layer=view.layer)
+    for home in successor.users_collection:
+        home.objects.unlink(successor)
+    for field in ("parent", "parent_type", "parent_bone", "rotation_mode", "hide_render"):
+        setattr(successor, field, getattr(guide, field))
+    if animation := guide.animation_data:
+        inherited: Any = successor.animation_data_create()
+        inherited.action = animation.action
+        if slot := getattr(animation, "action_slot", None):
+            inherited.action_slot = slot
+    for key in set(guide.keys()) - set(successor.keys()):
+        successor[key] = guide[key]
+    for home in homes:
+        home.objects.link(successor)
+        home.objects.unlink(guide)
+    guide.user_remap(successor)
+    remove(guide)
+    successor.name = name
+    if was_selected:
+        successor.select_set(True, view_layer=view.layer)
+    if was_active:
+        view.layer.objects.active = successor

@@ -1,0 +1,37 @@
+"""Which Sun to use, and where its light goes."""
+
+from bpy.types import Object, Scene, ViewLayer
+
+from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array
+from ...scene.evaluated_scene import View, axis
+from ..storage import is_sun, scene_data
+
+
+def visible_suns(layer: ViewLayer) -> list[Object]:
+    lights = (obj for obj in layer.objects if obj and obj.type == "LIGHT")
+    return [obj for obj in lights if is_sun(obj) and obj.visible_get(view_layer=layer)]
+
+
+def choose(scene: Scene, layer: ViewLayer) -> Object:
+    """The active Sun, a selected one, the one picked in the panel, or the only visible one."""
+    visible = visible_suns(layer)
+    if (active := layer.objects.active) is not None and active in visible:
+        return active
+    selected = [sun for sun in visible if sun.select_get(view_layer=layer)]
+    picked = scene_data(scene).sun
+    if picked and (picked in selected or (not selected and scene in picked.users_scene)):
+        return picked
+    if len(suns := selected or visible) == 1:
+        return suns[0]
+    if not suns:
+        raise ShadowReachError("There is no visible Sun. Add a Sun light, or unhide one.")
+    names = ", ".join(f'"{sun.name}"' for sun in suns[:5])
+    raise ShadowReachError(f"There are several Suns: {names}. Select or pick the one to use.")
+
+
+def light_direction(view: View, sun: Object) -> Array:
+    matrix = view.matrix(sun, "Sun")
+    if not is_sun(sun):
+        raise ShadowReachError(f'"{sun.name}" is not a Sun. Choose a light of type Sun.')
+    return -axis(matrix, 2, sun, "Sun")

@@ -1,0 +1,156 @@
+"""One evaluated state of a scene, and the checks on the objects that users hand in."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
+from mathutils import Matrix
+
+from ..core.errors import ShadowReachError
+from ..core.geometry.arrays import Array
+from . import bulk
+
+
+@dataclass(frozen=True)
+class View:
+    scene: Scene
+    layer: ViewLayer
+    depsgraph: Depsgraph
+
+    @classmethod
+    def of(cls, obj: Object, role: str) -> "View":
+        """The scene that holds the object, brought up to date. Never call this in a handler."""
+        require(obj, Object, role)
+        scene = bpy.context.scene
+        if scene is None or not _is_in(obj, scene, main_layer(scene)):
+            if not obj.users_scene:
+                raise _deleted(obj, role)
+            scene = obj.users_scene[0]
+        return cls.of_scene(scene)
+
+    @classmethod
+    def of_scene(cls, scene: Scene) -> "View":
+        layer = main_layer(scene)
+        layer.update()
+        assert layer.depsgraph is not None
+        return cls(scene, layer, layer.depsgraph)
+
+    @property
+    def meter(self) -> float:
+        return meter_of(self.scene)
+
+    def in_edit_mode(self) -> list[Object]:
+        active = self.layer.objects.active
+        if active is None or active.mode != "EDIT":
+            return []
+        return [obj for obj in self.layer.objects if obj.mode == "EDIT"]
+
+    def check(self, obj: Object, role: str) -> None:
+        """Refuse anything but an object of this scene."""
+        require(obj, Object, role)
+        if not _is_in(obj, self.scene, self.layer):
+            raise _deleted(obj, role)
+
+    def matrix(self, obj: Object, role: str) -> Array:
+        """The object's 4x4 world matrix, as it is now."""
+        self.check(obj, role)
+        matrix = np.array(self.world_matrix(obj), float)
+        if not np.isfinite(matrix).all():
+            raise ShadowReachError(
+                f'The {role} "{obj.name}" has NaN or infinity in its transform. '
+                "Reset its location, rotation and scale."
+            )
+        return matrix
+
+    def world_matrix(self, obj: Object) -> Matrix:
+        evaluated = obj.evaluated_get(self.depsgraph)
+        if obj.visible_get(view_layer=self.layer) or not self._is_disabled(obj):
+            return evaluated.matrix_world
+        # Blender does not evaluate a disabled object, so its matrix may be from long ago.
+        animation = obj.animation_data
+        animated = animation and (animation.action or animation.drivers or animation.nla_tracks)
+        if animated or obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
+            raise ShadowReachError(
+                f'"{obj.name}" is disabled in viewports, so Blender does not work out where it '
+                "is. Enable it, and hide it with the eye icon instead."
+            )
+        if obj.parent is None:
+            return obj.matrix_basis
+        return self.world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
+
+    def _is_disabled(self, obj: Object) -> bool:
+        def enabled_in(branch: bpy.types.LayerCollection) -> bool:
+            if branch.collection.hide_viewport:
+                return False
+            here = not branch.exclude and branch.collection in homes
+            return here or any(enabled_in(child) for child in branch.children)
+
+        homes = obj.users_collection
+        return obj.hide_viewport or not enabled_in(self.layer.layer_collection)
+
+
+def main_layer(scene: Scene) -> ViewLayer:
+    """The view layer that guides follow: the one in use, or else the first."""
+    in_use = bpy.context.view_layer if scene == bpy.context.scene else None
+    return in_use or scene.view_layers[0]
+
+
+def meter_of(scene: Scene) -> float:
+    """How many Blender units make a meter."""
+    units = scene.unit_settings
+    # Rounded, because float32 turns a scale of 0.01 into 0.0099999998.
+    return 1.0 if units.system == "NONE" else 1 / float(f"{units.scale_length:.7g}")
+
+
+def axis(matrix: Array, index: int, obj: Object, role: str) -> Array:
+    """One of an object's own axes in the world, of length 1."""
+    length = math.hypot(*matrix[:3, index])
+    if length < 1e-12:
+        raise ShadowReachError(
+            f'The {role} "{obj.name}" has a zero scale, so it has no direction. '
+            "Give it a scale of 1 (Object > Clear > Scale)."
+        )
+    unit: Array = matrix[:3, index] / length
+    return unit
+
+
+def require(value: Any, kind: type[bpy.types.ID], role: str) -> None:
+    """Refuse anything but a data-block of this kind that still exists."""
+    if not isinstance(value, kind):
+        name = kind.__name__.lower()
+        raise ShadowReachError(
+            f"The {role} must be a Blender {name}, not {value!r}. Pass one from bpy.data.{name}s."
+        )
+    try:
+        _ = value.name
+    except ReferenceError:
+        raise ShadowReachError(f"The {role} was deleted. Choose another one.") from None
+
+
+def lineage(obj: Object | None) -> list[int]:
+    """The ids of the object and all its ancestors. Far quicker than asking for children."""
+    ids = []
+    while obj is not None:
+        ids.append(obj.session_uid)
+        obj = obj.parent
+    return ids
+
+
+def ids_of(objects: Any) -> Array:
+    """The ids in one of Blender's object lists, read in bulk."""
+    return bulk.read(objects, "session_uid", np.int32)
+
+
+def _is_in(obj: Object, scene: Scene, layer: ViewLayer) -> bool:
+    # The first test is a hash look-up, the second a search.
+    return obj.visible_get(view_layer=layer) or obj.session_uid in ids_of(scene.objects)
+
+
+def _deleted(obj: Object, role: str) -> ShadowReachError:
+    return ShadowReachError(
+        f'The {role} "{obj.name}" was deleted or is not in this scene. '
+        "Link it to the scene, or choose another one."
+    )

@@ -1,0 +1,191 @@
+"""An index of all the geometry in a scene, kept in step with edits."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.geometry import boxes
+from ...core.geometry.arrays import Array
+from ..depsgraph_changes import Changes
+from ..evaluated_scene import View
+from ..families import is_plain, may_have_geometry
+from ..mesh_listing import local_bounds, scan
+from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of
+from ..write.objects import is_guide
+from .mesh_trees import Solid, Solids
+
+_PATCH_LIMIT = 200  # With more objects changed than this, a new scan is quicker.
+_MIX = np.random.default_rng(1).integers(1 << 62, size=15) * 2 + 1
+
+
+class Level:
+    """Where every mesh is, as one row with a world box. Triangles are read only when needed."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.solids = Solids()
+        self._own_meshes: dict[int, SceneMesh] = {}
+        self._shared_meshes: dict[int, SceneMesh] = {}
+        self._scan({})
+
+    def _scan(self, known: dict[int, InstanceMesh]) -> None:
+        self.rows = rows = scan(self.view.depsgraph, _is_scenery)
+        # Copies that are the same as before take over the old ones' trees.
+        rows.meshes = [known.setdefault(mesh.digest, mesh) for mesh in rows.meshes]
+        self._local = local_bounds(rows, self.view.depsgraph)
+        for obj in self.view.in_edit_mode():
+            for row in np.flatnonzero(rows.owners[: len(rows.real)] == obj.session_uid):
+                self._local[:, row] = bounds_of(obj.evaluated_get(self.view.depsgraph))
+        self.low, self.high = _world_boxes(rows.matrices, self._local)
+        self._forget("bounds", "fingerprint", "_simple_rows")
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            vars(self).pop(name, None)
+
+    @cached_property
+    def bounds(self) -> tuple[Array, Array] | None:
+        if np.isnan(self.low[0]).all():
+            return None
+        return np.fmin.reduce(self.low, axis=1), np.fmax.reduce(self.high, axis=1)
+
+    @cached_property
+    def fingerprint(self) -> Array:
+        """A number for each row, which stays the same across saving for as long as the row does."""
+        content = np.empty(len(self.rows.owners), np.int64)
+        for row in range(len(content)):
+            content[row] = (mesh := self.mesh(row)).digest
+            mesh.unload()
+        places = np.nan_to_num(self.rows.matrices.reshape(-1, 12)).clip(-1e12, 1e12)
+        return _hash(np.column_stack([np.round(places * 1e5).astype(np.int64), content]))
+
+    def rows_in(self, low: Array, high: Array) -> Array:
+        return np.flatnonzero(boxes.overlap(self.low, self.high, low, high))
+
+    def mesh(self, row: int) -> AnyMesh:
+        if (number := int(self.rows.mesh_numbers[row])) >= 0:
+            return self.rows.meshes[number]
+        if (mesh := self._own_meshes.get(uid := int(self.rows.owners[row]))) is None:
+            obj, depsgraph = self.rows.objects[uid], self.view.depsgraph
+            # Linked duplicates with no modifiers share one evaluated mesh.
+            address = hash(obj.evaluated_get(depsgraph).data)
+            mesh = self._shared_meshes.setdefault(address, SceneMesh(obj, depsgraph))
+            self._own_meshes[uid] = mesh
+        return mesh
+
+    def solid(self, row: int) -> Solid:
+        return self.solids[self.mesh(row)]
+
+    def update(self, changes: Changes) -> Array:
+        """Catch up with the scene. Returns (6, N) boxes where geometry came, went or changed."""
+        edited = [uid for uid, obj in changes.objects.items() if self._concerns(uid, obj)]
+        reshaped = changes.reshaped.intersection(edited)
+        patchable = (
+            not changes.scene
+            and len(edited) <= _PATCH_LIMIT
+            and all(uid in self._simple_rows for uid in edited)
+            and all(is_plain(changes.objects[uid], self.view) for uid in edited)
+            # A collection that is listed alone may have had its instance offset moved.
+            and (bool(changes.objects) or not changes.collections)
+        )
+        if patchable:
+            patches = [self._patch(uid, uid in reshaped) for uid in edited]
+            altered = np.hstack(patches) if patches else np.empty((6, 0))
+        else:
+            altered = self._rescan(reshaped)
+        if reshaped or not patchable:
+            self._drop_meshes(reshaped)
+        return altered
+
+    def _concerns(self, uid: int, obj: Object) -> bool:
+        return uid in self.rows.objects or (may_have_geometry(obj) and _is_scenery(obj))
+
+    @cached_property
+    def _simple_rows(self) -> dict[int, int]:
+        """The rows of objects that neither have instances nor are instanced."""
+        rows, real = self.rows, len(self.rows.real)
+        involved = np.union1d(rows.owners[real:], rows.sources[real:])
+        simple = np.flatnonzero(~np.isin(rows.owners[:real], involved))
+        return dict(zip(rows.owners[simple].tolist(), simple.tolist(), strict=True))
+
+    def _patch(self, uid: int, reshaped: bool) -> Array:
+        rows, row = self.rows, self._simple_rows[uid]
+        evaluated = rows.objects[uid].evaluated_get(self.view.depsgraph)
+        matrix = np.array(evaluated.matrix_world)[:3]
+        if not reshaped and np.array_equal(matrix, rows.matrices[row]):
+            return np.empty((6, 0))
+        before = np.append(self.low[:, row], self.high[:, row])
+        rows.matrices[row] = matrix
+        if reshaped:
+            self._local[:, row] = bounds_of(evaluated)
+        low, high = _world_boxes(matrix[None], self._local[:, row, None])
+        self.low[:, row, None], self.high[:, row, None] = low, high
+        self._forget("bounds", "fingerprint")
+        return np.column_stack([before, np.append(low, high)])
+
+    def _rescan(self, reshaped: set[int]) -> Array:
+        old, old_boxes = self._signatures(set()), np.vstack([self.low, self.high])
+        self._scan({mesh.digest: mesh for mesh in self.rows.meshes})
+        new = self._signatures(reshaped)
+        gone, come = ~np.isin(old, new), ~np.isin(new, old)
+        return np.hstack([old_boxes[:, gone], np.vstack([self.low, self.high])[:, come]])
+
+    def _signatures(self, reshaped: set[int]) -> Array:
+        rows = self.rows
+        digests = np.array([*(mesh.digest for mesh in rows.meshes), 0], np.int64)
+        content = digests[rows.mesh_numbers] + np.isin(rows.owners, list(reshaped))
+        places = rows.matrices.reshape(-1, 12).astype(np.float32).view(np.int32)
+        return _hash(np.column_stack([places, content, rows.owners, rows.sources]))
+
+    def _drop_meshes(self, reshaped: set[int]) -> None:
+        """Those of objects that changed or left, and those that are read through such objects."""
+        current = self.rows.objects
+        self._own_meshes = {
+            uid: mesh
+            for uid, mesh in self._own_meshes.items()
+            if all(each in current and each not in reshaped for each in (uid, mesh.uid))
+        }
+        self._shared_meshes.clear()  # Blender reuses addresses.
+        self.solids.keep_only({*self._own_meshes.values(), *self.rows.meshes})
+
+
+def _is_scenery(obj: Object) -> bool:
+    """What rides on a guide counts as part of it. Blender would not report its moves to us."""
+    return not is_guide(obj) and (obj.parent is None or _is_scenery(obj.parent))
+
+
+def _world_boxes(matrices: Array, local: Array) -> tuple[Array, Array]:
+    """Rows with no size, or with a broken transform, get NaN, which meets nothing."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        low, high = boxes.placed(matrices, local[:3], local[3:])
+        void = ~np.isfinite(high - low).all(axis=0) | (low == high).all(axis=0)
+    low[:, void] = high[:, void] = np.nan
+    return low, high
+
+
+def _hash(columns: Array) -> Array:
+    mixed = columns * _MIX[: columns.shape[1]]
+    mixed = (mixed ^ mixed >> 29) * _MIX[0]
+    total: Array = (mixed ^ mixed >> 32).sum(axis=1)
+    return total
+
+
+class LevelCache:
+    """Holds the index of one viewport depsgraph, but only while somebody reports its changes."""
+
+    def __init__(self) -> None:
+        self.level: Level | None = None
+        # Asks to have changes reported from now on, and says whether they will be.
+        self.watch: Callable[[], bool] = lambda: False
+
+    def get(self, view: View) -> Level:
+        if view.depsgraph.mode != "VIEWPORT" or not self.watch():
+            return Level(view)
+        if self.level is None or self.level.view != view:
+            self.level = Level(view)
+        return self.level
+
+
+cache = LevelCache()

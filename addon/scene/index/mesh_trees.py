@@ -1,0 +1,88 @@
+"""Search trees for meshes, built on first use and dropped when they take too much memory."""
+
+from collections import OrderedDict
+from functools import cached_property
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ...core.geometry.arrays import Array
+from ...core.geometry.boxes import BoxTree, overlap
+from ..counters import work
+from ..meshes import AnyMesh
+
+TRIANGLE_BUDGET = 3_000_000  # Some 200 bytes each.
+_TREE_COST = 50  # What the smallest mesh costs, counted in triangles.
+_FEW_TRIANGLES = 256
+
+
+class Solid:
+    """One mesh, ready for queries in its own space."""
+
+    def __init__(self, mesh: AnyMesh) -> None:
+        self.points, self.triangles = mesh.points, mesh.triangles
+        if not (finite := np.isfinite(self.points)).all():
+            self.triangles = self.triangles[finite.all(axis=1)[self.triangles].all(axis=1)]
+            self.points = np.where(finite, self.points, 0)
+        self.cost = len(self.triangles) + _TREE_COST
+
+    @cached_property
+    def ray_tree(self) -> BVHTree:
+        return ray_tree(self.points, self.triangles)
+
+    @cached_property
+    def _box_tree(self) -> BoxTree:
+        work["trees built"] += 1
+        corners = np.ascontiguousarray(self.points.T).take(self.triangles.T, axis=1)
+        return BoxTree(corners.min(axis=1), corners.max(axis=1), width=32)
+
+    def corners_in(self, matrix: Array, low: Array, high: Array) -> Array:
+        """World triangles, as (N, corner, axis): at least those that reach into a world box."""
+        linear, offset = matrix[:, :3], matrix[:, 3]
+        triangles = self.triangles
+        if len(triangles) > _FEW_TRIANGLES and np.isfinite(low).any():
+
+            def meets(_: Array, box_low: Array, box_high: Array) -> Array:
+                # The tree's boxes go to the world, not the query to them: a flattened object
+                # has no inverse.
+                ends = box_low.reshape(3, -1).astype(float), box_high.reshape(3, -1).astype(float)
+                center = linear @ (ends[0] + ends[1]) / 2 + offset[:, None]
+                half = np.abs(linear) @ (ends[1] - ends[0]) / 2
+                return overlap(center - half, center + half, low, high)
+
+            triangles = triangles[np.sort(self._box_tree.search(1, meets)[1])]
+        if np.linalg.det(linear) < 0:
+            triangles = triangles[:, ::-1]  # Or a mirror would turn the faces inside out.
+        corners: Array = self.points[triangles.ravel()] @ linear.T + offset
+        return corners.reshape(-1, 3, 3)
+
+
+def ray_tree(points: Array, triangles: Array) -> BVHTree:
+    work["trees built"] += 1
+    return BVHTree.FromPolygons(points.tolist(), triangles.tolist(), all_triangles=True)
+
+
+class Solids:
+    """The solids that were used last, up to the budget."""
+
+    def __init__(self) -> None:
+        self._solids: OrderedDict[AnyMesh, Solid] = OrderedDict()
+        self.cost = 0
+
+    def __getitem__(self, mesh: AnyMesh) -> Solid:
+        if (solid := self._solids.get(mesh)) is None:
+            solid = self._solids[mesh] = Solid(mesh)
+            self.cost += solid.cost
+            while self.cost > TRIANGLE_BUDGET and len(self._solids) > 1:
+                self.drop(next(iter(self._solids)))
+        self._solids.move_to_end(mesh)
+        return solid
+
+    def drop(self, mesh: AnyMesh) -> None:
+        if (solid := self._solids.pop(mesh, None)) is not None:
+            self.cost -= solid.cost
+            mesh.unload()
+
+    def keep_only(self, meshes: set[AnyMesh]) -> None:
+        for mesh in self._solids.keys() - meshes:
+            self.drop(mesh)

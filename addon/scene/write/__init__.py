@@ -1,0 +1,1 @@
+"""Writes objects, curves, materials and keyframes."""

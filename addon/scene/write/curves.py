@@ -1,0 +1,104 @@
+"""Writes arcs as Bézier splines."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Curve, Object
+from mathutils import Vector
+
+from ...core.geometry.arrays import Array
+from .. import bulk
+from ..counters import work
+from .objects import Color, assign, is_editable, new_material, own_data, set_color
+
+FIELDS = ("handle_left", "co", "handle_right")
+_CIRCLE_HANDLE = 0.5523  # The handle length that brings four Bézier segments closest to a circle.
+
+# A spline is (points, FIELDS, 3). A flight has two points and is open, a ring has four.
+_RING_POINTS = 4
+
+
+def new_curve(name: str, radius: float) -> Curve:
+    curve = bpy.data.curves.new(name, "CURVE")
+    curve.dimensions = "3D"
+    curve.bevel_depth, curve.bevel_resolution = radius, 1
+    return curve
+
+
+def curve_of(obj: Object) -> Curve:
+    assert isinstance(obj.data, Curve)
+    return obj.data
+
+
+def flight_spline(controls: Array) -> Array:
+    start, first, second, end = controls
+    return np.array([[2 * start - first, start, first], [second, end, 2 * end - second]])
+
+
+def ring_spline(center: Array, normal: Array, radius: float) -> Array:
+    up: Any = Vector(normal.tolist())
+    side = up.cross((0, -1, 0) if abs(up.y) < 0.99 else (-1, 0, 0)).normalized()
+    spokes = (
+        np.array([spoke[:] for spoke in (side, up.cross(side), -side, side.cross(up))]) * radius
+    )
+    handles = spokes[[1, 2, 3, 0]] * _CIRCLE_HANDLE
+    ring: Array = center + np.stack([spokes - handles, spokes, spokes + handles], axis=1)
+    return ring
+
+
+def write_splines(obj: Object, splines: Sequence[Array], resolution: int) -> None:
+    curve = curve_of(obj)
+    wanted = [spline.astype(np.float32) for spline in splines]
+    current = [_read(spline) for spline in curve.splines]
+    same_layout = [len(spline) for spline in current] == [len(spline) for spline in wanted]
+    unchanged = same_layout and all(map(np.array_equal, current, wanted))
+    if unchanged and curve.resolution_u == resolution:
+        return
+    work["writes"] += 1
+    curve = own_data(obj)
+    if not same_layout:
+        curve.splines.clear()
+        for points in wanted:
+            spline = curve.splines.new("BEZIER")
+            spline.bezier_points.add(len(points) - 1)
+            spline.use_cyclic_u = len(points) == _RING_POINTS
+            for point in spline.bezier_points:
+                point.handle_left_type = point.handle_right_type = "FREE"
+    for spline, points in zip(curve.splines, wanted, strict=True):
+        for index, field in enumerate(FIELDS):
+            spline.bezier_points.foreach_set(field, points[:, index].ravel())
+    curve.resolution_u = resolution  # This also sets each spline's, and tags the curve.
+
+
+def _read(spline: bpy.types.Spline) -> Array:
+    fields = [bulk.read(spline.bezier_points, field, np.float32, 3) for field in FIELDS]
+    return np.array(fields).swapaxes(0, 1)
+
+
+def own_material(obj: Object) -> bpy.types.Material:
+    """The curve's material, made or copied first if need be: duplicates share theirs."""
+    own_data(obj)
+    material = obj.active_material
+    if material is None or material.users > 1 or not is_editable(material):
+        obj.active_material = material = new_material(obj.name, _color_of(obj))
+    return material
+
+
+def _color_of(obj: Any) -> Color:
+    red, green, blue, alpha = obj.color
+    return red, green, blue, alpha
+
+
+def paint(obj: Object, color: Color) -> None:
+    """Color the curve for every Solid shading mode, and for renders."""
+    if math.dist(_color_of(obj), color) > 1e-5 or obj.active_material is None:
+        assign(obj, "color", color)
+        set_color(own_material(obj), color)
+
+
+def erase(obj: Object) -> None:
+    if isinstance(obj.data, Curve):
+        write_splines(obj, [], obj.data.resolution_u)

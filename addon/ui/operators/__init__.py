@@ -1,0 +1,1 @@
+"""The operators. Each reads the selection, and hands the work to `guides`."""

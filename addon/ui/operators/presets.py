@@ -1,0 +1,119 @@
+"""The user's own teleport presets, in Blender's preset menu."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import bpy
+from bl_operators.presets import AddPresetBase
+from bpy.props import StringProperty
+from bpy.types import Context, Event, Menu, Object
+
+from ...core.errors import ShadowReachError
+from ...guides.arc import presets
+from ...guides.objects import checked
+from ...guides.storage import group_of, save
+from ...scene.evaluated_scene import meter_of
+from .. import selection
+from .base import BaseOperator
+
+_TITLE = "Saved Presets"
+_AddPresetBase: Any = AddPresetBase  # Its stubs have the wrong signatures.
+
+
+class SHADOW_REACH_MT_presets(Menu):
+    bl_label = _TITLE
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if not presets.saved():
+            layout.label(text="Press + to save these settings")
+            return
+        # `draw_preset` is this call with Blender's own names, which lose quotes and underscores.
+        self.path_menu(
+            bpy.utils.preset_paths(presets.FOLDER),
+            "shadow_reach.apply_preset",
+            filter_ext=lambda ending: ending == ".py",
+            display_name=presets.name_of,
+        )
+
+
+class OnTeleport(BaseOperator):
+    @classmethod
+    def targets(cls, context: Context) -> Object:
+        shown = (selection.in_focus(context, kind) for kind in ("ARC", "REACH"))
+        guide = getattr(context, selection.GUIDE, None) or next(filter(None, shown), None)
+        if guide is None:
+            raise ShadowReachError("Select an arc or a reach map.")
+        checked(guide, "ARC", "REACH")
+        return guide
+
+
+class SHADOW_REACH_OT_apply_preset(OnTeleport):
+    """Use these teleport settings"""
+
+    bl_idname = "shadow_reach.apply_preset"
+    bl_label = "Apply Teleport Preset"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    filepath: Annotated[str, StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})]
+
+    def act(self, context: Any) -> None:
+        values = presets.read(Path(self.filepath), meter_of(context.scene))
+        save(group_of(self.targets(context)), {**values, "preset": "NONE"})
+        SHADOW_REACH_MT_presets.bl_label = presets.name_of(self.filepath)
+
+
+class SHADOW_REACH_OT_save_preset(_AddPresetBase, OnTeleport):  # type: ignore[misc]
+    """Save these teleport settings as a preset, or remove the current preset"""
+
+    bl_idname = "shadow_reach.save_preset"
+    bl_label = "Save Teleport Preset"
+    preset_menu = "SHADOW_REACH_MT_presets"
+    preset_subdir = presets.FOLDER
+    as_filename = staticmethod(presets.file_stem)
+
+    def check(self, context: Context) -> bool:
+        return False  # Blender's own would rewrite the name as it is typed.
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self._guide = self.targets(context)  # The dialog does not know which panel opened it.
+        outcome: set[Any] = _AddPresetBase.invoke(self, context, event)
+        return outcome
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.activate_init = True
+        layout.prop(self, "name")
+
+    def add(self, context: Any, filepath: str) -> None:
+        guide = getattr(self, "_guide", None) or self.targets(context)
+        presets.write(Path(filepath), group_of(guide), meter_of(context.scene))
+
+    def execute(self, context: Any) -> set[Any]:
+        menu, name = SHADOW_REACH_MT_presets, self.name.strip()
+        if self.remove_active or self.remove_name:
+            path = presets.saved().get(menu.bl_label if self.remove_active else name)
+            if path is None:
+                return self.refuse("There is no such preset. Choose one from the menu first.")
+            path.unlink()
+            menu.bl_label = _TITLE
+            return {"FINISHED"}
+        if not name:
+            return self.refuse("The preset has no name, so it was not saved. Type one.")
+        try:
+            outcome: set[Any] = _AddPresetBase.execute(self, context)
+        except OSError as error:
+            return self.refuse(f"Cannot save the preset ({error}). Make its folder writable.")
+        if outcome == {"FINISHED"}:
+            menu.bl_label = name
+        return outcome
+
+
+def draw(layout: Any) -> None:
+    row = layout.row(align=True)
+    row.menu("SHADOW_REACH_MT_presets", text=SHADOW_REACH_MT_presets.bl_label, translate=False)
+    row.operator("shadow_reach.save_preset", text="", icon="ADD")
+    row.operator("shadow_reach.save_preset", text="", icon="REMOVE").remove_active = True
+
+
+CLASSES = (SHADOW_REACH_MT_presets, SHADOW_REACH_OT_apply_preset, SHADOW_REACH_OT_save_preset)

@@ -1,0 +1,51 @@
+"""The Teleport Arc panel."""
+
+import math
+from typing import Any
+
+from ...guides.storage import data_of
+from .. import selection
+from ..operators import presets as saved_presets
+from ..operators.add import SHADOW_REACH_OT_add_teleport_arc
+from . import widgets
+
+
+class SHADOW_REACH_PT_arc(widgets.SidebarPanel):
+    bl_label = "Teleport Arc"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        guide = selection.in_focus(context, "ARC")
+        if guide is None and not any(obj.type == "EMPTY" for obj in selection.selected(context)):
+            layout.operator("shadow_reach.add_controller", icon="EMPTY_SINGLE_ARROW")
+        widgets.add_button(layout, context, SHADOW_REACH_OT_add_teleport_arc, guide)
+        if guide is None or not (box := widgets.guide_box(layout, context, guide, "SPHERECURVE")):
+            return
+        data = data_of(guide)
+        if not data.problem and not data.baked:
+            _draw_verdict(box, context, data.arc)
+        widgets.live_row(box, data.arc)
+        saved_presets.draw(layout)
+        widgets.settings(layout, data.arc, widgets.ARC, "arc")
+        if body := widgets.section(layout, "arc", "Sources"):
+            body.prop(data.arc, "controller")
+        widgets.bake_section(layout, context, "arc")
+
+
+def _draw_verdict(layout: Any, context: Any, group: Any) -> None:
+    valid = group.status == "VALID"
+    row = layout.row()
+    row.alert = not valid
+    row.label(text=group.status.replace("_", " ").title(), icon="CHECKMARK" if valid else "CANCEL")
+    widgets.paragraph(layout, context, group.reason)
+    readings = [
+        ("Distance", widgets.length(context, group.distance)),
+        ("Rise", widgets.length(context, group.rise)),
+        ("Time", f"{group.time:.2f} s"),
+    ]
+    if group.status not in {"NO_HIT", "BLOCKED"}:
+        readings.append(("Slope", f"{math.degrees(group.slope):.1f}°"))
+    widgets.readings(layout, readings)
+
+
+CLASSES = (SHADOW_REACH_PT_arc,)

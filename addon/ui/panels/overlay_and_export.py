@@ -1,0 +1,34 @@
+"""The panels that serve all guides: overlay and export."""
+
+from typing import Any
+
+from ...guides.storage import scene_data
+from ..operators.guides import SHADOW_REACH_OT_export_guides
+from . import widgets
+
+
+class SHADOW_REACH_PT_overlay(widgets.SidebarPanel):
+    bl_label = "Overlay"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        data = scene_data(context.scene)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.active = context.space_data.overlay.show_overlays
+        column = layout.column(heading="Show", align=True)
+        for name in ("show_shadows", "show_arcs", "show_arc_debug", "show_in_playback"):
+            column.prop(data, name)
+        layout.prop(data, "color")
+        layout.prop(data, "line_width")
+
+
+class SHADOW_REACH_PT_export(widgets.SidebarPanel):
+    bl_label = "Export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        widgets.button(self.layout, context, SHADOW_REACH_OT_export_guides, icon="EXPORT")
+
+
+CLASSES = (SHADOW_REACH_PT_overlay, SHADOW_REACH_PT_export)
