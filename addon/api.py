@@ -30,7 +30,7 @@ from .guides.shadow import compute as shadow
 from .guides.shadow import contacts, sweep
 from .guides.shadow import guide as bounds
 from .guides.storage import data_of
-from .scene.evaluated_scene import View
+from .scene.evaluated_scene import EvaluatedScene
 
 __all__ = [
     "Arc",
@@ -73,7 +73,7 @@ def _entry(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 def _evaluated(guide: Object) -> Object:
     """Spare the caller an update before reading the guide's `matrix_world`."""
-    View.of(guide, "guide")
+    EvaluatedScene.of(guide, "guide")
     return guide
 
 
@@ -94,8 +94,8 @@ def add_shadow_bounds(
     **settings: Unpack[ShadowSettings],
 ) -> Object:
     """Add one guide around that shadow."""
-    setup, view = shadow.Setup.given(casters, sun, settings)
-    return _evaluated(bounds.add(setup, view, shadow.measure(setup, view)))
+    setup, scene = shadow.Setup.given(casters, sun, settings)
+    return _evaluated(bounds.add(setup, scene, shadow.measure(setup, scene)))
 
 
 @_entry
@@ -156,8 +156,8 @@ def export_guides(
 @_entry
 def map_reach(start: Object, **settings: Unpack[ReachSettings]) -> Reach:
     """Everywhere that a player can teleport to from the floor under `start`. Changes nothing."""
-    setup, view = reach.Setup.given(start, settings)
-    return run(reach.survey(setup, view)).result(setup, view)
+    setup, scene = reach.Setup.given(start, settings)
+    return run(reach.survey(setup, scene)).result(setup, scene)
 
 
 @_entry
@@ -170,8 +170,8 @@ def add_reach_map(start: Object, **settings: Unpack[ReachSettings]) -> Object:
 def add_route(guide: Object, point: Iterable[float]) -> Object | None:
     """Draw a reach map's route to a point, in place of its last. None if it has no hops."""
     checked(guide, "REACH")
-    view = View.of(guide, "guide")
-    reach_map.draw_route(guide, view, reach_map.tile_at(guide, point))
+    scene = EvaluatedScene.of(guide, "guide")
+    reach_map.draw_route(guide, scene, reach_map.tile_at(guide, point))
     route: Object | None = data_of(guide).reach.route
     return route
 
@@ -180,12 +180,12 @@ def add_route(guide: Object, point: Iterable[float]) -> Object | None:
 def is_outdated(guide: Object) -> bool:
     """Whether the level, the start, the settings or a mark has changed since the map was made."""
     checked(guide, "REACH", writing=False)
-    return reach_map.is_outdated(guide, View.of(guide, "guide"))
+    return reach_map.is_outdated(guide, EvaluatedScene.of(guide, "guide"))
 
 
 @_entry
 def mark(obj: Object, expect: str | None) -> None:
     """Mark an object MUST_REACH or MUST_NOT_REACH. None clears its mark."""
-    view = View.of(obj, "object to mark")
-    marks.set_mark(obj, expect, view)
-    reach_map.judge_all_marks(view)
+    scene = EvaluatedScene.of(obj, "object to mark")
+    marks.set_mark(obj, expect, scene)
+    reach_map.judge_all_marks(scene)

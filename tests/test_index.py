@@ -34,7 +34,7 @@ from tools.extension import MODULE
 
 
 def level():
-    view = inner("scene.evaluated_scene").View.of_scene(bpy.context.scene)
+    view = inner("scene.evaluated_scene").EvaluatedScene.of_scene(bpy.context.scene)
     return inner("scene.index.level_index").cache.get(view)
 
 
@@ -193,7 +193,7 @@ def test_memory_is_bounded(monkeypatch):
         grid(10, 4).location.x = 5 * number
     for number in range(30):
         assert api.trace_arc(hand(-90, location=(5 * number, 0, 1))).status == "VALID"
-        assert level().solids.cost <= 1000
+        assert level().trees.cost <= 1000
 
 
 @pytest.mark.parametrize("event", ["undo", "load", "scene", "view layer", "disable"])

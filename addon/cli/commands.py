@@ -26,7 +26,7 @@ from ..guides.shadow import compute as shadow
 from ..guides.shadow import contacts
 from ..guides.shadow import guide as bounds
 from ..guides.storage import data_of
-from ..scene.evaluated_scene import View
+from ..scene.evaluated_scene import EvaluatedScene
 from .arguments import settings_in
 
 
@@ -49,33 +49,33 @@ def _objects(names: list[str]) -> list[Object]:
     return [lookup(Object, name) for name in names]
 
 
-def _shadow_setup(args: Namespace) -> tuple[shadow.Setup, View]:
+def _shadow_setup(args: Namespace) -> tuple[shadow.Setup, EvaluatedScene]:
     sun = lookup(Object, args.sun) if args.sun else None
     return shadow.Setup.given(_objects(args.casters), sun, settings_in(args, ShadowSettings))
 
 
-def _arc_setup(args: Namespace) -> tuple[arc.Setup, View]:
+def _arc_setup(args: Namespace) -> tuple[arc.Setup, EvaluatedScene]:
     return arc.Setup.given(lookup(Object, args.controller), settings_in(args, ArcSettings))
 
 
-def _measure_shadow(args: Namespace, _view: View) -> Job[Report]:
-    setup, view = _shadow_setup(args)
-    fit = shadow.measure(setup, view)
+def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
+    setup, scene = _shadow_setup(args)
+    fit = shadow.measure(setup, scene)
     yield 1.0
     if args.save:
-        bounds.add(setup, view, fit)
+        bounds.add(setup, scene, fit)
     result = fit.result()
     lines = [f"Center: {_numbers(result.center)}", f"Size: {_numbers(result.size)}"]
     lines += [f"Outline area: {result.area:.4g}", *(f"Warning: {w}" for w in result.warnings)]
     return Report(lines, fields_of(result))
 
 
-def _trace_arc(args: Namespace, _view: View) -> Job[Report]:
-    setup, view = _arc_setup(args)
-    result = arc.trace(setup, view).result()
+def _trace_arc(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
+    setup, scene = _arc_setup(args)
+    result = arc.trace(setup, scene).result()
     yield 1.0
     if args.save:
-        teleport.add(setup, view)
+        teleport.add(setup, scene)
     lines = [
         f"{result.status}: {result.reason}",
         f"End: {_numbers(result.end)} after {result.time:.3f} s",
@@ -83,7 +83,7 @@ def _trace_arc(args: Namespace, _view: View) -> Job[Report]:
     return Report(lines, fields_of(result))
 
 
-def _movers(args: Namespace, view: View, usable: Callable[[Any], bool]) -> list[Object]:
+def _movers(args: Namespace, scene: EvaluatedScene, usable: Callable[[Any], bool]) -> list[Object]:
     """The guides that a command over frames is about: new, named, or the file's usable ones."""
     if args.casters:
         return [bounds.create(*_shadow_setup(args))]  # This frame may have no shadow.
@@ -92,7 +92,7 @@ def _movers(args: Namespace, view: View, usable: Callable[[Any], bool]) -> list[
     settings_in(args, None)
     if args.guide:
         return _objects([args.guide] if isinstance(args.guide, str) else args.guide)
-    if not (found := [guide for guide in guides_in(view.scene) if usable(data_of(guide))]):
+    if not (found := [guide for guide in guides_in(scene.original) if usable(data_of(guide))]):
         raise ShadowReachError("The file has no guide for this. Make one with --casters.")
     return found
 
@@ -105,8 +105,8 @@ def _can_bake(data: Any) -> bool:
     return bool(data.kind == "ARC" or (_follows_shadow(data) and data.shadow.shape != "HULL"))
 
 
-def _find_contacts(args: Namespace, view: View) -> Job[Report]:
-    guide, *others = _movers(args, view, _follows_shadow)
+def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
+    guide, *others = _movers(args, scene, _follows_shadow)
     if others:
         raise ShadowReachError("The file has several shadow guides. Choose one with --guide.")
     ends = args.frame_start, args.frame_end
@@ -126,8 +126,8 @@ def _ends(frames: range) -> dict[str, Any]:
     return {"frame_start": frames[0], "frame_end": frames[-1]}
 
 
-def _bake(args: Namespace, view: View) -> Job[Report]:
-    guides = _movers(args, view, _can_bake)
+def _bake(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
+    guides = _movers(args, scene, _can_bake)
     results = yield from together(
         [baking.bake(g, args.frame_start, args.frame_end) for g in guides]
     )
@@ -142,18 +142,18 @@ def _bake(args: Namespace, view: View) -> Job[Report]:
     return Report(lines, {"guides": rows, **_ends(frames)})
 
 
-def _map_reach(args: Namespace, view: View) -> Job[Report]:
+def _map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     if args.start_at:
         start = bpy.data.objects.new("Start", None)
         start.location = args.start_at
-        view.scene.collection.objects.link(start)
+        scene.original.collection.objects.link(start)
     else:
         start = lookup(Object, args.start)
-    setup, view = reach.Setup.given(start, settings_in(args, ReachSettings))
-    surveyed = yield from reach.survey(setup, view)
+    setup, scene = reach.Setup.given(start, settings_in(args, ReachSettings))
+    surveyed = yield from reach.survey(setup, scene)
     if args.save:
-        reach_map.create(setup, view, surveyed)
-    result = surveyed.result(setup, view)
+        reach_map.create(setup, scene, surveyed)
+    result = surveyed.result(setup, scene)
     most = marks.describe(result.most_hops, on_floor=True)
     lines = [
         f"In reach: {result.reachable_area:.10g} square units, within {most}",
@@ -168,9 +168,9 @@ def _mark_line(mark: MarkResult) -> str:
     return f"{verdict}: {mark.object.name} ({mark.expect.replace('_', ' ').lower()}): {found}"
 
 
-def _check(_args: Namespace, view: View) -> Job[Report]:
-    guides = [guide for guide in guides_in(view.scene) if data_of(guide).kind != "ROUTE"]
-    if marks.marks_in(view.scene) and not reach_map.maps_in(view):
+def _check(_args: Namespace, scene: EvaluatedScene) -> Job[Report]:
+    guides = [guide for guide in guides_in(scene.original) if data_of(guide).kind != "ROUTE"]
+    if marks.marks_in(scene.original) and not reach_map.maps_in(scene):
         raise ShadowReachError(
             "The file has marks, but no reach map to test them with. "
             "Add one: reach --start NAME --save FILE."
@@ -189,7 +189,7 @@ def _check(_args: Namespace, view: View) -> Job[Report]:
             row["status"] = data_of(fresh).arc.status if row["kind"] == "ARC" else None
             lines.append(f"refreshed: {row['guide']} {row['status'] or ''}".strip())
             if row["kind"] == "REACH":
-                judged += [result for result, _ in marks.judge(*reach_map.stored_map(fresh), view)]
+                judged += [result for result, _ in marks.judge(*reach_map.stored_map(fresh), scene)]
         rows.append(row)
     # A map of one region has no say on marks that lie in another.
     placed = {mark.object for mark in judged if mark.on_floor}
@@ -202,7 +202,7 @@ def _check(_args: Namespace, view: View) -> Job[Report]:
     return Report(lines, {"passed": passed, "guides": rows, "marks": judged}, passed)
 
 
-COMMANDS: dict[str, Callable[[Namespace, View], Job[Report]]] = {
+COMMANDS: dict[str, Callable[[Namespace, EvaluatedScene], Job[Report]]] = {
     "shadow": _measure_shadow,
     "arc": _trace_arc,
     "contacts": _find_contacts,

@@ -17,7 +17,7 @@ from ..core.jobs import run
 from ..files.atomic import staged
 from ..files.levels import open_file, save_copy
 from ..guides.frames import frame_range
-from ..scene.evaluated_scene import View
+from ..scene.evaluated_scene import EvaluatedScene
 from . import arguments
 from .commands import COMMANDS, Report, fields_of
 
@@ -63,7 +63,7 @@ def _check_outputs(args: Namespace, source: str) -> None:
 
 def _execute(args: Namespace) -> Report:
     assert bpy.context.scene is not None
-    view = View.of_scene(bpy.context.scene)
+    scene = EvaluatedScene.of_scene(bpy.context.scene)
     with ExitStack() as outputs:
         # Both are staged first, so that a bad path is refused before the work and not after.
         json_path = (
@@ -72,9 +72,9 @@ def _execute(args: Namespace) -> Report:
         if args.save:
             outputs.enter_context(staged(Path(args.save)))
         if args.frame is not None:
-            view.scene.frame_set(frame_range(view.scene, args.frame, args.frame)[0])
+            scene.original.frame_set(frame_range(scene.original, args.frame, args.frame)[0])
         with _progress(args.command) as show:
-            report = run(COMMANDS[args.command](args, view), show)
+            report = run(COMMANDS[args.command](args, scene), show)
         if json_path:
             values = {"schema_version": SCHEMA_VERSION, "command": args.command, **report.values}
             text = json.dumps(values, default=_plain, allow_nan=False, indent=2)

@@ -12,9 +12,8 @@ from ..core.geometry.arrays import Array
 from ..core.jobs import READY, Job
 from ..core.shadow.fitting import Box
 from ..core.shadow.projection import Ground
-from ..scene.evaluated_scene import View
-from ..scene.write import curves
-from ..scene.write import keyframes as keys
+from ..scene.evaluated_scene import EvaluatedScene
+from ..scene.write import curves, keyframes
 from ..scene.write.objects import color_targets, parent_matrix, write_prism
 from .arc import compute as arc
 from .arc import guide as teleport
@@ -34,10 +33,10 @@ class Baked:
 
 def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Baked]:
     data = checked(guide, "SHADOW", "ARC")
-    view = View.of(guide, "guide")
-    frames = frame_range(view.scene, frame_start, frame_end)
+    scene = EvaluatedScene.of(guide, "guide")
+    frames = frame_range(scene.original, frame_start, frame_end)
     key = _bake_box if data.kind == "SHADOW" else _bake_arc
-    dark, kept = yield from key(guide, view, frames)
+    dark, kept = yield from key(guide, scene, frames)
     notes = []
     if dark:
         notes.append(f"No shadow on frames {describe(dark)}.")
@@ -46,11 +45,13 @@ def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[B
     data.baked, data.frame_start, data.frame_end = True, frames[0], frames[-1]
     report(guide, warning=" ".join(notes))
     # Show the keys now, not at the next frame change.
-    view.scene.frame_set(view.scene.frame_current, subframe=view.scene.frame_subframe)
+    scene.original.frame_set(scene.original.frame_current, subframe=scene.original.frame_subframe)
     return Baked(frames, dark, data.warning)
 
 
-def _bake_box(guide: Object, view: View, frames: range) -> Job[tuple[list[int], set[int]]]:
+def _bake_box(
+    guide: Object, scene: EvaluatedScene, frames: range
+) -> Job[tuple[list[int], set[int]]]:
     bounds.refuse_swept(guide)
     if data_of(guide).shadow.shape == "HULL":
         raise ShadowReachError(
@@ -60,12 +61,12 @@ def _bake_box(guide: Object, view: View, frames: range) -> Job[tuple[list[int], 
 
     def measure() -> tuple[Box | None, Matrix]:
         try:
-            box = shadow.measure(shadow.Setup.stored(guide, view), view).box
+            box = shadow.measure(shadow.Setup.stored(guide, scene), scene).box
         except NoShadowError:
             box = None
-        return box, parent_matrix(guide, view).copy()
+        return box, parent_matrix(guide, scene).copy()
 
-    found, parents = zip(*(yield from sample(view, frames, measure)), strict=True)
+    found, parents = zip(*(yield from sample(scene, frames, measure)), strict=True)
     dark = np.array([box is None for box in found])
     boxes = _continuous(found)
     # A collapsed frame is a cut: the box must not shrink toward it, nor grow out of it.
@@ -88,12 +89,14 @@ def _continuous(found: Sequence[Box | None]) -> list[Box]:
     return boxes
 
 
-def _bake_arc(guide: Object, view: View, frames: range) -> Job[tuple[list[int], set[int]]]:
+def _bake_arc(
+    guide: Object, scene: EvaluatedScene, frames: range
+) -> Job[tuple[list[int], set[int]]]:
     def measure() -> tuple[list[Array], Sequence[float], Matrix]:
-        traced = arc.trace(arc.Setup.stored(guide, view), view)
-        return teleport.splines(traced), teleport.color(traced), parent_matrix(guide, view).copy()
+        traced = arc.trace(arc.Setup.stored(guide, scene), scene)
+        return teleport.splines(traced), teleport.color(traced), parent_matrix(guide, scene).copy()
 
-    shapes, colors, parents = zip(*(yield from sample(view, frames, measure)), strict=True)
+    shapes, colors, parents = zip(*(yield from sample(scene, frames, measure)), strict=True)
     count, numbers = len(frames), np.array(frames)
     blend, hold = np.zeros(count, bool), np.ones(count, bool)
     placements = np.tile(np.eye(4), (count, 1, 1))
@@ -105,9 +108,9 @@ def _bake_arc(guide: Object, view: View, frames: range) -> Job[tuple[list[int], 
         points = np.array([shape[number] for shape in shapes])
         for index, point in enumerate(spline.bezier_points):
             for column, field in enumerate(curves.FIELDS):
-                kept |= keys.write(point, field, numbers, points[:, index, column], blend)
+                kept |= keyframes.write(point, field, numbers, points[:, index, column], blend)
     for target, field in [(guide, "color"), *color_targets(material)]:
-        kept |= keys.write(target, field, numbers, np.array(colors), hold)
+        kept |= keyframes.write(target, field, numbers, np.array(colors), hold)
     return [], kept
 
 
@@ -122,14 +125,14 @@ def _key_transform(
     """Replace our keys with world placements and sizes. A bake's first write happens here."""
     inverse = parents[0].inverted_safe()
     to_local = np.array([(parent @ inverse).inverted_safe() for parent in parents], float)
-    poses, scales = keys.split_scale(to_local @ placements)
+    poses, scales = keyframes.split_scale(to_local @ placements)
     axes = poses[:, :3, :3]
     if not np.allclose(axes.swapaxes(1, 2) @ axes, np.eye(3), atol=1e-4):
         raise ShadowReachError(
             f'The parent of "{guide.name}" stretches unevenly over these frames, which keys '
             "cannot undo. Clear the guide's parent."
         )
-    keys.remove_generated(guide)
+    keyframes.remove_generated(guide)
     group_of(guide).live = False
     guide.matrix_parent_inverse = inverse
-    return keys.write_poses(guide, np.array(frames), poses, scales * sizes, holds)
+    return keyframes.write_poses(guide, np.array(frames), poses, scales * sizes, holds)

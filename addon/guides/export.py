@@ -18,8 +18,8 @@ from ..core.jobs import run
 from ..files import exporters
 from ..files.atomic import staged
 from ..scene import bulk
-from ..scene.evaluated_scene import View
-from ..scene.write import keyframes as keys
+from ..scene.evaluated_scene import EvaluatedScene
+from ..scene.write import keyframes
 from ..scene.write.objects import is_editable, write_prism
 from .frames import sample
 from .objects import checked
@@ -44,25 +44,25 @@ class Pose:
 
 def export(guides: Any, filepath: Any, collider_names: str) -> None:
     listed = object_list(guides, "guide")
-    view = View.of(listed[0], "guide")
+    scene = EvaluatedScene.of(listed[0], "guide")
     path = _checked_path(filepath)
     if collider_names not in (choices := [item[0] for item in COLLIDER_NAMES]):
         raise ShadowReachError(
             f"collider_names cannot be {collider_names!r}. Use one of {', '.join(choices)}."
         )
-    frames = _frames(listed, view)
+    frames = _frames(listed, scene)
     with staged(path) as target:
-        motion = run(sample(view, frames, lambda: [_pose(guide, view) for guide in listed]))
-        with ExitStack() as renames, exporters.scratch_scene(view.scene) as scene:
-            scene.frame_start, scene.frame_end = frames[0], frames[-1]
-            scene.frame_current = frames[0]
+        motion = run(sample(scene, frames, lambda: [_pose(guide, scene) for guide in listed]))
+        with ExitStack() as renames, exporters.scratch_scene(scene.original) as scratch:
+            scratch.frame_start, scratch.frame_end = frames[0], frames[-1]
+            scratch.frame_current = frames[0]
             for guide, poses in zip(listed, zip(*motion, strict=True), strict=True):
                 name = _name(guide, collider_names)
                 renames.enter_context(_name_lent(guide))
-                copy = _stand_in(guide, view, scene, name, collider_names != "NONE")
+                copy = _stand_in(guide, scene, scratch, name, collider_names != "NONE")
                 if data_of(guide).baked:
                     _animate(copy, np.array(frames), poses)
-            exporters.write(scene, target)
+            exporters.write(scratch, target)
 
 
 def _checked_path(filepath: Any) -> Path:
@@ -75,20 +75,20 @@ def _checked_path(filepath: Any) -> Path:
     return path
 
 
-def _frames(guides: list[Object], view: View) -> range:
+def _frames(guides: list[Object], scene: EvaluatedScene) -> range:
     """From the first baked frame of any guide to the last."""
     ends = []
     for guide in guides:
         data = checked(guide, writing=False)
-        view.check(guide, "guide")
+        scene.check(guide, "guide")
         if data.problem:
             raise ShadowReachError(f'"{guide.name}" has no shape to export. {data.problem}')
-        if not guide.visible_get(view_layer=view.layer):
+        if not guide.visible_get(view_layer=scene.layer):
             raise ShadowReachError(f'"{guide.name}" is hidden. Unhide it to export it.')
         if data.baked:
             ends += [data.frame_start, data.frame_end]
     frames = range(
-        min(ends or [view.scene.frame_current]), max(ends or [view.scene.frame_current]) + 1
+        min(ends or [scene.original.frame_current]), max(ends or [scene.original.frame_current]) + 1
     )
     if frames[0] < 0 and ends:
         raise ShadowReachError("Engines have no frames before 0. Bake from frame 0 or later.")
@@ -99,8 +99,8 @@ def _frames(guides: list[Object], view: View) -> range:
     return frames
 
 
-def _pose(guide: Object, view: View) -> Pose:
-    evaluated = guide.evaluated_get(view.depsgraph)
+def _pose(guide: Object, scene: EvaluatedScene) -> Pose:
+    evaluated = guide.evaluated_get(scene.depsgraph)
     points = None
     if guide.type == "CURVE" and (mesh := evaluated.to_mesh()) is not None:
         points = bulk.read(mesh.vertices, "co", np.float32, 3).ravel()
@@ -140,10 +140,12 @@ def _name_lent(guide: Object) -> Iterator[None]:
         guide.name = name
 
 
-def _stand_in(guide: Object, view: View, scene: Scene, name: str, as_collider: bool) -> Object:
+def _stand_in(
+    guide: Object, scene: EvaluatedScene, scratch: Scene, name: str, as_collider: bool
+) -> Object:
     """A plain copy in world space. Curves become meshes, as do Empties that are colliders."""
-    view.layer.update()
-    evaluated = guide.evaluated_get(view.depsgraph)
+    scene.layer.update()
+    evaluated = guide.evaluated_get(scene.depsgraph)
     if guide.type != "EMPTY":
         copy = bpy.data.objects.new(name, bpy.data.meshes.new_from_object(evaluated))
     elif as_collider:
@@ -151,16 +153,16 @@ def _stand_in(guide: Object, view: View, scene: Scene, name: str, as_collider: b
         write_prism(copy, UNIT_SQUARE, 1.0)
     else:
         copy = bpy.data.objects.new(name, None)
-    scene.collection.objects.link(copy)
+    scratch.collection.objects.link(copy)
     copy.matrix_world = evaluated.matrix_world
     return copy
 
 
 def _animate(copy: Object, frames: Array, poses: tuple[Pose, ...]) -> None:
-    placements, scales = keys.split_scale(np.array([pose.matrix for pose in poses]))
+    placements, scales = keyframes.split_scale(np.array([pose.matrix for pose in poses]))
     scales[np.abs(scales) < _LEAST_SCALE] = _LEAST_SCALE
     blend = np.zeros(len(frames), bool)
-    keys.write_poses(copy, frames, placements, scales, blend)
+    keyframes.write_poses(copy, frames, placements, scales, blend)
     if not (tubes := [pose.points for pose in poses if pose.points is not None]):
         return
     assert isinstance(copy.data, bpy.types.Mesh)
@@ -175,4 +177,4 @@ def _animate(copy: Object, frames: Array, poses: tuple[Pose, ...]) -> None:
         target.data.foreach_set("co", tube)
         target.value = 0
         near = frames[np.abs(frames - frame) <= 1]
-        keys.write(target, "value", near, (near == frame)[:, None], blend[: len(near)])
+        keyframes.write(target, "value", near, (near == frame)[:, None], blend[: len(near)])

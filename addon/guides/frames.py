@@ -8,7 +8,7 @@ from bpy.types import Scene
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import Job
-from ..scene.evaluated_scene import View
+from ..scene.evaluated_scene import EvaluatedScene
 from .live import updates as live
 
 T = TypeVar("T")
@@ -36,19 +36,19 @@ def frame_range(scene: Scene, start: Any, end: Any) -> range:
     return range(start, end + 1)
 
 
-def sample(view: View, frames: range, measure: Callable[[], T]) -> Job[list[T]]:
+def sample(scene: EvaluatedScene, frames: range, measure: Callable[[], T]) -> Job[list[T]]:
     """Measure on each frame. The current frame comes back, whatever happens."""
-    scene = view.scene
-    current, subframe = scene.frame_current, scene.frame_subframe
+    original = scene.original
+    current, subframe = original.frame_current, original.frame_subframe
     results = []
     try:
         with live.paused():
             for frame in frames:
-                scene.frame_set(frame)
+                original.frame_set(frame)
                 results.append(measure())
                 yield len(results) / len(frames)
     finally:
-        scene.frame_set(current, subframe=subframe)
+        original.frame_set(current, subframe=subframe)
     return results
 
 

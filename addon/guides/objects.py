@@ -8,7 +8,7 @@ from bpy.types import Collection, Object, Scene
 
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
-from ..scene.evaluated_scene import View, require
+from ..scene.evaluated_scene import EvaluatedScene, require
 from ..scene.index.level_index import cache
 from ..scene.write.objects import assign, is_editable, is_guide
 from .storage import FORMAT, GuideData, data_of, scene_data
@@ -30,7 +30,7 @@ class Watch:
     answer: Any = None
 
 
-def new_guide(view: View, name: str, content: Any, kind: str) -> Object:
+def new_guide(scene: EvaluatedScene, name: str, content: Any, kind: str) -> Object:
     cache.watch()
     guide = bpy.data.objects.new(name, content)
     guide.hide_render = True
@@ -38,19 +38,19 @@ def new_guide(view: View, name: str, content: Any, kind: str) -> Object:
     guide.visible_shadow = guide.visible_diffuse = guide.visible_glossy = False
     data = data_of(guide)
     data.format, data.kind = FORMAT, kind
-    _collection(view).objects.link(guide)
+    _collection(scene).objects.link(guide)
     return guide
 
 
-def check_scene(view: View) -> None:
-    if not is_editable(view.scene):
+def check_scene(scene: EvaluatedScene) -> None:
+    if not is_editable(scene.original):
         raise ShadowReachError(
-            f'The scene "{view.scene.name}" is linked from another file. Make it local first.'
+            f'The scene "{scene.original.name}" is linked from another file. Make it local first.'
         )
 
 
-def _collection(view: View) -> Collection:
-    data, root = scene_data(view.scene), view.scene.collection
+def _collection(scene: EvaluatedScene) -> Collection:
+    data, root = scene_data(scene.original), scene.original.collection
     home = data.collection
     if home is None or not is_editable(home) or home not in root.children_recursive:
         home = data.collection = bpy.data.collections.new("Shadow & Reach")

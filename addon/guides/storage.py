@@ -18,7 +18,7 @@ from bpy.types import Collection, Context, Object, PropertyGroup, Scene
 
 from ..core.arc.landing import Status
 from ..scene.evaluated_scene import meter_of
-from ..scene.write import keyframes as keys
+from ..scene.write import keyframes
 from ..scene.write.objects import PROPERTY
 from .arc import presets
 from .declaration import Setting, add_properties, declared, register_classes
@@ -51,7 +51,7 @@ def _changed(group: Any, _context: Context) -> None:
 def _live_changed(group: Any, context: Context) -> None:
     data = data_of(group.id_data)
     if group.live and data.baked and data.format <= FORMAT:
-        keys.remove_generated(group.id_data)
+        keyframes.remove_generated(group.id_data)
         data.baked = False
     _changed(group, context)
 

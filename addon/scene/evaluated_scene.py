@@ -15,13 +15,13 @@ from . import bulk
 
 
 @dataclass(frozen=True)
-class View:
-    scene: Scene
+class EvaluatedScene:
+    original: Scene
     layer: ViewLayer
     depsgraph: Depsgraph
 
     @classmethod
-    def of(cls, obj: Object, role: str) -> "View":
+    def of(cls, obj: Object, role: str) -> "EvaluatedScene":
         """The scene that holds the object, brought up to date. Never call this in a handler."""
         require(obj, Object, role)
         scene = bpy.context.scene
@@ -32,7 +32,7 @@ class View:
         return cls.of_scene(scene)
 
     @classmethod
-    def of_scene(cls, scene: Scene) -> "View":
+    def of_scene(cls, scene: Scene) -> "EvaluatedScene":
         layer = main_layer(scene)
         layer.update()
         assert layer.depsgraph is not None
@@ -40,7 +40,7 @@ class View:
 
     @property
     def meter(self) -> float:
-        return meter_of(self.scene)
+        return meter_of(self.original)
 
     def in_edit_mode(self) -> list[Object]:
         active = self.layer.objects.active
@@ -51,7 +51,7 @@ class View:
     def check(self, obj: Object, role: str) -> None:
         """Refuse anything but an object of this scene."""
         require(obj, Object, role)
-        if not _is_in(obj, self.scene, self.layer):
+        if not _is_in(obj, self.original, self.layer):
             raise _deleted(obj, role)
 
     def matrix(self, obj: Object, role: str) -> Array:

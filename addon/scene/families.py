@@ -1,4 +1,4 @@
-"""Reads objects, with their visible descendants, as bodies."""
+"""Reads objects, with their visible descendants, as meshes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,8 +9,8 @@ from bpy.types import Object
 
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import run_starts
-from ..core.geometry.placed_meshes import Body
-from .evaluated_scene import View
+from ..core.geometry.placed_meshes import PlacedMesh
+from .evaluated_scene import EvaluatedScene
 from .mesh_listing import scan
 from .meshes import SceneMesh
 from .write.objects import is_guide
@@ -24,18 +24,18 @@ class Family:
     """An object and its descendants."""
 
     members: list[Object]
-    bodies: list[Body] = field(default_factory=list)
+    meshes: list[PlacedMesh] = field(default_factory=list)
     # The objects that its instances show.
     sources: set[int] = field(default_factory=set)
     collapsed: bool = False  # Whether a zero scale hid something.
 
 
 def read_families(
-    view: View, groups: Sequence[Sequence[Object]], without: Object | None = None
+    scene: EvaluatedScene, groups: Sequence[Sequence[Object]], without: Object | None = None
 ) -> list[Family]:
     """One family for each group of objects, in one pass over the scene. Guides are left out."""
     children = defaultdict(list)
-    for obj in view.scene.objects:
+    for obj in scene.original.objects:
         if (parent := obj.parent) is not None:
             children[parent].append(obj)
     families = [Family(_descend(group, children)) for group in groups]
@@ -45,21 +45,23 @@ def read_families(
             if member != without and may_have_geometry(member):
                 homes[member].append(family)
 
-    for owner, body, sources in _bodies(view, homes.keys()):
-        if not np.isfinite(body.matrices).all():
+    for owner, placed, sources in _meshes(scene, homes.keys()):
+        if not np.isfinite(placed.matrices).all():
             raise ShadowReachError(
                 f'"{owner.name}" has NaN or infinity in its transform. '
                 "Reset its location, rotation and scale."
             )
         # A scale of zero is how animators hide things. One flat axis still leaves a surface.
-        x, y, z = (body.matrices[:, row, :3] != 0 for row in range(3))
+        x, y, z = (placed.matrices[:, row, :3] != 0 for row in range(3))
         used = (x | y | z).view(np.int8)
         solid = used[:, 0] + used[:, 1] + used[:, 2] >= 2
         for family in homes[owner]:
             family.sources |= sources
             family.collapsed |= not solid.all()
-            if solid.any() and len(body.mesh.points):
-                family.bodies.append(body if solid.all() else Body(body.mesh, body.matrices[solid]))
+            if solid.any() and len(placed.mesh.points):
+                family.meshes.append(
+                    placed if solid.all() else PlacedMesh(placed.mesh, placed.matrices[solid])
+                )
     return families
 
 
@@ -90,12 +92,14 @@ def _descend(roots: Sequence[Object], children: dict[Object, list[Object]]) -> l
     return list(members)
 
 
-def _bodies(view: View, objects: Iterable[Object]) -> list[tuple[Object, Body, set[int]]]:
-    depsgraph, wanted = view.depsgraph, dict.fromkeys(objects)
-    if all(is_plain(obj, view) for obj in wanted):
+def _meshes(
+    scene: EvaluatedScene, objects: Iterable[Object]
+) -> list[tuple[Object, PlacedMesh, set[int]]]:
+    depsgraph, wanted = scene.depsgraph, dict.fromkeys(objects)
+    if all(is_plain(obj, scene) for obj in wanted):
         # With no instances to find, there is no need to walk the whole scene.
         return [
-            (obj, Body(SceneMesh(obj, depsgraph), np.array(matrix, float)[None, :3]), set())
+            (obj, PlacedMesh(SceneMesh(obj, depsgraph), np.array(matrix, float)[None, :3]), set())
             for obj in wanted
             for matrix in [obj.evaluated_get(depsgraph).matrix_world]
         ]
@@ -108,17 +112,17 @@ def _bodies(view: View, objects: Iterable[Object]) -> list[tuple[Object, Body, s
         owner, number = found.objects[int(found.owners[rows[0]])], int(found.mesh_numbers[rows[0]])
         mesh = SceneMesh(owner, depsgraph) if number < 0 else found.meshes[number]
         sources = found.sources[rows]
-        body = Body(mesh, found.matrices[rows])
-        listed.append((owner, body, set(sources[run_starts(sources)].tolist())))
+        placed = PlacedMesh(mesh, found.matrices[rows])
+        listed.append((owner, placed, set(sources[run_starts(sources)].tolist())))
     return listed
 
 
-def is_plain(obj: Object, view: View) -> bool:
+def is_plain(obj: Object, scene: EvaluatedScene) -> bool:
     """Whether the object is surely one visible mesh, with no instances."""
     return (
         obj.type == "MESH"
-        and view.depsgraph.mode == "VIEWPORT"
-        and obj.visible_get(view_layer=view.layer)
+        and scene.depsgraph.mode == "VIEWPORT"
+        and obj.visible_get(view_layer=scene.layer)
         and obj.instance_type == "NONE"
         and (obj.parent is None or obj.parent.instance_type == "NONE")
         and not any(modifier.type in _INSTANCING_MODIFIERS for modifier in obj.modifiers)

@@ -21,7 +21,7 @@ _FEW_OBJECTS = 1000
 
 
 @dataclass
-class Placements:
+class MeshListing:
     """One row for each mesh in the world. Objects are given by the original's `session_uid`."""
 
     owners: Array  # The object in the scene: itself, or the one that instances it.
@@ -35,7 +35,7 @@ class Placements:
     visited: int  # Objects of every type. `Scene.ray_cast` visits them all for each ray.
 
 
-def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> Placements:
+def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> MeshListing:
     """The rows whose owner is wanted."""
     work["scenes scanned"] += 1
     # Several short passes are a third quicker than one long one.
@@ -66,10 +66,10 @@ def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> Placements:
         )
         columns = np.concatenate([columns, placed.take(rows, axis=0)])
     matrices = columns[:, :, :3].transpose(0, 2, 1).astype(np.float64)
-    return Placements(ids[0], ids[1], ids[2], matrices, meshes, objects, real, listed, count)
+    return MeshListing(ids[0], ids[1], ids[2], matrices, meshes, objects, real, listed, count)
 
 
-def local_bounds(rows: Placements, depsgraph: Depsgraph) -> Array:
+def local_bounds(rows: MeshListing, depsgraph: Depsgraph) -> Array:
     """(6, N) boxes, each in its mesh's own space. Call it before the scene changes."""
     corners = bulk.read(depsgraph.objects, "bound_box", np.float32, 8, 3, count=rows.listed)
     instanced = np.array([mesh.bounds() for mesh in rows.meshes]).reshape(-1, 6)

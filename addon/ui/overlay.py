@@ -32,7 +32,7 @@ _handles: list[Any] = []
 
 def _draw() -> None:
     context: Any = bpy.context
-    if (session := live.state.session) is None or session.view.scene != context.scene:
+    if (session := live.state.session) is None or session.scene.original != context.scene:
         return
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     gpu.state.blend_set("ALPHA")

@@ -68,7 +68,7 @@ def in_focus(context: Context, kind: str) -> Object | None:
             obj = obj.parent
         if obj and is_guide(obj) and data_of(obj).kind == kind:
             return obj
-    if session is None or session.view.scene != context.scene:
+    if session is None or session.scene.original != context.scene:
         return None
     known = [g for g in session.guides if data_of(g).kind == kind and data_of(g).format <= FORMAT]
     family = set(lineage(first))

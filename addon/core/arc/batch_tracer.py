@@ -10,7 +10,7 @@ from .rules import Rules
 _AT_ONCE = 2048  # Queries. More would only spill out of the processor's cache.
 
 
-class Course:
+class BatchTracer:
     """Everything is `margin` larger than it is, so that what passes here also passes when it is
     replayed from a controller's float32 transform."""
 

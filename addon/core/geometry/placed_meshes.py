@@ -24,19 +24,19 @@ class Mesh(Protocol):
 
 
 @dataclass(frozen=True)
-class Body:
+class PlacedMesh:
     """A mesh and its (K, 3, 4) placements."""
 
     mesh: Mesh
     matrices: Array
 
-    def mapped(self, rows: Array) -> "Body":
-        """This body after a (3, 4) affine map."""
+    def mapped(self, rows: Array) -> "PlacedMesh":
+        """This mesh after a (3, 4) affine map."""
         # One large product, which is far quicker than a stack of small ones.
         by_row = rows[:, :3] @ self.matrices.transpose(1, 2, 0).reshape(3, -1)
         matrices = by_row.reshape(3, 4, -1).transpose(2, 0, 1)
         matrices[:, :, 3] += rows[:, 3]
-        return Body(self.mesh, matrices)
+        return PlacedMesh(self.mesh, matrices)
 
     def clouds(self) -> Iterator[tuple[Array, Array]]:
         """The placed points in pieces: (K, 3, N) float32, and the float64 offset to add to them.
@@ -61,12 +61,12 @@ class Body:
             yield cloud.transpose(0, 2, 1)[:, self.mesh.triangles].reshape(-1, 3, 3) + offset
 
 
-def bounds(bodies: Sequence[Body]) -> tuple[Array, Array]:
-    """The tightest axis-aligned box around the bodies."""
+def bounds(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
+    """The tightest axis-aligned box around the meshes."""
     ends = [
         end + offset
-        for body in bodies
-        for cloud, offset in body.clouds()
+        for placed in meshes
+        for cloud, offset in placed.clouds()
         for end in (cloud.min(axis=(0, 2)), cloud.max(axis=(0, 2)))
     ]
     return np.min(ends, axis=0), np.max(ends, axis=0)
@@ -89,5 +89,5 @@ _UNIT_BOX = MeshArrays(
 )
 
 
-def box_body(low: Array, high: Array) -> Body:
-    return Body(_UNIT_BOX, np.column_stack([np.diag(high - low), low])[None])
+def placed_box(low: Array, high: Array) -> PlacedMesh:
+    return PlacedMesh(_UNIT_BOX, np.column_stack([np.diag(high - low), low])[None])

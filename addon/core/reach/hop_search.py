@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.batch_tracer import Course
+from ..arc.batch_tracer import BatchTracer
 from ..arc.rules import Rules
 from ..arc.tracer import TIE
 from ..geometry.arrays import Array, batches, run_starts, spread
@@ -67,9 +67,14 @@ class Search:
     """A search from the first tile, or with `backward`, toward it."""
 
     def __init__(
-        self, course: Course, tiles: Tiles, size: float, hand_height: float, backward: bool = False
+        self,
+        tracer: BatchTracer,
+        tiles: Tiles,
+        size: float,
+        hand_height: float,
+        backward: bool = False,
     ) -> None:
-        self._course, self._rules, self._tiles = course, course.rules, tiles
+        self._tracer, self._rules, self._tiles = tracer, tracer.rules, tiles
         self._hand_height, self._backward = hand_height, backward
         cells = np.floor(tiles.points / (_BLOCK * size)).astype(np.int64)
         cells -= cells.min(axis=1, keepdims=True)
@@ -188,7 +193,7 @@ class Search:
 
     def _settle(self, old: Array, new: Array, group: Array, high: bool) -> Iterator[None]:
         """Try the arcs between known and new tiles, until each is blocked or no longer needed."""
-        course, rules = self._course, self._rules
+        tracer, rules = self._tracer, self._rules
         flights, time, alive = self._flights(old, new, high)
         open_road = np.zeros(group.max(initial=0) + 1, bool)
         while len(alive):
@@ -203,7 +208,7 @@ class Search:
             sizes = np.diff(probes, append=len(alive))
             probes += sizes // 2
             probed = alive[probes]
-            blockers = course.blockers(flights.take(probed, axis=1))
+            blockers = tracer.blockers(flights.take(probed, axis=1))
             clear = probed[blockers < 0]
             clear = clear[np.unique(new[clear], return_index=True)[1]]
             self._record(new[clear], old[clear], flights[3:6, clear], time[clear])
@@ -217,7 +222,7 @@ class Search:
                 some = suspects[first : first + 4096]
                 tested, planes = (
                     flights.take(alive[some], axis=1),
-                    course.planes.take(blocker[some], axis=2),
+                    tracer.planes.take(blocker[some], axis=2),
                 )
                 keep[some] = (
                     hit_times(planes, tested[:3], tested[3:6], rules.gravity, 0) >= tested[6]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.batch_tracer import Course
+from ..arc.batch_tracer import BatchTracer
 from ..arc.parabola import UP, Parabola
 from ..arc.rules import Rules
 from ..geometry.arrays import Array
@@ -66,15 +66,15 @@ class ReachMap:
 
 
 def map_tiles(
-    course: Course, tiles: Tiles, size: float, hand_height: float, max_hops: int
+    tracer: BatchTracer, tiles: Tiles, size: float, hand_height: float, max_hops: int
 ) -> Job[tuple[ReachMap, Array]]:
     """The map, and the owner of each tile's floor."""
-    out = Search(course, tiles, size, hand_height)
+    out = Search(tracer, tiles, size, hand_height)
     yield from stage(out.count_hops(max_hops), 0, HOPS_SHARE)
     hops, reached = out.hops, out.hops.counts >= 0
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-    back = Search(course, tiles, size, hand_height, backward=True)
+    back = Search(tracer, tiles, size, hand_height, backward=True)
     yield from stage(back.connect(reached), HOPS_SHARE, 0.95)
     if 0 < max_hops <= hops.counts.max() and (back.hops.counts[reached] < 0).any():
         yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ..arc.batch_tracer import Course
+from ..arc.batch_tracer import BatchTracer
 from ..arc.rules import Rules
 from ..arc.tracer import TIE, Hit
 from ..errors import ShadowReachError
@@ -70,16 +70,16 @@ def check_size(faces: Faces, rules: Rules, size: float, region: Region | None) -
 
 
 def find(
-    course: Course, size: float, region: Region | None, start: Array, floor_hit: Hit
+    tracer: BatchTracer, size: float, region: Region | None, start: Array, floor_hit: Hit
 ) -> Job[Tiles]:
     """The tiles. The first is at `start`, on the face that was hit there."""
-    floors = _floors(course.faces, course.rules)
-    solid = _closed_owners(course.faces)
+    floors = _floors(tracer.faces, tracer.rules)
+    solid = _closed_owners(tracer.faces)
     tiles = _surveyed(
-        course, start[:, None], floor_hit.normal[:, None], np.array([floor_hit.owner]), solid
+        tracer, start[:, None], floor_hit.normal[:, None], np.array([floor_hit.owner]), solid
     )
-    low, high = _plan_bounds(course.faces.corners[:, :, floors], region)
-    inner = course.faces.planes(-2 * course.margin_at(course.faces.corners))
+    low, high = _plan_bounds(tracer.faces.corners[:, :, floors], region)
+    inner = tracer.faces.planes(-2 * tracer.margin_at(tracer.faces.corners))
     for number, spot in enumerate(_SPOTS):
         first = np.ceil(low / size - spot[:, None]).astype(np.int64)
         counts = (np.floor(high / size - spot[:, None]).astype(np.int64) - first + 1).clip(0)
@@ -90,7 +90,7 @@ def find(
             row, column = np.divmod(cell, counts[0, floor])
             xy = (first[:, floor] + (column, row) + spot[:, None]) * size
             points, on = _on_faces(inner, xy, floors[floor], region)
-            for new in _added(course, tiles, points, on, size, solid):
+            for new in _added(tracer, tiles, points, on, size, solid):
                 tiles = tiles.joined(new)
                 yield (number + part.stop / len(costs)) / len(_SPOTS)
     return tiles
@@ -140,10 +140,10 @@ def _cell_keys(points: Array, size: float) -> Array:
 
 
 def _added(
-    course: Course, tiles: Tiles, points: Array, faces: Array, size: float, solid: Array
+    tracer: BatchTracer, tiles: Tiles, points: Array, faces: Array, size: float, solid: Array
 ) -> Iterator[Tiles]:
     """In pieces, the candidates that can be stood on and whose cell has no tile at that height."""
-    rules, normals = course.rules, course.faces.normals[:, faces]
+    rules, normals = tracer.rules, tracer.faces.normals[:, faces]
     normals = normals * np.sign(normals[2])
     tie = TIE * rules.meter
     climb = size * np.minimum(np.hypot(*normals[:2]) / normals[2], 4)
@@ -155,16 +155,18 @@ def _added(
     order = order[np.abs(np.diff(keys[order], append=np.inf)) > tie]  # One of coplanar twins.
     for first in range(0, len(order), 20_000):
         part = order[first : first + 20_000]
-        part = part[course.have_room(points[:, part])]
+        part = part[tracer.have_room(points[:, part])]
         new = _surveyed(
-            course, points[:, part], normals[:, part], course.faces.owners[faces[part]], solid
+            tracer, points[:, part], normals[:, part], tracer.faces.owners[faces[part]], solid
         )
         # The underside of a thin slab has room for a body, but it is not a floor.
         yield new.take(new.headroom > rules.step_height + tie)
 
 
-def _surveyed(course: Course, points: Array, normals: Array, owners: Array, solid: Array) -> Tiles:
-    headroom, above = course.above(points, TIE * course.rules.meter / 4, 1e9)
-    faces = course.faces
+def _surveyed(
+    tracer: BatchTracer, points: Array, normals: Array, owners: Array, solid: Array
+) -> Tiles:
+    headroom, above = tracer.above(points, TIE * tracer.rules.meter / 4, 1e9)
+    faces = tracer.faces
     buried = (above >= 0) & (faces.normals[2, above] > 0) & solid[faces.owners[above]]
     return Tiles(points, normals, owners, headroom, buried)

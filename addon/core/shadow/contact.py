@@ -4,23 +4,22 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..geometry import placed_meshes as bodies
-from ..geometry import polygon
+from ..geometry import placed_meshes, polygon
 from ..geometry.arrays import Array, batches
-from ..geometry.placed_meshes import Body
+from ..geometry.placed_meshes import PlacedMesh
 from .fitting import Box
 from .projection import Ground
 
 
-def footprint_near(obstacle: Sequence[Body], ground: Ground, box: Box) -> Array | None:
+def footprint_near(obstacle: Sequence[PlacedMesh], ground: Ground, box: Box) -> Array | None:
     """The obstacle's convex footprint on the ground. None if it is plainly clear of the box."""
-    low, high = bodies.bounds([body.mapped(box.frame.rows) for body in obstacle])
+    low, high = placed_meshes.bounds([placed.mapped(box.frame.rows) for placed in obstacle])
     if not ((low <= box.size / 2) & (high >= -box.size / 2)).all():
         return None
     parts = [
         polygon.hull(cloud[:, :2].transpose(1, 0, 2).reshape(2, -1)) + offset[:2]
-        for body in obstacle
-        for cloud, offset in body.mapped(ground.rows).clouds()
+        for placed in obstacle
+        for cloud, offset in placed.mapped(ground.rows).clouds()
     ]
     return polygon.hull(np.vstack(parts).T)
 

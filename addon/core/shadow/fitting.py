@@ -9,10 +9,9 @@ import numpy as np
 from mathutils.geometry import box_fit_2d
 
 from ..errors import NoShadowError
-from ..geometry import placed_meshes as bodies
-from ..geometry import polygon
+from ..geometry import placed_meshes, polygon
 from ..geometry.arrays import Array
-from ..geometry.placed_meshes import Body
+from ..geometry.placed_meshes import PlacedMesh
 from .projection import Ground, Silhouette
 
 
@@ -47,7 +46,7 @@ class GroundShadow:
 
     def __init__(
         self,
-        casters: Sequence[Body],
+        casters: Sequence[PlacedMesh],
         ground: Ground,
         light: Array,
         *,
@@ -62,7 +61,7 @@ class GroundShadow:
         self.cutoff: tuple[Array, float] | None = None
         if max_length and heading is not None:
             sunward = ground.turned(heading)
-            _, far = bodies.bounds([body.mapped(sunward.rows) for body in casters])
+            _, far = placed_meshes.bounds([placed.mapped(sunward.rows) for placed in casters])
             self.cutoff = self.ground.axes[:2] @ sunward.axes[0], float(far[0]) + max_length
 
     @cached_property

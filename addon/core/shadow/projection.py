@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import NoShadowError
 from ..geometry import boxes, polygon
 from ..geometry.arrays import Array
-from ..geometry.placed_meshes import Body
+from ..geometry.placed_meshes import PlacedMesh
 
 _LEVEL = 1e-5  # Sine of the sun's elevation. A level sun in float32 is a hundredth of this off.
 _MANY_INSTANCES = 64
@@ -59,15 +59,15 @@ def shadow_rows(ground: Ground, light: Array) -> Array:
 
 
 class Silhouette:
-    """The shadow of some bodies, in the ground's coordinates, cut where they cross the ground."""
+    """The shadow of some meshes, in the ground's coordinates, cut where they cross the ground."""
 
-    def __init__(self, bodies: Sequence[Body], ground: Ground, light: Array) -> None:
+    def __init__(self, meshes: Sequence[PlacedMesh], ground: Ground, light: Array) -> None:
         rows = shadow_rows(ground, light)
-        self._bodies = [body.mapped(rows) for body in bodies]
+        self._meshes = [placed.mapped(rows) for placed in meshes]
         self._clouds: list[tuple[Array, Array]] = []
         lit = dark = False
-        for body in self._bodies:
-            outer = _outer_instances(body)
+        for placed in self._meshes:
+            outer = _outer_instances(placed)
             dark |= not len(outer.matrices)
             for cloud, offset in outer.clouds():
                 lowest, highest = float(cloud[:, 2].min()), float(cloud[:, 2].max())
@@ -79,7 +79,7 @@ class Silhouette:
                 lit |= highest + offset[2] > noise
                 sunk = lowest + offset[2] < -noise
                 dark |= sunk
-                xy = _cut(cloud, -float(offset[2]) - noise, body) if sunk else _flatten(cloud)
+                xy = _cut(cloud, -float(offset[2]) - noise, placed) if sunk else _flatten(cloud)
                 if xy.size:
                     self._clouds.append((xy, offset[:2]))
         falling = ground.axes[2] @ light < 0
@@ -109,8 +109,8 @@ class Silhouette:
 
     def triangles(self) -> Iterator[Array]:
         """The true shadow in pieces, as (T, corner, 2)."""
-        for body in self._bodies:
-            for corners in body.corners():
+        for placed in self._meshes:
+            for corners in placed.corners():
                 yield _lit_triangles(corners)[:, :, :2]
 
 
@@ -118,28 +118,31 @@ def _flatten(cloud: Array) -> Array:
     return cloud[:, :2].transpose(1, 0, 2).reshape(2, -1)
 
 
-def _cut(cloud: Array, level: float, body: Body) -> Array:
+def _cut(cloud: Array, level: float, placed: PlacedMesh) -> Array:
     """The points at or above the level, and those where edges cross it."""
     above = cloud[:, 2] >= level
-    first, second = body.mesh.edges.T
+    first, second = placed.mesh.edges.T
     instance, edge = np.nonzero(above.take(first, axis=1) != above.take(second, axis=1))
     start, end = cloud[instance, :, first[edge]].T, cloud[instance, :, second[edge]].T
     crossings = start[:2] + (end[:2] - start[:2]) * ((level - start[2]) / (end[2] - start[2]))
     return np.hstack([_flatten(cloud).take(np.flatnonzero(above), axis=1), crossings])
 
 
-def _outer_instances(body: Body) -> Body:
+def _outer_instances(placed: PlacedMesh) -> PlacedMesh:
     """Leave out instances under the ground, and those whose shadow is deep among the others'."""
-    if len(body.matrices) < _MANY_INSTANCES or not np.isfinite(points := body.mesh.points).all():
-        return body
-    low, high = boxes.placed(body.matrices, points.min(0)[:, None], points.max(0)[:, None])
+    if (
+        len(placed.matrices) < _MANY_INSTANCES
+        or not np.isfinite(points := placed.mesh.points).all()
+    ):
+        return placed
+    low, high = boxes.placed(placed.matrices, points.min(0)[:, None], points.max(0)[:, None])
     keep = high[2] >= 0
-    probes = np.append(points[0], 1) @ body.matrices.transpose(1, 2, 0)
+    probes = np.append(points[0], 1) @ placed.matrices.transpose(1, 2, 0)
     if len(lit := np.flatnonzero(probes[2] > 0)):
         inner = polygon.hull(probes[:2].take(lit, axis=1))
         corners = [(x[0], y[1]) for x in (low, high) for y in (low, high)]
         keep &= ~np.all([polygon.surely_inside(inner, x, y) for x, y in corners], axis=0)
-    return Body(body.mesh, body.matrices[keep])
+    return PlacedMesh(placed.mesh, placed.matrices[keep])
 
 
 def _lit_triangles(corners: Array) -> Array:

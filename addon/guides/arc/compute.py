@@ -13,7 +13,7 @@ from ...core.arc.parabola import Parabola
 from ...core.arc.rules import Rules
 from ...core.geometry.arrays import Array
 from ...scene.counters import work
-from ...scene.evaluated_scene import View, axis
+from ...scene.evaluated_scene import EvaluatedScene, axis
 from ...scene.index.level_index import cache
 from ...scene.index.obstacles import SceneObstacles
 from ..objects import source
@@ -31,14 +31,14 @@ class Setup:
     settings: ArcSettings
 
     @classmethod
-    def given(cls, controller: Any, settings: Mapping[str, Any]) -> tuple["Setup", View]:
-        view = View.of(controller, "controller")
-        return cls(controller, resolve_teleport(ArcSettings, settings, view.meter)), view
+    def given(cls, controller: Any, settings: Mapping[str, Any]) -> tuple["Setup", EvaluatedScene]:
+        scene = EvaluatedScene.of(controller, "controller")
+        return cls(controller, resolve_teleport(ArcSettings, settings, scene.meter)), scene
 
     @classmethod
-    def stored(cls, guide: Object, view: View) -> "Setup":
+    def stored(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
         group = data_of(guide).arc
-        settings = resolve_teleport(ArcSettings, load(group, ArcSettings), view.meter)
+        settings = resolve_teleport(ArcSettings, load(group, ArcSettings), scene.meter)
         return cls(source(guide, group.controller, "controller"), settings)
 
 
@@ -86,14 +86,14 @@ def rules_of(settings: Mapping[str, Any], meter: float) -> Rules:
     return Rules(**{field.name: values[field.name] for field in fields(Rules)})
 
 
-def trace(setup: Setup, view: View) -> Trace:
+def trace(setup: Setup, scene: EvaluatedScene) -> Trace:
     work["arcs traced"] += 1
     controller, settings = setup.controller, setup.settings
-    matrix = view.matrix(controller, "controller")
+    matrix = scene.matrix(controller, "controller")
     velocity = _aim(controller, matrix, settings["forward"]) * settings["speed"]
     head = settings["head"]
-    eyes = None if head is None else view.matrix(head, "head")[:3, 3]
-    level, rules = cache.get(view), rules_of(settings, view.meter)
+    eyes = None if head is None else scene.matrix(head, "head")[:3, 3]
+    level, rules = cache.get(scene), rules_of(settings, scene.meter)
     obstacles = SceneObstacles(level, (controller, head), settings["ignore"], settings["allowed"])
     landing = land(Parabola(matrix[:3, 3], velocity, settings["gravity"]), eyes, obstacles, rules)
     hit_object = obstacles.owner(landing.hit.owner) if landing.hit else None

@@ -6,7 +6,7 @@ from bpy.types import Object
 from ...core.arc.landing import Status
 from ...core.arc.parabola import UP, Parabola
 from ...core.geometry.arrays import Array
-from ...scene.evaluated_scene import View, lineage
+from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
 from ...scene.write.objects import Color, assign, place
 from ..objects import Watch, check_scene, new_guide, report
@@ -20,27 +20,27 @@ _DOT = 0.005  # Meters. Any smaller, and Blender merges the ring's points.
 _SMALLEST_RING = 0.1  # Meters, so that a player with no radius still gets one.
 
 
-def add(setup: Setup, view: View) -> Object:
-    traced = trace(setup, view)
-    check_scene(view)
+def add(setup: Setup, scene: EvaluatedScene) -> Object:
+    traced = trace(setup, scene)
+    check_scene(scene)
     name = f"{setup.controller.name} Arc"
-    guide = new_guide(view, name, curves.new_curve(name, _TUBE_RADIUS * view.meter), "ARC")
+    guide = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * scene.meter), "ARC")
     save(data_of(guide).arc, {**setup.settings, "controller": setup.controller})
-    write(guide, view, traced)
+    write(guide, scene, traced)
     return guide
 
 
-def compute(guide: Object, view: View) -> Watch:
+def compute(guide: Object, scene: EvaluatedScene) -> Watch:
     """The guide's trace, as the watch's answer. Nothing is written."""
-    setup = Setup.stored(guide, view)
-    traced = trace(setup, view)
+    setup = Setup.stored(guide, scene)
+    traced = trace(setup, scene)
     seen = {*lineage(setup.controller), *lineage(setup.settings["head"])}
     landing = traced.landing
     return Watch(seen, bounds=landing.bounds, floor=landing.lowest, answer=traced)
 
 
-def write(guide: Object, view: View, traced: Trace) -> None:
-    place(guide, view, np.eye(4), np.ones(3))
+def write(guide: Object, scene: EvaluatedScene, traced: Trace) -> None:
+    place(guide, scene, np.eye(4), np.ones(3))
     has_ring = traced.landing.hit is not None or data_of(guide).baked
     curves.write_splines(guide, splines(traced)[: 1 + has_ring], traced.resolution)
     curves.paint(guide, color(traced))

@@ -8,7 +8,7 @@ from bpy.app import handlers
 from bpy.types import Depsgraph, Scene
 
 from ...scene.depsgraph_changes import Changes
-from ...scene.evaluated_scene import View
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.level_index import cache
 from ...scene.write.objects import is_guide
 from . import updates as live
@@ -47,7 +47,7 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     if _known.gathering is not None:
         _known.gathering.add(depsgraph)
     elif not _is_idle(depsgraph) and depsgraph.mode == "VIEWPORT":
-        live.follow(_view_of(depsgraph), Changes().add(depsgraph))
+        live.follow(_scene_of(depsgraph), Changes().add(depsgraph))
 
 
 def _before_frame(*_: Any) -> None:
@@ -72,14 +72,14 @@ def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
         finally:
             _known.gathering = None
     if depsgraph.mode == "VIEWPORT":
-        live.follow(_view_of(depsgraph), changes)
+        live.follow(_scene_of(depsgraph), changes)
     else:
-        live.follow_render(_view_of(depsgraph))
+        live.follow_render(_scene_of(depsgraph))
 
 
-def _view_of(depsgraph: Depsgraph) -> View:
+def _scene_of(depsgraph: Depsgraph) -> EvaluatedScene:
     assert depsgraph.scene is not None and depsgraph.view_layer is not None
-    return View(depsgraph.scene, depsgraph.view_layer, depsgraph)
+    return EvaluatedScene(depsgraph.scene, depsgraph.view_layer, depsgraph)
 
 
 def _forget(*_: Any) -> None:
@@ -107,7 +107,7 @@ def _after_load(*_: Any) -> None:
     _forget()
     _listen()
     if bpy.context.scene and any(map(is_guide, bpy.data.objects)):
-        live.follow(View.of_scene(bpy.context.scene), Changes())
+        live.follow(EvaluatedScene.of_scene(bpy.context.scene), Changes())
 
 
 def _after_import(*_: Any) -> None:

@@ -14,7 +14,7 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import overlap
 from ...scene.depsgraph_changes import Changes
-from ...scene.evaluated_scene import View, lineage, main_layer
+from ...scene.evaluated_scene import EvaluatedScene, lineage, main_layer
 from ...scene.index.level_index import cache
 from ...scene.write import curves
 from ...scene.write.objects import is_editable
@@ -31,7 +31,7 @@ _CROWDED = 1000
 class Session:
     """What is known of the viewport depsgraph being followed. It can be dropped at any moment."""
 
-    view: View
+    scene: EvaluatedScene
     guides: list[Object] = field(default_factory=list)
     # The visible objects and the unit scale: the scene's own updates matter only if these change.
     layout: tuple[list[int], float] | None = None
@@ -70,25 +70,25 @@ def paused() -> Iterator[None]:
         state.pauses -= 1
 
 
-def follow(view: View, changes: Changes) -> None:
+def follow(scene: EvaluatedScene, changes: Changes) -> None:
     state.revision += 1
-    if cache.level is not None and cache.level.view != view:
+    if cache.level is not None and cache.level.scene != scene:
         cache.level = None
-    if view.layer != main_layer(view.scene):
+    if scene.layer != main_layer(scene.original):
         # `frame_set` visits every view layer. Should this one come into use, start afresh.
-        if state.session and state.session.view == view:
+        if state.session and state.session.scene == scene:
             state.session = None
         return
-    if state.session is None or state.session.view != view:
-        state.session = Session(view)
+    if state.session is None or state.session.scene != scene:
+        state.session = Session(scene)
         changes.scene = changes.collections = True
     session = state.session
-    session.frame = view.scene.frame_current_final
+    session.frame = scene.original.frame_current_final
     if changes.scene:
-        before, session.layout = session.layout, _layout(view)
+        before, session.layout = session.layout, _layout(scene)
         changes.scene = changes.structure or session.layout != before
     if changes.scene:
-        session.guides = guides_in(view.scene)
+        session.guides = guides_in(scene.original)
         session.watches.clear()
     altered = np.empty((6, 0)) if cache.level is None else cache.level.update(changes)
     if state.pauses:
@@ -101,8 +101,8 @@ def follow(view: View, changes: Changes) -> None:
             _update(guide, session)
 
 
-def _layout(view: View) -> tuple[list[int], float]:
-    return list(map(hash, view.depsgraph.objects)), view.meter
+def _layout(scene: EvaluatedScene) -> tuple[list[int], float]:
+    return list(map(hash, scene.depsgraph.objects)), scene.meter
 
 
 def _is_concerned(
@@ -129,22 +129,22 @@ def _update(guide: Object, session: Session) -> None:
     session.watches.pop(uid, None)
     if not is_live(guide) or guide.mode == "EDIT":
         return
-    if watch := _recompute(guide, session.view, session.deferred):
+    if watch := _recompute(guide, session.scene, session.deferred):
         session.watches[uid] = watch
 
 
-def _recompute(guide: Object, view: View, deferred: set[int] | None) -> Watch | None:
+def _recompute(guide: Object, scene: EvaluatedScene, deferred: set[int] | None) -> Watch | None:
     """Write the guide's answer, or else show that it has none."""
     is_shadow = data_of(guide).kind == "SHADOW"
     try:
         checked(guide)
         if is_shadow:
-            return bounds.update(guide, view)
-        watch = teleport.compute(guide, view)
+            return bounds.update(guide, scene)
+        watch = teleport.compute(guide, scene)
         if deferred is not None and _is_heavy_drag():
             _defer(guide, watch, deferred)
         else:
-            teleport.write(guide, view, watch.answer)
+            teleport.write(guide, scene, watch.answer)
         return watch
     except ShadowReachError as error:
         problem = str(error)
@@ -156,20 +156,20 @@ def _recompute(guide: Object, view: View, deferred: set[int] | None) -> Watch | 
     return None
 
 
-def follow_render(view: View) -> None:
+def follow_render(scene: EvaluatedScene) -> None:
     """An animation render has a depsgraph of its own, and the viewport's stands still."""
     session = state.session
-    if session and (session.view.scene, session.frame) == (
-        view.scene,
-        view.scene.frame_current_final,
+    if session and (session.scene.original, session.frame) == (
+        scene.original,
+        scene.original.frame_current_final,
     ):
         return
     if session:
         session.frame = None
-    for obj in guides_in(view.scene):
+    for obj in guides_in(scene.original):
         # Beside a window this runs on the render thread, so it writes no more than it must.
         if is_live(obj) and (bpy.app.background or not obj.hide_render):
-            _recompute(obj, view, None)
+            _recompute(obj, scene, None)
 
 
 def _is_heavy_drag() -> bool:
@@ -202,7 +202,7 @@ def write_deferred(*_: Any) -> None:
         return
     for guide in session.guides if session.deferred else ():
         if guide.session_uid in session.deferred:
-            _recompute(guide, session.view, None)
+            _recompute(guide, session.scene, None)
     session.deferred.clear()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.batch_tracer import Course
+from ...core.arc.batch_tracer import BatchTracer
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import UP, Parabola
 from ...core.arc.rules import Rules
@@ -20,7 +20,7 @@ from ...core.reach import tiles
 from ...core.reach.reach_map import ReachMap, map_tiles
 from ...core.reach.tiles import Region
 from ...scene.counters import work
-from ...scene.evaluated_scene import View
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.level_index import cache
 from ...scene.index.obstacles import SceneObstacles
 from ..arc.compute import arc_result, explain, rules_of, valid_reason
@@ -44,31 +44,31 @@ class Setup:
     settings: ReachSettings
 
     @classmethod
-    def given(cls, start: Any, settings: Mapping[str, Any]) -> tuple["Setup", View]:
-        view = View.of(start, "start")
-        return cls(start, resolve_teleport(ReachSettings, settings, view.meter)), view
+    def given(cls, start: Any, settings: Mapping[str, Any]) -> tuple["Setup", EvaluatedScene]:
+        scene = EvaluatedScene.of(start, "start")
+        return cls(start, resolve_teleport(ReachSettings, settings, scene.meter)), scene
 
     @classmethod
-    def stored(cls, guide: Object, view: View) -> "Setup":
+    def stored(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
         group = data_of(guide).reach
-        settings = resolve_teleport(ReachSettings, load(group, ReachSettings), view.meter)
+        settings = resolve_teleport(ReachSettings, load(group, ReachSettings), scene.meter)
         return cls(source(guide, group.start, "start"), settings)
 
-    def obstacles(self, view: View) -> SceneObstacles:
+    def obstacles(self, scene: EvaluatedScene) -> SceneObstacles:
         settings = self.settings
         own = self.start, settings["head"]
         return SceneObstacles(
-            cache.get(view), own, settings["ignore"], settings["allowed"], settings["region"]
+            cache.get(scene), own, settings["ignore"], settings["allowed"], settings["region"]
         )
 
-    def region(self, view: View) -> Region | None:
-        return None if (obj := self.settings["region"]) is None else _region(obj, view)
+    def region(self, scene: EvaluatedScene) -> Region | None:
+        return None if (obj := self.settings["region"]) is None else _region(obj, scene)
 
-    def extent(self, view: View) -> tuple[Array, Array]:
+    def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
         """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
-        if (region := self.region(view)) is None:
+        if (region := self.region(scene)) is None:
             return np.full(3, -np.inf), np.full(3, np.inf)
-        pad = self.settings["player_radius"] + 0.01 * view.meter
+        pad = self.settings["player_radius"] + 0.01 * scene.meter
         growth = np.array([pad, pad, np.inf])
         return region.low - growth, region.high + growth
 
@@ -117,10 +117,10 @@ class Survey:
     rules: Rules
     floors: list[tuple[Object, str]]  # What each tile lies on, and its name.
 
-    def result(self, setup: Setup, view: View) -> Reach:
+    def result(self, setup: Setup, scene: EvaluatedScene) -> Reach:
         return Reach(
             **totals(self.reach),
-            marks=tuple(result for result, _ in marks.judge(self.reach, self.rules, view)),
+            marks=tuple(result for result, _ in marks.judge(self.reach, self.rules, scene)),
             _map=self.reach,
             _rules=self.rules,
             _floors=self.floors,
@@ -147,16 +147,16 @@ def totals(reach: ReachMap) -> dict[str, Any]:
     }
 
 
-def survey(setup: Setup, view: View) -> Job[Survey]:
-    settings, rules = setup.settings, rules_of(setup.settings, view.meter)
-    obstacles, region, size = setup.obstacles(view), setup.region(view), settings["tile_size"]
-    footing = _footing(setup.start, view, obstacles, rules)
+def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
+    settings, rules = setup.settings, rules_of(setup.settings, scene.meter)
+    obstacles, region, size = setup.obstacles(scene), setup.region(scene), settings["tile_size"]
+    footing = _footing(setup.start, scene, obstacles, rules)
     if region is not None and not region.contains(footing.end[:, None])[0]:
         raise ShadowReachError(
             f'The floor under the start "{setup.start.name}" is outside the region. '
             "Move the start into it, or enlarge the region."
         )
-    extent = setup.extent(view)
+    extent = setup.extent(scene)
     if (count := obstacles.triangle_count(*extent)) > MAX_TRIANGLES:
         raise ShadowReachError(
             f"The level has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}. "
@@ -165,22 +165,24 @@ def survey(setup: Setup, view: View) -> Job[Survey]:
     faces = obstacles.faces_in(*extent)
     tiles.check_size(faces, rules, size, region)
     yield 0.0
-    course = Course(faces, rules)
+    tracer = BatchTracer(faces, rules)
     assert footing.hit is not None
     found = yield from stage(
-        tiles.find(course, size, region, footing.end, footing.hit), 0, TILES_SHARE
+        tiles.find(tracer, size, region, footing.end, footing.hit), 0, TILES_SHARE
     )
-    searched = map_tiles(course, found, size, settings["hand_height"], settings["max_hops"])
+    searched = map_tiles(tracer, found, size, settings["hand_height"], settings["max_hops"])
     reach, rows = yield from stage(searched, TILES_SHARE, 1)
-    work["flights traced"] += course.flights_traced
+    work["flights traced"] += tracer.flights_traced
     owners = {row: obstacles.owner(row) for row in np.unique(rows).tolist()}
     named = {row: (obj, obj.name) for row, obj in owners.items()}
     return Survey(reach, rules, [named[row] for row in rows.tolist()])
 
 
-def _footing(start: Object, view: View, obstacles: SceneObstacles, rules: Rules) -> Landing:
+def _footing(
+    start: Object, scene: EvaluatedScene, obstacles: SceneObstacles, rules: Rules
+) -> Landing:
     """The start's floor, judged as the landing of an arc straight down."""
-    above = view.matrix(start, "start")[:3, 3] + _SUNK_START * rules.meter * UP
+    above = scene.matrix(start, "start")[:3, 3] + _SUNK_START * rules.meter * UP
     falling = replace(rules, max_time=math.inf, time_limit="FIXED")
     landing = land(Parabola(above, -UP * rules.speed, 0), None, obstacles, falling)
     if landing.status is Status.NO_HIT:
@@ -195,12 +197,12 @@ def _footing(start: Object, view: View, obstacles: SceneObstacles, rules: Rules)
     return landing
 
 
-def _region(obj: Object, view: View) -> Region:
-    matrix = view.matrix(obj, "region")[:3]
+def _region(obj: Object, scene: EvaluatedScene) -> Region:
+    matrix = scene.matrix(obj, "region")[:3]
     if obj.type == "EMPTY":
         center, half = np.zeros(3), np.full(3, obj.empty_display_size)
     else:
-        corners = np.array(obj.evaluated_get(view.depsgraph).bound_box)
+        corners = np.array(obj.evaluated_get(scene.depsgraph).bound_box)
         center, half = corners.mean(axis=0), np.ptp(corners, axis=0) / 2
     origin, axes = matrix[:, :3] @ center + matrix[:, 3], matrix[:, :3] * half
     if not axes[:, 2].any():

@@ -13,7 +13,7 @@ from ...core.arc.rules import Rules
 from ...core.errors import ShadowReachError
 from ...core.jobs import READY, Job
 from ...core.reach.reach_map import ReachMap
-from ...scene.evaluated_scene import View
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
 from ...scene.write.objects import is_editable, is_guide, own_data, place, remove
 from ..arc import guide as teleport
@@ -26,33 +26,33 @@ from .compute import Setup, Survey, as_point, survey, totals
 _ROUTE_TUBE = 0.05  # Meters. Thicker than an arc's, because a route is seen from afar.
 
 
-def add(setup: Setup, view: View) -> Job[Object]:
-    check_scene(view)
-    surveyed = yield from survey(setup, view)
-    return create(setup, view, surveyed)
+def add(setup: Setup, scene: EvaluatedScene) -> Job[Object]:
+    check_scene(scene)
+    surveyed = yield from survey(setup, scene)
+    return create(setup, scene, surveyed)
 
 
-def create(setup: Setup, view: View, surveyed: Survey) -> Object:
+def create(setup: Setup, scene: EvaluatedScene, surveyed: Survey) -> Object:
     name = f"{setup.start.name} Reach"
-    guide = new_guide(view, name, bpy.data.meshes.new(name), "REACH")
+    guide = new_guide(scene, name, bpy.data.meshes.new(name), "REACH")
     for channel in ("location", "rotation", "scale"):
         setattr(guide, f"lock_{channel}", (True,) * 3)  # Nothing would put a moved map back.
     save(data_of(guide).reach, {**setup.settings, "start": setup.start})
-    _write(guide, view, surveyed)
+    _write(guide, scene, surveyed)
     return guide
 
 
-def update(guide: Object, view: View) -> Job[None]:
-    surveyed = yield from survey(Setup.stored(guide, view), view)
+def update(guide: Object, scene: EvaluatedScene) -> Job[None]:
+    surveyed = yield from survey(Setup.stored(guide, scene), scene)
     yield READY
-    _write(guide, view, surveyed)
+    _write(guide, scene, surveyed)
 
 
-def _write(guide: Object, view: View, surveyed: Survey) -> None:
+def _write(guide: Object, scene: EvaluatedScene, surveyed: Survey) -> None:
     group, reach = data_of(guide).reach, surveyed.reach
-    fingerprint = _fingerprint(guide, view)
-    place(guide, view, np.eye(4), np.ones(3))
-    tile_mesh.write(own_data(guide), reach, view.meter)
+    fingerprint = _fingerprint(guide, scene)
+    place(guide, scene, np.eye(4), np.ones(3))
+    tile_mesh.write(own_data(guide), reach, scene.meter)
     save(group, totals(reach))
     grid = {
         "count": len(reach.hops),
@@ -62,7 +62,7 @@ def _write(guide: Object, view: View, surveyed: Survey) -> None:
     group.made_with = json.dumps({"rules": asdict(surveyed.rules), "grid": grid})
     group.fingerprint = fingerprint
     _drop_route(guide)
-    _judge_marks(guide, view)
+    _judge_marks(guide, scene)
     report(guide)
 
 
@@ -79,51 +79,53 @@ def tile_at(guide: Object, point: Iterable[float]) -> int | None:
     return reach.tile_at(as_point(point), rules)
 
 
-def maps_in(view: View) -> list[Object]:
-    guides = (obj for obj in guides_in(view.scene) if is_editable(obj) and obj.type == "MESH")
+def maps_in(scene: EvaluatedScene) -> list[Object]:
+    guides = (obj for obj in guides_in(scene.original) if is_editable(obj) and obj.type == "MESH")
     return [obj for obj in guides if data_of(obj).kind == "REACH" and data_of(obj).format <= FORMAT]
 
 
-def judge_all_marks(view: View) -> None:
-    for guide in maps_in(view):
+def judge_all_marks(scene: EvaluatedScene) -> None:
+    for guide in maps_in(scene):
         try:
-            _judge_marks(guide, view)
+            _judge_marks(guide, scene)
         except ShadowReachError as error:
             report(guide, warning=str(error))
 
 
-def _judge_marks(guide: Object, view: View) -> None:
-    judged = marks.judge(*stored_map(guide), view)
+def _judge_marks(guide: Object, scene: EvaluatedScene) -> None:
+    judged = marks.judge(*stored_map(guide), scene)
     rows = data_of(guide).reach.marks
     rows.clear()
     for result, tile in judged:
         row = rows.add()
         row.object, row.expect, row.passed = result.object, result.expect, result.passed
-        row.location = view.world_matrix(result.object).translation
+        row.location = scene.world_matrix(result.object).translation
         row.tile = -1 if tile is None else tile
         row.hops = -1 if result.hops is None else result.hops
 
 
-def is_outdated(guide: Object, view: View) -> bool:
+def is_outdated(guide: Object, scene: EvaluatedScene) -> bool:
     """Whether the level, the start, the settings or a mark has changed since the map was made."""
     group = data_of(guide).reach
     try:
         judged = {row.object: row.location for row in group.marks}
-        places = {obj: view.world_matrix(obj).translation for obj, _ in marks.marks_in(view.scene)}
-        return judged != places or bool(group.fingerprint != _fingerprint(guide, view))
+        places = {
+            obj: scene.world_matrix(obj).translation for obj, _ in marks.marks_in(scene.original)
+        }
+        return judged != places or bool(group.fingerprint != _fingerprint(guide, scene))
     except ShadowReachError:
         return True
 
 
-def _fingerprint(guide: Object, view: View) -> str:
+def _fingerprint(guide: Object, scene: EvaluatedScene) -> str:
     """By content, so that it holds across saving, and undoing an edit makes the map good again."""
-    setup = Setup.stored(guide, view)
-    obstacles, settings, region = setup.obstacles(view), setup.settings, setup.region(view)
-    rows = obstacles.rows_in(*setup.extent(view))
+    setup = Setup.stored(guide, scene)
+    obstacles, settings, region = setup.obstacles(scene), setup.settings, setup.region(scene)
+    rows = obstacles.rows_in(*setup.extent(scene))
     level = np.sort(obstacles.level.fingerprint[rows] + obstacles.allows(rows))
-    places = [view.matrix(setup.start, "start")[:3, 3], *(region.rows if region else ())]
+    places = [scene.matrix(setup.start, "start")[:3, 3], *(region.rows if region else ())]
     inputs = (
-        rules_of(settings, view.meter),
+        rules_of(settings, scene.meter),
         settings["tile_size"],
         settings["hand_height"],
         settings["max_hops"],
@@ -132,7 +134,7 @@ def _fingerprint(guide: Object, view: View) -> str:
     return hashlib.blake2b(level.tobytes() + repr(inputs).encode(), digest_size=16).hexdigest()
 
 
-def draw_route(guide: Object, view: View, tile: int | None) -> int | None:
+def draw_route(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
     """Replace the map's route with the one to this tile. Returns its hops, if there is one."""
     checked(guide, "REACH")
     reach, rules = stored_map(guide)
@@ -140,7 +142,7 @@ def draw_route(guide: Object, view: View, tile: int | None) -> int | None:
     if tile is None or not (landings := reach.route(tile)):
         return reach.hops_at(tile)
     name, radius = f"{guide.name} Route", teleport.ring_radius(rules.player_radius, rules.meter)
-    route = new_guide(view, name, curves.new_curve(name, _ROUTE_TUBE * rules.meter), "ROUTE")
+    route = new_guide(scene, name, curves.new_curve(name, _ROUTE_TUBE * rules.meter), "ROUTE")
     splines = [
         spline
         for hop in landings
@@ -152,7 +154,7 @@ def draw_route(guide: Object, view: View, tile: int | None) -> int | None:
     curves.paint(route, teleport.GREEN)
     data_of(guide).reach.route = route
     route.parent = guide  # Unlike a pointer of ours, this lets go of a map that is deleted.
-    place(route, view, np.eye(4), np.ones(3))
+    place(route, scene, np.eye(4), np.ones(3))
     return len(landings)
 
 

@@ -5,27 +5,27 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arc.batch_tracer import Course
+from ...core.arc.batch_tracer import BatchTracer
 from ...core.arc.parabola import UP
 from ...core.arc.rules import Rules
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
 from ...core.reach.reach_map import ReachMap
-from ...scene.evaluated_scene import View
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.families import Family, read_families
 from ..objects import check_scene
 from ..results import MarkResult
 from ..storage import EXPECTATIONS, scene_data
 
 
-def set_mark(obj: Object, expect: Any, view: View) -> None:
+def set_mark(obj: Object, expect: Any, scene: EvaluatedScene) -> None:
     """An `expect` of None clears the mark."""
     choices = [item[0] for item in EXPECTATIONS]
     if expect is not None and expect not in choices:
         raise ShadowReachError(f"A mark cannot be {expect!r}. Use {', '.join(choices)} or None.")
-    check_scene(view)
-    stored = scene_data(view.scene).marks
+    check_scene(scene)
+    stored = scene_data(scene.original).marks
     for index in reversed(range(len(stored))):
         if stored[index].object in (obj, None):
             stored.remove(index)
@@ -41,10 +41,12 @@ def marks_in(scene: Scene) -> list[tuple[Object, str]]:
     return [(mark.object, mark.expect) for mark in stored if mark.object in present]
 
 
-def judge(reach: ReachMap, rules: Rules, view: View) -> list[tuple[MarkResult, int | None]]:
+def judge(
+    reach: ReachMap, rules: Rules, scene: EvaluatedScene
+) -> list[tuple[MarkResult, int | None]]:
     """Each mark's result, and the tile that decides it."""
-    marks = marks_in(view.scene)
-    families = read_families(view, [[obj] for obj, _ in marks]) if marks else []
+    marks = marks_in(scene.original)
+    families = read_families(scene, [[obj] for obj, _ in marks]) if marks else []
     judged: list[tuple[MarkResult, int | None]] = []
     for (obj, expect), family in zip(marks, families, strict=True):
         if len(own := _tiles_on(family, reach, rules)):
@@ -53,7 +55,7 @@ def judge(reach: ReachMap, rules: Rules, view: View) -> list[tuple[MarkResult, i
                 reached[reach.hops[reached].argmin()] if len(reached) else own[0]
             )
         else:
-            tile = reach.tile_at(view.matrix(obj, "mark")[:3, 3], rules)
+            tile = reach.tile_at(scene.matrix(obj, "mark")[:3, 3], rules)
         hops = reach.hops_at(tile)
         passed = (hops is not None) == (expect == "MUST_REACH")
         judged.append((MarkResult(obj, expect, passed, hops, tile is not None), tile))
@@ -67,11 +69,11 @@ def describe(hops: int | None, on_floor: bool) -> str:
 
 
 def _tiles_on(family: Family, reach: ReachMap, rules: Rules) -> Array:
-    parts = [corners for body in family.bodies for corners in body.corners()]
+    parts = [corners for body in family.meshes for corners in body.corners()]
     corners = np.concatenate([np.empty((0, 3, 3)), *parts])
     faces = Faces.of(corners, np.zeros(len(corners), int), np.ones(len(corners), bool))
     if not len(faces):
         return np.empty(0, int)
     near = 0.005 * rules.meter
-    _, face = Course(faces, rules).above((reach.points - near * UP).T, 0, 2 * near)
+    _, face = BatchTracer(faces, rules).above((reach.points - near * UP).T, 0, 2 * near)
     return np.flatnonzero(face >= 0)

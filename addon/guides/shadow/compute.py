@@ -10,13 +10,12 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.errors import NoShadowError, ShadowReachError
-from ...core.geometry import placed_meshes as bodies
-from ...core.geometry import polygon
+from ...core.geometry import placed_meshes, polygon
 from ...core.geometry.arrays import Array
 from ...core.shadow.fitting import Box, GroundShadow
 from ...core.shadow.projection import Ground
 from ...scene.counters import work
-from ...scene.evaluated_scene import View, axis, lineage, require
+from ...scene.evaluated_scene import EvaluatedScene, axis, lineage, require
 from ...scene.families import Family, read_families, render_differences
 from ..declaration import resolve
 from ..objects import source
@@ -35,18 +34,20 @@ class Setup:
     settings: ShadowSettings
 
     @classmethod
-    def given(cls, casters: Any, sun: Any, settings: Mapping[str, Any]) -> tuple["Setup", View]:
+    def given(
+        cls, casters: Any, sun: Any, settings: Mapping[str, Any]
+    ) -> tuple["Setup", EvaluatedScene]:
         objects = object_list(casters, "caster")
-        view = View.of(objects[0], "caster")
-        resolved = resolve(ShadowSettings, settings, view.meter)
-        sun = suns.choose(view.scene, view.layer) if sun is None else sun
-        return cls(objects, sun, resolved), view
+        scene = EvaluatedScene.of(objects[0], "caster")
+        resolved = resolve(ShadowSettings, settings, scene.meter)
+        sun = suns.choose(scene.original, scene.layer) if sun is None else sun
+        return cls(objects, sun, resolved), scene
 
     @classmethod
-    def stored(cls, guide: Object, view: View) -> "Setup":
+    def stored(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
         group = data_of(guide).shadow
         casters = [source(guide, caster.object, "caster") for caster in group.casters]
-        settings = resolve(ShadowSettings, load(group, ShadowSettings), view.meter)
+        settings = resolve(ShadowSettings, load(group, ShadowSettings), scene.meter)
         sun = source(guide, group.sun, "Sun")
         for obj in filter(None, (*casters, sun, settings["ground"])):
             if guide.session_uid in lineage(obj):
@@ -71,7 +72,7 @@ class Fit:
         """The shadow of the geometry, even if the box is around that of the bounding box."""
         if self.settings["source"] == "GEOMETRY":
             return self.shadow
-        return GroundShadow(self.family.bodies, self.shadow.ground, self.shadow.light)
+        return GroundShadow(self.family.meshes, self.shadow.ground, self.shadow.light)
 
     @property
     def warnings(self) -> list[str]:
@@ -114,18 +115,18 @@ def object_list(objects: Any, role: str) -> list[Object]:
     return list(dict.fromkeys(listed))
 
 
-def measure(setup: Setup, view: View, family: Family | None = None) -> Fit:
+def measure(setup: Setup, scene: EvaluatedScene, family: Family | None = None) -> Fit:
     """`family` is the casters, if the caller has read them already."""
     work["shadows measured"] += 1
     settings = setup.settings
     for caster in setup.casters:
-        view.check(caster, "caster")
-    light, ground = suns.light_direction(view, setup.sun), ground_of(settings, view)
-    family = family or read_families(view, [setup.casters], settings["ground"])[0]
-    if not (casters := family.bodies):
+        scene.check(caster, "caster")
+    light, ground = suns.light_direction(scene, setup.sun), ground_of(settings, scene)
+    family = family or read_families(scene, [setup.casters], settings["ground"])[0]
+    if not (casters := family.meshes):
         raise _nothing_casts(setup, family)
     if settings["source"] == "BOUNDING_BOX":
-        casters = [bodies.box_body(*bodies.bounds(casters))]
+        casters = [placed_meshes.placed_box(*placed_meshes.bounds(casters))]
     along_sun, max_length = settings["fit"] == "SUN", settings["max_length"]
     with np.errstate(invalid="ignore", over="ignore"):  # Broken vertices get their own refusal.
         shadow = GroundShadow(casters, ground, light, along_sun=along_sun, max_length=max_length)
@@ -134,10 +135,10 @@ def measure(setup: Setup, view: View, family: Family | None = None) -> Fit:
     return Fit(box, settings, shadow, family)
 
 
-def ground_of(settings: ShadowSettings, view: View) -> Ground:
+def ground_of(settings: ShadowSettings, scene: EvaluatedScene) -> Ground:
     if (obj := settings["ground"]) is None:
         return Ground(np.array([0, 0, settings["ground_height"]]), np.eye(3))
-    matrix = view.matrix(obj, "ground")
+    matrix = scene.matrix(obj, "ground")
     x, y = axis(matrix, 0, obj, "ground"), axis(matrix, 1, obj, "ground")
     # From X and Y, because a stretched parent can lean the Z axis off the plane's true normal.
     normal = axis(np.cross(x, y)[:, None], 0, obj, "ground")

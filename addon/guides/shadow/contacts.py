@@ -11,7 +11,7 @@ from ...core.geometry import polygon
 from ...core.jobs import Job
 from ...core.shadow.contact import footprint_near, touches
 from ...scene.counters import work
-from ...scene.evaluated_scene import View
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.families import Family, read_families
 from ..frames import frame_range, runs, sample
 from ..objects import checked
@@ -53,24 +53,24 @@ def find(
     """The exact test is costly, so it is made only if asked for."""
     checked(guide, "SHADOW", writing=False)
     bounds.refuse_swept(guide)
-    view = View.of(guide, "guide")
+    scene = EvaluatedScene.of(guide, "guide")
     listed = object_list(obstacles, "obstacle")
     for obstacle in listed:
-        view.check(obstacle, "obstacle")
-    frames = frame_range(view.scene, frame_start, frame_end)
+        scene.check(obstacle, "obstacle")
+    frames = frame_range(scene.original, frame_start, frame_end)
     solid: set[int] = set()
 
     def test() -> tuple[set[int], set[int]]:
-        setup = Setup.stored(guide, view)
+        setup = Setup.stored(guide, scene)
         groups = [setup.casters, *([obstacle] for obstacle in listed)]
-        casters, *others = read_families(view, groups, setup.settings["ground"])
-        solid.update(number for number, family in enumerate(others) if family.bodies)
+        casters, *others = read_families(scene, groups, setup.settings["ground"])
+        solid.update(number for number, family in enumerate(others) if family.meshes)
         try:
-            return _touched(measure(setup, view, casters), others, exact)
+            return _touched(measure(setup, scene, casters), others, exact)
         except NoShadowError:
             return set(), set()
 
-    found = yield from sample(view, frames, test)
+    found = yield from sample(scene, frames, test)
     if not solid:
         raise ShadowReachError(
             "The obstacles have no visible geometry; guides and the ground do not count. "
@@ -85,7 +85,7 @@ def _touched(fit: Fit, obstacles: Sequence[Family], exact: bool) -> tuple[set[in
     by_guide, exactly = set(), set()
     for number, family in enumerate(obstacles):
         work["obstacles tested"] += 1
-        footprint = footprint_near(family.bodies, ground, fit.box) if family.bodies else None
+        footprint = footprint_near(family.meshes, ground, fit.box) if family.meshes else None
         if footprint is None or not touches(footprint, [shape[None]]):
             continue
         by_guide.add(number)

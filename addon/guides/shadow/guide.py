@@ -11,7 +11,7 @@ from ...core.errors import ShadowReachError
 from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
 from ...core.shadow.fitting import Box
-from ...scene.evaluated_scene import View, lineage
+from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write.objects import assign, place, remove, write_prism
 from ..objects import Watch, check_scene, new_guide, report
 from ..storage import data_of, save
@@ -22,18 +22,18 @@ UNIT_SQUARE = polygon.rectangle(np.full(2, -0.5), np.full(2, 0.5))
 _OUTLINE_POINTS = 200_000
 
 
-def add(setup: Setup, view: View, fit: Fit) -> Object:
-    guide = create(setup, view)
-    write(guide, view, fit.box, fit.footprint(), fit.warnings)
+def add(setup: Setup, scene: EvaluatedScene, fit: Fit) -> Object:
+    guide = create(setup, scene)
+    write(guide, scene, fit.box, fit.footprint(), fit.warnings)
     return guide
 
 
-def create(setup: Setup, view: View, name: str = "") -> Object:
+def create(setup: Setup, scene: EvaluatedScene, name: str = "") -> Object:
     """A guide that has its sources and settings, but no shape yet."""
-    check_scene(view)
+    check_scene(scene)
     name = name or f"{setup.casters[0].name} Shadow"
     mesh = None if setup.settings["shape"] == "EMPTY" else bpy.data.meshes.new(name)
-    guide = new_guide(view, name, mesh, "SHADOW")
+    guide = new_guide(scene, name, mesh, "SHADOW")
     guide.empty_display_type, guide.empty_display_size = "CUBE", 0.5
     guide.display_type = "WIRE"
     guide.visible_camera = False
@@ -44,10 +44,10 @@ def create(setup: Setup, view: View, name: str = "") -> Object:
     return guide
 
 
-def update(guide: Object, view: View) -> Watch:
-    setup = Setup.stored(guide, view)
-    fit = measure(setup, view)
-    write(guide, view, fit.box, fit.footprint(), fit.warnings)
+def update(guide: Object, scene: EvaluatedScene) -> Watch:
+    setup = Setup.stored(guide, scene)
+    fit = measure(setup, scene)
+    write(guide, scene, fit.box, fit.footprint(), fit.warnings)
     seen = {member.session_uid for member in fit.family.members} | fit.family.sources
     seen.update(lineage(setup.sun), lineage(setup.settings["ground"]))
     roots = {caster.session_uid for caster in setup.casters}
@@ -55,11 +55,13 @@ def update(guide: Object, view: View) -> Watch:
     return Watch(seen, roots, answer=fit if light_enough else None)
 
 
-def write(guide: Object, view: View, box: Box, footprint: Array, warnings: Sequence[str]) -> None:
+def write(
+    guide: Object, scene: EvaluatedScene, box: Box, footprint: Array, warnings: Sequence[str]
+) -> None:
     group = data_of(guide).shadow
     # A hull keeps a scale of 1, because engines dislike stretched convex colliders.
     is_hull = group.shape == "HULL" and guide.type == "MESH"
-    place(guide, view, box.placement, np.ones(3) if is_hull else box.size)
+    place(guide, scene, box.placement, np.ones(3) if is_hull else box.size)
     if guide.type == "MESH":
         write_prism(guide, *((footprint, box.size[2]) if is_hull else (UNIT_SQUARE, 1.0)))
     assign(group, "size", box.size)
@@ -88,11 +90,11 @@ def has_wrong_type(guide: Object) -> bool:
     return (shape == "EMPTY") != (guide.type == "EMPTY")
 
 
-def replace(guide: Object, view: View, successor: Object) -> None:
+def replace(guide: Object, scene: EvaluatedScene, successor: Object) -> None:
     """Give a new guide the old one's place: Blender cannot turn an Empty into a mesh."""
     name, homes = guide.name, guide.users_collection
-    was_active = view.layer.objects.active == guide
-    was_selected = guide.select_get(view_layer=view.layer)
+    was_active = scene.layer.objects.active == guide
+    was_selected = guide.select_get(view_layer=scene.layer)
     for home in successor.users_collection:
         home.objects.unlink(successor)
     for field in ("parent", "parent_type", "parent_bone", "rotation_mode", "hide_render"):
@@ -111,6 +113,6 @@ def replace(guide: Object, view: View, successor: Object) -> None:
     remove(guide)
     successor.name = name
     if was_selected:
-        successor.select_set(True, view_layer=view.layer)
+        successor.select_set(True, view_layer=scene.layer)
     if was_active:
-        view.layer.objects.active = successor
+        scene.layer.objects.active = successor

@@ -4,7 +4,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...scene.evaluated_scene import View, axis
+from ...scene.evaluated_scene import EvaluatedScene, axis
 from ..storage import is_sun, scene_data
 
 
@@ -30,8 +30,8 @@ def choose(scene: Scene, layer: ViewLayer) -> Object:
     raise ShadowReachError(f"There are several Suns: {names}. Select or pick the one to use.")
 
 
-def light_direction(view: View, sun: Object) -> Array:
-    matrix = view.matrix(sun, "Sun")
+def light_direction(scene: EvaluatedScene, sun: Object) -> Array:
+    matrix = scene.matrix(sun, "Sun")
     if not is_sun(sun):
         raise ShadowReachError(f'"{sun.name}" is not a Sun. Choose a light of type Sun.')
     return -axis(matrix, 2, sun, "Sun")

@@ -9,35 +9,35 @@ from bpy.types import Object
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
 from ..depsgraph_changes import Changes
-from ..evaluated_scene import View
+from ..evaluated_scene import EvaluatedScene
 from ..families import is_plain, may_have_geometry
 from ..mesh_listing import local_bounds, scan
 from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of
 from ..write.objects import is_guide
-from .mesh_trees import Solid, Solids
+from .mesh_trees import MeshTree, MeshTrees
 
 _PATCH_LIMIT = 200  # With more objects changed than this, a new scan is quicker.
 _MIX = np.random.default_rng(1).integers(1 << 62, size=15) * 2 + 1
 
 
-class Level:
+class LevelIndex:
     """Where every mesh is, as one row with a world box. Triangles are read only when needed."""
 
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.solids = Solids()
+    def __init__(self, scene: EvaluatedScene) -> None:
+        self.scene = scene
+        self.trees = MeshTrees()
         self._own_meshes: dict[int, SceneMesh] = {}
         self._shared_meshes: dict[int, SceneMesh] = {}
         self._scan({})
 
     def _scan(self, known: dict[int, InstanceMesh]) -> None:
-        self.rows = rows = scan(self.view.depsgraph, _is_scenery)
+        self.rows = rows = scan(self.scene.depsgraph, _is_scenery)
         # Copies that are the same as before take over the old ones' trees.
         rows.meshes = [known.setdefault(mesh.digest, mesh) for mesh in rows.meshes]
-        self._local = local_bounds(rows, self.view.depsgraph)
-        for obj in self.view.in_edit_mode():
+        self._local = local_bounds(rows, self.scene.depsgraph)
+        for obj in self.scene.in_edit_mode():
             for row in np.flatnonzero(rows.owners[: len(rows.real)] == obj.session_uid):
-                self._local[:, row] = bounds_of(obj.evaluated_get(self.view.depsgraph))
+                self._local[:, row] = bounds_of(obj.evaluated_get(self.scene.depsgraph))
         self.low, self.high = _world_boxes(rows.matrices, self._local)
         self._forget("bounds", "fingerprint", "_simple_rows")
 
@@ -68,15 +68,15 @@ class Level:
         if (number := int(self.rows.mesh_numbers[row])) >= 0:
             return self.rows.meshes[number]
         if (mesh := self._own_meshes.get(uid := int(self.rows.owners[row]))) is None:
-            obj, depsgraph = self.rows.objects[uid], self.view.depsgraph
+            obj, depsgraph = self.rows.objects[uid], self.scene.depsgraph
             # Linked duplicates with no modifiers share one evaluated mesh.
             address = hash(obj.evaluated_get(depsgraph).data)
             mesh = self._shared_meshes.setdefault(address, SceneMesh(obj, depsgraph))
             self._own_meshes[uid] = mesh
         return mesh
 
-    def solid(self, row: int) -> Solid:
-        return self.solids[self.mesh(row)]
+    def tree(self, row: int) -> MeshTree:
+        return self.trees[self.mesh(row)]
 
     def update(self, changes: Changes) -> Array:
         """Catch up with the scene. Returns (6, N) boxes where geometry came, went or changed."""
@@ -86,7 +86,7 @@ class Level:
             not changes.scene
             and len(edited) <= _PATCH_LIMIT
             and all(uid in self._simple_rows for uid in edited)
-            and all(is_plain(changes.objects[uid], self.view) for uid in edited)
+            and all(is_plain(changes.objects[uid], self.scene) for uid in edited)
             # A collection that is listed alone may have had its instance offset moved.
             and (bool(changes.objects) or not changes.collections)
         )
@@ -112,7 +112,7 @@ class Level:
 
     def _patch(self, uid: int, reshaped: bool) -> Array:
         rows, row = self.rows, self._simple_rows[uid]
-        evaluated = rows.objects[uid].evaluated_get(self.view.depsgraph)
+        evaluated = rows.objects[uid].evaluated_get(self.scene.depsgraph)
         matrix = np.array(evaluated.matrix_world)[:3]
         if not reshaped and np.array_equal(matrix, rows.matrices[row]):
             return np.empty((6, 0))
@@ -148,7 +148,7 @@ class Level:
             if all(each in current and each not in reshaped for each in (uid, mesh.uid))
         }
         self._shared_meshes.clear()  # Blender reuses addresses.
-        self.solids.keep_only({*self._own_meshes.values(), *self.rows.meshes})
+        self.trees.keep_only({*self._own_meshes.values(), *self.rows.meshes})
 
 
 def _is_scenery(obj: Object) -> bool:
@@ -176,15 +176,15 @@ class LevelCache:
     """Holds the index of one viewport depsgraph, but only while somebody reports its changes."""
 
     def __init__(self) -> None:
-        self.level: Level | None = None
+        self.level: LevelIndex | None = None
         # Asks to have changes reported from now on, and says whether they will be.
         self.watch: Callable[[], bool] = lambda: False
 
-    def get(self, view: View) -> Level:
-        if view.depsgraph.mode != "VIEWPORT" or not self.watch():
-            return Level(view)
-        if self.level is None or self.level.view != view:
-            self.level = Level(view)
+    def get(self, scene: EvaluatedScene) -> LevelIndex:
+        if scene.depsgraph.mode != "VIEWPORT" or not self.watch():
+            return LevelIndex(scene)
+        if self.level is None or self.level.scene != scene:
+            self.level = LevelIndex(scene)
         return self.level
 
 

@@ -16,7 +16,7 @@ _TREE_COST = 50  # What the smallest mesh costs, counted in triangles.
 _FEW_TRIANGLES = 256
 
 
-class Solid:
+class MeshTree:
     """One mesh, ready for queries in its own space."""
 
     def __init__(self, mesh: AnyMesh) -> None:
@@ -62,27 +62,27 @@ def ray_tree(points: Array, triangles: Array) -> BVHTree:
     return BVHTree.FromPolygons(points.tolist(), triangles.tolist(), all_triangles=True)
 
 
-class Solids:
+class MeshTrees:
     """The solids that were used last, up to the budget."""
 
     def __init__(self) -> None:
-        self._solids: OrderedDict[AnyMesh, Solid] = OrderedDict()
+        self._trees: OrderedDict[AnyMesh, MeshTree] = OrderedDict()
         self.cost = 0
 
-    def __getitem__(self, mesh: AnyMesh) -> Solid:
-        if (solid := self._solids.get(mesh)) is None:
-            solid = self._solids[mesh] = Solid(mesh)
-            self.cost += solid.cost
-            while self.cost > TRIANGLE_BUDGET and len(self._solids) > 1:
-                self.drop(next(iter(self._solids)))
-        self._solids.move_to_end(mesh)
-        return solid
+    def __getitem__(self, mesh: AnyMesh) -> MeshTree:
+        if (tree := self._trees.get(mesh)) is None:
+            tree = self._trees[mesh] = MeshTree(mesh)
+            self.cost += tree.cost
+            while self.cost > TRIANGLE_BUDGET and len(self._trees) > 1:
+                self.drop(next(iter(self._trees)))
+        self._trees.move_to_end(mesh)
+        return tree
 
     def drop(self, mesh: AnyMesh) -> None:
-        if (solid := self._solids.pop(mesh, None)) is not None:
-            self.cost -= solid.cost
+        if (tree := self._trees.pop(mesh, None)) is not None:
+            self.cost -= tree.cost
             mesh.unload()
 
     def keep_only(self, meshes: set[AnyMesh]) -> None:
-        for mesh in self._solids.keys() - meshes:
+        for mesh in self._trees.keys() - meshes:
             self.drop(mesh)

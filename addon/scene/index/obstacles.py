@@ -11,8 +11,8 @@ from ...core.arc.tracer import RayCaster
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
 from ..evaluated_scene import ids_of, lineage
-from . import ray_casters as rays
-from .level_index import Level
+from . import ray_casters
+from .level_index import LevelIndex
 
 
 class SceneObstacles:
@@ -20,7 +20,7 @@ class SceneObstacles:
 
     def __init__(
         self,
-        level: Level,
+        level: LevelIndex,
         own: Iterable[Object | None],
         ignore: Collection | None,
         allowed: Collection | None,
@@ -52,14 +52,14 @@ class SceneObstacles:
         return math.inf
 
     def ray_caster(self, low: Array, high: Array) -> RayCaster:
-        return rays.choose(self.level, self.level.rows_in(low, high))
+        return ray_casters.choose(self.level, self.level.rows_in(low, high))
 
     def rows_in(self, low: Array, high: Array) -> Array:
         return self._solid(self.level.rows_in(low, high))
 
     def faces_in(self, low: Array, high: Array) -> Faces:
         level, rows = self.level, self.rows_in(low, high)
-        parts = [level.solid(row).corners_in(level.rows.matrices[row], low, high) for row in rows]
+        parts = [level.tree(row).corners_in(level.rows.matrices[row], low, high) for row in rows]
         counts = np.array([len(part) for part in parts], np.intp)
         corners = np.concatenate([np.empty((0, 3, 3)), *parts])
         return Faces.of(corners, rows.repeat(counts), self.allows(rows).repeat(counts))
@@ -67,7 +67,7 @@ class SceneObstacles:
     def triangle_count(self, low: Array, high: Array) -> int:
         """How many triangles the meshes that reach into a box have."""
         uses = Counter(map(self.level.mesh, self.rows_in(low, high).tolist()))
-        return sum(count * len(self.level.solids[mesh].triangles) for mesh, count in uses.items())
+        return sum(count * len(self.level.trees[mesh].triangles) for mesh, count in uses.items())
 
     def allows(self, rows: Array) -> Array:
         if self._allowed is None:

@@ -10,27 +10,27 @@ from mathutils.bvhtree import BVHTree
 from ...core.arc.tracer import RayCaster
 from ...core.geometry.arrays import Array
 from ..counters import work
-from ..evaluated_scene import View
-from .level_index import Level
+from ..evaluated_scene import EvaluatedScene
+from .level_index import LevelIndex
 from .mesh_trees import ray_tree
 
 # `Scene.ray_cast` visits every object for every ray. Up to here that beats building trees.
 _FEW_OBJECTS = 50
 
 
-def choose(level: Level, rows: Array) -> RayCaster:
+def choose(level: LevelIndex, rows: Array) -> RayCaster:
     """The quicker caster, for rays that can meet only these rows."""
     if level.rows.visited <= _FEW_OBJECTS and _blender_sees(level, rows):
-        return scene_rays(level.view)
+        return scene_rays(level.scene)
     return IndexRays(level, rows)
 
 
-def _blender_sees(level: Level, rows: Array) -> bool:
+def _blender_sees(level: LevelIndex, rows: Array) -> bool:
     """Whether these rows are plain meshes, which `Scene.ray_cast` is sure to hit.
 
     It misses flattened objects, faces hidden in Edit Mode, and on 4.2 the meshes of curves.
     """
-    if level.view.depsgraph.mode != "VIEWPORT" or level.view.in_edit_mode():
+    if level.scene.depsgraph.mode != "VIEWPORT" or level.scene.in_edit_mode():
         return False
     instanced = level.rows.mesh_numbers[rows] >= 0
     return not (instanced | _is_flat(level.rows.matrices[rows])).any()
@@ -43,10 +43,12 @@ def _is_flat(matrices: Array) -> Array:
     return flat
 
 
-def scene_rays(view: View) -> RayCaster:
+def scene_rays(scene: EvaluatedScene) -> RayCaster:
     def cast(origin: Sequence[float], direction: Sequence[float], length: float) -> float | None:
         work["scene rays"] += 1
-        hit, location, *_ = view.scene.ray_cast(view.depsgraph, origin, direction, distance=length)
+        hit, location, *_ = scene.original.ray_cast(
+            scene.depsgraph, origin, direction, distance=length
+        )
         return (location - Vector(origin)).length if hit else None
 
     return cast
@@ -55,7 +57,7 @@ def scene_rays(view: View) -> RayCaster:
 class IndexRays:
     """Tests the rows' boxes first, then the tree of each mesh that is left."""
 
-    def __init__(self, level: Level, rows: Array) -> None:
+    def __init__(self, level: LevelIndex, rows: Array) -> None:
         self._level = level
         self._rows = rows
         # With the high corners negated, one comparison tests all six sides.
@@ -81,12 +83,12 @@ class IndexRays:
         return nearest
 
     def _target(self, row: int) -> tuple[Matrix, BVHTree]:
-        matrix, solid = self._level.rows.matrices[row], self._level.solid(row)
+        matrix, tree = self._level.rows.matrices[row], self._level.tree(row)
         if (inverse := _inverse(matrix.tobytes())) is None:
-            points = solid.points @ matrix[:, :3].T + matrix[:, 3]
-            target = Matrix.Identity(4), ray_tree(points, solid.triangles)
+            points = tree.points @ matrix[:, :3].T + matrix[:, 3]
+            target = Matrix.Identity(4), ray_tree(points, tree.triangles)
         else:
-            target = inverse, solid.ray_tree
+            target = inverse, tree.ray_tree
         self._targets[row] = target
         return target
 

@@ -13,7 +13,7 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from .. import bulk
 from ..counters import work
-from ..evaluated_scene import View
+from ..evaluated_scene import EvaluatedScene
 
 PROPERTY = "shadow_reach"
 
@@ -45,11 +45,11 @@ def assign(target: Any, name: str, value: Any) -> None:
         setattr(target, name, value)
 
 
-def parent_matrix(obj: Object, view: View) -> Matrix:
+def parent_matrix(obj: Object, scene: EvaluatedScene) -> Matrix:
     """What the object's parent, or parent bone, contributes to its world matrix."""
     if obj.parent is None:
         return Matrix.Identity(4)
-    parent = obj.parent.evaluated_get(view.depsgraph)
+    parent = obj.parent.evaluated_get(scene.depsgraph)
     if obj.parent_type == "BONE":
         if not parent.pose or not (bone := parent.pose.bones.get(obj.parent_bone)):
             return parent.matrix_world
@@ -64,11 +64,11 @@ def parent_matrix(obj: Object, view: View) -> Matrix:
     return parent.matrix_world
 
 
-def place(obj: Object, view: View, placement: Array, scale: Array) -> None:
+def place(obj: Object, scene: EvaluatedScene, placement: Array, scale: Array) -> None:
     """Put the object at a world location, rotation and scale, whatever its parent does."""
     if obj.parent is not None:
         # Cancelling the parent leaves no shear, which location, rotation and scale cannot hold.
-        assign(obj, "matrix_parent_inverse", parent_matrix(obj, view).inverted_safe())
+        assign(obj, "matrix_parent_inverse", parent_matrix(obj, scene).inverted_safe())
     rotation = Matrix(placement[:3, :3].tolist())
     assign(obj, "location", placement[:3, 3])
     assign(obj, "scale", scale)

@@ -94,9 +94,9 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
         sun = lookup(Object, self.sun) if self.sun else None
         measured, refusals = [], []
         for group in [[caster] for caster in casters] if self.per_object else [casters]:
-            setup, view = shadow.Setup.given(group, sun, given)
+            setup, scene = shadow.Setup.given(group, sun, given)
             try:
-                measured.append((setup, view, shadow.measure(setup, view)))
+                measured.append((setup, scene, shadow.measure(setup, scene)))
             except NoShadowError as error:
                 refusals.append((group[0].name, error))
         if not measured:
@@ -125,8 +125,8 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
         return selection.subject(context, "Select a controller, such as an Empty.")
 
     def act(self, context: Context) -> None:
-        setup, view = arc.Setup.given(self.targets(context), self.chosen())
-        self.finish(context, [teleport.add(setup, view)], setup.settings)
+        setup, scene = arc.Setup.given(self.targets(context), self.chosen())
+        self.finish(context, [teleport.add(setup, scene)], setup.settings)
 
 
 class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
@@ -141,8 +141,8 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
         return selection.subject(context, "Select an object where the player starts.")
 
     def job(self, context: Context) -> Job[None]:
-        setup, view = reach.Setup.given(self.targets(context), self.chosen())
-        guide = yield from reach_map.add(setup, view)
+        setup, scene = reach.Setup.given(self.targets(context), self.chosen())
+        guide = yield from reach_map.add(setup, scene)
         self.finish(context, [guide], setup.settings)
         if guide == selection.active(context):
             guide.select_set(False)  # An outline around every tile would drown the colors.

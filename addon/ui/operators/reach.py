@@ -10,7 +10,7 @@ from ...guides.objects import checked
 from ...guides.reach import guide as reach_map
 from ...guides.reach import marks
 from ...guides.storage import EXPECTATIONS, data_of
-from ...scene.evaluated_scene import View
+from ...scene.evaluated_scene import EvaluatedScene
 from .. import selection
 from .base import BaseOperator
 
@@ -31,10 +31,10 @@ class SHADOW_REACH_OT_mark(BaseOperator):
         return selection.subjects(context, "Select the objects to mark.")
 
     def act(self, context: Any) -> None:
-        view = View.of_scene(context.scene)
+        scene = EvaluatedScene.of_scene(context.scene)
         for obj in self.targets(context):
-            marks.set_mark(obj, None if self.expect == "NONE" else self.expect, view)
-        reach_map.judge_all_marks(view)
+            marks.set_mark(obj, None if self.expect == "NONE" else self.expect, scene)
+        reach_map.judge_all_marks(scene)
 
 
 class SHADOW_REACH_OT_show_route(BaseOperator):
@@ -71,7 +71,7 @@ class SHADOW_REACH_OT_show_route(BaseOperator):
             tile = rows[self.mark].tile if rows[self.mark].tile >= 0 else None
         else:
             tile = reach_map.tile_at(guide, context.scene.cursor.location)
-        hops = reach_map.draw_route(guide, View.of(guide, "guide"), tile)
+        hops = reach_map.draw_route(guide, EvaluatedScene.of(guide, "guide"), tile)
         level = "WARNING" if hops is None else "INFO"
         self.report({level}, f"Route: {marks.describe(hops, tile is not None)}")  # type: ignore[arg-type]
 

@@ -8,7 +8,7 @@ from ...guides.live import updates as live
 from ...guides.reach import guide as reach_map
 from ...guides.reach import marks, tile_mesh
 from ...guides.storage import EXPECTATIONS, data_of
-from ...scene.evaluated_scene import View
+from ...scene.evaluated_scene import EvaluatedScene
 from .. import selection
 from ..operators import presets as saved_presets
 from ..operators.add import SHADOW_REACH_OT_add_reach_map
@@ -47,8 +47,8 @@ def _is_outdated(guide: Object, context: Any) -> bool:
     revision, outdated = _verdicts.get(guide.session_uid, (None, False))
     moving = live.is_dragging() or context.screen.is_animation_playing
     if revision is None or (revision != live.state.revision and not moving):
-        view = View(context.scene, context.view_layer, context.view_layer.depsgraph)
-        outdated = reach_map.is_outdated(guide, view)
+        scene = EvaluatedScene(context.scene, context.view_layer, context.view_layer.depsgraph)
+        outdated = reach_map.is_outdated(guide, scene)
         _verdicts[guide.session_uid] = live.state.revision, outdated
     return outdated
 
