@@ -62,10 +62,8 @@ def crowd() -> None:
     _aim(controller, 0)
     context.view_layer.update()
     theirs, hit = median_time(lambda: _by_chords(controller), 5)
-    cache = inner("scene.index.level_index").cache
-    ours, arc = median_time(
-        lambda: api.trace_arc(controller), 5, lambda _: setattr(cache, "level", None)
-    )
+    runtime = inner("guides.live.state").runtime()
+    ours, arc = median_time(lambda: api.trace_arc(controller), 5, lambda _: runtime.forget())
     agree((arc.end - hit).length < 0.03, "the landing")
     report_speedup("First arc among 10,000 objects", ours, theirs, 1)
     ours, whole, theirs = _drag(controller)
@@ -91,7 +89,7 @@ def terrain() -> None:
 
 
 def dungeon_arc() -> None:
-    if levels.load_dungeon():
+    if levels.load("levels/dungeon.obj"):
         controller = stage.add(
             "Hand", None, (Vector(levels.DUNGEON_FLOOR) + Vector((0, 0, 1.5)))[:]
         )

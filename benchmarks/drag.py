@@ -36,7 +36,7 @@ def window_drag() -> None:
         print("| Drag in a window | | | skipped: set BLENDER to the Blender program | |")
         return
     with tempfile.TemporaryDirectory() as scratch:
-        prepare(blender, Path(scratch), extension.ROOT / "dist/shadow_reach.zip")
+        prepare(blender, Path(scratch), extension.ROOT / "dist/shadow_reach.zip", "benchmarks")
         window = Window(blender, Path(scratch))
         try:
             _compare(window)

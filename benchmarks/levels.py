@@ -1,26 +1,13 @@
 """The scenes that are timed."""
 
 import math
-from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
-from samples import stage
+from samples import public_scenes, shapes, stage
 
-DUNGEON = Path(__file__).resolve().parents[2] / "shared/data/levels/dungeon.obj"
 DUNGEON_FLOOR = (16.83, 0.97, 10.0)
-
-
-def sheet(name: str, points: Any) -> Any:
-    """A mesh of quads through (rows, columns, 3) points."""
-    rows, columns, _ = points.shape
-    first = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].ravel()
-    quads = np.column_stack([first, first + 1, first + columns + 1, first + columns])
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(points.reshape(-1, 3).tolist(), [], quads.tolist())
-    return stage.add(name, mesh)
 
 
 def blob() -> Any:
@@ -28,7 +15,7 @@ def blob() -> Any:
     u, v = np.meshgrid(np.linspace(0, 2 * np.pi, 1000), np.linspace(0.01, np.pi - 0.01, 1000))
     radius = 1 + 0.05 * np.sin(7 * u) * np.sin(9 * v)
     unit = np.dstack([np.cos(u) * np.sin(v), np.sin(u) * np.sin(v), np.cos(v)])
-    obj = sheet("Blob", unit * radius[:, :, None])
+    obj = shapes.sheet("Blob", unit * radius[:, :, None])
     obj.modifiers.new("Wave", "WAVE").height = 0.2
     return obj
 
@@ -38,27 +25,13 @@ def hills(x: Any, y: Any) -> Any:
 
 
 def terrain(side: float, count: int) -> Any:
-    x, y = np.meshgrid(*[np.linspace(-side / 2, side / 2, count)] * 2)
-    return sheet("Terrain", np.dstack([x, y, hills(x, y)]))
+    return shapes.grid(count, side, "Terrain", hills)
 
 
 def scatter(count: int) -> Any:
     """Icospheres of 42 vertices, instanced on random points."""
     points = np.random.default_rng(0).uniform((-200, -200, 1), (200, 200, 5), (count, 3))
-    mesh = bpy.data.meshes.new("Points")
-    mesh.from_pydata(points.tolist(), [], [])
-    tree: Any = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    kinds = ("NodeGroupInput", "GeometryNodeMeshIcoSphere", "GeometryNodeInstanceOnPoints")
-    source, ball, instancer, output = map(tree.nodes.new, (*kinds, "NodeGroupOutput"))
-    ball.inputs["Subdivisions"].default_value = 2
-    tree.links.new(source.outputs[0], instancer.inputs["Points"])
-    tree.links.new(ball.outputs["Mesh"], instancer.inputs["Instance"])
-    tree.links.new(instancer.outputs[0], output.inputs[0])
-    obj = stage.add("Scatter", mesh)
-    obj.modifiers.new("Scatter", "NODES").node_group = tree
-    return obj
+    return shapes.scatter(points.tolist(), "IcoSphere", Subdivisions=2)
 
 
 def crates(count: int) -> list[Any]:
@@ -86,9 +59,10 @@ def outdoors(side: float) -> None:
             hut.location, hut.rotation_euler.z = (x, y, 0), rng.uniform(0, 3)
 
 
-def load_dungeon() -> bool:
-    if DUNGEON.exists():
-        bpy.ops.wm.obj_import(filepath=str(DUNGEON))
+def load(name: str) -> bool:
+    """Bring in a public scene, or else report that its case is skipped."""
+    if path := public_scenes.find(name):
+        public_scenes.bring_in(path)
     else:
-        print("| dungeon.obj | | | skipped: it is not in ../shared/data/levels | |")
-    return DUNGEON.exists()
+        print(f"| {name} | | | skipped: it is not in ${public_scenes.VARIABLE} | |")
+    return path is not None

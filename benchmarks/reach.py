@@ -16,7 +16,7 @@ _SAMPLED_TILES = 40
 
 
 def dungeon() -> None:
-    if levels.load_dungeon():
+    if levels.load("levels/dungeon.obj"):
         _compare("dungeon.obj", levels.DUNGEON_FLOOR)
 
 
@@ -38,7 +38,7 @@ def _compare(title: str, point: stage.Triple) -> None:
     )
     moments: list[tuple[float, float]] = []
     began = time.perf_counter()
-    job = module.survey(*module.Setup.given(start, {}))
+    job = module.survey(*module.Setup.from_arguments(start, {}))
     survey = inner("core.jobs").run(job, lambda done: moments.append((done, time.perf_counter())))
     whole, peak = time.perf_counter() - began, megabytes("VmHWM")
     hops = next(moment for done, moment in moments if done > hops_done + 1e-9) - began

@@ -38,6 +38,6 @@ def main(names: list[str]) -> None:
     print(f"Blender {bpy.app.version_string}\n\n| Work | Ours | Baseline | Result | |")
     print("|---|---|---|---|---|", flush=True)
     for name in names or CASES:
-        command = [sys.executable, "-m", "tools.extension", "benchmarks", name]
+        command = [sys.executable, "-m", "benchmarks", name]
         output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
         print(*(line for line in output.splitlines() if line.startswith("|")), sep="\n", flush=True)

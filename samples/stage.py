@@ -34,10 +34,10 @@ def new_file() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
 
 
-def add(name: str, data: Any = None, location: Triple = (0, 0, 0)) -> Any:
+def add(name: str, data: Any = None, location: Triple = (0, 0, 0), collection: Any = None) -> Any:
     obj = bpy.data.objects.new(name, data)
     obj.location = location
-    context.scene.collection.objects.link(obj)
+    (collection or context.scene.collection).objects.link(obj)
     return obj
 
 

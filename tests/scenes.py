@@ -8,27 +8,20 @@ import pytest
 from bl_ext.user_default.shadow_reach import api
 from mathutils import Vector
 
+from samples import public_scenes, shapes
+from samples.shapes import grid, mesh
 from samples.stage import BOX_FACES
+from samples.stage import add as link
 from tools.extension import ROOT, inner
 
-DATA = ROOT.parent / "shared" / "data"
+__all__ = ["ROOT", "grid"]
+
 Refusal = api.ShadowReachError
-
-
 work = inner("scene.counters").work
 
 
-def link(name, data=None, location=(0, 0, 0), collection=None):
-    obj = bpy.data.objects.new(name, data)
-    obj.location = location
-    (collection or bpy.context.scene.collection).objects.link(obj)
-    return obj
-
-
-def mesh(name, points, faces, **where):
-    data = bpy.data.meshes.new(name)
-    data.from_pydata([tuple(p) for p in points], [], faces)
-    return link(name, data, **where)
+def runtime():
+    return inner("guides.live.state").runtime()
 
 
 def box(low, high, name="Box", **where):
@@ -57,13 +50,6 @@ def wall(x, top=10, bottom=0, half=20):
     return quad([(x, -half, bottom), (x, half, bottom), (x, half, top), (x, -half, top)], "Wall")
 
 
-def grid(count, size, name="Grid", height=lambda x, y: 0 * x):
-    x, y = np.meshgrid(*[np.linspace(-size / 2, size / 2, count)] * 2)
-    first = np.arange(count * count).reshape(count, count)[:-1, :-1].ravel()
-    faces = np.column_stack([first, first + 1, first + count + 1, first + count])
-    return mesh(name, np.dstack([x, y, height(x, y)]).reshape(-1, 3).tolist(), faces.tolist())
-
-
 def collection(name, *objects, linked=True):
     made = bpy.data.collections.new(name)
     if linked:
@@ -83,18 +69,7 @@ def instance_of(source, location=(0, 0, 0)):
 
 def scatter(points, size=2.0):
     """Cubes instanced on points by Geometry Nodes."""
-    obj = mesh("Scatter", points, [])
-    tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    kinds = ("NodeGroupInput", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints")
-    source, shape, instancer, output = map(tree.nodes.new, (*kinds, "NodeGroupOutput"))
-    shape.inputs["Size"].default_value = (size,) * 3
-    tree.links.new(source.outputs[0], instancer.inputs["Points"])
-    tree.links.new(shape.outputs["Mesh"], instancer.inputs["Instance"])
-    tree.links.new(instancer.outputs[0], output.inputs[0])
-    obj.modifiers.new("Scatter", "NODES").node_group = tree
-    return obj
+    return shapes.scatter(points, "Cube", Size=(size,) * 3)
 
 
 def direction(pitch, heading=0):
@@ -207,18 +182,15 @@ def reopen(path):
     return bpy.data.objects
 
 
+def public_file(name):
+    return public_scenes.find(name) or pytest.skip(f"{name} is not in ${public_scenes.VARIABLE}")
+
+
 def load(name):
     """Bring in one of the real files, and return its objects that have no parent."""
-    path = DATA / name
-    if not path.exists():
-        pytest.skip(f"{name} is not in ../shared/data")
+    path = public_file(name)
     before = set() if path.suffix == ".blend" else set(bpy.data.objects)
-    importers = {
-        ".glb": bpy.ops.import_scene.gltf,
-        ".obj": bpy.ops.wm.obj_import,
-        ".blend": bpy.ops.wm.open_mainfile,
-    }
-    importers[path.suffix](filepath=str(path))
+    public_scenes.bring_in(path)
     update()
     new = [obj for obj in bpy.context.scene.objects if obj not in before]
     return [obj for obj in new if obj.parent is None and obj.visible_get()]

@@ -189,12 +189,27 @@ def test_an_error_midway_changes_nothing(job):
 def test_canceling_changes_nothing():
     guides = [walking_guide(), walking_guide()]
     before = snapshot()
-    job = inner("core.jobs").together([inner("guides.bake").bake(g, 1, 10) for g in guides])
+    job = inner("core.jobs").all_or_nothing([inner("guides.bake").bake(g, 1, 10) for g in guides])
     while next(job) < 0.7:
         pass
     job.close()
     assert snapshot() == before
     assert all(guide.shadow_reach.shadow.live for guide in guides)
+
+
+def test_baking_several_guides_is_all_or_nothing():
+    first, second = walking_guide(), walking_guide()
+    second.parent = parent = link("Parent")
+    parent.rotation_euler.z = 0.5
+    animate(parent, "scale", {1: (1, 1, 1), 10: (3, 1, 1)})
+    select(second, first)
+    before = snapshot()
+    with pytest.raises(RuntimeError, match="stretches unevenly"):
+        bpy.ops.shadow_reach.bake(frame_start=1, frame_end=10)
+    assert snapshot() == before
+    assert [(g.shadow_reach.baked, g.shadow_reach.shadow.live) for g in (first, second)] == [
+        (False, True)
+    ] * 2
 
 
 def test_operator_uses_the_scenes_range():

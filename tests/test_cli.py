@@ -179,7 +179,7 @@ def test_unknown_kind_of_file(cli):
 def test_help_gives_each_setting_with_unit_and_default(capfd):
     assert inner("cli.runner").main(["reach", "--help"]) == 0
     printed = " ".join(capfd.readouterr().out.split())
-    for name in inner("guides.settings").ReachSettings.__annotations__:
+    for name in inner("core.settings").declared(inner("guides.reach.settings").ReachSettings):
         assert f"--{name.replace('_', '-')}" in printed
     for default in ("10 m/s", "9.81 m/s²", "0.5 m", f"{math.radians(30):.4g} rad, or 30deg"):
         assert f"(default: {default})" in printed

@@ -18,7 +18,7 @@ from tools.extension import SAMPLES
 
 PAGES = {
     path: path.read_text(encoding="utf-8")
-    for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
 MANUAL = "\n".join(PAGES.values())
 
@@ -84,7 +84,7 @@ def test_ci_example(levels, status, samples, tmp_path):
     for name in levels:
         shutil.copy(samples[0] / f"{name}.blend", tmp_path / "levels")
     (tmp_path / "shadow_reach").symlink_to(ROOT)
-    start = "from shadow_reach.addon.cli.runner import program; program()"
+    start = "from shadow_reach.standalone import program; program()"
     program = f'shadow-reach() {{ {shlex.join([sys.executable, "-c", start])} "$@"; }}\n'
     (script,) = blocks("bash")
     done = subprocess.run(["bash", "-c", program + script], cwd=tmp_path, timeout=120)
@@ -94,8 +94,12 @@ def test_ci_example(levels, status, samples, tmp_path):
 
 
 def test_every_setting_and_function_is_in_the_manual():
-    settings, declared = inner("guides.settings"), inner("guides.declaration").declared
-    names = [*declared(settings.ShadowSettings), *declared(settings.ReachSettings), *api.__all__]
+    groups = (
+        inner("guides.shadow.settings").ShadowSettings,
+        inner("guides.reach.settings").ReachSettings,
+    )
+    names = [name for group in groups for name in inner("core.settings").declared(group)]
+    names += api.__all__
     assert [name for name in names if not re.search(rf"`{name}[`(]", MANUAL)] == []
 
 

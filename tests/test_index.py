@@ -21,6 +21,7 @@ from scenes import (
     link,
     near,
     reopen,
+    runtime,
     scatter,
     select,
     slab,
@@ -35,7 +36,7 @@ from tools.extension import MODULE
 
 def level():
     view = inner("scene.evaluated_scene").EvaluatedScene.of_scene(bpy.context.scene)
-    return inner("scene.index.level_index").cache.get(view)
+    return runtime().index(view)
 
 
 def shuffle(obj, rng):
@@ -85,7 +86,7 @@ def test_index_agrees_with_scene_ray_cast(seed, monkeypatch):
     for _ in range(15):
         index = level()
         ours = rays.IndexRays(index, np.arange(len(index.rows.owners)))
-        theirs = rays.scene_rays(index.view)
+        theirs = rays.scene_rays(index.scene)
         for origin, aimed in rng.uniform(-7, 7, (60, 2, 3)):
             ray = origin.tolist(), Vector(aimed - origin).normalized()[:], 12.0
             expected = theirs(*ray)
@@ -166,7 +167,7 @@ def test_refreshing_an_unchanged_guide_writes_nothing():
 def test_a_file_with_no_guides_does_no_work():
     crate = crowd()[0]
     assert counted(lambda: (shuffle(crate, np.random.default_rng(0)), crowd(2))) == {}
-    assert inner("guides.live.updates").state.session is None
+    assert runtime().sessions == {}
 
 
 def test_instances_read_their_mesh_once():
@@ -211,6 +212,6 @@ def test_caches_do_not_survive(event, tmp_path):
         window.view_layer = bpy.context.scene.view_layers.new("Other")
     else:
         addon_utils.disable(MODULE)
-        assert inner("scene.index.level_index").cache.level is None
+        assert not inner("guides.live.state").is_started()
         addon_utils.enable(MODULE)
     assert level() is not old

@@ -20,6 +20,7 @@ from scenes import (
     link,
     near,
     reopen,
+    runtime,
     scatter,
     select,
     shine,
@@ -356,14 +357,18 @@ class Fuzz:
 
 
 def assert_fresh(guide, story):
-    data, storage, settings = guide.shadow_reach, inner("guides.storage"), inner("guides.settings")
+    data, load = guide.shadow_reach, inner("guides.properties").load
     if data.kind == "ARC":
-        fresh = api.trace_arc(data.arc.controller, **storage.load(data.arc, settings.ArcSettings))
+        fresh = api.trace_arc(
+            data.arc.controller, **load(data.arc, inner("guides.arc.settings").ArcSettings)
+        )
         assert (data.arc.status, curve_end(guide)[:]) == (fresh.status, near(fresh.end)), story
         return
     casters = [caster.object for caster in data.shadow.casters]
     try:
-        fresh = api.measure_shadow(casters, **storage.load(data.shadow, settings.ShadowSettings))
+        fresh = api.measure_shadow(
+            casters, **load(data.shadow, inner("guides.shadow.settings").ShadowSettings)
+        )
     except Refusal as refusal:
         assert (data.problem, guide.scale.length) == (str(refusal), 0), story
     else:
@@ -376,7 +381,7 @@ def test_random_edits_leave_every_guide_fresh(seed, tmp_path, monkeypatch):
     for _ in range(100):
         story = [*story[-3:], fuzz.step()]
         with monkeypatch.context() as uncached:
-            uncached.setattr(inner("scene.index.level_index").cache, "watch", lambda: False)
+            uncached.setattr(runtime(), "index", inner("scene.index.level_index").LevelIndex)
             for guide in inner("guides.objects").guides_in(bpy.context.scene):
                 assert_fresh(guide, story)
 

@@ -72,6 +72,7 @@ def test_install(source, tmp_path, archive):
 
     package = site / "shadow_reach"
     installed = {p.relative_to(package).as_posix(): p.read_bytes() for p in package.rglob("*.py")}
+    assert installed.pop("standalone.py")
     with zipfile.ZipFile(archive) as zipped:
         assert installed == {n: zipped.read(n) for n in zipped.namelist() if n.endswith(".py")}
 
@@ -84,7 +85,7 @@ def test_install(source, tmp_path, archive):
     update()
     assert curve_end(bpy.data.objects["Hand Arc"]).x == near(6.5328)
 
-    program = site / "bin" / "shadow-reach"
+    (program,) = site.glob("*/shadow-reach" + ".exe" * (os.name == "nt"))
     succeed(program, path, "shadow", "--casters", "Cube", "--json", "out.json", **clean)
     assert json.loads((tmp_path / "out.json").read_text())["size"] == near((4, 2, 0.5))
     refused = call(program, "missing.glb", "check", **clean)

@@ -214,7 +214,7 @@ def test_pruning_does_not_change_the_answer(seed, monkeypatch):
     ):
         box((x, y, z), (x + width, y + depth, z + height))
     guide = api.add_reach_map(start(0.5, 0.5), speed=5.5, tile_size=1)
-    reach, _ = inner("guides.reach.guide").stored_map(guide)
+    reach, _ = inner("guides.reach.record").stored_map(guide)
     triangles = world_triangles()
     faces = inner("core.geometry.faces").Faces.of(triangles, *np.ones((2, len(triangles))))
     edges = plain_search(reach.points, faces.planes(1e-6), 5.5)
@@ -320,7 +320,7 @@ def test_marks_and_their_routes():
 
 def test_canceling_changes_nothing():
     slab(0, 40, 0, 4)
-    setup = inner("guides.reach.compute").Setup.given(start(), {})
+    setup = inner("guides.reach.compute").Setup.from_arguments(start(), {})
     before = snapshot()
     job = inner("guides.reach.guide").add(*setup)
     while next(job) < 0.5:

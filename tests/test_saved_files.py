@@ -10,7 +10,7 @@ from tools.extension import MODULE
 FALL = 5.5328  # How far a level throw at 10 m/s goes from 1.5 m up, in a gravity of 9.8.
 
 
-@pytest.fixture(params=range(1, inner("guides.storage").FORMAT + 1))
+@pytest.fixture(params=range(1, inner("guides.versioning").FORMAT + 1))
 def path(request):
     return str(ROOT / f"tests/files/format_{request.param}.blend")
 
@@ -51,6 +51,21 @@ def test_settings_contacts_marks_and_routes(path):
         # One hop at 8 m/s carries 7.9 m at most, and the exit is 10.5 m away.
         assert len(api.add_route(guide, (14, 0, 0)).data.splines) == 2 * 2
         api.refresh(guide)
+
+
+@pytest.mark.parametrize(
+    "change", [{"speed": 9}, {"max_hops": 3}, {"time_limit": "FALL_PLUS_HALF"}]
+)
+def test_a_saved_map_still_notices_a_change(path, change):
+    bpy.ops.wm.open_mainfile(filepath=path)
+    guide = bpy.data.objects["Map"]
+    ((name, value),) = change.items()
+    before = getattr(guide.shadow_reach.reach, name)
+    for current, outdated in ((value, True), (before, False)):
+        setattr(guide.shadow_reach.reach, name, current)
+        assert api.is_outdated(guide) == outdated
+    bpy.data.objects["Tower"].location.y = 0.1
+    assert api.is_outdated(guide)
 
 
 def test_guides_are_plain_objects_without_the_extension(path):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -56,17 +57,24 @@ def leave(status: int) -> NoReturn:
     os._exit(status)
 
 
-def _run(task: str, arguments: list[str], profile: Path) -> None:
-    use_profile(profile)
-    archive = build(ROOT / "dist")
-    print(f"Built {archive.relative_to(ROOT)}")
-    if task == "zip":
-        return
-    install(archive)
-    if task == "benchmarks":
-        importlib.import_module("benchmarks.suite").main(arguments)
-        return
-    for sample in SAMPLES:
+def run_installed(task: Callable[[], object]) -> NoReturn:
+    """Build the zip, install it in a scratch profile, run the task, and end the process."""
+    status = 0
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            use_profile(Path(scratch))
+            archive = build(ROOT / "dist")
+            print(f"Built {archive.relative_to(ROOT)}")
+            install(archive)
+            task()
+        except Exception:
+            traceback.print_exc()
+            status = 1
+    leave(status)
+
+
+def _main(task: str, *arguments: str) -> None:
+    for sample in SAMPLES if task != "zip" else ():
         sys.argv = [sample, "--", *arguments]
         runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")
         if task == "pictures":
@@ -74,11 +82,4 @@ def _run(task: str, arguments: list[str], profile: Path) -> None:
 
 
 if __name__ == "__main__":
-    exit_status = 0
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        try:
-            _run(sys.argv[1], sys.argv[2:], Path(scratch))
-        except Exception:
-            traceback.print_exc()
-            exit_status = 1
-    leave(exit_status)
+    run_installed(lambda: _main(*sys.argv[1:]))

@@ -10,6 +10,7 @@ benchmarks  time us beside the baselines; further arguments choose cases
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -81,8 +82,8 @@ def blender_python(blender: str) -> str:
     return python
 
 
-def call(*command: str) -> None:
-    status = subprocess.call(command, cwd=ROOT)
+def call(*command: str, folder: Path = ROOT) -> None:
+    status = subprocess.call(command, cwd=folder)
     if status:
         sys.exit(status)
 
@@ -91,7 +92,15 @@ def lint() -> None:
     python = environment("lint", "3.13", LINT_TOOLS)
     call(python, "-m", "ruff", "check", ".")
     call(python, "-m", "ruff", "format", "--check", ".")
-    call(python, "-m", "mypy", "-p", "addon", "-p", "tools", "-p", "samples", "-p", "benchmarks")
+    call(python, "-m", "mypy", "-p", "tools", "-p", "samples", "-p", "benchmarks")
+    # The package is the checkout itself, whose name may be one that Python cannot import.
+    package = ROOT / ".venvs" / "lint" / "source" / "shadow_reach"
+    shutil.rmtree(package, ignore_errors=True)
+    shutil.copytree(ROOT / "addon", package / "addon")
+    for module in ROOT.glob("*.py"):
+        shutil.copy(module, package)
+    settings = "--config-file", str(ROOT / "pyproject.toml")
+    call(python, "-m", "mypy", *settings, "-p", package.name, folder=package.parent)
 
 
 def main() -> None:
@@ -106,6 +115,8 @@ def main() -> None:
     args, rest = parser.parse_known_args()
     if args.task == "lint":
         lint()
+    elif args.task == "benchmarks":
+        call(blender_python(args.bpy), "-m", "benchmarks", *rest)
     elif args.task == "test":
         call(blender_python(args.bpy), "-m", "pytest", *rest)
     else:

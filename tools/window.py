@@ -30,10 +30,10 @@ def background(blender: str, folder: Path, *arguments: object) -> subprocess.Com
     return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
 
 
-def prepare(blender: str, folder: Path, archive: Path) -> None:
+def prepare(blender: str, folder: Path, archive: Path, *packages: str) -> None:
     """Install the zip as a user would. All that Blender reads is copied into the folder."""
     (folder / "profile").mkdir()
-    for package in ("samples", "benchmarks", "tools"):
+    for package in ("samples", "tools", *packages):
         shutil.copytree(ROOT / package, folder / package)
     shutil.copy(archive, folder)
     install = "extension", "install-file", "-r", "user_default", "-e", folder / archive.name

@@ -1,12 +1,10 @@
 """The command line: `blender -b FILE -c shadow_reach COMMAND`, and the pip program."""
 
-from typing import Any
-
 import bpy
 
 from .runner import main
 
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 def register() -> None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NoReturn
@@ -11,9 +11,20 @@ import bpy
 from bpy.types import Collection
 
 from ..core.errors import ShadowReachError
-from ..guides.declaration import UNIT_SYMBOLS, Setting, declared, suggestion, with_pointers
-from ..guides.settings import ArcSettings, ReachSettings, ShadowSettings
+from ..core.messages import Message
+from ..core.settings import Setting, declared
+from ..guides.arc.settings import ArcSettings
+from ..guides.reach.settings import ReachSettings
+from ..guides.shadow.settings import ShadowSettings
+from ..guides.validation import suggestion, with_pointers
 
+_UNIT_SYMBOLS = {
+    "LENGTH": "m",
+    "VELOCITY": "m/s",
+    "ACCELERATION": "m/s²",
+    "ROTATION": "rad",
+    "TIME_ABSOLUTE": "s",
+}
 _EXIT_CODES = "Exit status: 0 when done, 1 when a check fails, 2 for bad input."
 
 
@@ -30,7 +41,9 @@ class _Parser(ArgumentParser):
                 suggestion(unknown[1] or unknown[2], flags if unknown[1] else self.commands)
                 or remedy
             )
-        raise ShadowReachError(f"{message[0].upper()}{message[1:]}. {remedy}")
+        raise ShadowReachError(
+            "{cause}. {remedy}", cause=message[0].upper() + message[1:], remedy=remedy
+        )
 
 
 def build(program: str, *, takes_file: bool) -> ArgumentParser:
@@ -90,7 +103,7 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     return parser
 
 
-def _add_casters(parser: ArgumentParser, group: Any, *, required: bool) -> None:
+def _add_casters(parser: ArgumentParser, group: "_ActionsContainer", *, required: bool) -> None:
     group.add_argument(
         "--casters", required=required, nargs="+", metavar="NAME", help="what casts the shadow"
     )
@@ -133,7 +146,7 @@ def angle(text: str) -> float:
 def _help(setting: Setting) -> str:
     default = "none" if setting.default is None else setting.default
     if isinstance(default, float):
-        default = f"{default:.4g} {UNIT_SYMBOLS[setting.unit]}"
+        default = f"{default:.4g} {_UNIT_SYMBOLS[setting.unit]}"
     if setting.unit == "ROTATION":
         default += f", or {math.degrees(setting.default):g}deg"
     choices = ": " + ", ".join(item[0] for item in setting.items) if setting.items else ""
@@ -150,8 +163,9 @@ def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
         given["sun"] = args.sun
     for name in given.keys() - (declared(kind).keys() if kind else set()):
         raise ShadowReachError(
-            f"--{name.replace('_', '-')} does not apply here. Settings go with the flag that "
-            "makes their guide, --casters or --controller; a guide in the file has its own."
+            "--{flag} does not apply here. Settings go with the flag that "
+            "makes their guide, --casters or --controller; a guide in the file has its own.",
+            flag=name.replace("_", "-"),
         )
     lists = {name: value for name, value in given.items() if isinstance(value, list)}
     single = {name: value for name, value in given.items() if name not in lists}
@@ -165,8 +179,12 @@ def _collection_of(title: str, names: list[str]) -> Collection:
     if len(names) == 1 and names[0] in known:
         return known[names[0]]
     for name in set(names) - {*known.keys(), *bpy.data.objects.keys()}:
-        remedy = suggestion(name, [*known.keys(), *bpy.data.objects.keys()]) or "Check its name."
-        raise ShadowReachError(f'There is no collection or object named "{name}". {remedy}')
+        remedy = suggestion(name, [*known.keys(), *bpy.data.objects.keys()]) or Message(
+            "Check its name."
+        )
+        raise ShadowReachError(
+            'There is no collection or object named "{name}". {remedy}', name=name, remedy=remedy
+        )
     groups = {known[name] for name in names if name in known}
     roots = [bpy.data.objects[name] for name in names if name not in known]
     made = known.new(title.title())

@@ -4,11 +4,11 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import bpy
 
@@ -44,17 +44,12 @@ def main(argv: Sequence[str], *, standalone: bool = False) -> int:
     return 0 if report.passed else 1
 
 
-def program() -> None:
-    """The entry point of `shadow-reach`."""
-    status = main(sys.argv[1:], standalone=True)
-    sys.stdout.flush()
-    os._exit(status)  # The bpy 4.2 wheel can crash while Python shuts down, and lose the status.
-
-
 def _check_outputs(args: Namespace, source: str) -> None:
     outputs = [path for path in (args.json, args.save) if path is not None]
     if args.save is not None and not args.save.lower().endswith(".blend"):
-        raise ShadowReachError(f'--save writes a .blend file, not "{args.save}". End it in .blend.')
+        raise ShadowReachError(
+            '--save writes a .blend file, not "{path}". End it in .blend.', path=args.save
+        )
     if len({os.path.realpath(path) for path in (source, *outputs)}) <= len(outputs):
         raise ShadowReachError(
             "An output would overwrite the input file or the other output. Choose another path."
@@ -91,7 +86,7 @@ def _plain(value: Any) -> Any:
 
 
 @contextmanager
-def _progress(label: str) -> Iterator[Any]:
+def _progress(label: str) -> Iterator[Callable[[float], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
@@ -109,7 +104,7 @@ def _progress(label: str) -> Iterator[Any]:
         print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
 
 
-def _say(stream: Any, text: str) -> None:
+def _say(stream: TextIO, text: str) -> None:
     """A name must not crash a terminal that cannot show it."""
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

@@ -1,8 +1,17 @@
 """The refusals that users see."""
 
+from .messages import Message
+
 
 class ShadowReachError(Exception):
-    """A refusal. The message gives the cause, then the remedy."""
+    """A refusal. The message gives the cause, then the remedy.
+
+    It is made like a Message: from a fixed template and its values.
+    """
+
+    def __init__(self, template: str = "", /, **values: object) -> None:
+        self.message = template if isinstance(template, Message) else Message(template, **values)
+        super().__init__(str(self.message))
 
 
 class NoShadowError(ShadowReachError):

@@ -1,19 +1,33 @@
-"""Long work as a generator of progress. A job writes last, so closing it early changes nothing."""
+"""Long work that can show progress and be canceled.
+
+A job is a generator. It yields the share of its work that is done, from 0 to 1, and returns its
+result. It never changes the file: a job that has something to write returns a Plan. So closing a
+job early, or an error in it, leaves everything as it was.
+"""
 
 from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing
-from typing import TypeVar
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-# Yields the share that is done, from 0 to 1, and returns the result.
 Job = Generator[float, None, T]
 
-# What a job that writes yields once, when nothing but the writing is left.
-READY = 2.0
+
+@dataclass(frozen=True)
+class Plan(Generic[T]):
+    """A change that is worked out but not yet made.
+
+    `commit` makes it. That is quick and refuses nothing, because the job has checked all that
+    could go wrong. Several plans can therefore be committed all or not at all.
+    """
+
+    commit: Callable[[], T]
 
 
 def run(job: Job[T], on_progress: Callable[[float], object] | None = None) -> T:
+    """Run a job to its end, and return its result."""
     with closing(job):
         while True:
             try:
@@ -22,11 +36,11 @@ def run(job: Job[T], on_progress: Callable[[float], object] | None = None) -> T:
                 result: T = end.value
                 return result
             if on_progress:
-                on_progress(min(done, 1.0))
+                on_progress(done)
 
 
 def stage(job: Job[T], start: float, end: float) -> Job[T]:
-    """A job as one stretch of a longer one."""
+    """Run a job inside a longer one, whose progress it takes from `start` to `end`."""
     with closing(job):
         while True:
             try:
@@ -34,14 +48,18 @@ def stage(job: Job[T], start: float, end: float) -> Job[T]:
             except StopIteration as stop:
                 result: T = stop.value
                 return result
-            yield start + (end - start) * min(done, 1.0)
+            yield start + (end - start) * done
 
 
-def together(jobs: Sequence[Job[T]]) -> Job[list[T]]:
-    """Several jobs as one: none writes until all are READY."""
-    with ExitStack() as stack:
-        for number, job in enumerate(jobs):
-            stack.enter_context(closing(job))
-            while (done := next(job)) != READY:
-                yield (number + done) / len(jobs)
-        return [run(job) for job in jobs]
+def in_turn(jobs: Sequence[Job[T]]) -> Job[list[T]]:
+    """Run jobs one after another, each with an equal share of the progress."""
+    results = []
+    for number, job in enumerate(jobs):
+        results.append((yield from stage(job, number / len(jobs), (number + 1) / len(jobs))))
+    return results
+
+
+def all_or_nothing(jobs: Sequence[Job[Plan[T]]]) -> Job[Plan[list[T]]]:
+    """One plan for several jobs. If any of them is refused, there is nothing to commit."""
+    plans = yield from in_turn(jobs)
+    return Plan(lambda: [plan.commit() for plan in plans])

@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.errors import ShadowReachError
+from ..core.messages import Message
 
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """A path to write to. What is written beside it moves into place if the block succeeds."""
     if os.path.isdir(path):
-        raise _unwritable(path, "it is a folder")
+        raise _unwritable(path, Message("it is a folder"))
     try:
         folder = tempfile.TemporaryDirectory(prefix=".shadow_reach", dir=path.parent)
     except (OSError, ValueError) as error:
@@ -32,5 +33,7 @@ def staged(path: Path) -> Iterator[Path]:
 
 def _unwritable(path: Path, cause: object) -> ShadowReachError:
     return ShadowReachError(
-        f'Cannot write "{path}": {cause}. Choose a file in a folder that you can write to.'
+        'Cannot write "{path}": {cause}. Choose a file in a folder that you can write to.',
+        path=path,
+        cause=cause,
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.types import Scene
@@ -36,7 +35,7 @@ def scratch_scene(like: Scene) -> Iterator[Scene]:
 
 def write(scene: Scene, path: Path) -> None:
     """These options are the ones that bring baked keys back exactly."""
-    options: dict[str, Any]
+    options: dict[str, object]
     if path.suffix.lower() == ".fbx":
         name = "fbx"
         options = {
@@ -55,7 +54,8 @@ def write(scene: Scene, path: Path) -> None:
         }
     if name not in dir(bpy.ops.export_scene):
         raise ShadowReachError(
-            f"Blender's {name} exporter is switched off. Enable it in Preferences > Add-ons."
+            "Blender's {name} exporter is switched off. Enable it in Preferences > Add-ons.",
+            name=name,
         )
     window = bpy.context.window
     shown = (window.scene, window.view_layer) if window else None
@@ -66,7 +66,7 @@ def write(scene: Scene, path: Path) -> None:
             getattr(bpy.ops.export_scene, name)(filepath=str(path), **options)
     except RuntimeError as error:
         raise ShadowReachError(
-            f"The export failed: {cause_of(error)}. Try another path or format."
+            "The export failed: {cause}. Try another path or format.", cause=cause_of(error)
         ) from error
     finally:
         # The glTF exporter switches the window to the scene that it writes.

@@ -23,17 +23,21 @@ _IMPORTERS = {
 def open_file(path: Path) -> None:
     ending, full = path.suffix.lower(), str(path.absolute())
     if not os.path.isfile(path):
-        raise ShadowReachError(f'There is no file "{path}". Check the path.')
+        raise ShadowReachError('There is no file "{path}". Check the path.', path=path)
     if ending != ".blend" and ending not in _IMPORTERS:
         raise ShadowReachError(
-            f'"{path}" is of an unknown kind. Use a .blend, {", ".join(_IMPORTERS)} file.'
+            '"{path}" is of an unknown kind. Use a .blend, {endings} file.',
+            path=path,
+            endings=", ".join(_IMPORTERS),
         )
     if not os.access(path, os.R_OK):
-        raise ShadowReachError(f'"{path}" cannot be read. Check its permissions.')
+        raise ShadowReachError('"{path}" cannot be read. Check its permissions.', path=path)
     if not path.stat().st_size:
-        raise ShadowReachError(f'"{path}" is empty. Save or export it again.')
+        raise ShadowReachError('"{path}" is empty. Save or export it again.', path=path)
     if ending == ".obj" and _ends_mid_line(path):
-        raise ShadowReachError(f'"{path}" ends in mid-line, so it is truncated. Export it again.')
+        raise ShadowReachError(
+            '"{path}" ends in mid-line, so it is truncated. Export it again.', path=path
+        )
     try:
         with _silenced():
             if ending == ".blend":
@@ -44,14 +48,16 @@ def open_file(path: Path) -> None:
             getattr(getattr(bpy.ops, group), name)(filepath=full)
     except RuntimeError as error:
         raise ShadowReachError(
-            f'Cannot read "{path}": {cause_of(error)}. It may be truncated or damaged; '
-            "save or export it again."
+            'Cannot read "{path}": {cause}. It may be truncated or damaged; '
+            "save or export it again.",
+            path=path,
+            cause=cause_of(error),
         ) from error
     if not any(len(mesh.polygons) for mesh in bpy.data.meshes) and (
         ending == ".obj" or not bpy.data.objects
     ):
         raise ShadowReachError(
-            f'"{path}" holds no faces. It may be truncated or damaged; export it again.'
+            '"{path}" holds no faces. It may be truncated or damaged; export it again.', path=path
         )
 
 
@@ -74,7 +80,7 @@ def save_copy(path: Path) -> None:
             bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), copy=True)
     except RuntimeError as error:
         raise ShadowReachError(
-            f'Cannot write "{path}": {cause_of(error)}. Choose another path.'
+            'Cannot write "{path}": {cause}. Choose another path.', path=path, cause=cause_of(error)
         ) from error
 
 

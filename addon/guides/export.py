@@ -1,12 +1,11 @@
 """Writes guides, with their baked motion, for a game engine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -17,14 +16,13 @@ from ..core.geometry.arrays import Array
 from ..core.jobs import run
 from ..files import exporters
 from ..files.atomic import staged
-from ..scene import bulk
-from ..scene.evaluated_scene import EvaluatedScene
+from ..scene import bulk, roles
+from ..scene.evaluated_scene import EvaluatedScene, object_list
 from ..scene.write import keyframes
-from ..scene.write.objects import is_editable, write_prism
+from ..scene.write.objects import is_editable, write_unit_cube
+from . import kinds
 from .frames import sample
-from .objects import checked
-from .shadow.compute import object_list
-from .shadow.guide import UNIT_SQUARE
+from .properties import stored_message
 from .storage import data_of
 
 COLLIDER_NAMES = (
@@ -42,13 +40,17 @@ class Pose:
     points: Array | None  # For a curve, its tube.
 
 
-def export(guides: Any, filepath: Any, collider_names: str) -> None:
-    listed = object_list(guides, "guide")
-    scene = EvaluatedScene.of(listed[0], "guide")
+def export(
+    guides: Object | Iterable[Object], filepath: str | os.PathLike[str], collider_names: str
+) -> None:
+    listed = object_list(guides, roles.GUIDE)
+    scene = EvaluatedScene.of(listed[0], roles.GUIDE)
     path = _checked_path(filepath)
     if collider_names not in (choices := [item[0] for item in COLLIDER_NAMES]):
         raise ShadowReachError(
-            f"collider_names cannot be {collider_names!r}. Use one of {', '.join(choices)}."
+            "collider_names cannot be {value}. Use one of {choices}.",
+            value=repr(collider_names),
+            choices=", ".join(choices),
         )
     frames = _frames(listed, scene)
     with staged(path) as target:
@@ -65,12 +67,14 @@ def export(guides: Any, filepath: Any, collider_names: str) -> None:
             exporters.write(scratch, target)
 
 
-def _checked_path(filepath: Any) -> Path:
+def _checked_path(filepath: object) -> Path:
     text = os.fspath(filepath) if isinstance(filepath, str | os.PathLike) else ""
     path = Path(bpy.path.abspath(text)).absolute()
     if not text or path.suffix.lower() not in exporters.SUFFIXES:
         raise ShadowReachError(
-            f'Cannot tell the format of "{filepath}". End it in {", ".join(exporters.SUFFIXES)}.'
+            'Cannot tell the format of "{path}". End it in {endings}.',
+            path=filepath,
+            endings=", ".join(exporters.SUFFIXES),
         )
     return path
 
@@ -79,12 +83,14 @@ def _frames(guides: list[Object], scene: EvaluatedScene) -> range:
     """From the first baked frame of any guide to the last."""
     ends = []
     for guide in guides:
-        data = checked(guide, writing=False)
-        scene.check(guide, "guide")
-        if data.problem:
-            raise ShadowReachError(f'"{guide.name}" has no shape to export. {data.problem}')
+        kinds.require_kind(guide, kinds.ALL, writing=False)
+        scene.check(guide, roles.GUIDE)
+        if problem := stored_message(data := data_of(guide), "problem"):
+            raise ShadowReachError(
+                '"{name}" has no shape to export. {problem}', name=guide.name, problem=problem
+            )
         if not guide.visible_get(view_layer=scene.layer):
-            raise ShadowReachError(f'"{guide.name}" is hidden. Unhide it to export it.')
+            raise ShadowReachError('"{name}" is hidden. Unhide it to export it.', name=guide.name)
         if data.baked:
             ends += [data.frame_start, data.frame_end]
     frames = range(
@@ -94,7 +100,8 @@ def _frames(guides: list[Object], scene: EvaluatedScene) -> range:
         raise ShadowReachError("Engines have no frames before 0. Bake from frame 0 or later.")
     if len(frames) > MAX_ARC_FRAMES and any(g.type == "CURVE" and data_of(g).baked for g in guides):
         raise ShadowReachError(
-            f"A baked arc exports at most {MAX_ARC_FRAMES:,} frames. Bake a shorter range."
+            "A baked arc exports at most {limit:,} frames. Bake a shorter range.",
+            limit=MAX_ARC_FRAMES,
         )
     return frames
 
@@ -109,13 +116,12 @@ def _pose(guide: Object, scene: EvaluatedScene) -> Pose:
 
 
 def _name(guide: Object, convention: str) -> str:
-    data = data_of(guide)
-    if convention == "NONE" or data.kind != "SHADOW":
+    collider = kinds.require_kind(guide, kinds.ALL, writing=False).collider(guide)
+    if convention == "NONE" or collider is None:
         return guide.name
-    caster = next((caster.object for caster in data.shadow.casters if caster.object), guide)
     if convention == "UNREAL":
-        prefix = "UCX" if data.shadow.shape == "HULL" else "UBX"
-        names = (f"{prefix}_{_cut(caster.name, 56)}_{n:02}" for n in count())
+        prefix = "UBX" if collider.is_box else "UCX"
+        names = (f"{prefix}_{_cut(collider.owner.name, 56)}_{n:02}" for n in count())
     else:
         names = (f"{_cut(guide.name, 48)}{n or ''}-convcolonly" for n in count())
     return next(name for name in names if name not in bpy.data.objects)
@@ -150,7 +156,7 @@ def _stand_in(
         copy = bpy.data.objects.new(name, bpy.data.meshes.new_from_object(evaluated))
     elif as_collider:
         copy = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-        write_prism(copy, UNIT_SQUARE, 1.0)
+        write_unit_cube(copy)
     else:
         copy = bpy.data.objects.new(name, None)
     scratch.collection.objects.link(copy)
@@ -168,12 +174,13 @@ def _animate(copy: Object, frames: Array, poses: tuple[Pose, ...]) -> None:
     assert isinstance(copy.data, bpy.types.Mesh)
     if any(len(tube) != 3 * len(copy.data.vertices) for tube in tubes):
         raise ShadowReachError(
-            f'"{copy.name}" is too short to have a shape on some frames. Bake it over other frames.'
+            '"{name}" is too short to have a shape on some frames. Bake it over other frames.',
+            name=copy.name,
         )
     # Neither format has animated curves, but both have morph targets.
     copy.shape_key_add(name="Basis")
     for frame, tube in zip(frames.tolist(), tubes, strict=True):
-        target: Any = copy.shape_key_add(name=f"Frame {frame}", from_mix=False)
+        target = copy.shape_key_add(name=f"Frame {frame}", from_mix=False)
         target.data.foreach_set("co", tube)
         target.value = 0
         near = frames[np.abs(frames - frame) <= 1]

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from bpy.types import Scene
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import Job
+from ..core.messages import Message, joined
 from ..scene.evaluated_scene import EvaluatedScene
-from .live import updates as live
+from .live.state import runtime
 
 T = TypeVar("T")
 
@@ -17,21 +18,29 @@ MAX_FRAMES = 100_000
 _LAST_FRAME = 1_048_574  # Blender's own limit, either side of zero.
 
 
-def frame_range(scene: Scene, start: Any, end: Any) -> range:
+def frame_range(scene: Scene, start: int | None, end: int | None) -> range:
     """Both ends are included. One that is not given is the scene's."""
     start = scene.frame_start if start is None else start
     end = scene.frame_end if end is None else end
     for name, frame in (("frame_start", start), ("frame_end", end)):
         if isinstance(frame, bool) or not isinstance(frame, Integral):
-            raise ShadowReachError(f"{name} cannot be {frame!r}. Use a whole frame number.")
+            raise ShadowReachError(
+                "{name} cannot be {value}. Use a whole frame number.", name=name, value=repr(frame)
+            )
     if end < start:
         raise ShadowReachError(
-            f"The range {start} to {end} holds no frames. Make it end at or after its start."
+            "The range {start} to {end} holds no frames. Make it end at or after its start.",
+            start=start,
+            end=end,
         )
     if end - start >= MAX_FRAMES or max(-start, end) > _LAST_FRAME:
         raise ShadowReachError(
-            f"The range {start} to {end} is past the limit of {MAX_FRAMES:,} frames, within "
-            f"{_LAST_FRAME:,} of zero. Use a shorter range."
+            "The range {start} to {end} is past the limit of {limit:,} frames, within "
+            "{farthest:,} of zero. Use a shorter range.",
+            start=start,
+            end=end,
+            limit=MAX_FRAMES,
+            farthest=_LAST_FRAME,
         )
     return range(start, end + 1)
 
@@ -42,7 +51,7 @@ def sample(scene: EvaluatedScene, frames: range, measure: Callable[[], T]) -> Jo
     current, subframe = original.frame_current, original.frame_subframe
     results = []
     try:
-        with live.paused():
+        with runtime().paused():
             for frame in frames:
                 original.frame_set(frame)
                 results.append(measure())
@@ -63,10 +72,14 @@ def runs(frames: list[int]) -> list[tuple[int, int]]:
     return found
 
 
-def describe(frames: list[int]) -> str:
+def describe(frames: list[int]) -> Message:
+    """Rising frame numbers as text: "1 to 5, 9"."""
     spans = [span(first, last) for first, last in runs(frames)]
-    return ", ".join(spans[:8]) + (f" and {len(spans) - 8} more runs" if len(spans) > 8 else "")
+    listed = joined(spans[:8], ", ")
+    if len(spans) <= 8:
+        return listed
+    return Message("{frames} and {count} more runs", frames=listed, count=len(spans) - 8)
 
 
 def span(first: int, last: int) -> str:
-    return str(first) if first == last else f"{first} to {last}"
+    return str(first) if first == last else Message("{first} to {last}", first=first, last=last)

@@ -1,37 +1,21 @@
-"""What all guides have in common: how they are made, checked and reported on."""
-
-from dataclasses import dataclass, field
-from typing import Any
+"""Guides as Blender objects: how they are made, recognized and reported on."""
 
 import bpy
-from bpy.types import Collection, Object, Scene
+from bpy.types import Collection, Curve, Mesh, Object, Scene
 
 from ..core.errors import ShadowReachError
-from ..core.geometry.arrays import Array
+from ..core.messages import Message, joined
+from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene, require
-from ..scene.index.level_index import cache
-from ..scene.write.objects import assign, is_editable, is_guide
-from .storage import FORMAT, GuideData, data_of, scene_data
-
-_TYPES = {"SHADOW": {"MESH", "EMPTY"}, "ARC": {"CURVE"}, "REACH": {"MESH"}, "ROUTE": {"CURVE"}}
-
-
-@dataclass
-class Watch:
-    """What a guide's last answer depended on."""
-
-    objects: set[int]
-    # Whatever comes to descend from these matters too.
-    roots: set[int] = field(default_factory=set)
-    # So does any geometry in this box, or down at this height: a miss ends below the lowest.
-    bounds: tuple[Array, Array] | None = None
-    floor: float | None = None
-    # The answer itself, for the overlay.
-    answer: Any = None
+from ..scene.write.objects import is_editable, is_guide
+from .live.state import runtime
+from .properties import store_message
+from .storage import KIND_ITEMS, GuideData, data_of, scene_data
+from .versioning import FORMAT
 
 
-def new_guide(scene: EvaluatedScene, name: str, content: Any, kind: str) -> Object:
-    cache.watch()
+def new_guide(scene: EvaluatedScene, name: str, content: Mesh | Curve | None, kind: str) -> Object:
+    runtime().expect_guides()
     guide = bpy.data.objects.new(name, content)
     guide.hide_render = True
     # `hide_render` does not cover Rendered shading in the viewport.
@@ -42,10 +26,11 @@ def new_guide(scene: EvaluatedScene, name: str, content: Any, kind: str) -> Obje
     return guide
 
 
-def check_scene(scene: EvaluatedScene) -> None:
+def require_editable(scene: EvaluatedScene) -> None:
     if not is_editable(scene.original):
         raise ShadowReachError(
-            f'The scene "{scene.original.name}" is linked from another file. Make it local first.'
+            'The scene "{name}" is linked from another file. Make it local first.',
+            name=scene.original.name,
         )
 
 
@@ -62,48 +47,57 @@ def guides_in(scene: Scene) -> list[Object]:
     return [obj for obj in scene.objects if is_guide(obj)]
 
 
-def checked(guide: Object, *kinds: str, writing: bool = True) -> GuideData:
-    """The guide's data, if it is a guide of one of these kinds that we can work on."""
-    require(guide, Object, "guide")
+def require_guide(guide: Object, *kinds: str, writing: bool = True) -> GuideData:
+    """Refuse all but a guide that we can read, or write, and that is of one of these kinds."""
+    require(guide, Object, roles.GUIDE)
+    name, labels = guide.name, {item[0]: item[1] for item in KIND_ITEMS}
     if not is_guide(guide):
         raise ShadowReachError(
-            f'"{guide.name}" is not a guide. Choose an object that Shadow & Reach made.'
+            '"{name}" is not a guide. Choose an object that Shadow & Reach made.', name=name
         )
     data = data_of(guide)
-    if data.format > FORMAT:
+    if data.format > FORMAT or data.kind not in labels:
         raise ShadowReachError(
-            f'"{guide.name}" was made by a newer Shadow & Reach, and is left as it is. '
-            "Update the extension."
+            '"{name}" was made by a newer Shadow & Reach, and is left as it is. '
+            "Update the extension.",
+            name=name,
         )
     if writing and not is_editable(guide):
         raise ShadowReachError(
-            f'"{guide.name}" is linked from another file and cannot be edited. '
-            "Make it local, or work on it in that file."
+            '"{name}" is linked from another file and cannot be edited. '
+            "Make it local, or work on it in that file.",
+            name=name,
         )
     if writing and guide.mode == "EDIT":
-        raise ShadowReachError(f'"{guide.name}" is in Edit Mode. Return to Object Mode.')
-    if writing and guide.type not in _TYPES[data.kind]:
-        raise ShadowReachError(
-            f'"{guide.name}" was converted to another type of object. Add a new guide.'
-        )
+        raise ShadowReachError('"{name}" is in Edit Mode. Return to Object Mode.', name=name)
     if kinds and data.kind not in kinds:
-        items = data.bl_rna.properties["kind"].enum_items  # type: ignore[attr-defined]
         raise ShadowReachError(
-            f'"{guide.name}" is a {items[data.kind].name} guide. '
-            f"Choose a {' or '.join(items[kind].name for kind in kinds)} guide."
+            '"{name}" is a {kind} guide. Choose a {wanted} guide.',
+            name=name,
+            kind=Message(labels[data.kind]),
+            wanted=joined((Message(labels[kind]) for kind in kinds), " or "),
         )
     return data
 
 
-def source(guide: Object, obj: Object | None, role: str) -> Object:
+def converted(guide: Object) -> ShadowReachError:
+    return ShadowReachError(
+        '"{name}" was converted to another type of object. Add a new guide.', name=guide.name
+    )
+
+
+def require_source(guide: Object, obj: Object | None, role: Message) -> Object:
+    """One of the objects that a guide is made from, unless it was deleted."""
     if obj is None:
         raise ShadowReachError(
-            f'The {role} of "{guide.name}" was deleted. Pick another in the guide\'s settings.'
+            'The {role} of "{name}" was deleted. Pick another in the guide\'s settings.',
+            role=role,
+            name=guide.name,
         )
     return obj
 
 
 def report(guide: Object, problem: str = "", warning: str = "") -> None:
     data = data_of(guide)
-    assign(data, "problem", problem)
-    assign(data, "warning", warning)
+    store_message(data, "problem", problem)
+    store_message(data, "warning", warning)

@@ -1,8 +1,8 @@
 """One evaluated state of a scene, and the checks on the objects that users hand in."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
@@ -11,17 +11,20 @@ from mathutils import Matrix
 
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
+from ..core.messages import Message
 from . import bulk
 
 
 @dataclass(frozen=True)
 class EvaluatedScene:
+    """A scene as one of its view layers shows it, with modifiers and animation applied."""
+
     original: Scene
     layer: ViewLayer
     depsgraph: Depsgraph
 
     @classmethod
-    def of(cls, obj: Object, role: str) -> "EvaluatedScene":
+    def of(cls, obj: Object, role: Message) -> "EvaluatedScene":
         """The scene that holds the object, brought up to date. Never call this in a handler."""
         require(obj, Object, role)
         scene = bpy.context.scene
@@ -48,20 +51,22 @@ class EvaluatedScene:
             return []
         return [obj for obj in self.layer.objects if obj.mode == "EDIT"]
 
-    def check(self, obj: Object, role: str) -> None:
+    def check(self, obj: Object, role: Message) -> None:
         """Refuse anything but an object of this scene."""
         require(obj, Object, role)
         if not _is_in(obj, self.original, self.layer):
             raise _deleted(obj, role)
 
-    def matrix(self, obj: Object, role: str) -> Array:
+    def matrix(self, obj: Object, role: Message) -> Array:
         """The object's 4x4 world matrix, as it is now."""
         self.check(obj, role)
         matrix = np.array(self.world_matrix(obj), float)
         if not np.isfinite(matrix).all():
             raise ShadowReachError(
-                f'The {role} "{obj.name}" has NaN or infinity in its transform. '
-                "Reset its location, rotation and scale."
+                'The {role} "{name}" has NaN or infinity in its transform. '
+                "Reset its location, rotation and scale.",
+                role=role,
+                name=obj.name,
             )
         return matrix
 
@@ -74,8 +79,9 @@ class EvaluatedScene:
         animated = animation and (animation.action or animation.drivers or animation.nla_tracks)
         if animated or obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
             raise ShadowReachError(
-                f'"{obj.name}" is disabled in viewports, so Blender does not work out where it '
-                "is. Enable it, and hide it with the eye icon instead."
+                '"{name}" is disabled in viewports, so Blender does not work out where it '
+                "is. Enable it, and hide it with the eye icon instead.",
+                name=obj.name,
             )
         if obj.parent is None:
             return obj.matrix_basis
@@ -93,9 +99,13 @@ class EvaluatedScene:
 
 
 def main_layer(scene: Scene) -> ViewLayer:
-    """The view layer that guides follow: the one in use, or else the first."""
-    in_use = bpy.context.view_layer if scene == bpy.context.scene else None
-    return in_use or scene.view_layers[0]
+    """The view layer that guides follow: the one in use, in any window, or else the first."""
+    context = bpy.context
+    if scene == context.scene and context.view_layer:
+        return context.view_layer
+    windows = context.window_manager.windows if context.window_manager else ()
+    in_use = (window.view_layer for window in windows if window.scene == scene)
+    return next(filter(None, in_use), scene.view_layers[0])
 
 
 def meter_of(scene: Scene) -> float:
@@ -105,29 +115,44 @@ def meter_of(scene: Scene) -> float:
     return 1.0 if units.system == "NONE" else 1 / float(f"{units.scale_length:.7g}")
 
 
-def axis(matrix: Array, index: int, obj: Object, role: str) -> Array:
+def axis(matrix: Array, index: int, obj: Object, role: Message) -> Array:
     """One of an object's own axes in the world, of length 1."""
     length = math.hypot(*matrix[:3, index])
     if length < 1e-12:
         raise ShadowReachError(
-            f'The {role} "{obj.name}" has a zero scale, so it has no direction. '
-            "Give it a scale of 1 (Object > Clear > Scale)."
+            'The {role} "{name}" has a zero scale, so it has no direction. '
+            "Give it a scale of 1 (Object > Clear > Scale).",
+            role=role,
+            name=obj.name,
         )
     unit: Array = matrix[:3, index] / length
     return unit
 
 
-def require(value: Any, kind: type[bpy.types.ID], role: str) -> None:
+def require(value: object, kind: type[bpy.types.ID], role: Message) -> None:
     """Refuse anything but a data-block of this kind that still exists."""
     if not isinstance(value, kind):
-        name = kind.__name__.lower()
         raise ShadowReachError(
-            f"The {role} must be a Blender {name}, not {value!r}. Pass one from bpy.data.{name}s."
+            "The {role} must be a Blender {kind}, not {value}. Pass one from bpy.data.{kind}s.",
+            role=role,
+            kind=kind.__name__.lower(),
+            value=repr(value),
         )
     try:
         _ = value.name
     except ReferenceError:
-        raise ShadowReachError(f"The {role} was deleted. Choose another one.") from None
+        raise ShadowReachError("The {role} was deleted. Choose another one.", role=role) from None
+
+
+def object_list(objects: Object | Iterable[Object], role: Message) -> list[Object]:
+    """One object or many, as a list with no repeats."""
+    many = isinstance(objects, Iterable) and not isinstance(objects, str | Object)
+    listed: list[Object] = list(objects) if many else [objects]  # type: ignore[arg-type, list-item]
+    if not listed:
+        raise ShadowReachError("There is no {role}. Select or pass at least one object.", role=role)
+    for obj in listed:
+        require(obj, Object, role)
+    return list(dict.fromkeys(listed))
 
 
 def lineage(obj: Object | None) -> list[int]:
@@ -139,7 +164,7 @@ def lineage(obj: Object | None) -> list[int]:
     return ids
 
 
-def ids_of(objects: Any) -> Array:
+def ids_of(objects: "bpy.types.bpy_prop_collection[Object]") -> Array:
     """The ids in one of Blender's object lists, read in bulk."""
     return bulk.read(objects, "session_uid", np.int32)
 
@@ -149,8 +174,10 @@ def _is_in(obj: Object, scene: Scene, layer: ViewLayer) -> bool:
     return obj.visible_get(view_layer=layer) or obj.session_uid in ids_of(scene.objects)
 
 
-def _deleted(obj: Object, role: str) -> ShadowReachError:
+def _deleted(obj: Object, role: Message) -> ShadowReachError:
     return ShadowReachError(
-        f'The {role} "{obj.name}" was deleted or is not in this scene. '
-        "Link it to the scene, or choose another one."
+        'The {role} "{name}" was deleted or is not in this scene. '
+        "Link it to the scene, or choose another one.",
+        role=role,
+        name=obj.name,
     )

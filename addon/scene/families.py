@@ -10,6 +10,7 @@ from bpy.types import Object
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import run_starts
 from ..core.geometry.placed_meshes import PlacedMesh
+from ..core.messages import Message
 from .evaluated_scene import EvaluatedScene
 from .mesh_listing import scan
 from .meshes import SceneMesh
@@ -48,8 +49,9 @@ def read_families(
     for owner, placed, sources in _meshes(scene, homes.keys()):
         if not np.isfinite(placed.matrices).all():
             raise ShadowReachError(
-                f'"{owner.name}" has NaN or infinity in its transform. '
-                "Reset its location, rotation and scale."
+                '"{name}" has NaN or infinity in its transform. '
+                "Reset its location, rotation and scale.",
+                name=owner.name,
             )
         # A scale of zero is how animators hide things. One flat axis still leaves a surface.
         x, y, z = (placed.matrices[:, row, :3] != 0 for row in range(3))
@@ -69,12 +71,16 @@ def may_have_geometry(obj: Object) -> bool:
     return (obj.type not in _NO_GEOMETRY or obj.instance_type != "NONE") and not is_guide(obj)
 
 
-def render_differences(objects: Iterable[Object]) -> list[str]:
+def render_differences(objects: Iterable[Object]) -> list[Message]:
     """Warnings about modifiers that are on in renders alone, or in the viewport alone."""
     return [
-        f'Modifier "{modifier.name}" of "{obj.name}" is on for '
-        f"{'renders' if modifier.show_render else 'the viewport'} only, "
-        "so the rendered shadow differs."
+        Message(
+            'Modifier "{modifier}" of "{name}" is on for {where} only, '
+            "so the rendered shadow differs.",
+            modifier=modifier.name,
+            name=obj.name,
+            where=Message("renders") if modifier.show_render else Message("the viewport"),
+        )
         for obj in objects
         for modifier in obj.modifiers
         if modifier.show_render != modifier.show_viewport

@@ -2,12 +2,14 @@
 
 import bpy
 
-from ..guides.declaration import register_classes
+from ..guides.properties import register_classes
 from . import menus, overlay
 from .operators import add as add_operators
+from .operators import export as export_operators
 from .operators import guides as guide_operators
 from .operators import presets as saved_presets
 from .operators import reach as reach_operators
+from .operators import shadow as shadow_operators
 from .panels import arc as arc_panel
 from .panels import overlay_and_export as scene_panels
 from .panels import reach as reach_panel
@@ -16,7 +18,9 @@ from .panels import shadow as shadow_panel
 _CLASSES: tuple[type, ...] = (
     *add_operators.CLASSES,
     *guide_operators.CLASSES,
+    *shadow_operators.CLASSES,
     *reach_operators.CLASSES,
+    *export_operators.CLASSES,
     *saved_presets.CLASSES,
     *shadow_panel.CLASSES,
     *arc_panel.CLASSES,

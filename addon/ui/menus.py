@@ -1,16 +1,16 @@
 """Menu entries. F3 finds only the operators that sit in a menu."""
 
-from typing import Any
+from typing import cast
 
 import bpy
-from bpy.types import Context, Menu
+from bpy.types import Context, Menu, UILayout
 
 
 class SHADOW_REACH_MT_add(Menu):
     bl_label = "Shadow & Reach"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context | None) -> None:
+        layout = cast(UILayout, self.layout)
         layout.operator_context = "INVOKE_REGION_WIN"
         layout.operator("shadow_reach.add_shadow_bounds", icon="MESH_CUBE")
         layout.operator("shadow_reach.add_teleport_arc", icon="SPHERECURVE")
@@ -24,8 +24,8 @@ class SHADOW_REACH_MT_add(Menu):
 class SHADOW_REACH_MT_object(Menu):
     bl_label = "Shadow & Reach"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context | None) -> None:
+        layout = cast(UILayout, self.layout)
         layout.operator_context = "INVOKE_REGION_WIN"
         for name in ("refresh", "bake", "find_contacts", "add_contact_markers", "export_guides"):
             layout.operator(f"shadow_reach.{name}")
@@ -34,14 +34,16 @@ class SHADOW_REACH_MT_object(Menu):
         layout.operator("shadow_reach.show_route")
 
 
-def _in_add_menu(menu: Any, _context: Context) -> None:
-    menu.layout.separator()
-    menu.layout.menu("SHADOW_REACH_MT_add", icon="LIGHT_SUN")
+def _in_add_menu(menu: Menu, _context: Context) -> None:
+    layout = cast(UILayout, menu.layout)
+    layout.separator()
+    layout.menu("SHADOW_REACH_MT_add", icon="LIGHT_SUN")
 
 
-def _in_object_menu(menu: Any, _context: Context) -> None:
-    menu.layout.separator()
-    menu.layout.menu("SHADOW_REACH_MT_object")
+def _in_object_menu(menu: Menu, _context: Context) -> None:
+    layout = cast(UILayout, menu.layout)
+    layout.separator()
+    layout.menu("SHADOW_REACH_MT_object")
 
 
 _ENTRIES = {"VIEW3D_MT_add": _in_add_menu, "VIEW3D_MT_object": _in_object_menu}

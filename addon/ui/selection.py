@@ -1,32 +1,35 @@
 """What the selection means to each operator, and what to say when it is not enough."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from bpy.types import Context, Object
+from bpy.types import Object
 
 from ..core.errors import ShadowReachError
-from ..guides.live import updates as live
-from ..guides.storage import FORMAT, data_of
+from ..core.messages import Message
+from ..guides import kinds
+from ..guides.kind import ComputedKind, Kind
+from ..guides.live.state import runtime
+from ..guides.storage import data_of
 from ..scene.evaluated_scene import lineage
+from ..scene.stub_types import FullContext
 from ..scene.write.objects import is_guide
 
 # The context member by which a panel hands its guide to its buttons.
 GUIDE = "shadow_reach_guide"
 
 
-def selected(context: Any) -> list[Object]:
+def selected(context: FullContext) -> list[Object]:
     # The command line has no screen, and so no `selected_objects`.
     found = getattr(context, "selected_objects", None)
     return list(context.view_layer.objects.selected if found is None else found)
 
 
-def active(context: Any) -> Object | None:
+def active(context: FullContext) -> Object | None:
     obj: Object | None = getattr(context, "active_object", context.view_layer.objects.active)
     return obj
 
 
-def subjects(context: Context, hint: str) -> list[Object]:
+def subjects(context: FullContext, hint: Message) -> list[Object]:
     """The selected objects that are the user's and are not lights, the active one first."""
     first = active(context)
     chosen = [obj for obj in selected(context) if obj.type != "LIGHT" and not is_guide(obj)]
@@ -37,7 +40,7 @@ def subjects(context: Context, hint: str) -> list[Object]:
     return sorted(chosen, key=lambda obj: obj != first)
 
 
-def subject(context: Context, hint: str) -> Object:
+def subject(context: FullContext, hint: Message) -> Object:
     chosen = subjects(context, hint)
     if len(chosen) > 1 and chosen[0] != active(context):
         raise ShadowReachError(hint)
@@ -50,45 +53,41 @@ def roots(objects: Sequence[Object]) -> list[Object]:
     return [obj for obj in objects if ids.isdisjoint(lineage(obj.parent))]
 
 
-def guides(context: Context, kinds: Iterable[str], hint: str) -> list[Object]:
+def guides(context: FullContext, wanted: Sequence[Kind], hint: Message) -> list[Object]:
     """The guide of the panel that holds the button, or else the selected ones, active first."""
     first, shown = active(context), getattr(context, GUIDE, None)
     candidates: Sequence[Object | None] = [shown] if shown else selected(context) or [first]
-    found = [obj for obj in candidates if obj and is_guide(obj) and data_of(obj).kind in kinds]
+    found = [obj for obj in candidates if obj and _is_of(obj, wanted)]
     if not found:
         raise ShadowReachError(hint)
     return sorted(found, key=lambda obj: obj != first)
 
 
-def in_focus(context: Context, kind: str) -> Object | None:
+def _is_of(obj: Object, wanted: Sequence[Kind]) -> bool:
+    """A guide of a newer format counts too, so that the user is told why it cannot be used."""
+    return is_guide(obj) and data_of(obj).kind in {kind.name for kind in wanted}
+
+
+def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
     """The guide that a panel shows: a selected one, or one made from the active object."""
-    first, session = active(context), live.state.session
-    for obj in (first, *selected(context)[:20]):
-        if obj and is_guide(obj) and data_of(obj).kind == "ROUTE":
-            obj = obj.parent
-        if obj and is_guide(obj) and data_of(obj).kind == kind:
-            return obj
-    if session is None or session.scene.original != context.scene:
-        return None
-    known = [g for g in session.guides if data_of(g).kind == kind and data_of(g).format <= FORMAT]
+    first = active(context)
+    for obj in filter(None, (first, *selected(context)[:20])):
+        own_kind = kinds.kind_among(obj, kinds.ALL)
+        if (shown := own_kind.shown_as(obj) if own_kind else obj) and _is_of(shown, [kind]):
+            return shown
+    session = runtime().known_session(context.scene)
+    known = (
+        [guide for guide in session.guides if kinds.kind_among(guide, [kind])] if session else []
+    )
+    known.sort(key=lambda guide: not kind.is_offshoot(guide))
     family = set(lineage(first))
-    known.sort(key=lambda guide: not data_of(guide).shadow.swept)
-    # The newest first, but swept bounds last: they are an offshoot of the guide being worked on.
-    for guide in reversed(known):
-        if any(source and source.session_uid in family for source in _sources(guide)):
+    for guide in reversed(known):  # The newest first, and offshoots last.
+        if any(source and source.session_uid in family for source in kind.sources(guide)):
             return guide
-    # A map stays in view while its level is edited and marked.
-    return known[-1] if known and kind == "REACH" else None
+    return known[-1] if known and kind.stays_in_view else None
 
 
-def _sources(guide: Object) -> list[Object | None]:
-    data = data_of(guide)
-    if data.kind == "SHADOW":
-        return [data.shadow.sun, *(caster.object for caster in data.shadow.casters)]
-    return [data.arc.controller if data.kind == "ARC" else data.reach.start]
-
-
-def select_only(context: Any, objects: Sequence[Object]) -> None:
+def select_only(context: FullContext, objects: Sequence[Object]) -> None:
     """The last becomes active. Outside Object Mode the selection is left alone."""
     layer = context.view_layer
     shown = [obj for obj in objects if obj.visible_get(view_layer=layer)]

@@ -8,7 +8,7 @@ from scenes import ROOT, animate, api, box, cube, hand, inner, link, select, sla
 
 
 def test_make_the_file_of_this_format():
-    path = ROOT / f"tests/files/format_{inner('guides.storage').FORMAT}.blend"
+    path = ROOT / f"tests/files/format_{inner('guides.versioning').FORMAT}.blend"
     assert not path.exists(), "A released format's file must never be saved again."
     assert bpy.app.version[:2] == (4, 2)
     slab(-4, 16, -2, 2), sun()

@@ -4,22 +4,26 @@ import numpy as np
 
 from ..geometry.arrays import Array, run_starts
 from ..geometry.boxes import BoxTree, overlap
-from ..geometry.faces import Faces, hit_times, touch_cylinder
+from ..geometry.faces import Faces
+from .collision import Colliders, PlayerBody
 from .rules import Rules
 
 _AT_ONCE = 2048  # Queries. More would only spill out of the processor's cache.
 
 
 class BatchTracer:
-    """Everything is `margin` larger than it is, so that what passes here also passes when it is
-    replayed from a controller's float32 transform."""
+    """Finds the faces near many flights or bodies with a tree, and asks `collision` about them.
+
+    Faces and bodies are taken to be a fraction of a millimeter larger than they are. So what
+    passes here also passes when it is replayed from a controller's float32 transform.
+    """
 
     def __init__(self, faces: Faces, rules: Rules) -> None:
         self.faces = faces
         self.rules = rules
         self.flights_traced = 0
         self._margin = 2e-4 * rules.meter
-        self.planes = faces.planes(self.margin_at(faces.corners))
+        self.colliders = Colliders(faces, self.margin_at(faces.corners))
         low, high = faces.corners.min(axis=0), faces.corners.max(axis=0)
         pad = 2 * np.maximum(self.margin_at(low[None]), self.margin_at(high[None]))
         # float32 halves the work of a search, and the padding covers its rounding.
@@ -27,15 +31,16 @@ class BatchTracer:
         self._tree = BoxTree((low - pad).astype(np.float32), (high + pad).astype(np.float32), 4)
 
     def margin_at(self, points: Array) -> Array:
-        """For (..., N) coordinates. It grows away from the origin, as rounding does."""
+        """The safety margin at (..., N) coordinates. It grows with distance, as rounding does."""
         far = np.abs(points).reshape(-1, points.shape[-1]).max(axis=0)
         margin: Array = self._margin + 5e-7 * far
         return margin
 
     def blockers(self, flights: Array) -> Array:
-        """The largest face that each flight meets, or -1. It stops the most flights beside it.
+        """For each flight, a face that stops it, or -1 if it gets through.
 
-        A flight is a column of its start, its velocity and its duration.
+        Flights are (7, N): start, velocity and duration. Of several faces the largest is given,
+        because it is the likeliest to stop the flights beside this one too.
         """
         self.flights_traced += flights.shape[1]
         flight, face, _ = self._hits(flights, self.rules.gravity, 0)
@@ -57,7 +62,7 @@ class BatchTracer:
             part = flights[:, first : first + _AT_ONCE]
             flight, face = self._near(part[:3], part[3:6], gravity, part[6])
             pairs = part.take(flight, axis=1)
-            time = hit_times(self.planes.take(face, axis=2), pairs[:3], pairs[3:6], gravity, after)
+            time = self.colliders.hit_times(face, pairs[:3], pairs[3:6], gravity, after)
             hits = np.flatnonzero(time < pairs[6])
             found.append((first + flight[hits], face[hits], time[hits]))
         flight, face, time = map(np.concatenate, zip(*found, strict=True))
@@ -93,17 +98,16 @@ class BatchTracer:
         return room
 
     def _cramped(self, feet: Array) -> Array:
-        rules, margin = self.rules, 2 * float(self.margin_at(feet).max())
-        radius, top = rules.player_radius + margin, rules.player_height + margin
-        bottom = rules.step_height + rules.rounding(np.zeros(1))
-        low = feet + np.array([[-radius], [-radius], [bottom]])
-        high = feet + np.array([[radius], [radius], [top]])
-        body, face = self._tree.search(
+        """The numbers of the points at which the body touches something."""
+        margin = 2 * float(self.margin_at(feet).max())
+        body = PlayerBody.of(self.rules, lift=self.rules.rounding(np.zeros(1)), grow=margin)
+        low, high = body.bounds(feet)
+        point, face = self._tree.search(
             feet.shape[1],
             lambda which, *box: overlap(box[0], box[1], low[:, which], high[:, which]),
         )
-        corners = self.faces.corners.take(face, axis=2) - feet.take(body, axis=1)
-        cramped: Array = body[touch_cylinder(corners, radius, bottom, top)]
+        corners = self.faces.corners.take(face, axis=2)
+        cramped: Array = point[body.touches(corners, feet.take(point, axis=1))]
         return cramped
 
 

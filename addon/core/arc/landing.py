@@ -7,7 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from ..geometry.arrays import Array
-from ..geometry.faces import touch_cylinder
+from ..geometry.faces import Faces
+from .collision import PlayerBody
 from .parabola import UP, Parabola
 from .rules import Rules
 from .tracer import Hit, Obstacles, Tracer
@@ -17,7 +18,7 @@ _USUAL_HAND_HEIGHT = 1.5  # Meters, for a hand with no floor under it.
 
 
 class Status(StrEnum):
-    """The first that applies. Files store the order, so new ones go last."""
+    """The first that applies."""
 
     BLOCKED = "BLOCKED"
     NO_HIT = "NO_HIT"
@@ -51,6 +52,7 @@ class Landing:
 
 
 def land(path: Parabola, head: Array | None, obstacles: Obstacles, rules: Rules) -> Landing:
+    """Follow a flight to its end, and judge it. `head` must have a clear line to its start."""
     tracer = Tracer(obstacles, rules)
     seen = [path.start]
     hand_height = _USUAL_HAND_HEIGHT * rules.meter
@@ -82,8 +84,11 @@ def land(path: Parabola, head: Array | None, obstacles: Obstacles, rules: Rules)
     if status is Status.VALID:
         status = _judge_surface(path, hit, rules)
     if status is Status.VALID:
-        seen += _body_bounds(path.at(time), rules)
-        if (culprit := _touching_body(path.at(time), obstacles, rules)) is not None:
+        feet = path.at(time)[:, None]
+        body = PlayerBody.of(rules, lift=2 * rules.rounding(feet))
+        low, high = (corner[:, 0] for corner in body.bounds(feet))
+        seen += [low, high]
+        if (culprit := _touched_owner(body, feet, obstacles.faces_in(low, high))) is not None:
             status = Status.NO_ROOM
     rays = np.concatenate([np.empty((0, 2, 3)), *tracer.rays])
     pad = 0.01 * rules.meter
@@ -101,18 +106,8 @@ def _judge_surface(path: Parabola, hit: Hit | None, rules: Rules) -> Status:
     return Status.VALID
 
 
-def _body_bounds(feet: Array, rules: Rules) -> tuple[Array, Array]:
-    radius = rules.player_radius
-    low = np.array([-radius, -radius, rules.step_height])
-    return feet + low, feet + np.array([radius, radius, rules.player_height])
-
-
-def _touching_body(feet: Array, obstacles: Obstacles, rules: Rules) -> int | None:
-    faces = obstacles.faces_in(*_body_bounds(feet, rules))
+def _touched_owner(body: PlayerBody, feet: Array, faces: Faces) -> int | None:
     if not len(faces):
         return None
-    # A step of exactly the step height is walked over, and so is the floor itself.
-    bottom = rules.step_height + 2 * rules.rounding(feet)
-    corners = faces.corners - feet[:, None]
-    touching = touch_cylinder(corners, rules.player_radius, bottom, rules.player_height)
+    touching = body.touches(faces.corners, feet)
     return int(faces.owners[touching].min()) if touching.any() else None

@@ -2,29 +2,117 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from ..geometry.arrays import Array
+from ..settings import Section, Setting
 from .parabola import fall_time
 
 _ANGLE_SLACK = 1e-4  # A ramp modeled at exactly the limit must pass, despite float32.
+_RIGHT_ANGLE = math.pi / 2
+_FLIGHT, _PLAYER = Section.FLIGHT, Section.PLAYER
+
+_TIME_LIMITS = (
+    ("FIXED", "Max Time", "Max Time alone", 0),
+    ("FALL_PLUS_HALF", "Fall + 0.5 s", "The fall to the player's floor, and half a second", 1),
+    ("FALL_AND_A_HALF", "1.5 Falls", "1.5 times the fall to the player's floor, at least 1 s", 2),
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rules:
-    """Lengths are in Blender units, of which `meter` make one meter."""
+    """The settings that describe a game, not a scene. A preset sets them all.
 
-    speed: float
-    gravity: float
-    max_time: float
-    time_limit: str
-    max_pitch: float
-    max_slope: float
-    player_height: float
-    player_radius: float
-    step_height: float
+    Lengths are in Blender units, of which `meter` make one meter.
+    """
+
     meter: float
+    speed: Annotated[
+        float,
+        Setting("Speed", "Set the launch speed", 10.0, 1e-3, 1e3, "VELOCITY", section=_FLIGHT),
+    ]
+    gravity: Annotated[
+        float,
+        Setting(
+            "Gravity",
+            "Pull the arc down (0 for a straight line)",
+            9.81,
+            0,
+            1e3,
+            "ACCELERATION",
+            section=_FLIGHT,
+        ),
+    ]
+    max_time: Annotated[
+        float,
+        Setting("Max Time", "Limit the flight", 10.0, 1e-3, 600, "TIME_ABSOLUTE", section=_FLIGHT),
+    ]
+    time_limit: Annotated[
+        str,
+        Setting(
+            "Time Limit",
+            "End the flight before Max Time, as some engines do",
+            "FIXED",
+            items=_TIME_LIMITS,
+            section=_FLIGHT,
+        ),
+    ]
+    max_pitch: Annotated[
+        float,
+        Setting(
+            "Max Pitch",
+            "Limit the upward aim",
+            _RIGHT_ANGLE,
+            0,
+            _RIGHT_ANGLE,
+            "ROTATION",
+            section=_FLIGHT,
+        ),
+    ]
+    max_slope: Annotated[
+        float,
+        Setting(
+            "Max Slope",
+            "Limit the slope to stand on",
+            math.radians(30),
+            0,
+            _RIGHT_ANGLE,
+            "ROTATION",
+            section=_PLAYER,
+        ),
+    ]
+    player_height: Annotated[
+        float,
+        Setting(
+            "Height",
+            "Set the height of the player's body",
+            1.8,
+            1e-3,
+            1e3,
+            "LENGTH",
+            section=_PLAYER,
+        ),
+    ]
+    player_radius: Annotated[
+        float,
+        Setting(
+            "Radius", "Set the radius of the player's body", 0.25, 0, 1e3, "LENGTH", section=_PLAYER
+        ),
+    ]
+    step_height: Annotated[
+        float,
+        Setting(
+            "Step",
+            "Let the body stand among things this low",
+            0.3,
+            0,
+            1e3,
+            "LENGTH",
+            section=_PLAYER,
+        ),
+    ]
 
     def can_stand(self, normal_z: Array) -> Array:
         """Whether faces with these upward normals are flat enough. A wall never is."""

@@ -12,7 +12,8 @@ from typing import Protocol
 import numpy as np
 
 from ..geometry.arrays import Array
-from ..geometry.faces import Faces, hit_times
+from ..geometry.faces import Faces
+from .collision import Colliders
 from .parabola import UP, Parabola
 from .rules import Rules
 
@@ -98,6 +99,7 @@ class Tracer:
         return first, last
 
     def _solve(self, path: Parabola, first: float, last: float) -> Hit | None:
+        """The exact first hit among the faces near this stretch of the flight, in seconds."""
         low, high = path.bounds(first, last)
         slack, tie = self._rules.rounding(np.array([low, high])), TIE * self._rules.meter
         faces = self._obstacles.faces_in(low - slack - tie, high + slack + tie)
@@ -106,7 +108,7 @@ class Tracer:
         # Faces through the very start count too, or an arc from floor level would fall through.
         after = -slack / math.hypot(*path.velocity)
         start, velocity = path.start[:, None], path.velocity[:, None]
-        times = hit_times(faces.planes(slack), start, velocity, path.gravity, after)
+        times = Colliders(faces, slack).hit_times(None, start, velocity, path.gravity, after)
         if (time := float(times.min())) > last:
             return None
         arriving = path.velocity_at(time)

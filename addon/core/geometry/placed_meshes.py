@@ -25,7 +25,7 @@ class Mesh(Protocol):
 
 @dataclass(frozen=True)
 class PlacedMesh:
-    """A mesh and its (K, 3, 4) placements."""
+    """A mesh, and a (K, 3, 4) world matrix for each of the K places where it stands."""
 
     mesh: Mesh
     matrices: Array

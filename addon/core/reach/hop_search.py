@@ -1,9 +1,24 @@
-"""The least number of hops to each tile.
+"""The least number of teleports, or hops, from the start to each tile.
 
-Between two tiles there are two arcs, a low and a high one, and both are solved for. Most of the
-work is proving that no arc gets through. Arcs between the same two blocks of tiles run side by
-side, so one is traced, and the face that stops it is tested against all the others. That uses the
-very test that tracing does, so it cannot change the answer.
+The search is breadth first: all tiles that one hop reaches, then all that one more hop reaches
+from those, and so on. The tiles found last are the frontier, and those not found yet are open.
+
+No aims are tried at random. At a fixed speed just two arcs join a hand to a tile, a low and a high
+one, and `solve` gives both. A tile is reached if one of them is legal and hits nothing on the way.
+
+That leaves frontier x open x 2 arcs, which is far too many to trace. Three things cut them down,
+and none can change the answer:
+
+1. Tiles are grouped in blocks of 4 x 4. Two blocks that no arc can span are never paired.
+2. Each open block tries its nearest frontier block first. On open ground that reaches all its
+   tiles, and the farther blocks are never looked at.
+3. Behind a wall every arc fails, and proving that is most of the work. The arcs between two blocks
+   run side by side, so one of them, the probe, is traced through the level. The face that stops it
+   is then tested against each of the others, which is one quadratic each and no search. Those that
+   it does not stop go round again with a new probe.
+
+Arrays have one column for each item: points and velocities are (3, N), and flights are (7, N), with
+the start, the velocity and the duration. Lengths are Blender units and times are seconds.
 """
 
 from collections.abc import Iterator
@@ -15,7 +30,6 @@ from ..arc.batch_tracer import BatchTracer
 from ..arc.rules import Rules
 from ..arc.tracer import TIE
 from ..geometry.arrays import Array, batches, run_starts, spread
-from ..geometry.faces import hit_times
 from ..jobs import Job
 from .tiles import Tiles
 
@@ -26,7 +40,11 @@ _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves 
 
 
 def solve(step: Array, high: bool, rules: Rules) -> tuple[Array, Array]:
-    """The time and launch velocity of the arcs over (3, N) steps. NaN where they fall short."""
+    """The times and launch velocities of the low or the high arcs from hands to targets.
+
+    `step` is (3, N): each target less its hand. The result is NaN where the speed falls short.
+    With |step + g t²/2|² = (speed t)², this is a quadratic in t².
+    """
     gravity, span = rules.gravity, np.square(step).sum(axis=0)
     power = rules.speed**2 - gravity * step[2]
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -48,7 +66,10 @@ class Hops:
 
 
 class _Blocks:
-    """Some tiles, grouped by neighborhood."""
+    """Some tiles, sorted by block. Block b has `counts[b]` of `tiles`, from `starts[b]` on.
+
+    `low` and `high` are the (3, blocks) corners of the boxes around the blocks' points.
+    """
 
     def __init__(self, tiles: Array, block_of: Array, points: Array) -> None:
         self.tiles = tiles[np.argsort(block_of[tiles], kind="stable")]
@@ -64,7 +85,11 @@ class _Blocks:
 
 
 class Search:
-    """A search from the first tile, or with `backward`, toward it."""
+    """Spreads out from tile 0, the start.
+
+    With `backward` every arc is flown the other way, from the new tile to the known one. That
+    finds the tiles that have a way back to the start.
+    """
 
     def __init__(
         self,
@@ -101,9 +126,10 @@ class Search:
             frontier = np.flatnonzero(self.hops.counts == self._level)
 
     def connect(self, wanted: Array) -> Job[None]:
-        """Find which of the wanted tiles have a way at all. Their counts mean no more than that.
+        """Find which of the wanted tiles are connected at all: their counts become 0 or more.
 
-        Short hops settle a whole floor cheaply, so they follow every longer hop that gets through.
+        The number of hops does not matter here, so the order is free. Hops to neighboring blocks
+        flood a whole floor cheaply, so a flood follows every long hop that gets through.
         """
         counts = self.hops.counts
         self._open = wanted & (counts < 0) & self._can_launch
@@ -192,7 +218,11 @@ class Search:
         return flights, time, np.flatnonzero(legal)
 
     def _settle(self, old: Array, new: Array, group: Array, high: bool) -> Iterator[None]:
-        """Try the arcs between known and new tiles, until each is blocked or no longer needed."""
+        """Try the arcs from `old[i]` to `new[i]`, until each is blocked or its tile is reached.
+
+        `group[i]` numbers the pair of blocks that an arc joins. `alive` has the arcs that are
+        still undecided, in order of group and then of new tile.
+        """
         tracer, rules = self._tracer, self._rules
         flights, time, alive = self._flights(old, new, high)
         open_road = np.zeros(group.max(initial=0) + 1, bool)
@@ -220,13 +250,11 @@ class Search:
             suspects = np.flatnonzero(keep & (blocker >= 0))
             for first in range(0, len(suspects), 4096):
                 some = suspects[first : first + 4096]
-                tested, planes = (
-                    flights.take(alive[some], axis=1),
-                    tracer.planes.take(blocker[some], axis=2),
+                tested = flights.take(alive[some], axis=1)
+                times = tracer.colliders.hit_times(
+                    blocker[some], tested[:3], tested[3:6], rules.gravity
                 )
-                keep[some] = (
-                    hit_times(planes, tested[:3], tested[3:6], rules.gravity, 0) >= tested[6]
-                )
+                keep[some] = times >= tested[6]
             alive = alive[keep]
             yield
 

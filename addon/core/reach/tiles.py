@@ -1,4 +1,15 @@
-"""Finds every place to stand, on every storey, as one point in each cell of a grid."""
+"""Finds every place to stand, on every storey.
+
+Seen from above, the world is cut into square cells of one size, on a grid through its origin. A
+tile is one point in a cell at which the player can stand. A cell has one tile for each storey.
+
+The points come from the floors themselves, so no rays are needed. For each triangle that is flat
+enough, the cells' centers inside it are lifted onto its plane, and kept if the body has room there.
+A center may be too near a wall although the cell has room elsewhere. So this is done for nine spots
+in turn, a third of a cell apart, and each spot fills only the places that are still empty.
+
+Points and normals are (3, N), one column for each tile, in Blender units.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -26,7 +37,11 @@ _SPOTS = np.array(sorted(product((0, -1, 1), repeat=2), key=np.count_nonzero)) /
 
 @dataclass(frozen=True)
 class Region:
-    """What a (3, 4) map takes into the cube from -1 to 1, and a world box around that."""
+    """A box that may be turned, outside which there are no tiles.
+
+    `rows` is the (3, 4) matrix from the world to the box's own space, where it runs from -1 to 1.
+    `low` and `high` are the corners of a world-aligned box around it.
+    """
 
     rows: Array
     low: Array
@@ -64,8 +79,10 @@ def check_size(faces: Faces, rules: Rules, size: float, region: Region | None) -
     estimate = np.minimum(np.abs(_plan_areas(faces)[floors]), in_region).sum() / size**2
     if estimate > MAX_TILES:
         raise ShadowReachError(
-            f"The level has about {estimate:,.0f} tiles, and the limit is {MAX_TILES:,}. "
-            "Use a larger tile_size, or set a region object that limits the map."
+            "The level has about {count:,.0f} tiles, and the limit is {limit:,}. "
+            "Use a larger tile_size, or set a region object that limits the map.",
+            count=float(estimate),
+            limit=MAX_TILES,
         )
 
 
@@ -133,7 +150,12 @@ def _on_faces(planes: Array, xy: Array, faces: Array, region: Region | None) -> 
 
 
 def _cell_keys(points: Array, size: float) -> Array:
-    """Complex numbers sort by their real part first: here by cell, then by height."""
+    """A key for each point that sorts by cell, then by height.
+
+    It is a complex number, with the cell's number as its real part and the height as its imaginary
+    part, because numpy sorts and searches those in that order. The tiles of one cell within a range
+    of heights are then one slice of the sorted keys.
+    """
     cells = np.floor(points[:2] / size)
     keys: Array = cells[0] * 2**26 + cells[1] + 1j * points[2]
     return keys

@@ -1,4 +1,4 @@
-"""The Teleport Arc guide."""
+"""Makes and writes the curve of a Teleport Arc guide."""
 
 import numpy as np
 from bpy.types import Object
@@ -6,12 +6,15 @@ from bpy.types import Object
 from ...core.arc.landing import Status
 from ...core.arc.parabola import UP, Parabola
 from ...core.geometry.arrays import Array
-from ...scene.evaluated_scene import EvaluatedScene, lineage
+from ...core.settings import values_of
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
 from ...scene.write.objects import Color, assign, place
-from ..objects import Watch, check_scene, new_guide, report
-from ..storage import data_of, save
+from ..objects import new_guide, report, require_editable
+from ..properties import save, store_message
+from ..storage import data_of
 from .compute import Setup, Trace, trace
+from .storage import KIND
 
 GREEN: Color = (0.05, 0.8, 0.15, 1.0)
 RED: Color = (0.9, 0.04, 0.03, 1.0)
@@ -22,27 +25,18 @@ _SMALLEST_RING = 0.1  # Meters, so that a player with no radius still gets one.
 
 def add(setup: Setup, scene: EvaluatedScene) -> Object:
     traced = trace(setup, scene)
-    check_scene(scene)
+    require_editable(scene)
     name = f"{setup.controller.name} Arc"
-    guide = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * scene.meter), "ARC")
-    save(data_of(guide).arc, {**setup.settings, "controller": setup.controller})
+    guide = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * scene.meter), KIND)
+    save(data_of(guide).arc, {**values_of(setup.settings), "controller": setup.controller})
     write(guide, scene, traced)
     return guide
-
-
-def compute(guide: Object, scene: EvaluatedScene) -> Watch:
-    """The guide's trace, as the watch's answer. Nothing is written."""
-    setup = Setup.stored(guide, scene)
-    traced = trace(setup, scene)
-    seen = {*lineage(setup.controller), *lineage(setup.settings["head"])}
-    landing = traced.landing
-    return Watch(seen, bounds=landing.bounds, floor=landing.lowest, answer=traced)
 
 
 def write(guide: Object, scene: EvaluatedScene, traced: Trace) -> None:
     place(guide, scene, np.eye(4), np.ones(3))
     has_ring = traced.landing.hit is not None or data_of(guide).baked
-    curves.write_splines(guide, splines(traced)[: 1 + has_ring], traced.resolution)
+    curves.write_splines(guide, splines(traced)[: 1 + has_ring], traced.settings.resolution)
     curves.paint(guide, color(traced))
     write_verdict(guide, traced)
 
@@ -51,7 +45,7 @@ def write_verdict(guide: Object, traced: Trace) -> None:
     group, landing = data_of(guide).arc, traced.landing
     travel = landing.end - landing.path.start
     assign(group, "status", landing.status.value)
-    assign(group, "reason", traced.reason)
+    store_message(group, "reason", traced.reason)
     assign(group, "distance", float(np.hypot(*travel[:2])))
     assign(group, "rise", float(travel[2]))
     assign(group, "time", float(landing.time))
@@ -61,7 +55,7 @@ def write_verdict(guide: Object, traced: Trace) -> None:
 
 def splines(traced: Trace) -> list[Array]:
     """The flight and its ring. A miss has a mere dot, for baked keys to move."""
-    landing, rules = traced.landing, traced.rules
+    landing, rules = traced.landing, traced.settings
     if landing.hit is None:
         return hop_splines(landing.path, landing.time, UP, _DOT * rules.meter)
     radius = ring_radius(rules.player_radius, rules.meter)

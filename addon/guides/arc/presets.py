@@ -4,32 +4,25 @@ import ast
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 from urllib.parse import unquote
 
 import bpy
 
+from ...core.arc.rules import Rules
 from ...core.errors import ShadowReachError
-from ..declaration import declared, resolve, suggestion
-from ..settings import ArcSettings
+from ...core.messages import Message
+from ...core.settings import declared
+from ..properties import SettingsGroup
+from ..validation import resolve, suggestion
+from .settings import ArcSettings
 
 FOLDER = "shadow_reach/teleport"
 
-# The settings that describe a game, not a scene. A preset sets them all.
-GAME = (
-    "speed",
-    "gravity",
-    "max_time",
-    "time_limit",
-    "max_pitch",
-    "max_slope",
-    "player_height",
-    "player_radius",
-    "step_height",
-)
+_Settings = TypeVar("_Settings", bound=ArcSettings)
 
 _ANY_SLOPE = math.pi / 2
-_ENGINES: dict[str, dict[str, Any]] = {
+_ENGINES: dict[str, dict[str, object]] = {
     "UNITY_XRI": {"gravity": 9.8, "time_limit": "FALL_PLUS_HALF", "max_slope": _ANY_SLOPE},
     "STEAMVR": {"max_time": 3.0, "max_slope": _ANY_SLOPE, "max_pitch": math.asin(0.75)},
     "GODOT_XR_TOOLS": {
@@ -45,17 +38,19 @@ _ENGINES: dict[str, dict[str, Any]] = {
 }
 
 
-def resolve_teleport(settings: type, given: Mapping[str, Any], meter: float) -> Any:
+def resolve_teleport(
+    group: type[_Settings], given: Mapping[str, object], meter: float
+) -> _Settings:
     """Like `resolve`, with the preset filling in what is not given."""
     given = dict(given)
     preset = given.pop("preset", None)
     if preset is not None and preset != "NONE":
-        filled = values_of(preset, meter)
+        filled = rules_of(preset, meter)
         if "max_time" in given:
             filled["time_limit"] = "FIXED"  # Or the preset's own limit would overrule it.
         given = {**filled, **given, "preset": preset if preset in _ENGINES else "NONE"}
-    resolved = resolve(settings, given, meter)
-    if resolved["step_height"] >= resolved["player_height"]:
+    resolved = resolve(group, given, meter)
+    if resolved.step_height >= resolved.player_height:
         raise ShadowReachError(
             "The step height is not below the player's height, so there is no body. "
             "Lower step_height, or raise player_height."
@@ -63,22 +58,27 @@ def resolve_teleport(settings: type, given: Mapping[str, Any], meter: float) -> 
     return resolved
 
 
-def values_of(preset: Any, meter: float) -> dict[str, Any]:
+def rules_of(preset: object, meter: float) -> dict[str, object]:
     """The settings of an engine, or of a saved preset, in Blender units."""
     if isinstance(preset, str) and preset in _ENGINES:
         return _completed(_ENGINES[preset], meter)
     files = saved()
     if not isinstance(preset, str) or preset not in files:
         names = [*_ENGINES, *files]
-        remedy = suggestion(str(preset), names) or f"Use one of {', '.join(names)}."
-        raise ShadowReachError(f"There is no preset {preset!r}. {remedy}")
+        remedy = suggestion(str(preset), names) or Message(
+            "Use one of {names}.", names=", ".join(names)
+        )
+        raise ShadowReachError(
+            "There is no preset {name}. {remedy}", name=repr(preset), remedy=remedy
+        )
     return read(files[preset], meter)
 
 
-def _completed(values: Mapping[str, Any], meter: float) -> dict[str, Any]:
-    known = declared(ArcSettings)
-    checked = resolve(ArcSettings, values, 1.0)
-    return {name: known[name].scaled(checked[name], meter) for name in GAME}
+def _completed(values: Mapping[str, object], meter: float) -> dict[str, object]:
+    whole = resolve(ArcSettings, values, 1.0)
+    return {
+        name: each.scaled(getattr(whole, name), meter) for name, each in declared(Rules).items()
+    }
 
 
 def saved() -> dict[str, Path]:
@@ -95,19 +95,23 @@ def name_of(path: str | Path) -> str:
     return unquote(Path(path).stem)
 
 
-def write(path: Path, stored: Any, meter: float) -> None:
+def write(path: Path, stored: SettingsGroup, meter: float) -> None:
     """Save real-world values, so that the preset suits a scene of any unit scale."""
-    known = declared(ArcSettings)
-    values = {name: known[name].scaled(getattr(stored, name), 1 / meter) for name in GAME}
+    values = {
+        name: each.scaled(getattr(stored, name), 1 / meter)
+        for name, each in declared(Rules).items()
+    }
     path.write_text(f"{values!r}\n", encoding="utf-8")
 
 
-def read(path: Path, meter: float) -> dict[str, Any]:
+def read(path: Path, meter: float) -> dict[str, object]:
     """The file is parsed as data, never run."""
     try:
         values = dict(ast.literal_eval(path.read_text(encoding="utf-8-sig")))
     except (OSError, ValueError, SyntaxError, TypeError) as error:
         raise ShadowReachError(
-            f'The preset "{name_of(path)}" cannot be read ({error}). Remove it and save it again.'
+            'The preset "{name}" cannot be read ({cause}). Remove it and save it again.',
+            name=name_of(path),
+            cause=str(error),
         ) from error
     return _completed(values, meter)

@@ -1,7 +1,11 @@
-"""Hears of edits, frames, undo and loading from Blender, and passes them on to `live`."""
+"""Hears of edits, frames, undo and loading from Blender, and passes them on to `updates`.
 
-from dataclasses import dataclass
-from typing import Any
+The handlers for loading and undo are in place for as long as we are registered. The listeners,
+which run on every edit and frame, are there only while there is something to follow.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
 
 import bpy
 from bpy.app import handlers
@@ -9,72 +13,64 @@ from bpy.types import Depsgraph, Scene
 
 from ...scene.depsgraph_changes import Changes
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.index.level_index import cache
 from ...scene.write.objects import is_guide
-from . import updates as live
+from .. import storage
+from . import state, updates
+from .state import Runtime, runtime
+
+Handler = Callable[..., object]
 
 # Blender 4.2 has no handler for appending, so there only an update can show that a guide came.
-_CAN_SLEEP = hasattr(handlers, "blend_import_post")
+_HEARS_OF_APPENDING = hasattr(handlers, "blend_import_post")
+# With no guides, an index is kept for this many updates: a script may move a hand and ask again.
+_IDLE_UPDATES = 20
 
 
-@dataclass
-class _Known:
-    file_has_guides: bool | None = None
-    # Set while the frame handler gathers what other add-ons' handlers did.
-    gathering: Changes | None = None
+def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
+    if gather := runtime().gather:
+        gather(depsgraph)
+    elif _is_idle(depsgraph):
+        _stop_listening(_on_update, scene, depsgraph)
+    elif depsgraph.mode == "VIEWPORT":
+        updates.follow(_scene_of(depsgraph), Changes().add(depsgraph))
 
 
-_known = _Known()
+def _before_frame(*_: object) -> None:
+    # Other add-ons move things after a frame change, as Sun Position does the Sun.
+    _move_to_end("frame_change_post", _on_frame)
 
 
-def _is_idle(depsgraph: Depsgraph) -> bool:
-    """Whether there is nothing to follow. If so, stop listening, and cost nothing."""
-    if _known.file_has_guides is None or (
-        depsgraph.id_type_updated("SCENE") and depsgraph.id_type_updated("COLLECTION")
-    ):
-        _known.file_has_guides = any(map(is_guide, bpy.data.objects))
-    if _known.file_has_guides or cache.level is not None:
-        return False
-    live.state.session = None
-    for event, handler in _LISTENERS.items() if _CAN_SLEEP else ():
-        # Blender may be walking this list, so taking out any but its last would skip another's.
-        if (queue := getattr(handlers, event))[-1:] == [handler]:
-            queue.pop()
-    return True
-
-
-def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
-    if _known.gathering is not None:
-        _known.gathering.add(depsgraph)
-    elif not _is_idle(depsgraph) and depsgraph.mode == "VIEWPORT":
-        live.follow(_scene_of(depsgraph), Changes().add(depsgraph))
-
-
-def _before_frame(*_: Any) -> None:
-    # Other add-ons move things in this handler, as Sun Position does the Sun.
-    _run_last(handlers.frame_change_post, _on_frame)
-
-
-def _run_last(queue: list[Any], handler: Any) -> None:
-    if handler in queue[:-1]:
-        queue.remove(handler)
-        queue.append(handler)
-
-
-def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
+def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     if _is_idle(depsgraph):
+        _stop_listening(_on_frame, scene, depsgraph)
         return
     changes = Changes().add(depsgraph)
     if len(handlers.frame_change_post) > 1:
-        _known.gathering = changes
+        runtime().gather = changes.add
         try:
             depsgraph.update()
         finally:
-            _known.gathering = None
+            runtime().gather = None
     if depsgraph.mode == "VIEWPORT":
-        live.follow(_scene_of(depsgraph), changes)
+        updates.follow(_scene_of(depsgraph), changes)
     else:
-        live.follow_render(_scene_of(depsgraph))
+        updates.follow_render(_scene_of(depsgraph))
+
+
+def _is_idle(depsgraph: Depsgraph) -> bool:
+    """Whether the file has no guides, and no index that is worth keeping up to date."""
+    storage.register()  # We may have been using that of an extension that is now disabled.
+    known = runtime()
+    had_guides = known.has_guides
+    if had_guides is None or depsgraph.id_type_updated("COLLECTION"):
+        known.has_guides = any(map(is_guide, bpy.data.objects))
+    if known.has_guides:
+        if not had_guides:
+            known.expect_guides()
+        return False
+    known.idle_updates += 1
+    indexed = any(session.index for session in known.sessions.values())
+    return bool(had_guides) or not indexed or known.idle_updates > _IDLE_UPDATES
 
 
 def _scene_of(depsgraph: Depsgraph) -> EvaluatedScene:
@@ -82,88 +78,108 @@ def _scene_of(depsgraph: Depsgraph) -> EvaluatedScene:
     return EvaluatedScene(depsgraph.scene, depsgraph.view_layer, depsgraph)
 
 
-def _forget(*_: Any) -> None:
-    """Undo and loading free what the caches point to."""
-    _known.file_has_guides = None
-    live.forget()
+def _forget(*_: object) -> None:
+    """Undo and loading free what the sessions point to."""
+    runtime().forget()
 
 
-def _restart(*_: Any) -> None:
+def _wake_guides(*_: object) -> None:
     _forget()
-    _listen()
-    for obj in bpy.data.objects:
-        # The tag brings an update, and with it our handler.
-        if is_guide(obj):
-            obj.update_tag(refresh={"OBJECT"})
+    if guides := _all_guides():
+        runtime().expect_guides()
+    for guide in guides:
+        guide.update_tag(refresh={"OBJECT"})  # This brings an update, and with it our listener.
 
 
-def _before_load(*_: Any) -> None:
+def _before_load(*_: object) -> None:
     _forget()
-    _run_last(handlers.load_post, _after_load)  # Others prepare what drivers need to evaluate.
+    _move_to_end("load_post", _after_load)  # Others prepare what drivers need to evaluate.
 
 
-def _after_load(*_: Any) -> None:
+def _after_load(*_: object) -> None:
     """Linked sources may have changed, and a file's first evaluation calls no handler."""
     _forget()
+    if _all_guides() and bpy.context.scene:
+        runtime().expect_guides()
+        updates.follow(EvaluatedScene.of_scene(bpy.context.scene), Changes())
+
+
+def _after_append(*_: object) -> None:
     _listen()
-    if bpy.context.scene and any(map(is_guide, bpy.data.objects)):
-        live.follow(EvaluatedScene.of_scene(bpy.context.scene), Changes())
+    runtime().has_guides = None
 
 
-def _after_import(*_: Any) -> None:
-    _known.file_has_guides = None
-    _listen()
+def _all_guides() -> list[bpy.types.Object]:
+    storage.register()
+    return [obj for obj in bpy.data.objects if is_guide(obj)]
 
 
-# These run on every edit and frame, and only while there is something to follow.
-_LISTENERS: dict[str, Any] = {
+_LISTENERS: dict[str, Handler] = {
     "depsgraph_update_post": _on_update,
     "frame_change_pre": _before_frame,
     "frame_change_post": _on_frame,
 }
-_HANDLERS: dict[str, Any] = {
-    "save_pre": live.write_deferred,
-    "render_init": live.write_deferred,
+_HANDLERS: dict[str, Handler] = {
+    "save_pre": updates.write_deferred,
+    "render_init": updates.write_deferred,
     "load_pre": _before_load,
     "undo_pre": _forget,
     "redo_pre": _forget,
     "load_post": _after_load,
-    "undo_post": _restart,
-    "redo_post": _restart,
-} | ({"blend_import_post": _after_import} if _CAN_SLEEP else {})
+    "undo_post": _wake_guides,
+    "redo_post": _wake_guides,
+} | ({"blend_import_post": _after_append} if _HEARS_OF_APPENDING else {})
 
 
-def _install(wanted: dict[str, Any]) -> None:
-    """Scripts often clear Blender's handler lists, and a cache that heard nothing is stale."""
-    for event, handler in wanted.items():
+def _listen() -> None:
+    for event, handler in (_HANDLERS | _LISTENERS).items():
         if handler not in (queue := getattr(handlers, event)):
             queue.append(handlers.persistent(handler))
-            _forget()
+            _forget()  # A script may have cleared the list, and then edits have gone unheard.
 
 
-def _listen() -> bool:
-    _install(_HANDLERS | _LISTENERS)
-    return True
+def _stop_listening(running: Handler, *arguments: object) -> None:
+    runtime().sessions.clear()
+    for event, handler in _LISTENERS.items():
+        queue: list[Handler] = getattr(handlers, event)
+        if handler not in queue or (handler is _on_update and not _HEARS_OF_APPENDING):
+            continue
+        del queue[place := queue.index(handler)]
+        if handler is running and place < len(queue):
+            # Blender is walking this list by position, so it skips the one that has moved up.
+            skipped = queue[place]
+            takes_one = inspect.isfunction(skipped) and skipped.__code__.co_argcount == 1
+            skipped(*arguments[: 1 if takes_one else None])
+
+
+def _move_to_end(event: str, handler: Handler) -> None:
+    if handler in (queue := getattr(handlers, event))[:-1]:
+        queue.remove(handler)
+        queue.append(handler)
+
+
+def _remove(installed: Mapping[str, Handler]) -> None:
+    for event, handler in installed.items():
+        if handler in (queue := getattr(handlers, event)):
+            queue.remove(handler)
 
 
 def register() -> None:
-    if cache.watch is _listen:
-        if _known.file_has_guides is not False:
-            _listen()
-        return
-    cache.watch = _listen
-    _listen()
-    # Blender keeps its data from an add-on that is still registering.
-    if not bpy.app.background:
-        bpy.app.timers.register(_restart)
+    if not state.is_started():
+        state.replace(Runtime(_listen))
+        # Blender keeps its data from an add-on that is still registering.
+        if not bpy.app.background:
+            bpy.app.timers.register(_wake_guides)
+    if runtime().has_guides is not False:
+        _listen()
 
 
 def unregister() -> None:
-    live.write_deferred()
-    for event, handler in (_HANDLERS | _LISTENERS).items():
-        if handler in getattr(handlers, event):
-            getattr(handlers, event).remove(handler)
-    if bpy.app.timers.is_registered(_restart):
-        bpy.app.timers.unregister(_restart)
-    cache.watch = lambda: False
-    _forget()
+    if not state.is_started():
+        return
+    updates.write_deferred()
+    _remove(_HANDLERS | _LISTENERS)
+    for timer in (_wake_guides, updates.await_drop):
+        if bpy.app.timers.is_registered(timer):
+            bpy.app.timers.unregister(timer)
+    state.replace(None)

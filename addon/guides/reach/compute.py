@@ -19,17 +19,19 @@ from ...core.jobs import Job, stage
 from ...core.reach import tiles
 from ...core.reach.reach_map import ReachMap, map_tiles
 from ...core.reach.tiles import Region
+from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.index.level_index import cache
 from ...scene.index.obstacles import SceneObstacles
-from ..arc.compute import arc_result, explain, rules_of, valid_reason
+from ..arc.compute import arc_result, explain, valid_reason
 from ..arc.presets import resolve_teleport
-from ..objects import source
+from ..live.state import runtime
+from ..objects import require_source
+from ..properties import load
 from ..results import Arc, MarkResult
-from ..settings import ReachSettings
-from ..storage import data_of, load
+from ..storage import data_of
 from . import marks
+from .settings import ReachSettings
 
 MAX_TRIANGLES = 5_000_000
 TILES_SHARE = 0.15  # Of the progress. The rest is the search.
@@ -44,31 +46,33 @@ class Setup:
     settings: ReachSettings
 
     @classmethod
-    def given(cls, start: Any, settings: Mapping[str, Any]) -> tuple["Setup", EvaluatedScene]:
-        scene = EvaluatedScene.of(start, "start")
+    def from_arguments(
+        cls, start: Object, settings: Mapping[str, object]
+    ) -> tuple["Setup", EvaluatedScene]:
+        scene = EvaluatedScene.of(start, roles.START)
         return cls(start, resolve_teleport(ReachSettings, settings, scene.meter)), scene
 
     @classmethod
-    def stored(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
+    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
         group = data_of(guide).reach
         settings = resolve_teleport(ReachSettings, load(group, ReachSettings), scene.meter)
-        return cls(source(guide, group.start, "start"), settings)
+        return cls(require_source(guide, group.start, roles.START), settings)
 
     def obstacles(self, scene: EvaluatedScene) -> SceneObstacles:
         settings = self.settings
-        own = self.start, settings["head"]
+        own = self.start, settings.head
         return SceneObstacles(
-            cache.get(scene), own, settings["ignore"], settings["allowed"], settings["region"]
+            runtime().index(scene), own, settings.ignore, settings.allowed, settings.region
         )
 
     def region(self, scene: EvaluatedScene) -> Region | None:
-        return None if (obj := self.settings["region"]) is None else _region(obj, scene)
+        return None if (obj := self.settings.region) is None else _region(obj, scene)
 
     def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
         """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
         if (region := self.region(scene)) is None:
             return np.full(3, -np.inf), np.full(3, np.inf)
-        pad = self.settings["player_radius"] + 0.01 * scene.meter
+        pad = self.settings.player_radius + 0.01 * scene.meter
         growth = np.array([pad, pad, np.inf])
         return region.low - growth, region.high + growth
 
@@ -107,7 +111,7 @@ class Reach:
         time = float(reach.times[tile])
         return arc_result(path, time, reach.normals[tile], floor, verdict, self._resolution)
 
-    def _tile(self, point: Any) -> int | None:
+    def _tile(self, point: Iterable[float]) -> int | None:
         return self._map.tile_at(as_point(point), self._rules)
 
 
@@ -124,17 +128,19 @@ class Survey:
             _map=self.reach,
             _rules=self.rules,
             _floors=self.floors,
-            _resolution=setup.settings["resolution"],
+            _resolution=setup.settings.resolution,
         )
 
 
-def as_point(point: Any) -> Array:
+def as_point(point: Iterable[float]) -> Array:
     try:
         location = np.array([float(value) for value in point])
     except (TypeError, ValueError):
         location = np.empty(0)
     if location.shape != (3,) or not np.isfinite(location).all():
-        raise ShadowReachError(f"{point!r} is not a point. Give three finite coordinates.")
+        raise ShadowReachError(
+            "{value} is not a point. Give three finite coordinates.", value=repr(point)
+        )
     return location
 
 
@@ -148,19 +154,22 @@ def totals(reach: ReachMap) -> dict[str, Any]:
 
 
 def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
-    settings, rules = setup.settings, rules_of(setup.settings, scene.meter)
-    obstacles, region, size = setup.obstacles(scene), setup.region(scene), settings["tile_size"]
+    settings = rules = setup.settings
+    obstacles, region, size = setup.obstacles(scene), setup.region(scene), settings.tile_size
     footing = _footing(setup.start, scene, obstacles, rules)
     if region is not None and not region.contains(footing.end[:, None])[0]:
         raise ShadowReachError(
-            f'The floor under the start "{setup.start.name}" is outside the region. '
-            "Move the start into it, or enlarge the region."
+            'The floor under the start "{name}" is outside the region. '
+            "Move the start into it, or enlarge the region.",
+            name=setup.start.name,
         )
     extent = setup.extent(scene)
     if (count := obstacles.triangle_count(*extent)) > MAX_TRIANGLES:
         raise ShadowReachError(
-            f"The level has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}. "
-            "Put foliage and clutter in the ignore collection, or set a smaller region."
+            "The level has {count:,} triangles, and the limit is {limit:,}. "
+            "Put foliage and clutter in the ignore collection, or set a smaller region.",
+            count=count,
+            limit=MAX_TRIANGLES,
         )
     faces = obstacles.faces_in(*extent)
     tiles.check_size(faces, rules, size, region)
@@ -170,7 +179,7 @@ def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
     found = yield from stage(
         tiles.find(tracer, size, region, footing.end, footing.hit), 0, TILES_SHARE
     )
-    searched = map_tiles(tracer, found, size, settings["hand_height"], settings["max_hops"])
+    searched = map_tiles(tracer, found, size, settings.hand_height, settings.max_hops)
     reach, rows = yield from stage(searched, TILES_SHARE, 1)
     work["flights traced"] += tracer.flights_traced
     owners = {row: obstacles.owner(row) for row in np.unique(rows).tolist()}
@@ -182,23 +191,26 @@ def _footing(
     start: Object, scene: EvaluatedScene, obstacles: SceneObstacles, rules: Rules
 ) -> Landing:
     """The start's floor, judged as the landing of an arc straight down."""
-    above = scene.matrix(start, "start")[:3, 3] + _SUNK_START * rules.meter * UP
+    above = scene.matrix(start, roles.START)[:3, 3] + _SUNK_START * rules.meter * UP
     falling = replace(rules, max_time=math.inf, time_limit="FIXED")
     landing = land(Parabola(above, -UP * rules.speed, 0), None, obstacles, falling)
     if landing.status is Status.NO_HIT:
         raise ShadowReachError(
-            f'There is no floor under the start "{start.name}". Move it over a visible floor.'
+            'There is no floor under the start "{name}". Move it over a visible floor.',
+            name=start.name,
         )
     if landing.status is not Status.VALID:
         raise ShadowReachError(
-            f'There is no room to stand at the start "{start.name}". '
-            f"{explain(landing, rules, obstacles)} Move the start to clear, level floor."
+            'There is no room to stand at the start "{name}". '
+            "{reason} Move the start to clear, level floor.",
+            name=start.name,
+            reason=explain(landing, rules, obstacles),
         )
     return landing
 
 
 def _region(obj: Object, scene: EvaluatedScene) -> Region:
-    matrix = scene.matrix(obj, "region")[:3]
+    matrix = scene.matrix(obj, roles.REGION)[:3]
     if obj.type == "EMPTY":
         center, half = np.zeros(3), np.full(3, obj.empty_display_size)
     else:
@@ -209,7 +221,8 @@ def _region(obj: Object, scene: EvaluatedScene) -> Region:
         axes[2, 2] = 1e9  # A flat region, such as a plane, has no limit in height.
     if np.linalg.matrix_rank(axes / np.maximum(np.abs(axes).max(axis=0), 1e-30)) < 3:
         raise ShadowReachError(
-            f'The region "{obj.name}" has no size. Use a cube Empty or a mesh, with a scale.'
+            'The region "{name}" has no size. Use a cube Empty or a mesh, with a scale.',
+            name=obj.name,
         )
     inverse, unit = np.linalg.inv(axes), np.ones((3, 1))
     low, high = boxes.placed(np.column_stack([axes, origin])[None], -unit, unit)

@@ -1,7 +1,5 @@
 """Must Reach and Must Not Reach marks, and how a map judges them."""
 
-from typing import Any
-
 import numpy as np
 from bpy.types import Object, Scene
 
@@ -11,20 +9,27 @@ from ...core.arc.rules import Rules
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
+from ...core.messages import Message
 from ...core.reach.reach_map import ReachMap
+from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.families import Family, read_families
-from ..objects import check_scene
+from ..objects import require_editable
 from ..results import MarkResult
-from ..storage import EXPECTATIONS, scene_data
+from ..storage import data_of, scene_data
+from .storage import EXPECTATIONS
 
 
-def set_mark(obj: Object, expect: Any, scene: EvaluatedScene) -> None:
+def set_mark(obj: Object, expect: str | None, scene: EvaluatedScene) -> None:
     """An `expect` of None clears the mark."""
     choices = [item[0] for item in EXPECTATIONS]
     if expect is not None and expect not in choices:
-        raise ShadowReachError(f"A mark cannot be {expect!r}. Use {', '.join(choices)} or None.")
-    check_scene(scene)
+        raise ShadowReachError(
+            "A mark cannot be {value}. Use {choices} or None.",
+            value=repr(expect),
+            choices=", ".join(choices),
+        )
+    require_editable(scene)
     stored = scene_data(scene.original).marks
     for index in reversed(range(len(stored))):
         if stored[index].object in (obj, None):
@@ -55,17 +60,30 @@ def judge(
                 reached[reach.hops[reached].argmin()] if len(reached) else own[0]
             )
         else:
-            tile = reach.tile_at(scene.matrix(obj, "mark")[:3, 3], rules)
+            tile = reach.tile_at(scene.matrix(obj, roles.MARKED)[:3, 3], rules)
         hops = reach.hops_at(tile)
         passed = (hops is not None) == (expect == "MUST_REACH")
         judged.append((MarkResult(obj, expect, passed, hops, tile is not None), tile))
     return judged
 
 
-def describe(hops: int | None, on_floor: bool) -> str:
+def store(
+    guide: Object, judged: list[tuple[MarkResult, int | None]], scene: EvaluatedScene
+) -> None:
+    rows = data_of(guide).reach.marks
+    rows.clear()
+    for result, tile in judged:
+        row = rows.add()
+        row.object, row.expect, row.passed = result.object, result.expect, result.passed
+        row.location = scene.world_matrix(result.object).translation
+        row.tile = -1 if tile is None else tile
+        row.hops = -1 if result.hops is None else result.hops
+
+
+def describe(hops: int | None, on_floor: bool) -> Message:
     if hops is None:
-        return "out of reach" if on_floor else "no floor"
-    return f"{hops} hop{'s' * (hops != 1)}"
+        return Message("out of reach") if on_floor else Message("no floor")
+    return Message("1 hop") if hops == 1 else Message("{count} hops", count=hops)
 
 
 def _tiles_on(family: Family, reach: ReachMap, rules: Rules) -> Array:

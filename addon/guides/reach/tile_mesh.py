@@ -3,10 +3,12 @@
 import math
 from typing import Any
 
+import mathutils
 import numpy as np
 from bpy.types import Mesh
 
 from ...core.geometry.arrays import Array
+from ...core.messages import Message
 from ...core.reach.reach_map import ReachMap
 from ...scene.meshes import attribute
 from ...scene.write.objects import Color, new_material, set_color
@@ -41,17 +43,24 @@ _LAYOUTS: dict[str, tuple[str, int, type]] = {
 }
 
 
-def legend(most_hops: int) -> list[tuple[str, Color]]:
+def legend(most_hops: int) -> list[tuple[Message, Color]]:
     """A label and a color for each material slot."""
     width = _band_width(most_hops)
     firsts = range(1, most_hops + 1, width)
-    entries = [("Out of Reach", UNREACHABLE), ("No Way Back", NO_RETURN), ("Start", START)]
+    entries = [
+        (Message("Out of Reach"), UNREACHABLE),
+        (Message("No Way Back"), NO_RETURN),
+        (Message("Start"), START),
+    ]
     for first, share in zip(firsts, np.linspace(0, 1, len(firsts)), strict=True):
-        last = min(first + width - 1, most_hops)
-        label = f"{first} to {last} Hops" if last > first else f"{first} Hop{'s' * (first > 1)}"
+        if (last := min(first + width - 1, most_hops)) > first:
+            label = Message("{first} to {last} Hops", first=first, last=last)
+        else:
+            label = Message("{count} Hops", count=first) if first > 1 else Message("1 Hop")
         # Blended as the screen shows them, for even steps.
-        red, green, blue = (_FEWEST_HOPS + share * (_MOST_HOPS - _FEWEST_HOPS)) ** 2.2
-        entries.append((label, (red, green, blue, 1.0)))
+        shown = mathutils.Color(_FEWEST_HOPS + share * (_MOST_HOPS - _FEWEST_HOPS))
+        linear = shown.from_srgb_to_scene_linear()
+        entries.append((label, (linear.r, linear.g, linear.b, 1.0)))
     return entries
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -12,17 +11,20 @@ from mathutils import Matrix
 from ...core.errors import NoShadowError, ShadowReachError
 from ...core.geometry import placed_meshes, polygon
 from ...core.geometry.arrays import Array
+from ...core.messages import quoted
 from ...core.shadow.fitting import Box, GroundShadow
 from ...core.shadow.projection import Ground
+from ...scene import roles
 from ...scene.counters import work
-from ...scene.evaluated_scene import EvaluatedScene, axis, lineage, require
+from ...scene.evaluated_scene import EvaluatedScene, axis, lineage, object_list
 from ...scene.families import Family, read_families, render_differences
-from ..declaration import resolve
-from ..objects import source
+from ..objects import require_source
+from ..properties import load
 from ..results import Shadow, vector, vectors
-from ..settings import ShadowSettings
-from ..storage import data_of, load
-from . import lamps as suns
+from ..storage import data_of
+from ..validation import resolve
+from . import lamps
+from .settings import ShadowSettings
 
 
 @dataclass(frozen=True)
@@ -34,26 +36,28 @@ class Setup:
     settings: ShadowSettings
 
     @classmethod
-    def given(
-        cls, casters: Any, sun: Any, settings: Mapping[str, Any]
+    def from_arguments(
+        cls, casters: Object | Iterable[Object], sun: Object | None, settings: Mapping[str, object]
     ) -> tuple["Setup", EvaluatedScene]:
-        objects = object_list(casters, "caster")
-        scene = EvaluatedScene.of(objects[0], "caster")
+        objects = object_list(casters, roles.CASTER)
+        scene = EvaluatedScene.of(objects[0], roles.CASTER)
         resolved = resolve(ShadowSettings, settings, scene.meter)
-        sun = suns.choose(scene.original, scene.layer) if sun is None else sun
+        sun = lamps.choose(scene.original, scene.layer) if sun is None else sun
         return cls(objects, sun, resolved), scene
 
     @classmethod
-    def stored(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
-        group = data_of(guide).shadow
-        casters = [source(guide, caster.object, "caster") for caster in group.casters]
-        settings = resolve(ShadowSettings, load(group, ShadowSettings), scene.meter)
-        sun = source(guide, group.sun, "Sun")
-        for obj in filter(None, (*casters, sun, settings["ground"])):
+    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
+        stored = data_of(guide).shadow
+        casters = [require_source(guide, row.object, roles.CASTER) for row in stored.casters]
+        settings = resolve(ShadowSettings, load(stored, ShadowSettings), scene.meter)
+        sun = require_source(guide, stored.sun, roles.SUN)
+        for obj in filter(None, (*casters, sun, settings.ground)):
             if guide.session_uid in lineage(obj):
                 raise ShadowReachError(
-                    f'"{obj.name}" moves with "{guide.name}", which would chase it forever. '
-                    "Clear its parent, or pick another object."
+                    '"{name}" moves with "{guide}", which would chase it forever. '
+                    "Clear its parent, or pick another object.",
+                    name=obj.name,
+                    guide=guide.name,
                 )
         return cls(casters, sun, settings)
 
@@ -70,13 +74,13 @@ class Fit:
     @cached_property
     def true_shadow(self) -> GroundShadow:
         """The shadow of the geometry, even if the box is around that of the bounding box."""
-        if self.settings["source"] == "GEOMETRY":
+        if self.settings.source == "GEOMETRY":
             return self.shadow
         return GroundShadow(self.family.meshes, self.shadow.ground, self.shadow.light)
 
     @property
     def warnings(self) -> list[str]:
-        return render_differences(self.family.members)
+        return [*render_differences(self.family.members)]
 
     def footprint(self) -> Array:
         return footprint_of(self.box, self.settings, self.outline)
@@ -99,20 +103,9 @@ class Fit:
 
 def footprint_of(box: Box, settings: ShadowSettings, outline: Callable[[], Array]) -> Array:
     """A guide seen from above, in its box's frame. Only a hull pays for the outline."""
-    if settings["shape"] != "HULL":
+    if settings.shape != "HULL":
         return box.footprint
-    return polygon.widen(box.frame.from_world(outline()), settings["margin"])
-
-
-def object_list(objects: Any, role: str) -> list[Object]:
-    """One object or many, as a list with no repeats."""
-    many = isinstance(objects, Iterable) and not isinstance(objects, str | Object)
-    listed = list(objects) if many else [objects]
-    if not listed:
-        raise ShadowReachError(f"There is no {role}. Select or pass at least one object.")
-    for obj in listed:
-        require(obj, Object, role)
-    return list(dict.fromkeys(listed))
+    return polygon.widen(box.frame.from_world(outline()), settings.margin)
 
 
 def measure(setup: Setup, scene: EvaluatedScene, family: Family | None = None) -> Fit:
@@ -120,37 +113,40 @@ def measure(setup: Setup, scene: EvaluatedScene, family: Family | None = None) -
     work["shadows measured"] += 1
     settings = setup.settings
     for caster in setup.casters:
-        scene.check(caster, "caster")
-    light, ground = suns.light_direction(scene, setup.sun), ground_of(settings, scene)
-    family = family or read_families(scene, [setup.casters], settings["ground"])[0]
+        scene.check(caster, roles.CASTER)
+    light, ground = lamps.light_direction(scene, setup.sun), ground_of(settings, scene)
+    family = family or read_families(scene, [setup.casters], settings.ground)[0]
     if not (casters := family.meshes):
         raise _nothing_casts(setup, family)
-    if settings["source"] == "BOUNDING_BOX":
+    if settings.source == "BOUNDING_BOX":
         casters = [placed_meshes.placed_box(*placed_meshes.bounds(casters))]
-    along_sun, max_length = settings["fit"] == "SUN", settings["max_length"]
+    along_sun, max_length = settings.fit == "SUN", settings.max_length
     with np.errstate(invalid="ignore", over="ignore"):  # Broken vertices get their own refusal.
         shadow = GroundShadow(casters, ground, light, along_sun=along_sun, max_length=max_length)
-    tightest = settings["fit"] == "TIGHTEST"
-    box = shadow.box(tightest=tightest, margin=settings["margin"], thickness=settings["thickness"])
+    tightest = settings.fit == "TIGHTEST"
+    box = shadow.box(tightest=tightest, margin=settings.margin, thickness=settings.thickness)
     return Fit(box, settings, shadow, family)
 
 
 def ground_of(settings: ShadowSettings, scene: EvaluatedScene) -> Ground:
-    if (obj := settings["ground"]) is None:
-        return Ground(np.array([0, 0, settings["ground_height"]]), np.eye(3))
-    matrix = scene.matrix(obj, "ground")
-    x, y = axis(matrix, 0, obj, "ground"), axis(matrix, 1, obj, "ground")
+    if (obj := settings.ground) is None:
+        return Ground(np.array([0, 0, settings.ground_height]), np.eye(3))
+    matrix = scene.matrix(obj, roles.GROUND)
+    x, y = axis(matrix, 0, obj, roles.GROUND), axis(matrix, 1, obj, roles.GROUND)
     # From X and Y, because a stretched parent can lean the Z axis off the plane's true normal.
-    normal = axis(np.cross(x, y)[:, None], 0, obj, "ground")
+    normal = axis(np.cross(x, y)[:, None], 0, obj, roles.GROUND)
     normal *= -1 if normal @ matrix[:3, 2] < 0 else 1
     return Ground(matrix[:3, 3], np.array([x, np.cross(normal, x), normal]))
 
 
 def _nothing_casts(setup: Setup, family: Family) -> NoShadowError:
-    names = ", ".join(f'"{caster.name}"' for caster in setup.casters[:3]) or "the casters"
+    names = quoted((caster.name for caster in setup.casters), 3)
     if family.collapsed:
-        return NoShadowError(f"A zero scale leaves no geometry in {names}. Give it a scale.")
+        return NoShadowError(
+            "A zero scale leaves no geometry in {names}. Give it a scale.", names=names
+        )
     return NoShadowError(
-        f"There is no visible geometry in {names}; guides and the ground do not count. "
-        "Choose or unhide a mesh, curve, text or instance."
+        "There is no visible geometry in {names}; guides and the ground do not count. "
+        "Choose or unhide a mesh, curve, text or instance.",
+        names=names,
     )

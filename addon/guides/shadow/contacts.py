@@ -1,8 +1,7 @@
 """On which frames a shadow touches each obstacle."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from bpy.types import Object, Scene
 
@@ -10,15 +9,17 @@ from ...core.errors import NoShadowError, ShadowReachError
 from ...core.geometry import polygon
 from ...core.jobs import Job
 from ...core.shadow.contact import footprint_near, touches
+from ...scene import roles
 from ...scene.counters import work
-from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.evaluated_scene import EvaluatedScene, object_list
 from ...scene.families import Family, read_families
 from ..frames import frame_range, runs, sample
-from ..objects import checked
+from ..objects import require_guide
 from ..results import Contact
 from ..storage import data_of
-from . import guide as bounds
-from .compute import Fit, Setup, measure, object_list
+from . import guide as shadow_guide
+from .compute import Fit, Setup, measure
+from .storage import KIND
 
 
 @dataclass(frozen=True)
@@ -47,23 +48,33 @@ class Findings:
         ]
 
 
+def can_test(guide: Object) -> bool:
+    """Whether a guide follows a shadow from frame to frame."""
+    data = data_of(guide)
+    return data.kind == KIND and not data.shadow.swept
+
+
 def find(
-    guide: Object, obstacles: Any, frame_start: int | None, frame_end: int | None, exact: bool
+    guide: Object,
+    obstacles: Object | Iterable[Object],
+    frame_start: int | None,
+    frame_end: int | None,
+    exact: bool,
 ) -> Job[Findings]:
     """The exact test is costly, so it is made only if asked for."""
-    checked(guide, "SHADOW", writing=False)
-    bounds.refuse_swept(guide)
-    scene = EvaluatedScene.of(guide, "guide")
-    listed = object_list(obstacles, "obstacle")
+    require_guide(guide, KIND, writing=False)
+    shadow_guide.refuse_swept(guide)
+    scene = EvaluatedScene.of(guide, roles.GUIDE)
+    listed = object_list(obstacles, roles.OBSTACLE)
     for obstacle in listed:
-        scene.check(obstacle, "obstacle")
+        scene.check(obstacle, roles.OBSTACLE)
     frames = frame_range(scene.original, frame_start, frame_end)
     solid: set[int] = set()
 
     def test() -> tuple[set[int], set[int]]:
-        setup = Setup.stored(guide, scene)
+        setup = Setup.from_guide(guide, scene)
         groups = [setup.casters, *([obstacle] for obstacle in listed)]
-        casters, *others = read_families(scene, groups, setup.settings["ground"])
+        casters, *others = read_families(scene, groups, setup.settings.ground)
         solid.update(number for number, family in enumerate(others) if family.meshes)
         try:
             return _touched(measure(setup, scene, casters), others, exact)

@@ -1,7 +1,6 @@
-"""The Shadow Bounds guide."""
+"""Makes and writes the object of a Shadow Bounds guide."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
@@ -10,16 +9,16 @@ from bpy.types import Object
 from ...core.errors import ShadowReachError
 from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
+from ...core.messages import Message, joined
+from ...core.settings import values_of
 from ...core.shadow.fitting import Box
-from ...scene.evaluated_scene import EvaluatedScene, lineage
-from ...scene.write.objects import assign, place, remove, write_prism
-from ..objects import Watch, check_scene, new_guide, report
-from ..storage import data_of, save
-from .compute import Fit, Setup, measure
-
-UNIT_SQUARE = polygon.rectangle(np.full(2, -0.5), np.full(2, 0.5))
-# Past this, the overlay goes without an outline: it would cost many times what the box does.
-_OUTLINE_POINTS = 200_000
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.write.objects import assign, place, remove, write_prism, write_unit_cube
+from ..objects import new_guide, report, require_editable
+from ..properties import save
+from ..storage import data_of
+from .compute import Fit, Setup
+from .storage import KIND
 
 
 def add(setup: Setup, scene: EvaluatedScene, fit: Fit) -> Object:
@@ -30,29 +29,18 @@ def add(setup: Setup, scene: EvaluatedScene, fit: Fit) -> Object:
 
 def create(setup: Setup, scene: EvaluatedScene, name: str = "") -> Object:
     """A guide that has its sources and settings, but no shape yet."""
-    check_scene(scene)
+    require_editable(scene)
     name = name or f"{setup.casters[0].name} Shadow"
-    mesh = None if setup.settings["shape"] == "EMPTY" else bpy.data.meshes.new(name)
-    guide = new_guide(scene, name, mesh, "SHADOW")
+    mesh = None if setup.settings.shape == "EMPTY" else bpy.data.meshes.new(name)
+    guide = new_guide(scene, name, mesh, KIND)
     guide.empty_display_type, guide.empty_display_size = "CUBE", 0.5
     guide.display_type = "WIRE"
     guide.visible_camera = False
     group = data_of(guide).shadow
-    save(group, {**setup.settings, "sun": setup.sun})
+    save(group, {**values_of(setup.settings), "sun": setup.sun})
     for caster in setup.casters:
         group.casters.add().object = caster
     return guide
-
-
-def update(guide: Object, scene: EvaluatedScene) -> Watch:
-    setup = Setup.stored(guide, scene)
-    fit = measure(setup, scene)
-    write(guide, scene, fit.box, fit.footprint(), fit.warnings)
-    seen = {member.session_uid for member in fit.family.members} | fit.family.sources
-    seen.update(lineage(setup.sun), lineage(setup.settings["ground"]))
-    roots = {caster.session_uid for caster in setup.casters}
-    light_enough = fit.shadow.silhouette.point_count <= _OUTLINE_POINTS
-    return Watch(seen, roots, answer=fit if light_enough else None)
 
 
 def write(
@@ -62,13 +50,15 @@ def write(
     # A hull keeps a scale of 1, because engines dislike stretched convex colliders.
     is_hull = group.shape == "HULL" and guide.type == "MESH"
     place(guide, scene, box.placement, np.ones(3) if is_hull else box.size)
-    if guide.type == "MESH":
-        write_prism(guide, *((footprint, box.size[2]) if is_hull else (UNIT_SQUARE, 1.0)))
+    if is_hull:
+        write_prism(guide, footprint, box.size[2])
+    elif guide.type == "MESH":
+        write_unit_cube(guide)
     assign(group, "size", box.size)
     assign(group, "area", polygon.area(footprint))
     if has_wrong_type(guide):
-        warnings = ["Refresh the guide to finish changing its shape.", *warnings]
-    report(guide, warning=" ".join(warnings))
+        warnings = [Message("Refresh the guide to finish changing its shape."), *warnings]
+    report(guide, warning=joined(warnings))
 
 
 def collapse(guide: Object) -> None:
@@ -81,7 +71,8 @@ def collapse(guide: Object) -> None:
 def refuse_swept(guide: Object) -> None:
     if data_of(guide).shadow.swept:
         raise ShadowReachError(
-            f'"{guide.name}" is swept bounds, which stand still. Use the guide it was made from.'
+            '"{name}" is swept bounds, which stand still. Use the guide it was made from.',
+            name=guide.name,
         )
 
 
@@ -90,7 +81,18 @@ def has_wrong_type(guide: Object) -> bool:
     return (shape == "EMPTY") != (guide.type == "EMPTY")
 
 
-def replace(guide: Object, scene: EvaluatedScene, successor: Object) -> None:
+def of_right_type(guide: Object, scene: EvaluatedScene, setup: Setup) -> Object:
+    """The guide, or a new one in its place if its shape now needs another type of object."""
+    if not has_wrong_type(guide):
+        return guide
+    successor = create(setup, scene, guide.name)
+    old, new = data_of(guide), data_of(successor)
+    new.baked, new.frame_start, new.frame_end = old.baked, old.frame_start, old.frame_end
+    _replace(guide, scene, successor)
+    return successor
+
+
+def _replace(guide: Object, scene: EvaluatedScene, successor: Object) -> None:
     """Give a new guide the old one's place: Blender cannot turn an Empty into a mesh."""
     name, homes = guide.name, guide.users_collection
     was_active = scene.layer.objects.active == guide
@@ -100,7 +102,8 @@ def replace(guide: Object, scene: EvaluatedScene, successor: Object) -> None:
     for field in ("parent", "parent_type", "parent_bone", "rotation_mode", "hide_render"):
         setattr(successor, field, getattr(guide, field))
     if animation := guide.animation_data:
-        inherited: Any = successor.animation_data_create()
+        inherited = successor.animation_data_create()
+        assert inherited is not None
         inherited.action = animation.action
         if slot := getattr(animation, "action_slot", None):
             inherited.action_slot = slot

@@ -4,8 +4,11 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
+from ...core.messages import quoted
+from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene, axis
-from ..storage import is_sun, scene_data
+from ..storage import scene_data
+from .storage import is_sun
 
 
 def visible_suns(layer: ViewLayer) -> list[Object]:
@@ -26,12 +29,14 @@ def choose(scene: Scene, layer: ViewLayer) -> Object:
         return suns[0]
     if not suns:
         raise ShadowReachError("There is no visible Sun. Add a Sun light, or unhide one.")
-    names = ", ".join(f'"{sun.name}"' for sun in suns[:5])
-    raise ShadowReachError(f"There are several Suns: {names}. Select or pick the one to use.")
+    raise ShadowReachError(
+        "There are several Suns: {names}. Select or pick the one to use.",
+        names=quoted(sun.name for sun in suns),
+    )
 
 
 def light_direction(scene: EvaluatedScene, sun: Object) -> Array:
-    matrix = scene.matrix(sun, "Sun")
+    matrix = scene.matrix(sun, roles.SUN)
     if not is_sun(sun):
-        raise ShadowReachError(f'"{sun.name}" is not a Sun. Choose a light of type Sun.')
-    return -axis(matrix, 2, sun, "Sun")
+        raise ShadowReachError('"{name}" is not a Sun. Choose a light of type Sun.', name=sun.name)
+    return -axis(matrix, 2, sun, roles.SUN)

@@ -8,16 +8,19 @@ from bpy.types import Object
 from ...core.errors import NoShadowError
 from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job
+from ...core.jobs import Job, Plan
+from ...core.messages import Message
 from ...core.shadow import fitting
 from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
+from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ..frames import describe, frame_range, sample
-from ..objects import checked
+from ..objects import require_editable, require_guide
 from ..storage import data_of
-from . import guide as bounds
+from . import guide as shadow_guide
 from .compute import Setup, footprint_of, measure
+from .storage import KIND
 
 
 @dataclass(frozen=True)
@@ -28,22 +31,23 @@ class Sweep:
     warnings: list[str]
 
 
-def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Object]:
+def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Plan[Object]]:
     """A new guide, with the sources and settings of this one."""
-    checked(guide, "SHADOW", writing=False)
-    scene = EvaluatedScene.of(guide, "guide")
+    require_guide(guide, KIND, writing=False)
+    scene = EvaluatedScene.of(guide, roles.GUIDE)
+    require_editable(scene)
     swept = yield from compute(guide, scene, frame_range(scene.original, frame_start, frame_end))
-    setup = Setup.stored(guide, scene)
-    setup = replace(setup, settings={**setup.settings, "live": False})
-    new = bounds.create(setup, scene, f"{guide.name} Sweep")
-    write(new, scene, swept)
-    return new
+    setup = Setup.from_guide(guide, scene)
+    setup = replace(setup, settings=replace(setup.settings, live=False))
+    return Plan(
+        lambda: write(shadow_guide.create(setup, scene, f"{guide.name} Sweep"), scene, swept)
+    )
 
 
 def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
     def outline() -> tuple[Ground, Array] | None:
         try:
-            fit = measure(Setup.stored(guide, scene), scene)
+            fit = measure(Setup.from_guide(guide, scene), scene)
         except NoShadowError:
             return None
         return fit.shadow.ground, fit.outline()
@@ -51,18 +55,22 @@ def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
     found = yield from sample(scene, frames, outline)
     if not (lit := [item for item in found if item]):
         raise NoShadowError(
-            f"There is no shadow on frames {describe(list(frames))}. Choose frames that have one."
+            "There is no shadow on frames {frames}. Choose frames that have one.",
+            frames=describe(list(frames)),
         )
-    ground, settings = lit[0][0], Setup.stored(guide, scene).settings
+    ground, settings = lit[0][0], Setup.from_guide(guide, scene).settings
     hull = polygon.hull(ground.from_world(np.vstack([points for _, points in lit])).T)
-    tightest = settings["fit"] == "TIGHTEST"
-    box = fitting.fit(ground, hull, tightest, settings["margin"], settings["thickness"])
+    tightest = settings.fit == "TIGHTEST"
+    box = fitting.fit(ground, hull, tightest, settings.margin, settings.thickness)
     dark = [frame for frame, item in zip(frames, found, strict=True) if item is None]
-    warnings = [f"No shadow on frames {describe(dark)}."] if dark else []
+    warnings: list[str] = (
+        [Message("No shadow on frames {frames}.", frames=describe(dark))] if dark else []
+    )
     return Sweep(frames, box, footprint_of(box, settings, lambda: ground.to_world(hull)), warnings)
 
 
-def write(guide: Object, scene: EvaluatedScene, swept: Sweep) -> None:
+def write(guide: Object, scene: EvaluatedScene, swept: Sweep) -> Object:
     data = data_of(guide)
     data.shadow.swept, data.frame_start, data.frame_end = True, swept.frames[0], swept.frames[-1]
-    bounds.write(guide, scene, swept.box, swept.footprint, swept.warnings)
+    shadow_guide.write(guide, scene, swept.box, swept.footprint, swept.warnings)
+    return guide

@@ -1,6 +1,5 @@
 """An index of all the geometry in a scene, kept in step with edits."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -170,22 +169,3 @@ def _hash(columns: Array) -> Array:
     mixed = (mixed ^ mixed >> 29) * _MIX[0]
     total: Array = (mixed ^ mixed >> 32).sum(axis=1)
     return total
-
-
-class LevelCache:
-    """Holds the index of one viewport depsgraph, but only while somebody reports its changes."""
-
-    def __init__(self) -> None:
-        self.level: LevelIndex | None = None
-        # Asks to have changes reported from now on, and says whether they will be.
-        self.watch: Callable[[], bool] = lambda: False
-
-    def get(self, scene: EvaluatedScene) -> LevelIndex:
-        if scene.depsgraph.mode != "VIEWPORT" or not self.watch():
-            return LevelIndex(scene)
-        if self.level is None or self.level.scene != scene:
-            self.level = LevelIndex(scene)
-        return self.level
-
-
-cache = LevelCache()

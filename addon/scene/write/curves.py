@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -58,7 +58,7 @@ def write_splines(obj: Object, splines: Sequence[Array], resolution: int) -> Non
     if unchanged and curve.resolution_u == resolution:
         return
     work["writes"] += 1
-    curve = own_data(obj)
+    curve = own_data(obj, Curve)
     if not same_layout:
         curve.splines.clear()
         for points in wanted:
@@ -80,21 +80,21 @@ def _read(spline: bpy.types.Spline) -> Array:
 
 def own_material(obj: Object) -> bpy.types.Material:
     """The curve's material, made or copied first if need be: duplicates share theirs."""
-    own_data(obj)
+    own_data(obj, Curve)
     material = obj.active_material
     if material is None or material.users > 1 or not is_editable(material):
-        obj.active_material = material = new_material(obj.name, _color_of(obj))
+        obj.active_material = material = new_material(obj.name, color_of(obj))
     return material
 
 
-def _color_of(obj: Any) -> Color:
-    red, green, blue, alpha = obj.color
+def color_of(obj: Object) -> Color:
+    red, green, blue, alpha = cast(Color, obj.color)
     return red, green, blue, alpha
 
 
 def paint(obj: Object, color: Color) -> None:
     """Color the curve for every Solid shading mode, and for renders."""
-    if math.dist(_color_of(obj), color) > 1e-5 or obj.active_material is None:
+    if math.dist(color_of(obj), color) > 1e-5 or obj.active_material is None:
         assign(obj, "color", color)
         set_color(own_material(obj), color)
 

@@ -2,11 +2,11 @@
 
 from array import array
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar
 
 import bpy
 import numpy as np
-from bpy.types import ID, Material, Mesh, Object
+from bpy.types import ID, Material, Mesh, NodeSocket, Object
 from mathutils import Matrix
 
 from ...core.errors import ShadowReachError
@@ -16,8 +16,10 @@ from ..counters import work
 from ..evaluated_scene import EvaluatedScene
 
 PROPERTY = "shadow_reach"
+UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
-Color = tuple[float, float, float, float]
+Color = tuple[float, float, float, float]  # Linear, with alpha.
+_Data = TypeVar("_Data", Mesh, bpy.types.Curve)
 
 
 def is_guide(obj: Object) -> bool:
@@ -29,7 +31,7 @@ def is_editable(block: ID) -> bool:
     return block.library is None and block.override_library is None
 
 
-def assign(target: Any, name: str, value: Any) -> None:
+def assign(target: object, name: str, value: object) -> None:
     """Set a property unless it has that value already, as far as float32 can tell."""
     current = getattr(target, name)
     if isinstance(value, np.ndarray):
@@ -58,8 +60,9 @@ def parent_matrix(obj: Object, scene: EvaluatedScene) -> Matrix:
         return parent.matrix_world @ bone.matrix @ Matrix.Translation((0, bone.bone.length, 0))
     if obj.parent_type in {"VERTEX", "VERTEX_3"}:
         raise ShadowReachError(
-            f'"{obj.name}" has a vertex parent, which a guide cannot follow. '
-            "Parent it to an object or a bone."
+            '"{name}" has a vertex parent, which a guide cannot follow. '
+            "Parent it to an object or a bone.",
+            name=obj.name,
         )
     return parent.matrix_world
 
@@ -80,13 +83,14 @@ def place(obj: Object, scene: EvaluatedScene, placement: Array, scale: Array) ->
         assign(obj, "rotation_euler", rotation.to_euler(obj.rotation_mode)[:])
 
 
-def own_data(obj: Object) -> Any:
-    """The object's data, copied first if a linked duplicate shares it."""
+def own_data(obj: Object, kind: type[_Data]) -> _Data:
+    """The object's mesh or curve, copied first if a linked duplicate shares it."""
     data = obj.data
-    assert data is not None
+    assert isinstance(data, kind)
     if data.users - data.use_fake_user > 1 or not is_editable(data):
         obj.data = data.copy()
-    return obj.data
+        return own_data(obj, kind)
+    return data
 
 
 def write_prism(obj: Object, outline: Array, height: float) -> None:
@@ -102,9 +106,13 @@ def write_prism(obj: Object, outline: Array, height: float) -> None:
     if count >= 3:
         faces = [(i, (i + 1) % count, (i + 1) % count + count, i + count) for i in range(count)]
         faces += [range(count - 1, -1, -1), range(count, 2 * count)]
-    mesh = own_data(obj)
+    mesh = own_data(obj, Mesh)
     mesh.clear_geometry()
     mesh.from_pydata(points.tolist(), [], faces)
+
+
+def write_unit_cube(obj: Object) -> None:
+    write_prism(obj, UNIT_SQUARE, 1.0)
 
 
 def new_material(name: str, color: Color) -> Material:
@@ -116,9 +124,9 @@ def new_material(name: str, color: Color) -> Material:
     return material
 
 
-def color_targets(material: Material) -> list[tuple[Any, str]]:
+def color_targets(material: Material) -> list[tuple[Material | NodeSocket, str]]:
     """Every property that holds the material's color."""
-    targets: list[tuple[Any, str]] = [(material, "diffuse_color")]
+    targets: list[tuple[Material | NodeSocket, str]] = [(material, "diffuse_color")]
     for node in material.node_tree.nodes if material.node_tree else ():
         if node.type == "BSDF_PRINCIPLED":
             targets.append((node.inputs[0], "default_value"))

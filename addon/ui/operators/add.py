@@ -1,26 +1,31 @@
 """Operators that add guides, and the objects that guides start from."""
 
 import math
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar, cast
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Object
+from bpy.types import Context, Light, Object, UILayout
 from mathutils import Vector
 
+from ...core.arc.rules import Rules
 from ...core.errors import NoShadowError, ShadowReachError
-from ...core.jobs import Job
+from ...core.jobs import Job, Plan
+from ...core.messages import Message
+from ...core.settings import button_values, declared, values_of
 from ...guides.arc import compute as arc
-from ...guides.arc import guide as teleport
-from ...guides.arc import presets
-from ...guides.declaration import add_properties, declared, lookup, with_pointers
+from ...guides.arc import guide as arc_guide
+from ...guides.arc.settings import ArcSettings
+from ...guides.properties import as_property
 from ...guides.reach import compute as reach
-from ...guides.reach import guide as reach_map
-from ...guides.settings import ArcSettings, ReachSettings, ShadowSettings
+from ...guides.reach import guide as reach_guide
+from ...guides.reach.settings import ReachSettings
 from ...guides.shadow import compute as shadow
-from ...guides.shadow import guide as bounds
+from ...guides.shadow import guide as shadow_guide
+from ...guides.shadow.settings import ShadowSettings
+from ...guides.validation import lookup, with_pointers
 from ...scene.evaluated_scene import meter_of
+from ...scene.stub_types import FullContext
 from .. import selection
 from ..panels import widgets
 from .base import BaseOperator, JobOperator
@@ -28,39 +33,48 @@ from .base import BaseOperator, JobOperator
 
 class AddGuide(BaseOperator):
     settings: ClassVar[type]
-    sections: ClassVar[widgets.Sections]
 
     # Tells a preset chosen in the redo panel from the one whose values are shown there.
     shown_preset: Annotated[str, StringProperty(options={"HIDDEN", "SKIP_SAVE"})]
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         # Blender polls before it undoes for a redo, while the new guide is still the selection.
         return isinstance(getattr(context, "active_operator", None), cls) or super().poll(context)
 
-    def chosen(self) -> dict[str, Any]:
-        values = {name: self.given(name) for name in declared(self.settings)}
-        values = {name: value for name, value in values.items() if value is not None}
-        if self.shown_preset and values.get("preset") not in {self.shown_preset, "NONE"}:
-            values = {name: value for name, value in values.items() if name not in presets.GAME}
+    def chosen(self, context: FullContext) -> dict[str, object]:
+        """The settings that were given, and for a person the Button values of the others."""
+        values = {
+            name: getattr(self, name) for name in declared(self.settings) if self.is_set(name)
+        }
+        preset = values.get("preset", "NONE")
+        if self.by_person:
+            starting = button_values(self.settings, meter_of(context.scene))
+            overruled = declared(Rules) if preset != "NONE" else {}
+            values = {name: starting[name] for name in starting.keys() - overruled.keys()} | values
+        if self.shown_preset and preset not in {self.shown_preset, "NONE"}:
+            values = {name: value for name, value in values.items() if name not in declared(Rules)}
         return with_pointers(self.settings, values)
 
-    def finish(self, context: Context, guides: list[Object], used: Mapping[str, Any]) -> None:
+    def finish(self, context: FullContext, guides: list[Object], used: object) -> None:
         """Show the values that were used: defaults depend on the preset and the unit scale."""
-        for name, value in used.items():
+        for name, value in values_of(used).items():
             if not declared(self.settings)[name].pointer:
                 setattr(self, name, value)
-        self.shown_preset = used.get("preset", "")
-        if context.mode != "OBJECT" and (self.options.is_invoke or self.options.is_repeat):
+        self.shown_preset = getattr(used, "preset", "")
+        if context.mode != "OBJECT" and self.by_person:
             # Edit Mode's undo does not record new objects, so each redo would add another.
             bpy.ops.object.mode_set(mode="OBJECT")
         selection.select_only(context, guides)
         if not guides[0].visible_get():
             home = guides[0].users_collection[0].name
-            self.report({"WARNING"}, f'The guide is hidden. Unhide the collection "{home}".')
+            self.tell(
+                "WARNING",
+                Message('The guide is hidden. Unhide the collection "{name}".', name=home),
+            )
 
     def draw(self, context: Context) -> None:
-        widgets.settings(self.layout, self, self.sections, self.bl_idname)
+        widgets.settings(cast(UILayout, self.layout), self, self.settings, self.bl_idname)
 
 
 class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
@@ -68,7 +82,7 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
 
     bl_idname = "shadow_reach.add_shadow_bounds"
     bl_label = "Shadow Bounds"
-    settings, sections = ShadowSettings, widgets.SHADOW
+    settings = ShadowSettings
 
     sun: Annotated[
         str, StringProperty(name="Sun", description="Cast by this Sun", options={"SKIP_SAVE"})
@@ -83,31 +97,34 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
     ]
 
     @classmethod
-    def targets(cls, context: Context) -> list[Object]:
-        casters = selection.subjects(context, "Select the objects that cast the shadow.")
+    def targets(cls, context: FullContext) -> list[Object]:
+        casters = selection.subjects(context, Message("Select the objects that cast the shadow."))
         if not any(light.type == "SUN" for light in bpy.data.lights):
             raise ShadowReachError("There is no Sun. Add a Sun light.")
         return casters
 
-    def act(self, context: Context) -> None:
-        casters, given = selection.roots(self.targets(context)), self.chosen()
+    def act(self, context: FullContext) -> None:
+        casters, given = selection.roots(self.targets(context)), self.chosen(context)
         sun = lookup(Object, self.sun) if self.sun else None
         measured, refusals = [], []
         for group in [[caster] for caster in casters] if self.per_object else [casters]:
-            setup, scene = shadow.Setup.given(group, sun, given)
+            setup, scene = shadow.Setup.from_arguments(group, sun, given)
             try:
                 measured.append((setup, scene, shadow.measure(setup, scene)))
             except NoShadowError as error:
                 refusals.append((group[0].name, error))
         if not measured:
             raise refusals[0][1]
-        notes = [f'No guide for "{name}". {error}' for name, error in refusals]
+        notes: list[str] = [
+            Message('No guide for "{name}". {cause}', name=name, cause=error.message)
+            for name, error in refusals
+        ]
         for note in notes + [warning for *_, fit in measured for warning in fit.warnings]:
-            self.report({"WARNING"}, note)
-        self.finish(context, [bounds.add(*each) for each in measured], setup.settings)
+            self.tell("WARNING", note)
+        self.finish(context, [shadow_guide.add(*each) for each in measured], setup.settings)
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = cast(UILayout, self.layout)
         layout.use_property_split = True
         layout.prop(self, "per_object")
         super().draw(context)
@@ -118,15 +135,15 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
 
     bl_idname = "shadow_reach.add_teleport_arc"
     bl_label = "Teleport Arc"
-    settings, sections = ArcSettings, widgets.ARC
+    settings = ArcSettings
 
     @classmethod
-    def targets(cls, context: Context) -> Object:
-        return selection.subject(context, "Select a controller, such as an Empty.")
+    def targets(cls, context: FullContext) -> Object:
+        return selection.subject(context, Message("Select a controller, such as an Empty."))
 
-    def act(self, context: Context) -> None:
-        setup, scene = arc.Setup.given(self.targets(context), self.chosen())
-        self.finish(context, [teleport.add(setup, scene)], setup.settings)
+    def act(self, context: FullContext) -> None:
+        setup, scene = arc.Setup.from_arguments(self.targets(context), self.chosen(context))
+        self.finish(context, [arc_guide.add(setup, scene)], setup.settings)
 
 
 class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
@@ -134,18 +151,22 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
 
     bl_idname = "shadow_reach.add_reach_map"
     bl_label = "Reach Map"
-    settings, sections = ReachSettings, widgets.REACH
+    settings = ReachSettings
 
     @classmethod
-    def targets(cls, context: Context) -> Object:
-        return selection.subject(context, "Select an object where the player starts.")
+    def targets(cls, context: FullContext) -> Object:
+        return selection.subject(context, Message("Select an object where the player starts."))
 
-    def job(self, context: Context) -> Job[None]:
-        setup, scene = reach.Setup.given(self.targets(context), self.chosen())
-        guide = yield from reach_map.add(setup, scene)
-        self.finish(context, [guide], setup.settings)
-        if guide == selection.active(context):
-            guide.select_set(False)  # An outline around every tile would drown the colors.
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        setup, scene = reach.Setup.from_arguments(self.targets(context), self.chosen(context))
+        plan = yield from reach_guide.add(setup, scene)
+
+        def commit() -> None:
+            self.finish(context, [guide := plan.commit()], setup.settings)
+            if guide == selection.active(context):
+                guide.select_set(False)  # An outline around every tile would drown the colors.
+
+        return Plan(commit)
 
 
 for _operator in (
@@ -154,14 +175,15 @@ for _operator in (
     SHADOW_REACH_OT_add_reach_map,
 ):
     # Not remembered between calls: a length from one scene is wrong in one of another scale.
-    add_properties(
-        _operator,
-        _operator.settings,
-        lambda _, setting: setting.as_property(stored=False, options={"SKIP_SAVE"}),
+    _operator.__annotations__.update(
+        {
+            name: as_property(setting, stored=False, options={"SKIP_SAVE"})
+            for name, setting in declared(_operator.settings).items()
+        }
     )
 
 
-def _add_at_cursor(context: Any, name: str, data: Any, height: float) -> Object:
+def _add_at_cursor(context: FullContext, name: str, data: Light | None, height: float) -> Object:
     obj = bpy.data.objects.new(name, data)
     obj.location = context.scene.cursor.location + Vector((0, 0, height * meter_of(context.scene)))
     context.scene.collection.objects.link(obj)
@@ -174,7 +196,7 @@ class SHADOW_REACH_OT_add_sun(BaseOperator):
     bl_idname = "shadow_reach.add_sun"
     bl_label = "Add Sun"
 
-    def act(self, context: Context) -> None:
+    def act(self, context: FullContext) -> None:
         sun = _add_at_cursor(context, "Sun", bpy.data.lights.new("Sun", "SUN"), 5)
         sun.rotation_euler = (math.pi / 4, 0, math.radians(-60))
 
@@ -185,7 +207,7 @@ class SHADOW_REACH_OT_add_controller(BaseOperator):
     bl_idname = "shadow_reach.add_controller"
     bl_label = "Add Controller"
 
-    def act(self, context: Any) -> None:
+    def act(self, context: FullContext) -> None:
         controller = _add_at_cursor(context, "Controller", None, 1.5)
         controller.empty_display_type = "SINGLE_ARROW"
         controller.empty_display_size = 0.5 * meter_of(context.scene)

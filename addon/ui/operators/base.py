@@ -1,13 +1,16 @@
 """What our operators share: polling with a reason, reporting refusals, and running long jobs."""
 
 import time
-from typing import Any
+from typing import cast
 
 import bpy
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Header, Operator, Timer, UILayout
 
 from ...core.errors import ShadowReachError
-from ...core.jobs import Job, run
+from ...core.jobs import Job, Plan, run
+from ...core.messages import Message
+from ...scene.stub_types import FullContext, Outcome, ReportLevel
+from ..language import localized
 
 _STEP_SECONDS = 0.1
 
@@ -16,99 +19,116 @@ class BaseOperator(Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def targets(cls, context: Context) -> Any:
+    def targets(cls, context: FullContext) -> object:
         """What it would work on. The refusal is the greyed button's reason."""
 
-    def act(self, context: Context) -> None:
+    def act(self, context: FullContext) -> None:
         raise NotImplementedError
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_unavailable(cls, context: Context) -> str:
+        """Empty if it can run."""
         try:
-            cls.targets(context)
+            cls.targets(cast(FullContext, context))
         except ShadowReachError as error:
-            return str(error)
+            return error.message
         return ""
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        if reason := cls.obstacle(context):
-            cls.poll_message_set(reason.removesuffix("."))
+    def poll(cls, context: Context) -> bool:
+        if reason := cls.why_unavailable(context):
+            cls.poll_message_set(localized(reason).removesuffix("."))
         return not reason
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> Outcome:
         try:
-            self.act(context)
+            self.act(cast(FullContext, context))
         except ShadowReachError as error:
-            return self.refuse(error)
+            return self.refuse(error.message)
         return {"FINISHED"}
 
-    def refuse(self, error: ShadowReachError | str) -> set[Any]:
-        self.report({"ERROR"}, str(error))
+    @property
+    def by_person(self) -> bool:
+        """Whether it was run from a button, a menu, search or the redo panel, not a script."""
+        return self.options.is_invoke or self.options.is_repeat
+
+    def tell(self, level: ReportLevel, message: str) -> None:
+        """Report in the user's language. Scripts get English."""
+        self.report({level}, localized(message) if self.by_person else str(message))
+
+    def refuse(self, message: str) -> Outcome:
+        self.tell("ERROR", message)
         return {"CANCELLED"}
 
-    def given(self, name: str) -> Any:
-        """A property's value, or None if the caller left it out."""
-        return getattr(self, name) if self.properties.is_property_set(name) else None
+    def is_set(self, name: str) -> bool:
+        """Whether the caller gave this property a value."""
+        return self.properties.is_property_set(name)
 
 
 class JobOperator(BaseOperator):
     """Blocks in a script. From the interface it shows progress, and Esc cancels."""
 
-    def job(self, context: Context) -> Job[None]:
+    def job(self, context: FullContext) -> Job[Plan[None]]:
         raise NotImplementedError
 
-    def act(self, context: Context) -> None:
-        run(self.job(context))
+    def act(self, context: FullContext) -> None:
+        run(self.job(context)).commit()
 
-    def invoke(self, context: Any, event: Event) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         if bpy.app.background or context.window is None:
             return self.execute(context)
-        self._job, self._timer = self.job(context), None
-        if (outcome := self._step(context)) == {"RUNNING_MODAL"}:
-            self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-            context.window.cursor_modal_set("WAIT")
-            context.window_manager.modal_handler_add(self)
+        full = cast(FullContext, context)
+        self._job = self.job(full)
+        self._timer: Timer | None = None
+        if (outcome := self._step(full)) == {"RUNNING_MODAL"}:
+            self._timer = full.window_manager.event_timer_add(0.01, window=full.window)
+            full.window.cursor_modal_set("WAIT")
+            full.window_manager.modal_handler_add(self)
         return outcome
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> Outcome:
         if event.type == "ESC":
             self.cancel(context)
-            self.report({"INFO"}, "Canceled. Nothing was changed")
+            self.tell("INFO", Message("Canceled. Nothing was changed"))
             return {"CANCELLED"}
         # Other events are swallowed: an edit would pull the scene out from under the job.
-        return self._step(context) if event.type == "TIMER" else {"RUNNING_MODAL"}
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}
+        return self._step(cast(FullContext, context))
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
+        full = cast(FullContext, context)
         self._job.close()
         if self._timer is not None:
-            context.window_manager.event_timer_remove(self._timer)
-            context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
-        for area in context.screen.areas:
+            full.window_manager.event_timer_remove(self._timer)
+            full.window.cursor_modal_restore()
+        full.workspace.status_text_set(None)
+        for area in full.screen.areas:
             area.tag_redraw()
 
-    def _step(self, context: Any) -> set[Any]:
+    def _step(self, context: FullContext) -> Outcome:
         deadline = time.monotonic() + _STEP_SECONDS
         try:
-            done = min(next(self._job), 1.0)
+            done = next(self._job)
             while time.monotonic() < deadline:
-                done = min(next(self._job), 1.0)
-        except StopIteration:
+                done = next(self._job)
+        except StopIteration as end:
             self.cancel(context)
+            end.value.commit()
             return {"FINISHED"}
         except Exception as error:
             self.cancel(context)
             if isinstance(error, ShadowReachError):
-                return self.refuse(error)
+                return self.refuse(error.message)
             raise
-        label = self.bl_label
+        text = Message("{task}: {done:.0%}", task=Message(self.bl_label), done=done)
 
-        def draw(header: Any, _context: Context) -> None:
-            row = header.layout.row()
+        def draw(header: Header, _context: Context) -> None:
+            layout = cast(UILayout, header.layout)
+            row = layout.row()
             row.ui_units_x = 14
-            row.progress(factor=done, text=f"{label}: {done:.0%}")
-            header.layout.label(text="Cancel", icon="EVENT_ESC")
+            row.progress(factor=done, text=localized(text), translate=False)
+            layout.label(text="Cancel", icon="EVENT_ESC")
 
         context.workspace.status_text_set(draw)
         return {"RUNNING_MODAL"}

@@ -1,19 +1,24 @@
 """The user's own teleport presets, in Blender's preset menu."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Menu, Object
+from bpy.types import Context, Event, Menu, Object, UILayout
 
 from ...core.errors import ShadowReachError
+from ...core.messages import Message
 from ...guides.arc import presets
-from ...guides.objects import checked
-from ...guides.storage import group_of, save
+from ...guides.arc.kind import ARC
+from ...guides.kinds import require_kind
+from ...guides.properties import SettingsGroup, save
+from ...guides.reach.kind import REACH
 from ...scene.evaluated_scene import meter_of
+from ...scene.stub_types import FullContext, Outcome
 from .. import selection
+from ..panels import widgets
 from .base import BaseOperator
 
 _TITLE = "Saved Presets"
@@ -23,8 +28,8 @@ _AddPresetBase: Any = AddPresetBase  # Its stubs have the wrong signatures.
 class SHADOW_REACH_MT_presets(Menu):
     bl_label = _TITLE
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context | None) -> None:
+        layout = cast(UILayout, self.layout)
         if not presets.saved():
             layout.label(text="Press + to save these settings")
             return
@@ -39,13 +44,14 @@ class SHADOW_REACH_MT_presets(Menu):
 
 class OnTeleport(BaseOperator):
     @classmethod
-    def targets(cls, context: Context) -> Object:
-        shown = (selection.in_focus(context, kind) for kind in ("ARC", "REACH"))
-        guide = getattr(context, selection.GUIDE, None) or next(filter(None, shown), None)
+    def targets(cls, context: FullContext) -> SettingsGroup:
+        shown = (selection.in_focus(context, kind) for kind in (ARC, REACH))
+        guide: Object | None = getattr(context, selection.GUIDE, None) or next(
+            filter(None, shown), None
+        )
         if guide is None:
             raise ShadowReachError("Select an arc or a reach map.")
-        checked(guide, "ARC", "REACH")
-        return guide
+        return require_kind(guide, [ARC, REACH]).stored(guide)
 
 
 class SHADOW_REACH_OT_apply_preset(OnTeleport):
@@ -57,9 +63,9 @@ class SHADOW_REACH_OT_apply_preset(OnTeleport):
 
     filepath: Annotated[str, StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})]
 
-    def act(self, context: Any) -> None:
+    def act(self, context: FullContext) -> None:
         values = presets.read(Path(self.filepath), meter_of(context.scene))
-        save(group_of(self.targets(context)), {**values, "preset": "NONE"})
+        save(self.targets(context), {**values, "preset": "NONE"})
         SHADOW_REACH_MT_presets.bl_label = presets.name_of(self.filepath)
 
 
@@ -75,45 +81,52 @@ class SHADOW_REACH_OT_save_preset(_AddPresetBase, OnTeleport):  # type: ignore[m
     def check(self, context: Context) -> bool:
         return False  # Blender's own would rewrite the name as it is typed.
 
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        self._guide = self.targets(context)  # The dialog does not know which panel opened it.
-        outcome: set[Any] = _AddPresetBase.invoke(self, context, event)
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        # The dialog does not know which panel opened it.
+        self._stored = self.targets(cast(FullContext, context))
+        outcome: Outcome = _AddPresetBase.invoke(self, context, event)
         return outcome
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = cast(UILayout, self.layout)
         layout.activate_init = True
         layout.prop(self, "name")
 
-    def add(self, context: Any, filepath: str) -> None:
-        guide = getattr(self, "_guide", None) or self.targets(context)
-        presets.write(Path(filepath), group_of(guide), meter_of(context.scene))
+    def add(self, context: FullContext, filepath: str) -> None:
+        stored = getattr(self, "_stored", None) or self.targets(context)
+        presets.write(Path(filepath), stored, meter_of(context.scene))
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> Outcome:
         menu, name = SHADOW_REACH_MT_presets, self.name.strip()
         if self.remove_active or self.remove_name:
             path = presets.saved().get(menu.bl_label if self.remove_active else name)
             if path is None:
-                return self.refuse("There is no such preset. Choose one from the menu first.")
+                return self.refuse(
+                    Message("There is no such preset. Choose one from the menu first.")
+                )
             path.unlink()
             menu.bl_label = _TITLE
             return {"FINISHED"}
         if not name:
-            return self.refuse("The preset has no name, so it was not saved. Type one.")
+            return self.refuse(Message("The preset has no name, so it was not saved. Type one."))
         try:
-            outcome: set[Any] = _AddPresetBase.execute(self, context)
+            outcome: Outcome = _AddPresetBase.execute(self, context)
         except OSError as error:
-            return self.refuse(f"Cannot save the preset ({error}). Make its folder writable.")
+            return self.refuse(
+                Message(
+                    "Cannot save the preset ({cause}). Make its folder writable.", cause=str(error)
+                )
+            )
         if outcome == {"FINISHED"}:
             menu.bl_label = name
         return outcome
 
 
-def draw(layout: Any) -> None:
+def draw(layout: UILayout) -> None:
     row = layout.row(align=True)
     row.menu("SHADOW_REACH_MT_presets", text=SHADOW_REACH_MT_presets.bl_label, translate=False)
     row.operator("shadow_reach.save_preset", text="", icon="ADD")
-    row.operator("shadow_reach.save_preset", text="", icon="REMOVE").remove_active = True
+    widgets.operator(row, "shadow_reach.save_preset", text="", icon="REMOVE").remove_active = True
 
 
 CLASSES = (SHADOW_REACH_MT_presets, SHADOW_REACH_OT_apply_preset, SHADOW_REACH_OT_save_preset)

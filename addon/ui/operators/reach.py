@@ -1,16 +1,21 @@
 """Operators for marks and routes."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from bpy.props import EnumProperty, IntProperty
-from bpy.types import Context, Object
+from bpy.types import Object
 
 from ...core.errors import ShadowReachError
-from ...guides.objects import checked
-from ...guides.reach import guide as reach_map
-from ...guides.reach import marks
-from ...guides.storage import EXPECTATIONS, data_of
+from ...core.messages import Message
+from ...guides.kinds import require_kind
+from ...guides.reach import guide as reach_guide
+from ...guides.reach import marks, routes
+from ...guides.reach.kind import REACH
+from ...guides.reach.storage import EXPECTATIONS
+from ...guides.storage import data_of
+from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.stub_types import FullContext
 from .. import selection
 from .base import BaseOperator
 
@@ -27,14 +32,14 @@ class SHADOW_REACH_OT_mark(BaseOperator):
     ]
 
     @classmethod
-    def targets(cls, context: Context) -> list[Object]:
-        return selection.subjects(context, "Select the objects to mark.")
+    def targets(cls, context: FullContext) -> list[Object]:
+        return selection.subjects(context, Message("Select the objects to mark."))
 
-    def act(self, context: Any) -> None:
+    def act(self, context: FullContext) -> None:
         scene = EvaluatedScene.of_scene(context.scene)
         for obj in self.targets(context):
             marks.set_mark(obj, None if self.expect == "NONE" else self.expect, scene)
-        reach_map.judge_all_marks(scene)
+        reach_guide.judge_all_marks(scene)
 
 
 class SHADOW_REACH_OT_show_route(BaseOperator):
@@ -55,25 +60,25 @@ class SHADOW_REACH_OT_show_route(BaseOperator):
     ]
 
     @classmethod
-    def targets(cls, context: Context) -> Object:
-        guide = getattr(context, selection.GUIDE, None) or selection.in_focus(context, "REACH")
+    def targets(cls, context: FullContext) -> Object:
+        guide = getattr(context, selection.GUIDE, None) or selection.in_focus(context, REACH)
         if guide is None:
             raise ShadowReachError("Add or select a Reach Map.")
-        checked(guide, "REACH")
+        require_kind(guide, [REACH])
         return guide
 
-    def act(self, context: Any) -> None:
+    def act(self, context: FullContext) -> None:
         guide = self.targets(context)
         rows = data_of(guide).reach.marks
         if self.mark >= len(rows):
-            raise ShadowReachError(f"There is no mark {self.mark}. Refresh the map.")
+            raise ShadowReachError("There is no mark {index}. Refresh the map.", index=self.mark)
         if self.mark >= 0:
             tile = rows[self.mark].tile if rows[self.mark].tile >= 0 else None
         else:
-            tile = reach_map.tile_at(guide, context.scene.cursor.location)
-        hops = reach_map.draw_route(guide, EvaluatedScene.of(guide, "guide"), tile)
-        level = "WARNING" if hops is None else "INFO"
-        self.report({level}, f"Route: {marks.describe(hops, tile is not None)}")  # type: ignore[arg-type]
+            tile = routes.tile_at(guide, context.scene.cursor.location[:])
+        hops = routes.draw(guide, EvaluatedScene.of(guide, roles.GUIDE), tile)
+        found = Message("Route: {found}", found=marks.describe(hops, tile is not None))
+        self.tell("WARNING" if hops is None else "INFO", found)
 
 
 CLASSES = (SHADOW_REACH_OT_mark, SHADOW_REACH_OT_show_route)

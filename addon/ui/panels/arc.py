@@ -1,9 +1,15 @@
 """The Teleport Arc panel."""
 
 import math
-from typing import Any
 
+from bpy.types import UILayout
+
+from ...guides.arc.kind import ARC
+from ...guides.arc.settings import ArcSettings
+from ...guides.arc.storage import ArcData
+from ...guides.properties import stored_message
 from ...guides.storage import data_of
+from ...scene.stub_types import FullContext
 from .. import selection
 from ..operators import presets as saved_presets
 from ..operators.add import SHADOW_REACH_OT_add_teleport_arc
@@ -13,9 +19,8 @@ from . import widgets
 class SHADOW_REACH_PT_arc(widgets.SidebarPanel):
     bl_label = "Teleport Arc"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        guide = selection.in_focus(context, "ARC")
+    def fill(self, layout: UILayout, context: FullContext) -> None:
+        guide = selection.in_focus(context, ARC)
         if guide is None and not any(obj.type == "EMPTY" for obj in selection.selected(context)):
             layout.operator("shadow_reach.add_controller", icon="EMPTY_SINGLE_ARROW")
         widgets.add_button(layout, context, SHADOW_REACH_OT_add_teleport_arc, guide)
@@ -26,18 +31,18 @@ class SHADOW_REACH_PT_arc(widgets.SidebarPanel):
             _draw_verdict(box, context, data.arc)
         widgets.live_row(box, data.arc)
         saved_presets.draw(layout)
-        widgets.settings(layout, data.arc, widgets.ARC, "arc")
+        widgets.settings(layout, data.arc, ArcSettings, "arc")
         if body := widgets.section(layout, "arc", "Sources"):
             body.prop(data.arc, "controller")
         widgets.bake_section(layout, context, "arc")
 
 
-def _draw_verdict(layout: Any, context: Any, group: Any) -> None:
+def _draw_verdict(layout: UILayout, context: FullContext, group: ArcData) -> None:
     valid = group.status == "VALID"
     row = layout.row()
     row.alert = not valid
     row.label(text=group.status.replace("_", " ").title(), icon="CHECKMARK" if valid else "CANCEL")
-    widgets.paragraph(layout, context, group.reason)
+    widgets.paragraph(layout, context, stored_message(group, "reason"))
     readings = [
         ("Distance", widgets.length(context, group.distance)),
         ("Rise", widgets.length(context, group.rise)),

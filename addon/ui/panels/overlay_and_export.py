@@ -1,9 +1,10 @@
 """The panels that serve all guides: overlay and export."""
 
-from typing import Any
+from bpy.types import UILayout
 
 from ...guides.storage import scene_data
-from ..operators.guides import SHADOW_REACH_OT_export_guides
+from ...scene.stub_types import FullContext
+from ..operators.export import SHADOW_REACH_OT_export_guides
 from . import widgets
 
 
@@ -11,8 +12,7 @@ class SHADOW_REACH_PT_overlay(widgets.SidebarPanel):
     bl_label = "Overlay"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, layout: UILayout, context: FullContext) -> None:
         data = scene_data(context.scene)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.active = context.space_data.overlay.show_overlays
@@ -27,8 +27,8 @@ class SHADOW_REACH_PT_export(widgets.SidebarPanel):
     bl_label = "Export"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        widgets.button(self.layout, context, SHADOW_REACH_OT_export_guides, icon="EXPORT")
+    def fill(self, layout: UILayout, context: FullContext) -> None:
+        widgets.button(layout, context, SHADOW_REACH_OT_export_guides, icon="EXPORT")
 
 
 CLASSES = (SHADOW_REACH_PT_overlay, SHADOW_REACH_PT_export)

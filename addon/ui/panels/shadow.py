@@ -1,47 +1,49 @@
 """The Shadow Bounds panel."""
 
-from typing import Any
+from bpy.types import Context, UILayout, UIList
 
-from bpy.types import UIList
-
+from ...core.messages import Message
 from ...guides.frames import span
-from ...guides.shadow import lamps as suns
+from ...guides.shadow import lamps
+from ...guides.shadow.kind import SHADOW
+from ...guides.shadow.settings import ShadowSettings
+from ...guides.shadow.storage import ContactRun, ShadowData
 from ...guides.storage import data_of, scene_data
+from ...scene.stub_types import FullContext
 from .. import selection
+from ..language import localized
 from ..operators.add import SHADOW_REACH_OT_add_shadow_bounds
-from ..operators.guides import SHADOW_REACH_OT_find_contacts
+from ..operators.shadow import SHADOW_REACH_OT_find_contacts
 from . import widgets
 
 
 class SHADOW_REACH_UL_contacts(UIList):
     def draw_item(  # type: ignore[override]
         self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
+        context: Context,
+        layout: UILayout,
+        data: ShadowData,
+        item: ContactRun,
         _icon: int,
-        _active: Any,
+        _active: ShadowData,
         _field: str,
         index: int,
     ) -> None:
-        name = item.obstacle.name if item.obstacle else "Deleted"
-        text = f"{span(item.first_frame, item.last_frame)}: {name}"
+        name = item.obstacle.name if item.obstacle else localized(Message("Deleted"))
+        text = f"{localized(span(item.first_frame, item.last_frame))}: {name}"
         layout.context_pointer_set(selection.GUIDE, data.id_data)
-        show = layout.operator(
-            "shadow_reach.show_contact", text=text, translate=False, emboss=False
-        )
-        show.index = index
+        widgets.operator(
+            layout, "shadow_reach.show_contact", text=text, translate=False, emboss=False
+        ).index = index
 
 
 class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
     bl_label = "Shadow Bounds"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, layout: UILayout, context: FullContext) -> None:
         layout.use_property_split, layout.use_property_decorate = True, False
-        guide = selection.in_focus(context, "SHADOW")
-        visible = suns.visible_suns(context.view_layer)
+        guide = selection.in_focus(context, SHADOW)
+        visible = lamps.visible_suns(context.view_layer)
         if not visible:
             layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
         elif len(visible) > 1 or scene_data(context.scene).sun:
@@ -53,18 +55,25 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
         group = data.shadow
         if group.swept:
             widgets.paragraph(
-                box, context, f"Swept over frames {span(data.frame_start, data.frame_end)}."
+                box,
+                context,
+                Message(
+                    "Swept over frames {frames}.", frames=span(data.frame_start, data.frame_end)
+                ),
             )
         if not data.problem:
             size = guide.scale if data.baked else group.size
             area = size[0] * size[1] if data.baked else group.area
-            sides = [(f"Size {'XY'[i]}", widgets.length(context, size[i])) for i in (0, 1)]
+            sides = [
+                ("Size X", widgets.length(context, size.x)),
+                ("Size Y", widgets.length(context, size.y)),
+            ]
             widgets.readings(box, [*sides, ("Area", widgets.length(context, area, 2))])
         if group.swept:
             box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         else:
             widgets.live_row(box, group)
-        widgets.settings(layout, group, widgets.SHADOW, "shadow")
+        widgets.settings(layout, group, ShadowSettings, "shadow")
         if body := widgets.section(layout, "shadow", "Sources"):
             body.prop(group, "sun")
             for caster in group.casters[:20]:
@@ -73,7 +82,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
             _draw_motion(layout, context, group)
 
 
-def _draw_motion(layout: Any, context: Any, group: Any) -> None:
+def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> None:
     if body := widgets.bake_section(layout, context, "shadow"):
         widgets.with_range(
             body.operator("shadow_reach.add_swept_bounds", icon="FULLSCREEN_ENTER"), context
@@ -84,7 +93,7 @@ def _draw_motion(layout: Any, context: Any, group: Any) -> None:
     body.use_property_split = False
     body.prop(scene_data(context.scene), "exact")
     body.context_pointer_set(selection.GUIDE, group.id_data)
-    with context.temp_override(**{selection.GUIDE: group.id_data}):
+    with context.temp_override(shadow_reach_guide=group.id_data):
         find = widgets.button(body, context, SHADOW_REACH_OT_find_contacts, icon="VIEWZOOM")
     widgets.with_range(find, context).exact = scene_data(context.scene).exact
     if group.contacts:
@@ -93,10 +102,14 @@ def _draw_motion(layout: Any, context: Any, group: Any) -> None:
         )
         body.operator("shadow_reach.add_contact_markers", text="Add Markers", icon="MARKER_HLT")
     if group.contact_frames == 0:
-        widgets.paragraph(body, context, "The guide touches nothing.", "CHECKMARK")
+        widgets.paragraph(body, context, Message("The guide touches nothing."), "CHECKMARK")
     elif group.contact_frames > 0:
         rejected, touching = group.rejected_frames, group.contact_frames
-        text = f"The exact test rejects {rejected} of the guide's {touching} contact frames."
+        text = Message(
+            "The exact test rejects {rejected} of the guide's {count} contact frames.",
+            rejected=rejected,
+            count=touching,
+        )
         widgets.paragraph(body, context, text, "INFO")
 
 

@@ -1,43 +1,23 @@
 """Pieces of layout that the panels and the redo panel share."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import blf
 import bpy
-from bpy.types import Context, Object, Panel
+from bpy.types import Context, Object, Operator, Panel, UILayout
 
 from ...core.errors import ShadowReachError
-from ...guides.declaration import declared
+from ...core.messages import Message
+from ...core.settings import declared, sections
+from ...guides import kinds
 from ...guides.frames import span
-from ...guides.objects import checked
-from ...guides.settings import ReachSettings, ShadowSettings
+from ...guides.properties import SettingsGroup, stored_message
 from ...guides.storage import data_of, scene_data
+from ...scene.stub_types import FullContext, Icon
+from ..language import localized
 from ..operators.base import BaseOperator
 from ..selection import GUIDE
-
-# Settings by sub-panel. Those under no title are the frequent ones, and are always in view.
-Sections = dict[str, tuple[str, ...]]
-_FLIGHT = ("speed", "gravity", "max_time", "time_limit", "max_pitch")
-_PLAYER = ("max_slope", "player_height", "player_radius", "step_height")
-SHADOW: Sections = {
-    "": ("shape", "fit"),
-    "Size": ("source", "thickness", "margin", "max_length"),
-    "Ground": ("ground", "ground_height"),
-}
-ARC: Sections = {
-    "": ("preset", "forward"),
-    "Flight": (*_FLIGHT, "resolution"),
-    "Player": (*_PLAYER, "head"),
-    "Surfaces": ("allowed", "ignore"),
-}
-REACH: Sections = {
-    "": ("preset", "tile_size"),
-    "Limits": ("region", "max_hops"),
-    "Flight": (*_FLIGHT, "hand_height"),
-    "Player": _PLAYER,
-    "Surfaces": ("allowed", "ignore"),
-}
 
 
 class SidebarPanel(Panel):
@@ -45,52 +25,52 @@ class SidebarPanel(Panel):
     bl_region_type = "UI"
     bl_category = "Shadow & Reach"
 
+    def draw(self, context: Context) -> None:
+        self.fill(cast(UILayout, self.layout), cast(FullContext, context))
 
-def section(layout: Any, owner: str, title: str) -> Any:
+    def fill(self, layout: UILayout, context: FullContext) -> None:
+        raise NotImplementedError
+
+
+def section(layout: UILayout, owner: str, title: str) -> UILayout | None:
     """The body of a closed sub-panel, or None while it is closed."""
     header, body = layout.panel(f"shadow_reach_{owner}_{title}", default_closed=True)
     header.label(text=title)
     return body
 
 
-def settings(layout: Any, holder: Any, sections: Sections, owner: str) -> None:
-    """`holder` is a guide's property group or an operator."""
-    known = declared(ShadowSettings) | declared(ReachSettings)
+def settings(layout: UILayout, holder: SettingsGroup | Operator, group: type, owner: str) -> None:
+    """Draw a group of settings, each in the sub-panel that its declaration names."""
     layout.use_property_split, layout.use_property_decorate = True, False
-    for title, names in sections.items():
-        if (body := section(layout, owner, title) if title else layout) is None:
+    for place, names in sections(group).items():
+        if (body := section(layout, owner, place.value) if place.value else layout) is None:
             continue
         column = body.column()
         for name in names:
-            row = column.row()
-            row.active = not (name == "ground_height" and holder.ground)
-            if isinstance(holder, bpy.types.Operator) and (kind := known[name].pointer):
-                row.prop_search(holder, name, bpy.data, f"{kind.__name__.lower()}s")
+            setting, row = declared(group)[name], column.row()
+            row.active = not (setting.unused_with and getattr(holder, setting.unused_with))
+            if isinstance(holder, Operator) and setting.pointer:
+                row.prop_search(holder, name, bpy.data, f"{setting.pointer.__name__.lower()}s")
             else:
                 row.prop(holder, name)
 
 
-def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
+def paragraph(layout: UILayout, context: FullContext, text: str, icon: Icon = "NONE") -> None:
     """A label that wraps. Blender's own would be cut short."""
     scale = context.preferences.system.ui_scale or 1
     margin = 62 + 28 * (icon != "NONE")
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
     column = layout.column(align=True)
     column.scale_y = 0.85
-    for line in _wrap(text, max(context.region.width - margin * scale, 60)):
+    for line in _wrap(localized(text), max(context.region.width - margin * scale, 60)):
         column.label(text=line, icon=icon, translate=False)
         icon = "NONE" if icon == "NONE" else "BLANK1"
 
 
-def alert(layout: Any, context: Context, text: str) -> None:
+def alert(layout: UILayout, context: FullContext, text: str) -> None:
     column = layout.column()
     column.alert = True
     paragraph(column, context, text, "ERROR")
-
-
-def on_screen(color: Iterable[float]) -> list[float]:
-    """A material's color, for the interface and the overlay, which take display values."""
-    return [max(channel, 0) ** (1 / 2.2) for channel in color]
 
 
 def _wrap(text: str, width: float) -> Iterator[str]:
@@ -104,11 +84,20 @@ def _wrap(text: str, width: float) -> Iterator[str]:
     yield line
 
 
+def operator(layout: UILayout, name: str, **look: Any) -> Any:
+    """A button, for setting its operator's properties: the stubs know nothing of those."""
+    return layout.operator(name, **look)
+
+
 def button(
-    layout: Any, context: Context, operator: type[BaseOperator], hint: bool = True, **look: str
+    layout: UILayout,
+    context: FullContext,
+    operator: type[BaseOperator],
+    hint: bool = True,
+    **look: Any,
 ) -> Any:
     """A button, and under it the reason if it is greyed."""
-    reason, column = operator.obstacle(context), layout.column()
+    reason, column = operator.why_unavailable(context), layout.column()
     column.enabled = not reason
     properties = column.operator(operator.bl_idname, **look)
     if reason and hint:
@@ -117,13 +106,14 @@ def button(
 
 
 def add_button(
-    layout: Any, context: Context, operator: type[BaseOperator], guide: Object | None
+    layout: UILayout, context: FullContext, operator: type[BaseOperator], guide: Object | None
 ) -> None:
     """The hint is for getting started, so it makes way once there is a guide to show."""
-    button(layout, context, operator, guide is None, text=f"Add {operator.bl_label}", icon="ADD")
+    text = localized(Message("Add {guide}", guide=Message(operator.bl_label)))
+    button(layout, context, operator, guide is None, text=text, translate=False, icon="ADD")
 
 
-def readings(layout: Any, pairs: Iterable[tuple[str, str]]) -> None:
+def readings(layout: UILayout, pairs: Iterable[tuple[str, str]]) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.85
     for name, value in pairs:
@@ -134,7 +124,7 @@ def readings(layout: Any, pairs: Iterable[tuple[str, str]]) -> None:
         row.label(text=value, translate=False)
 
 
-def length(context: Any, value: float, power: int = 1) -> str:
+def length(context: FullContext, value: float, power: int = 1) -> str:
     """A length, or with a power of 2 an area, in the scene's units."""
     units = context.scene.unit_settings
     if units.system == "NONE":
@@ -147,38 +137,34 @@ def length(context: Any, value: float, power: int = 1) -> str:
     return f"{area:,.0f} {unit}" if area >= 100 else f"{area:.3g} {unit}"
 
 
-def guide_box(layout: Any, context: Context, guide: Object, icon: str) -> Any:
+def guide_box(layout: UILayout, context: FullContext, guide: Object, icon: Icon) -> UILayout | None:
     """A box with the guide's name and messages. None if there can be no more to show."""
     layout.context_pointer_set(GUIDE, guide)
     data, box = data_of(guide), layout.box()
     box.label(text=guide.name, icon=icon, translate=False)
     try:
-        checked(guide)
+        kinds.require_kind(guide, kinds.ALL)
     except ShadowReachError as error:
-        paragraph(box, context, str(error), "LOCKED")
+        paragraph(box, context, error.message, "LOCKED")
         return None
     if data.problem:
-        alert(box, context, data.problem)
+        alert(box, context, stored_message(data, "problem"))
     if data.baked:
-        paragraph(
-            box,
-            context,
-            f"Baked on frames {span(data.frame_start, data.frame_end)}.",
-            "KEYFRAME_HLT",
-        )
+        frames = span(data.frame_start, data.frame_end)
+        paragraph(box, context, Message("Baked on frames {frames}.", frames=frames), "KEYFRAME_HLT")
     if data.warning:
-        paragraph(box, context, data.warning, "INFO")
+        paragraph(box, context, stored_message(data, "warning"), "INFO")
     return box
 
 
-def live_row(layout: Any, group: Any) -> None:
+def live_row(layout: UILayout, group: SettingsGroup) -> None:
     row = layout.row(align=True)
     row.use_property_split = False
     row.prop(group, "live", toggle=True, icon="PLAY")
     row.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
 
 
-def frame_range(layout: Any, context: Any) -> None:
+def frame_range(layout: UILayout, context: FullContext) -> None:
     data = scene_data(context.scene)
     column = layout.column(align=True)
     column.use_property_split = False
@@ -188,7 +174,7 @@ def frame_range(layout: Any, context: Any) -> None:
         column.prop(data, "frame_end")
 
 
-def bake_section(layout: Any, context: Context, owner: str) -> Any:
+def bake_section(layout: UILayout, context: FullContext, owner: str) -> UILayout | None:
     """Returns its body, or None while it is closed."""
     if body := section(layout, owner, "Bake"):
         frame_range(body, context)
@@ -196,7 +182,7 @@ def bake_section(layout: Any, context: Context, owner: str) -> Any:
     return body
 
 
-def with_range(properties: Any, context: Any) -> Any:
+def with_range(properties: Any, context: FullContext) -> Any:
     """Give a button the panel's frame range."""
     if (data := scene_data(context.scene)).use_range:
         properties.frame_start, properties.frame_end = data.frame_start, data.frame_end

@@ -6,31 +6,31 @@ Angles are radians and lengths are Blender units. Every refusal is a ShadowReach
 from collections.abc import Callable, Iterable
 from functools import wraps
 from os import PathLike
-from typing import ParamSpec, TypeVar, Unpack
+from typing import ParamSpec, TypeVar
 
 from bpy.types import Object
 
-from . import guides
-from .core.arc.landing import Status
-from .core.errors import ShadowReachError
-from .core.jobs import run
-from .guides import bake as baking
-from .guides import export
-from .guides import refresh as refreshing
-from .guides.arc import compute as arc
-from .guides.arc import guide as teleport
-from .guides.objects import checked
-from .guides.reach import compute as reach
-from .guides.reach import guide as reach_map
-from .guides.reach import marks
-from .guides.reach.compute import Reach
-from .guides.results import Arc, Contact, MarkResult, Shadow
-from .guides.settings import ArcSettings, ReachSettings, ShadowSettings
-from .guides.shadow import compute as shadow
-from .guides.shadow import contacts, sweep
-from .guides.shadow import guide as bounds
-from .guides.storage import data_of
-from .scene.evaluated_scene import EvaluatedScene
+from .addon.core.arc.landing import Status
+from .addon.core.errors import ShadowReachError
+from .addon.core.jobs import run
+from .addon.guides import prepare_for_script
+from .addon.guides.arc import compute as arc
+from .addon.guides.arc import guide as arc_guide
+from .addon.guides.bake import bake as plan_bake
+from .addon.guides.export import export
+from .addon.guides.kinds import require_kind
+from .addon.guides.reach import compute as reach
+from .addon.guides.reach import guide as reach_guide
+from .addon.guides.reach import marks, routes
+from .addon.guides.reach.compute import Reach
+from .addon.guides.reach.kind import REACH
+from .addon.guides.refresh import refresh as plan_refresh
+from .addon.guides.results import Arc, Contact, MarkResult, Shadow
+from .addon.guides.shadow import compute as shadow
+from .addon.guides.shadow import contacts, sweep
+from .addon.guides.shadow import guide as shadow_guide
+from .addon.scene import roles
+from .addon.scene.evaluated_scene import EvaluatedScene
 
 __all__ = [
     "Arc",
@@ -61,11 +61,9 @@ _R = TypeVar("_R")
 
 
 def _entry(function: Callable[_P, _R]) -> Callable[_P, _R]:
-    """A script may have reset Blender, or cleared its handlers, since the last call."""
-
     @wraps(function)
     def call(*args: _P.args, **kwargs: _P.kwargs) -> _R:
-        guides.register()
+        prepare_for_script()
         return function(*args, **kwargs)
 
     return call
@@ -73,7 +71,7 @@ def _entry(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 def _evaluated(guide: Object) -> Object:
     """Spare the caller an update before reading the guide's `matrix_world`."""
-    EvaluatedScene.of(guide, "guide")
+    EvaluatedScene.of(guide, roles.GUIDE)
     return guide
 
 
@@ -81,33 +79,33 @@ def _evaluated(guide: Object) -> Object:
 def measure_shadow(
     casters: Object | Iterable[Object],
     sun: Object | None = None,
-    **settings: Unpack[ShadowSettings],
+    **settings: object,
 ) -> Shadow:
     """The shadow of the casters and their visible descendants. Changes nothing."""
-    return shadow.measure(*shadow.Setup.given(casters, sun, settings)).result()
+    return shadow.measure(*shadow.Setup.from_arguments(casters, sun, settings)).result()
 
 
 @_entry
 def add_shadow_bounds(
     casters: Object | Iterable[Object],
     sun: Object | None = None,
-    **settings: Unpack[ShadowSettings],
+    **settings: object,
 ) -> Object:
     """Add one guide around that shadow."""
-    setup, scene = shadow.Setup.given(casters, sun, settings)
-    return _evaluated(bounds.add(setup, scene, shadow.measure(setup, scene)))
+    setup, scene = shadow.Setup.from_arguments(casters, sun, settings)
+    return _evaluated(shadow_guide.add(setup, scene, shadow.measure(setup, scene)))
 
 
 @_entry
-def trace_arc(controller: Object, **settings: Unpack[ArcSettings]) -> Arc:
+def trace_arc(controller: Object, **settings: object) -> Arc:
     """The teleport from the controller, and the verdict on it. Changes nothing."""
-    return arc.trace(*arc.Setup.given(controller, settings)).result()
+    return arc.trace(*arc.Setup.from_arguments(controller, settings)).result()
 
 
 @_entry
-def add_teleport_arc(controller: Object, **settings: Unpack[ArcSettings]) -> Object:
+def add_teleport_arc(controller: Object, **settings: object) -> Object:
     """Add that teleport as a curve."""
-    return _evaluated(teleport.add(*arc.Setup.given(controller, settings)))
+    return _evaluated(arc_guide.add(*arc.Setup.from_arguments(controller, settings)))
 
 
 @_entry
@@ -116,13 +114,13 @@ def refresh(guide: Object) -> Object:
 
     It is a new object only after its shape was changed to or from EMPTY.
     """
-    return _evaluated(run(refreshing.refresh(guide)))
+    return _evaluated(run(plan_refresh(guide)).commit())
 
 
 @_entry
 def bake(guide: Object, frame_start: int | None = None, frame_end: int | None = None) -> list[int]:
     """Replace a guide's live updates with keyframes. Returns the frames that have no shadow."""
-    return run(baking.bake(guide, frame_start, frame_end)).without_shadow
+    return run(plan_bake(guide, frame_start, frame_end)).commit()
 
 
 @_entry
@@ -130,7 +128,7 @@ def add_swept_bounds(
     bounds: Object, frame_start: int | None = None, frame_end: int | None = None
 ) -> Object:
     """Add a guide around everywhere that this guide's shadow goes."""
-    return _evaluated(run(sweep.add(bounds, frame_start, frame_end)))
+    return _evaluated(run(sweep.add(bounds, frame_start, frame_end)).commit())
 
 
 @_entry
@@ -150,42 +148,40 @@ def export_guides(
     guides: Object | Iterable[Object], filepath: str | PathLike[str], collider_names: str = "NONE"
 ) -> None:
     """Write guides and their baked motion to a .glb, .gltf or .fbx file."""
-    export.export(guides, filepath, collider_names)
+    export(guides, filepath, collider_names)
 
 
 @_entry
-def map_reach(start: Object, **settings: Unpack[ReachSettings]) -> Reach:
+def map_reach(start: Object, **settings: object) -> Reach:
     """Everywhere that a player can teleport to from the floor under `start`. Changes nothing."""
-    setup, scene = reach.Setup.given(start, settings)
+    setup, scene = reach.Setup.from_arguments(start, settings)
     return run(reach.survey(setup, scene)).result(setup, scene)
 
 
 @_entry
-def add_reach_map(start: Object, **settings: Unpack[ReachSettings]) -> Object:
+def add_reach_map(start: Object, **settings: object) -> Object:
     """Add that map as a mesh."""
-    return _evaluated(run(reach_map.add(*reach.Setup.given(start, settings))))
+    return _evaluated(run(reach_guide.add(*reach.Setup.from_arguments(start, settings))).commit())
 
 
 @_entry
 def add_route(guide: Object, point: Iterable[float]) -> Object | None:
     """Draw a reach map's route to a point, in place of its last. None if it has no hops."""
-    checked(guide, "REACH")
-    scene = EvaluatedScene.of(guide, "guide")
-    reach_map.draw_route(guide, scene, reach_map.tile_at(guide, point))
-    route: Object | None = data_of(guide).reach.route
-    return route
+    require_kind(guide, [REACH])
+    routes.draw(guide, EvaluatedScene.of(guide, roles.GUIDE), routes.tile_at(guide, point))
+    return REACH.stored(guide).route
 
 
 @_entry
 def is_outdated(guide: Object) -> bool:
     """Whether the level, the start, the settings or a mark has changed since the map was made."""
-    checked(guide, "REACH", writing=False)
-    return reach_map.is_outdated(guide, EvaluatedScene.of(guide, "guide"))
+    require_kind(guide, [REACH], writing=False)
+    return reach_guide.is_outdated(guide, EvaluatedScene.of(guide, roles.GUIDE))
 
 
 @_entry
 def mark(obj: Object, expect: str | None) -> None:
     """Mark an object MUST_REACH or MUST_NOT_REACH. None clears its mark."""
-    scene = EvaluatedScene.of(obj, "object to mark")
+    scene = EvaluatedScene.of(obj, roles.MARKED)
     marks.set_mark(obj, expect, scene)
-    reach_map.judge_all_marks(scene)
+    reach_guide.judge_all_marks(scene)

@@ -1,0 +1,91 @@
+"""How a setting is declared.
+
+A group of settings is a frozen dataclass whose fields are `Annotated[type, Setting(...)]`. The
+stored property, the operator's property, the check on a keyword, the flag, the place in the panel
+and the saved presets all follow from that one declaration.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from typing import Any, get_args, get_type_hints
+
+# One choice of an enum: identifier, label, tooltip, and the number that files store.
+Item = tuple[str, str, str, int]
+
+_METRIC_UNITS = {"LENGTH", "VELOCITY", "ACCELERATION"}
+
+
+class Section(Enum):
+    """The sub-panels, in the order in which they are drawn. MAIN is always in view."""
+
+    MAIN = ""
+    SIZE = "Size"
+    GROUND = "Ground"
+    LIMITS = "Limits"
+    FLIGHT = "Flight"
+    PLAYER = "Player"
+    SURFACES = "Surfaces"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`default`, `button`, `low` and `high` are in meters, seconds and radians.
+
+    `default` is what scripts and the command line get, and never changes once released. `button`,
+    if there is one, is what the setting starts from when a person invokes the operator.
+    """
+
+    label: str
+    tooltip: str
+    default: Any = None
+    low: float = 0
+    high: float = 0
+    unit: str = "NONE"  # One of Blender's: LENGTH, ROTATION, ...
+    items: tuple[Item, ...] = ()
+    pointer: type | None = None  # Object or Collection.
+    button: Any = None
+    section: Section | None = None  # None for one that its panel places by hand.
+    own_panel_only: bool = False  # Left out of the panels of groups that inherit it.
+    unused_with: str = ""  # Greyed while this other setting has a value.
+    animatable: bool = True
+
+    @property
+    def is_metric(self) -> bool:
+        """Whether its value depends on the scene's unit scale."""
+        return self.unit in _METRIC_UNITS
+
+    def scaled(self, value: Any, meter: float) -> Any:
+        """A real-world value in Blender units, of which `meter` make one meter."""
+        return value * meter if self.is_metric else value
+
+
+@cache
+def declared(group: type) -> dict[str, Setting]:
+    """The settings of a group, by name, inherited ones first."""
+    hints = get_type_hints(group, include_extras=True)
+    return {
+        name: note
+        for name, hint in hints.items()
+        for note in get_args(hint)
+        if isinstance(note, Setting)
+    }
+
+
+def values_of(settings: object, group: type | None = None) -> dict[str, Any]:
+    """The values of a group's settings, read from an instance or from Blender properties."""
+    return {name: getattr(settings, name) for name in declared(group or type(settings))}
+
+
+def button_values(group: type, meter: float) -> dict[str, Any]:
+    """What a person's invocation starts from, where that differs from the default."""
+    starting = {name: each for name, each in declared(group).items() if each.button is not None}
+    return {name: each.scaled(each.button, meter) for name, each in starting.items()}
+
+
+def sections(group: type) -> dict[Section, list[str]]:
+    """The names of the settings that a group's panel shows in each of its sub-panels."""
+    own = vars(group)["__annotations__"]
+    shown = {n: s for n, s in declared(group).items() if n in own or not s.own_panel_only}
+    found = {place: [n for n, s in shown.items() if s.section is place] for place in Section}
+    return {place: names for place, names in found.items() if names}

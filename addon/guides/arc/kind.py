@@ -1,0 +1,100 @@
+"""The Teleport Arc, as a kind of guide."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arc.parabola import UP
+from ...core.jobs import Job, Plan
+from ...scene.evaluated_scene import EvaluatedScene, lineage
+from ...scene.write import curves
+from ..keying import Baked
+from ..kind import LiveKind, Verdict
+from ..lines import Lines, along_curve, loop, on_screen, prism
+from ..live.state import Watch
+from ..storage import SceneData, data_of
+from . import bake
+from . import guide as arc_guide
+from .compute import Setup, Trace, trace
+from .storage import KIND, ArcData
+
+_RAY_COLOR, _HIT_COLOR = (1.0, 0.85, 0.2, 0.9), (1.0, 0.3, 1.0, 1.0)
+_CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.linspace(0, 2 * np.pi, 24, False)])
+
+
+class ArcKind(LiveKind[Trace]):
+    name = KIND
+    object_types = frozenset({"CURVE"})
+
+    def stored(self, guide: Object) -> ArcData:
+        return data_of(guide).arc
+
+    def sources(self, guide: Object) -> list[Object | None]:
+        return [self.stored(guide).controller]
+
+    def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Trace, Watch]:
+        setup = Setup.from_guide(guide, scene)
+        traced = trace(setup, scene)
+        seen = {*lineage(setup.controller), *lineage(setup.settings.head)}
+        return traced, Watch(seen, bounds=traced.landing.bounds, floor=traced.landing.lowest)
+
+    def write(self, guide: Object, scene: EvaluatedScene, answer: Trace) -> None:
+        arc_guide.write(guide, scene, answer)
+
+    def write_cheaply(self, guide: Object, answer: Trace) -> bool:
+        curves.erase(guide)  # Once: no curve is better than one that looks right and is not.
+        arc_guide.write_verdict(guide, answer)
+        return True
+
+    def clear(self, guide: Object) -> None:
+        arc_guide.collapse(guide)
+
+    def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
+        traced, _ = self.evaluate(guide, scene)
+        yield 1.0
+
+        def commit() -> Object:
+            self.write(guide, scene, traced)
+            return guide
+
+        return Plan(commit)
+
+    def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
+        return Verdict(status=self.stored(guide).status)
+
+    def bake(self, guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
+        return bake.bake(guide, scene, frames)
+
+    def lines(self, guide: Object, style: SceneData) -> Iterator[Lines]:
+        if style.show_arcs:
+            yield from along_curve(guide, style.line_width)
+
+    def answer_lines(self, answer: Trace, style: SceneData) -> Iterator[Lines]:
+        """The rays that were cast, the hit with its normal, and the body."""
+        if not style.show_arc_debug:
+            return
+        landing, rules = answer.landing, answer.settings
+        if len(landing.rays):
+            tick = 0.03 * rules.meter * UP
+            joints = np.stack([landing.rays[:, 0] - tick, landing.rays[:, 0] + tick], axis=1)
+            yield Lines(np.vstack([landing.rays, joints]), _RAY_COLOR, 1)
+        if landing.hit is None:
+            return
+        end, cross = landing.end, np.eye(3) * 0.08 * rules.meter
+        normal = [[end, end + landing.hit.normal * 0.5 * rules.meter]]
+        yield Lines(
+            np.vstack([np.stack([end - cross, end + cross], axis=1), normal]), _HIT_COLOR, 2
+        )
+        ring = end + _CIRCLE * rules.player_radius
+        body = prism(ring + rules.step_height * UP, ring + rules.player_height * UP, every=6)
+        yield Lines(body, arc_guide.color(answer), 1.5)
+
+    def stand_in_lines(self, answer: Trace) -> Iterator[Lines]:
+        landing, settings = answer.landing, answer.settings
+        points = landing.path.at(np.linspace(0, landing.time, max(settings.resolution, 2) + 1))
+        ring = [loop(landing.end + _CIRCLE * settings.player_radius)] if landing.hit else []
+        yield Lines(np.vstack([loop(points)[:-1], *ring]), on_screen(arc_guide.color(answer)), 3)
+
+
+ARC = ArcKind()

@@ -1,0 +1,124 @@
+"""What every kind of guide can do. Code outside a kind's folder goes through this interface."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from bpy.types import Object
+
+from ..core.jobs import Job, Plan
+from ..scene.evaluated_scene import EvaluatedScene
+from .keying import Baked
+from .lines import Lines
+from .live.state import Watch
+from .properties import SettingsGroup
+from .results import MarkResult
+from .storage import SceneData
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Collider:
+    """What an engine's naming rules need to know of a guide."""
+
+    owner: Object  # What it is the collider of.
+    is_box: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a check learns from a guide that is up to date."""
+
+    status: str | None = None
+    marks: tuple[MarkResult, ...] = ()
+
+
+class Kind(ABC):
+    """The least that a guide is: an object of ours that can be shown and exported."""
+
+    name: ClassVar[str]  # As in `storage.KIND_ITEMS`.
+    object_types: ClassVar[frozenset[str]]
+
+    def lines(self, guide: Object, style: SceneData) -> Iterator[Lines]:
+        """What the overlay draws of the object as it stands."""
+        return iter(())
+
+    def collider(self, guide: Object) -> Collider | None:
+        """None for a guide that is not meant as a collider."""
+        return None
+
+    @abstractmethod
+    def shown_as(self, guide: Object) -> Object | None:
+        """The guide whose panel appears when this one is selected."""
+
+
+class ComputedKind(Kind):
+    """A guide that is worked out from the scene, by settings of its own."""
+
+    # Whether its panel keeps showing it when nothing related to it is selected.
+    stays_in_view: ClassVar[bool] = False
+
+    @abstractmethod
+    def stored(self, guide: Object) -> SettingsGroup:
+        """Its settings, sources and results."""
+
+    @abstractmethod
+    def sources(self, guide: Object) -> list[Object | None]:
+        """The objects that it is made from. None stands for one that was deleted."""
+
+    @abstractmethod
+    def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
+        """Work it out again. The plan returns the guide, or the object that took its place."""
+
+    def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
+        return Verdict()
+
+    def is_offshoot(self, guide: Object) -> bool:
+        """Whether it was made from another guide, which the panel would rather show."""
+        return False
+
+    def shown_as(self, guide: Object) -> Object | None:
+        return guide
+
+
+class LiveKind(ComputedKind, Generic[Answer]):
+    """A guide that is quick enough to follow every edit, and whose motion can be baked."""
+
+    def is_live(self, guide: Object) -> bool:
+        return bool(self.stored(guide).live)
+
+    @abstractmethod
+    def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
+        """Its answer now, and what that depends on. Nothing is written."""
+
+    @abstractmethod
+    def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
+        """Give the object that answer."""
+
+    def write_cheaply(self, guide: Object, answer: Answer) -> bool:
+        """In a heavy drag, write what is cheap and leave the rest to `stand_in_lines`.
+
+        False if this kind has no cheaper way than `write`.
+        """
+        return False
+
+    @abstractmethod
+    def clear(self, guide: Object) -> None:
+        """Take its shape away, because it has no answer."""
+
+    def can_bake(self, guide: Object) -> bool:
+        return True
+
+    @abstractmethod
+    def bake(self, guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
+        """Work out its keys on these frames."""
+
+    def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
+        """What the overlay draws of a live answer, besides the object."""
+        return iter(())
+
+    def stand_in_lines(self, answer: Answer) -> Iterator[Lines]:
+        """What is drawn in place of the object after `write_cheaply`."""
+        return iter(())

@@ -1,0 +1,116 @@
+"""All that we keep in memory between calls.
+
+There is one Runtime, made at registration and dropped at unregistration. Its sessions point into
+Blender's data, so they are forgotten on undo and on loading, and are built again on demand.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...core.geometry.arrays import Array
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.index.level_index import LevelIndex
+
+
+@dataclass
+class Watch:
+    """What a live guide's last answer depended on. Objects are given by their `session_uid`."""
+
+    objects: set[int]
+    # Whatever comes to descend from these matters too.
+    roots: set[int] = field(default_factory=set)
+    # So does any geometry in this box, or down at this height: a miss ends below the lowest.
+    bounds: tuple[Array, Array] | None = None
+    floor: float | None = None
+
+
+@dataclass
+class Session:
+    """What is known of one scene, in the view layer that its guides follow."""
+
+    scene: EvaluatedScene
+    index: LevelIndex | None = None
+    guides: list[Object] = field(default_factory=list)
+    # The visible objects and the unit scale: the scene's own updates matter only if these change.
+    # None until the first update has been heard.
+    layout: object = None
+    # By the guide's `session_uid`. A live guide with no watch is recomputed at the next update.
+    watches: dict[int, Watch] = field(default_factory=dict)
+    answers: dict[int, object] = field(default_factory=dict)
+    # Guides that the overlay draws for now, and that are written when the drag ends.
+    deferred: set[int] = field(default_factory=set)
+    frame: float | None = None
+    # For the panels: whether each guide is outdated, and the revision at which that was tested.
+    outdated: dict[int, tuple[int, bool]] = field(default_factory=dict)
+    revision: int = 0  # Grows with every update.
+
+
+@dataclass
+class Runtime:
+    # Makes sure that edits are reported from now on. Nothing may be cached without that.
+    listen: Callable[[], None]
+    sessions: dict[int, Session] = field(default_factory=dict)  # By the scene's `session_uid`.
+    has_guides: bool | None = None  # In the whole file. None if that is not known.
+    idle_updates: int = 0  # Since an index was last asked for.
+    pauses: int = 0
+    # Set while the frame handler gathers what other add-ons' handlers did.
+    gather: Callable[..., object] | None = None
+
+    def session(self, scene: EvaluatedScene) -> Session:
+        """The scene's session, started afresh if it was for another view layer."""
+        known = self.sessions.get(uid := scene.original.session_uid)
+        if known is None or known.scene != scene:
+            for deleted in self.sessions.keys() - {each.session_uid for each in bpy.data.scenes}:
+                del self.sessions[deleted]
+            known = self.sessions[uid] = Session(scene)
+        return known
+
+    def known_session(self, scene: Scene) -> Session | None:
+        return self.sessions.get(scene.session_uid)
+
+    def index(self, scene: EvaluatedScene) -> LevelIndex:
+        """The index of the scene's geometry. A render's is not kept: its edits are not reported."""
+        if scene.depsgraph.mode != "VIEWPORT":
+            return LevelIndex(scene)
+        self.listen()
+        self.idle_updates, session = 0, self.session(scene)
+        session.index = session.index or LevelIndex(scene)
+        return session.index
+
+    def expect_guides(self) -> None:
+        self.listen()
+        self.has_guides = True
+
+    def forget(self) -> None:
+        self.sessions.clear()
+        self.has_guides = None
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Hold live guides still, for a job that steps through frames and comes back."""
+        self.pauses += 1
+        try:
+            yield
+        finally:
+            self.pauses -= 1
+
+
+_runtime: Runtime | None = None
+
+
+def runtime() -> Runtime:
+    assert _runtime is not None, "Shadow & Reach is not registered"
+    return _runtime
+
+
+def is_started() -> bool:
+    return _runtime is not None
+
+
+def replace(new: Runtime | None) -> None:
+    global _runtime
+    _runtime = new

@@ -1,0 +1,86 @@
+"""What a map remembers of its making, beside its tiles.
+
+`made_with` is JSON: the number of `tiles`, the unit scale as `meter`, and the `settings` by name.
+Routes are drawn from it, because the guide's own properties may have been changed since.
+
+`fingerprint` is a hash of the level, the start, the region and the settings. It goes by content, so
+it holds across saving, and undoing an edit makes the map good again.
+
+Both leave out settings that are at their defaults, so a new setting outdates no map.
+"""
+
+import hashlib
+import json
+
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ...core.errors import ShadowReachError
+from ...core.reach.reach_map import ReachMap
+from ...core.settings import declared, values_of
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
+from .. import versioning
+from ..objects import converted
+from ..storage import data_of
+from ..validation import resolve
+from . import tile_mesh
+from .compute import Setup
+from .settings import ReachSettings
+
+
+def made_with(reach: ReachMap, settings: ReachSettings) -> str:
+    return json.dumps(
+        {"tiles": len(reach.hops), "meter": settings.meter, "settings": _changed(settings)}
+    )
+
+
+def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
+    """The map in a guide's mesh, and the settings that it was made with, less the pointers."""
+    record = versioning.made_with(data_of(guide).reach.made_with)
+    settings = resolve(ReachSettings, record["settings"], record["meter"])
+    if not isinstance(guide.data, Mesh):
+        raise converted(guide)
+    reach = tile_mesh.read(guide.data, record["tiles"], settings.tile_size, settings.hand_height)
+    if reach is None:
+        raise ShadowReachError('The mesh of "{name}" was edited. Refresh the map.', name=guide.name)
+    return reach, settings
+
+
+def fingerprint(setup: Setup, scene: EvaluatedScene) -> str:
+    return _hash(*_inputs(setup, scene), setup.settings)
+
+
+def has_fingerprint(stored: str, setup: Setup, scene: EvaluatedScene) -> bool:
+    """Whether a map with this stored fingerprint, of any format, was made from these inputs."""
+    settings, (level, places) = setup.settings, _inputs(setup, scene)
+    values = values_of(settings) | {"meter": settings.meter}
+    return stored == _hash(level, places, settings) or (
+        _changed(settings).keys() <= versioning.FORMAT_1_MAP_SETTINGS
+        and stored == versioning.format_1_fingerprint(level, values, places)
+    )
+
+
+def _inputs(setup: Setup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
+    """The geometry that matters to the map, and the coordinates of its start and region."""
+    obstacles, region = setup.obstacles(scene), setup.region(scene)
+    rows = obstacles.rows_in(*setup.extent(scene))
+    level = np.sort(obstacles.level.fingerprint[rows] + obstacles.allows(rows))
+    places = [scene.matrix(setup.start, roles.START)[:3, 3], *(region.rows if region else ())]
+    return level.tobytes(), (np.round(np.concatenate(places), 5) + 0.0).tolist()
+
+
+def _hash(level: bytes, places: list[float], settings: ReachSettings) -> str:
+    text = json.dumps([settings.meter, _changed(settings), places], sort_keys=True)
+    return hashlib.blake2b(level + text.encode(), digest_size=16).hexdigest()
+
+
+def _changed(settings: ReachSettings) -> dict[str, object]:
+    """The values that decide a map and are not the defaults. Pointers count through the level."""
+    defaults = resolve(ReachSettings, {}, settings.meter)
+    return {
+        name: value
+        for name, each in declared(ReachSettings).items()
+        if not each.pointer and not each.own_panel_only and name != "preset"
+        if (value := getattr(settings, name)) != getattr(defaults, name)
+    }

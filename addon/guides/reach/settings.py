@@ -1,0 +1,57 @@
+"""The settings of a reach map: an arc's, and those of the tiles."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from bpy.types import Object
+
+from ...core.settings import Section, Setting
+from ..arc.settings import ArcSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReachSettings(ArcSettings):
+    tile_size: Annotated[
+        float,
+        Setting(
+            "Tile Size",
+            "Set the width of a floor tile",
+            0.5,
+            0.01,
+            100,
+            "LENGTH",
+            section=Section.MAIN,
+        ),
+    ]
+    hand_height: Annotated[
+        float,
+        Setting(
+            "Hand Height",
+            "Launch arcs this far above a tile",
+            1.5,
+            0.01,
+            1e3,
+            "LENGTH",
+            section=Section.FLIGHT,
+        ),
+    ]
+    region: Annotated[
+        Object | None,
+        Setting(
+            "Region",
+            "Map only the floor inside this object's box",
+            pointer=Object,
+            section=Section.LIMITS,
+        ),
+    ]
+    max_hops: Annotated[
+        int,
+        Setting(
+            "Max Hops",
+            "Stop after this many hops (0 for no limit)",
+            0,
+            0,
+            100_000,
+            section=Section.LIMITS,
+        ),
+    ]

@@ -1,0 +1,104 @@
+"""The settings of a shadow."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from bpy.types import Object
+
+from ...core.settings import Section, Setting
+from ..properties import LIVE
+
+_FAR = 1e6  # Meters.
+_MAIN, _SIZE, _GROUND = Section.MAIN, Section.SIZE, Section.GROUND
+
+_SHAPES = (
+    ("BOX", "Box", "A unit cube mesh, scaled to size", 0),
+    ("EMPTY", "Empty", "A cube Empty, scaled to size", 1),
+    ("HULL", "Hull", "A convex prism around the shadow", 2),
+)
+_FITS = (
+    ("WORLD", "World", "Along the ground's axes", 0),
+    ("SUN", "Sun", "Turned to the sun's heading", 1),
+    ("TIGHTEST", "Tightest", "Turned to cover the least area", 2),
+)
+_SOURCES = (
+    ("GEOMETRY", "Geometry", "The evaluated vertices", 0),
+    ("BOUNDING_BOX", "Bounding Box", "The casters' joint box, as a game uses at run time", 1),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShadowSettings:
+    """Lengths are in Blender units, of which `meter` make one meter."""
+
+    meter: float
+    shape: Annotated[
+        str,
+        Setting(
+            "Shape",
+            "Choose the kind of guide",
+            "BOX",
+            items=_SHAPES,
+            section=_MAIN,
+            animatable=False,
+        ),
+    ]
+    fit: Annotated[
+        str, Setting("Fit", "Choose how the box is turned", "WORLD", items=_FITS, section=_MAIN)
+    ]
+    source: Annotated[
+        str,
+        Setting(
+            "Source", "Choose what throws the shadow", "GEOMETRY", items=_SOURCES, section=_SIZE
+        ),
+    ]
+    ground: Annotated[
+        Object | None,
+        Setting(
+            "Ground",
+            "Use the plane through this object's origin, facing its local Z",
+            pointer=Object,
+            section=_GROUND,
+        ),
+    ]
+    ground_height: Annotated[
+        float,
+        Setting(
+            "Height",
+            "Put level ground at this height",
+            0.0,
+            -_FAR,
+            _FAR,
+            "LENGTH",
+            section=_GROUND,
+            unused_with="ground",
+        ),
+    ]
+    thickness: Annotated[
+        float,
+        Setting(
+            "Thickness",
+            "Set the height, centered on the ground",
+            0.5,
+            0,
+            _FAR,
+            "LENGTH",
+            section=_SIZE,
+        ),
+    ]
+    margin: Annotated[
+        float, Setting("Margin", "Add this on each side", 0.0, 0, _FAR, "LENGTH", section=_SIZE)
+    ]
+    max_length: Annotated[
+        float,
+        Setting(
+            "Max Length",
+            "Cut the shadow off this far beyond the casters (0 for no limit)",
+            0.0,
+            0,
+            _FAR,
+            "LENGTH",
+            section=_SIZE,
+        ),
+    ]
+    live: Annotated[bool, LIVE]

@@ -1,0 +1,47 @@
+"""The file format's number, and all that is needed to read what older formats stored.
+
+Old data is converted as it is read, and never rewritten on load. So a guide that is linked from a
+library, which cannot be written to, works like any other.
+
+Format 1 differs in two strings on a reach map: `made_with` and `fingerprint`. Names are spelled out
+here, because what was stored must not change with our classes.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+FORMAT = 2
+
+_FORMAT_1_RULES = (
+    "speed",
+    "gravity",
+    "max_time",
+    "time_limit",
+    "max_pitch",
+    "max_slope",
+    "player_height",
+    "player_radius",
+    "step_height",
+    "meter",
+)
+_FORMAT_1_GRID = ("tile_size", "hand_height", "max_hops")
+FORMAT_1_MAP_SETTINGS = frozenset(_FORMAT_1_RULES + _FORMAT_1_GRID)
+
+
+def made_with(stored: str) -> dict[str, Any]:
+    """A map's record of how it was made, in today's form: `tiles`, `meter` and `settings`."""
+    record: dict[str, Any] = json.loads(stored)
+    if "rules" not in record:
+        return record
+    settings = record["rules"] | record["grid"]
+    return {"tiles": settings.pop("count"), "meter": settings.pop("meter"), "settings": settings}
+
+
+def format_1_fingerprint(level: bytes, settings: Mapping[str, object], places: list[float]) -> str:
+    """What format 1 stored for a map of this level, with these settings, start and region."""
+    rules = ", ".join(f"{name}={settings[name]!r}" for name in _FORMAT_1_RULES)
+    grid = ", ".join(repr(settings[name]) for name in _FORMAT_1_GRID)
+    text = f"(Rules({rules}), {grid}, {places!r})"
+    return hashlib.blake2b(level + text.encode(), digest_size=16).hexdigest()

@@ -1,0 +1,14 @@
+"""What an object is to us, as messages call it: 'The caster "Fox" was deleted.'"""
+
+from ..core.messages import Message
+
+CASTER = Message("caster")
+CONTROLLER = Message("controller")
+GROUND = Message("ground")
+GUIDE = Message("guide")
+HEAD = Message("head")
+MARKED = Message("object to mark")
+OBSTACLE = Message("obstacle")
+REGION = Message("region")
+START = Message("start")
+SUN = Message("Sun")
