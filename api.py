@@ -3,6 +3,7 @@
 Angles are radians and lengths are Blender units. Every refusal is a ShadowReachError.
 """
 
+import warnings
 from collections.abc import Callable, Iterable
 from functools import wraps
 from os import PathLike
@@ -19,6 +20,7 @@ from .addon.guides.arc import guide as arc_guide
 from .addon.guides.bake import bake as plan_bake
 from .addon.guides.export import export
 from .addon.guides.kinds import require_kind
+from .addon.guides.outdated import why_outdated
 from .addon.guides.reach import compute as reach
 from .addon.guides.reach import guide as reach_guide
 from .addon.guides.reach import marks, routes
@@ -147,8 +149,12 @@ def find_contacts(
 def export_guides(
     guides: Object | Iterable[Object], filepath: str | PathLike[str], collider_names: str = "NONE"
 ) -> None:
-    """Write guides and their baked motion to a .glb, .gltf or .fbx file."""
-    export(guides, filepath, collider_names)
+    """Write guides and their baked motion to a .glb, .gltf or .fbx file.
+
+    Each guide that is outdated gives a UserWarning.
+    """
+    for warning in export(guides, filepath, collider_names):
+        warnings.warn(str(warning), stacklevel=3)
 
 
 @_entry
@@ -174,14 +180,16 @@ def add_route(guide: Object, point: Iterable[float]) -> Object | None:
 
 @_entry
 def is_outdated(guide: Object) -> bool:
-    """Whether the level, the start, the settings or a mark has changed since the map was made."""
-    require_kind(guide, [REACH], writing=False)
-    return reach_guide.is_outdated(guide, EvaluatedScene.of(guide, roles.GUIDE))
+    """Whether the guide, its keys or its contacts are no longer what the scene gives.
+
+    This steps through the frames that were baked, swept or tested, and comes back.
+    """
+    return bool(run(why_outdated(guide)))
 
 
 @_entry
 def mark(obj: Object, expect: str | None) -> None:
-    """Mark an object MUST_REACH or MUST_NOT_REACH. None clears its mark."""
-    scene = EvaluatedScene.of(obj, roles.MARKED)
+    """Mark an object MUST_REACH or MUST_NOT_REACH. None clears its mark, even if it was deleted."""
+    scene = marks.scene_of(obj) if expect is None else EvaluatedScene.of(obj, roles.MARKED)
     marks.set_mark(obj, expect, scene)
     reach_guide.judge_all_marks(scene)

@@ -1,5 +1,6 @@
 """Builds the zip and installs it in a scratch profile. All tests run against that."""
 
+import importlib
 import shutil
 import sys
 import tempfile
@@ -16,6 +17,9 @@ SCRATCH = Path(tempfile.mkdtemp(prefix="shadow_reach_tests"))
 extension.use_profile(SCRATCH / "profile")
 ARCHIVE = extension.build(SCRATCH)
 extension.install(ARCHIVE)
+
+fixtures = importlib.import_module("commands")  # It needs the extension to be installed.
+cli, level, program = fixtures.cli, fixtures.level, fixtures.program
 
 settings.register_profile(
     "seeded",

@@ -9,12 +9,12 @@ from bl_ext.user_default.shadow_reach import api
 from mathutils import Vector
 
 from samples import public_scenes, shapes
-from samples.shapes import grid, mesh
+from samples.shapes import grid as grid
+from samples.shapes import mesh
 from samples.stage import BOX_FACES
 from samples.stage import add as link
-from tools.extension import ROOT, inner
-
-__all__ = ["ROOT", "grid"]
+from tools.extension import ROOT as ROOT
+from tools.extension import inner
 
 Refusal = api.ShadowReachError
 work = inner("scene.counters").work
@@ -70,6 +70,18 @@ def instance_of(source, location=(0, 0, 0)):
 def scatter(points, size=2.0):
     """Cubes instanced on points by Geometry Nodes."""
     return shapes.scatter(points, "Cube", Size=(size,) * 3)
+
+
+def cut(target, cutter):
+    """A Boolean Difference, set up as Blender's add-ons do."""
+    target.modifiers.new("Cut", "BOOLEAN").object = cutter
+    cutter.display_type, cutter.hide_render = "WIRE", True
+    return cutter
+
+
+def branch(name, layer=None):
+    """A top-level collection as the view layer has it: with its eye and its checkbox."""
+    return (layer or bpy.context.view_layer).layer_collection.children[name]
 
 
 def direction(pitch, heading=0):

@@ -1,60 +1,19 @@
-import hashlib
-import json
 import math
 import sys
 
 import bpy
 import pytest
+from commands import ODD_NAME
 from scenes import (
-    animate,
     api,
-    box,
-    cube,
     fcurves,
-    hand,
     inner,
     link,
     near,
     reopen,
     shine,
-    slab,
-    sun,
     wall,
 )
-
-ODD_NAME = '车 "1"\\\n'
-
-
-@pytest.fixture
-def level(tmp_path):
-    slab(-5, 20, -2, 2), sun(), hand(location=(4, 0, 1.5))
-    animate(cube(), "location", {1: 0, 11: 10}, 0)
-    box((8.5, 0.5, 0), (9.5, 2, 9), ODD_NAME)
-    bpy.context.scene.frame_set(1)
-    reopen(tmp_path / "level.blend")
-    return tmp_path / "level.blend"
-
-
-@pytest.fixture
-def cli(level, tmp_path, capfd):
-    def run(*words, file=level):
-        """Returns the exit status, the JSON if any, and what was printed."""
-        report, before = tmp_path / "out.json", hashlib.sha1(level.read_bytes()).digest()
-        report.unlink(missing_ok=True)
-        capfd.readouterr()
-        argv = [str(word) for word in (file, words[0], "--json", report, *words[1:])]
-        status = inner("cli.runner").main(argv, standalone=True)
-        printed = capfd.readouterr()
-        assert hashlib.sha1(level.read_bytes()).digest() == before
-        assert "Traceback" not in printed.err + printed.out
-        if status == 2:
-            assert (printed.err.count("\n"), printed.out, report.exists()) == (1, "", False)
-        values = (
-            json.loads(report.read_text(), parse_constant=pytest.fail) if report.exists() else None
-        )
-        return status, values, printed.out + printed.err
-
-    return run
 
 
 def test_shadow(cli):

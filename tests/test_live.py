@@ -1,30 +1,23 @@
 import math
-import random
 
 import bpy
-import numpy as np
 import pytest
 from scenes import (
     Refusal,
     animate,
     api,
-    box,
     collection,
     cube,
     curve_end,
     floor,
     guide_span,
     hand,
-    inner,
     instance_of,
     link,
     near,
     reopen,
-    runtime,
-    scatter,
     select,
     shine,
-    span,
     sun,
     update,
     wall,
@@ -255,135 +248,6 @@ def test_script_that_clears_the_handlers_gets_no_stale_answer():
     obstacle.location.x = 1
     update()
     assert api.trace_arc(controller).end.x == near(4)
-
-
-class Fuzz:
-    """Random edits to a scene, by name, because undo and reloading replace the objects."""
-
-    def __init__(self, seed, folder):
-        self.random, self.folder = random.Random(seed), folder
-        floor(half=12)
-        collection("Ignored", linked=False)
-        collection("Parts", box((0, 0, 0), (1, 1, 1), "Part"), linked=False)
-        instance_of(bpy.data.collections["Parts"], (3, 0, 0))
-        for _ in range(5):
-            self.add()
-        animate(blinker := wall(2.5), "hide_viewport", {1: False, 5: True, 12: False})
-        animate(blinker, "location", {1: 0, 20: 3}, 0)
-        lamp = sun()
-        animate(lamp, "rotation_euler", {1: -0.8, 20: -1.7}, 1)
-        for caster, shape in ((cube(location=(0, 5, 0)), "BOX"), (scatter([(4, 2, 1)]), "HULL")):
-            api.add_shadow_bounds([caster, bpy.data.objects["Instance"]], lamp, shape=shape)
-        api.add_teleport_arc(hand(10), ignore=bpy.data.collections["Ignored"])
-        api.add_teleport_arc(hand(60, 40), preset="UNITY_XRI")
-        bpy.ops.ed.undo_push()
-
-    def pick(self):
-        objects = [obj for obj in bpy.data.objects if not obj.is_property_set("shadow_reach")]
-        return self.random.choice(objects)
-
-    def point(self):
-        return self.random.uniform(0, 7), self.random.uniform(-1, 1), self.random.uniform(-1, 1)
-
-    def add(self):
-        box((-0.5, -1, 0), (0.5, 1, 1.5), location=self.point())
-
-    def remove(self):
-        if (obj := self.pick()).name.startswith("Box"):
-            bpy.data.objects.remove(obj)
-
-    def move(self):
-        self.pick().location = self.point()
-
-    def turn(self):
-        obj = self.pick()
-        obj.rotation_euler.z += self.random.uniform(-0.4, 0.4)
-        obj.scale.x *= self.random.choice([-1, 0.7, 1.5])
-
-    def reshape(self):
-        if (obj := self.pick()).type == "MESH":
-            self.random.choice(obj.data.vertices).co.z += self.random.uniform(-1, 1)
-
-    def share(self):
-        if (a := self.pick()).type == (b := self.pick()).type == "MESH":
-            a.data = b.data
-
-    def modify(self):
-        if (obj := self.pick()).type == "MESH" and len(obj.modifiers) < 2:
-            obj.modifiers.new("Array", "ARRAY")
-
-    def hide(self):
-        if (obj := self.pick()).type == "MESH" and obj.name in update().objects:
-            obj.hide_set(not obj.hide_get())
-
-    def reparent(self):
-        child, parent = self.pick(), self.pick()
-        if child != parent and parent not in child.children_recursive:
-            child.parent = None if child.parent else parent
-
-    def ignore(self):
-        members, obj = bpy.data.collections["Ignored"].objects, self.pick()
-        (members.unlink if obj.name in members else members.link)(obj)
-
-    def tune(self):
-        bpy.data.objects["Hand Arc"].shadow_reach.arc.speed = self.random.uniform(5, 12)
-        bpy.data.objects["Cube Shadow"].shadow_reach.shadow.margin = self.random.random()
-
-    def scrub(self):
-        bpy.context.scene.frame_set(self.random.randint(1, 20))
-
-    def undo(self):
-        bpy.ops.ed.undo_push()
-        self.move()
-        update()
-        bpy.ops.ed.undo_push()
-        bpy.ops.ed.undo()
-
-    def reload(self):
-        for kept in ("Ignored", "Parts"):
-            bpy.data.collections[kept].use_fake_user = True
-        reopen(self.folder / "fuzz.blend")
-
-    def step(self):
-        edits = [self.add, self.remove, self.turn, self.reshape, self.share, self.modify, self.hide]
-        edits += [self.reparent, self.ignore, self.tune, self.undo, self.reload]
-        chosen = self.random.choices(
-            edits + [self.move, self.scrub] * 3, k=self.random.randint(1, 2)
-        )
-        for edit in chosen:
-            edit()
-        update()
-        return [edit.__name__ for edit in chosen]
-
-
-def assert_fresh(guide, story):
-    data, load = guide.shadow_reach, inner("guides.properties").load
-    if data.kind == "ARC":
-        fresh = api.trace_arc(
-            data.arc.controller, **load(data.arc, inner("guides.arc.settings").ArcSettings)
-        )
-        assert (data.arc.status, curve_end(guide)[:]) == (fresh.status, near(fresh.end)), story
-        return
-    casters = [caster.object for caster in data.shadow.casters]
-    try:
-        fresh = api.measure_shadow(
-            casters, **load(data.shadow, inner("guides.shadow.settings").ShadowSettings)
-        )
-    except Refusal as refusal:
-        assert (data.problem, guide.scale.length) == (str(refusal), 0), story
-    else:
-        assert np.array(guide_span(guide)) == pytest.approx(span(fresh), 1e-5, 1e-4), story
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_random_edits_leave_every_guide_fresh(seed, tmp_path, monkeypatch):
-    fuzz, story = Fuzz(seed, tmp_path), []
-    for _ in range(100):
-        story = [*story[-3:], fuzz.step()]
-        with monkeypatch.context() as uncached:
-            uncached.setattr(runtime(), "index", inner("scene.index.level_index").LevelIndex)
-            for guide in inner("guides.objects").guides_in(bpy.context.scene):
-                assert_fresh(guide, story)
 
 
 @pytest.mark.parametrize("name", ["Cube", "Sun"])

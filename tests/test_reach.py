@@ -216,7 +216,7 @@ def test_pruning_does_not_change_the_answer(seed, monkeypatch):
     guide = api.add_reach_map(start(0.5, 0.5), speed=5.5, tile_size=1)
     reach, _ = inner("guides.reach.record").stored_map(guide)
     triangles = world_triangles()
-    faces = inner("core.geometry.faces").Faces.of(triangles, *np.ones((2, len(triangles))))
+    faces = inner("core.geometry.faces").Faces.loose(triangles)
     edges = plain_search(reach.points, faces.planes(1e-6), 5.5)
     assert reach.hops.tolist() == distances(edges).tolist()
     assert reach.can_return.tolist() == ((distances(edges.T) >= 0) & (reach.hops >= 0)).tolist()

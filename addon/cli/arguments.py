@@ -64,6 +64,9 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
             "--save", metavar="FILE", help="write a .blend copy, with the guides added"
         )
         sub.add_argument("--frame", type=int, metavar="N", help="go to this frame first")
+        sub.add_argument(
+            "--run-scripts", action="store_true", help="trust the file: run its scripts and drivers"
+        )
         return sub
 
     sub = command("shadow", "Measure a shadow.")
@@ -99,7 +102,7 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     )
     _add_settings(sub, ReachSettings)
 
-    command("check", "Refresh the file's guides, and test its Must Reach and Must Not Reach marks.")
+    command("check", "Test the guides and the Must Reach and Must Not Reach marks of every scene.")
     return parser
 
 

@@ -160,22 +160,29 @@ def _map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
 
 
 def _mark_line(mark: MarkResult) -> str:
-    verdict, found = "passed" if mark.passed else "FAILED", marks.describe(mark.hops, mark.on_floor)
-    return f"{verdict}: {mark.object.name} ({mark.expect.replace('_', ' ').lower()}): {found}"
+    verdict, expected = "passed" if mark.passed else "FAILED", mark.expect.replace("_", " ").lower()
+    return f"{verdict}: {mark.name or 'an object'} ({expected}): {marks.outcome(mark)}"
 
 
-def _check(_args: Namespace, scene: EvaluatedScene) -> Job[Report]:
-    result = yield from check(scene)
+def _check(_args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
+    result = yield from check()
+    several = len({row.scene for row in result.guides}) > 1
+
+    def place(scene: str) -> str:
+        return f" in {scene}" if several else ""
+
     lines = [
-        f"FAILED: {row.guide}: {row.problem}"
+        f"FAILED: {row.guide}{place(row.scene)}: {row.problem}"
         if row.problem
-        else f"refreshed: {row.guide} {row.status or ''}".strip()
+        else f"refreshed: {row.guide}{place(row.scene)} {row.status or ''}".strip()
         for row in result.guides
     ]
-    lines += [_mark_line(mark) for mark in result.marks]
+    lines += [f"{_mark_line(m.result)} [{m.guide}{place(m.scene)}]" for m in result.marks]
     verdict = "passed" if result.passed else "FAILED"
     lines.append(f"Check {verdict}. Guides: {len(result.guides)}. Marks: {len(result.marks)}.")
-    return Report(lines, {"passed": result.passed, **fields_of(result)}, result.passed)
+    rows = [{**fields_of(m.result), "guide": m.guide, "scene": m.scene} for m in result.marks]
+    values = {"passed": result.passed, "guides": result.guides, "marks": rows}
+    return Report(lines, values, result.passed)
 
 
 COMMANDS: dict[str, Callable[[Namespace, EvaluatedScene], Job[Report]]] = {

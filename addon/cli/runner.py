@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import is_dataclass
+from itertools import combinations, starmap
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,14 +16,19 @@ import bpy
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import run
-from ..files.atomic import staged
-from ..files.levels import open_file, save_copy
+from ..files import atomic, integrity
+from ..files.levels import LEVEL_ENDINGS, open_file, save_copy
 from ..guides.frames import frame_range
 from ..scene.evaluated_scene import EvaluatedScene
-from . import arguments
+from . import arguments, interrupts
 from .commands import COMMANDS, Report, fields_of
 
 SCHEMA_VERSION = 1
+
+# Levels, their backups, and the files that go with a .gltf and an .obj.
+_LEVEL_FILE = re.compile(
+    "|".join(rf"\{ending}\d*$" for ending in (*LEVEL_ENDINGS, ".bin", ".mtl")), re.IGNORECASE
+)
 
 
 def main(argv: Sequence[str], *, standalone: bool = False) -> int:
@@ -31,17 +38,34 @@ def main(argv: Sequence[str], *, standalone: bool = False) -> int:
         argv = ["FILE", *argv]  # Nobody names a file to ask for help.
     try:
         args = arguments.build(program, takes_file=standalone).parse_args(argv)
-        _check_outputs(args, args.file if standalone else bpy.data.filepath)
-        if standalone:
-            open_file(Path(args.file))
-        report = _execute(args)
+        with interrupts.fatal():
+            _open(args, standalone)
+            report = _execute(args)
     except SystemExit:  # After --help.
         return 0
     except ShadowReachError as error:
         _say(sys.stderr, "Error: " + " ".join(str(error).splitlines()))
         return 2
-    _say(sys.stdout, "\n".join(report.lines))
+    # With the JSON on standard output, nothing else may be.
+    _say(sys.stderr if args.json == "/dev/stdout" else sys.stdout, "\n".join(report.lines))
     return 0 if report.passed else 1
+
+
+def _open(args: Namespace, standalone: bool) -> None:
+    if not standalone:
+        integrity.require_loaded()
+    source = args.file if standalone else bpy.data.filepath
+    _check_outputs(args, source)
+    if standalone or (args.run_scripts and source):
+        open_file(Path(source), run_scripts=args.run_scripts)
+    integrity.require_whole()
+    libraries = [
+        bpy.path.abspath(each.filepath, library=each.parent) for each in bpy.data.libraries
+    ]
+    if args.save and any(_is_same_file(args.save, library) for library in libraries):
+        raise ShadowReachError(
+            "--save would overwrite a library of the level. Choose another path."
+        )
 
 
 def _check_outputs(args: Namespace, source: str) -> None:
@@ -50,32 +74,48 @@ def _check_outputs(args: Namespace, source: str) -> None:
         raise ShadowReachError(
             '--save writes a .blend file, not "{path}". End it in .blend.', path=args.save
         )
-    if len({os.path.realpath(path) for path in (source, *outputs)}) <= len(outputs):
+    if any(starmap(_is_same_file, combinations((source, *outputs), 2))):
         raise ShadowReachError(
             "An output would overwrite the input file or the other output. Choose another path."
         )
+    if args.json and any(
+        _LEVEL_FILE.search(path) for path in (args.json, os.path.realpath(args.json))
+    ):
+        raise ShadowReachError(
+            '--json would put a report in place of the level file "{path}". End it in .json.',
+            path=args.json,
+        )
+    with interrupts.postponed():
+        for path in outputs:
+            atomic.check_writable(Path(path))
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    if os.path.exists(one) and os.path.exists(other):
+        return os.path.samefile(one, other)
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _execute(args: Namespace) -> Report:
     assert bpy.context.scene is not None
     scene = EvaluatedScene.of_scene(bpy.context.scene)
-    with ExitStack() as outputs:
-        # Both are staged first, so that a bad path is refused before the work and not after.
-        json_path = (
-            outputs.enter_context(staged(Path(args.json))) if args.json is not None else None
-        )
-        if args.save:
-            outputs.enter_context(staged(Path(args.save)))
-        if args.frame is not None:
-            scene.original.frame_set(frame_range(scene.original, args.frame, args.frame)[0])
-        with _progress(args.command) as show:
-            report = run(COMMANDS[args.command](args, scene), show)
-        if json_path:
-            values = {"schema_version": SCHEMA_VERSION, "command": args.command, **report.values}
-            text = json.dumps(values, default=_plain, allow_nan=False, indent=2)
-            json_path.write_text(text + "\n", encoding="utf-8")
+    if args.frame is not None:
+        for each in bpy.data.scenes:
+            each.frame_set(frame_range(each, args.frame, args.frame)[0])
+    with _progress(args.command) as show:
+        report = run(COMMANDS[args.command](args, scene), show)
+    values = {"schema_version": SCHEMA_VERSION, "command": args.command, **report.values}
+    text = json.dumps(values, default=_plain, allow_nan=False, indent=2) if args.json else ""
+    # A pipe may wait for its reader forever, so there an interrupt must get through.
+    is_stream = bool(args.json) and atomic.is_stream(Path(args.json))
+    with interrupts.postponed(), ExitStack() as outputs:
+        if args.json and not is_stream:
+            target = outputs.enter_context(atomic.staged(Path(args.json)))
+            target.write_text(text + "\n", encoding="utf-8")
         if args.save:
             save_copy(Path(args.save))
+    if is_stream:
+        atomic.append(Path(args.json), text + "\n")
     return report
 
 

@@ -8,7 +8,8 @@ from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
 from . import kinds
 from .frames import describe, frame_range
-from .objects import report
+from .objects import report, set_notice
+from .outdated import notice
 from .storage import data_of
 
 
@@ -18,6 +19,7 @@ def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[P
     scene = EvaluatedScene.of(guide, roles.GUIDE)
     frames = frame_range(scene.original, frame_start, frame_end)
     keys = yield from kind.bake(guide, scene, frames)
+    inputs = kind.fingerprint(guide, scene)
 
     def commit() -> list[int]:
         kind.stored(guide).live = False
@@ -30,7 +32,9 @@ def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[P
             )
         data, original = data_of(guide), scene.original
         data.baked, data.frame_start, data.frame_end = True, frames[0], frames[-1]
+        data.inputs = inputs
         report(guide, warning=joined(notes))
+        set_notice(guide, notice(guide, kind, scene))
         # Show the keys now, not at the next frame change.
         original.frame_set(original.frame_current, subframe=original.frame_subframe)
         return dark

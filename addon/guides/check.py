@@ -1,8 +1,9 @@
-"""Refreshes a scene's guides and judges its marks: what a build is gated on."""
+"""Refreshes a file's guides and judges its marks: what a build is gated on."""
 
 from dataclasses import dataclass
 
-from bpy.types import Object
+import bpy
+from bpy.types import Object, Scene
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import Job, in_turn
@@ -10,6 +11,7 @@ from ..scene.evaluated_scene import EvaluatedScene
 from . import kinds
 from .kind import Verdict
 from .objects import guides_in
+from .outdated import hindrance
 from .reach import guide as reach_guide
 from .reach import marks
 from .refresh import refresh
@@ -23,43 +25,85 @@ class GuideResult:
     kind: str
     problem: str | None
     status: str | None
+    scene: str
+
+
+@dataclass(frozen=True)
+class CheckedMark:
+    result: MarkResult
+    guide: str  # The map that judged it.
+    scene: str
 
 
 @dataclass(frozen=True)
 class CheckResult:
     guides: list[GuideResult]
-    marks: list[MarkResult]
+    marks: list[CheckedMark]
 
     @property
     def passed(self) -> bool:
-        return all(mark.passed for mark in self.marks) and not any(g.problem for g in self.guides)
-
-
-def check(scene: EvaluatedScene) -> Job[CheckResult]:
-    """Each guide is refreshed as soon as it is worked out, because its verdict is read from it."""
-    if marks.marks_in(scene.original) and not reach_guide.maps_in(scene):
-        raise ShadowReachError(
-            "The file has marks, but no reach map to test them with. "
-            "Add one: reach --start NAME --save FILE."
+        return all(mark.result.passed for mark in self.marks) and not any(
+            g.problem for g in self.guides
         )
-    guides = [g for g in guides_in(scene.original) if not _is_only_drawn(g)]
-    found = yield from in_turn([_check_guide(guide, scene) for guide in guides])
-    judged = [mark for _, verdict in found for mark in verdict.marks]
+
+
+def check() -> Job[CheckResult]:
+    """Check every scene. A file with nothing to check is refused: it must not pass."""
+    for scene in bpy.data.scenes:
+        if marks.marks_in(scene) and not reach_guide.maps_in(scene):
+            raise ShadowReachError(
+                'The scene "{name}" has marks, but no reach map to test them with. '
+                "Add one: reach --start NAME --save FILE.",
+                name=scene.name,
+            )
+    scenes = [scene for scene in bpy.data.scenes if _guides_to_check(scene)]
+    if not scenes:
+        raise ShadowReachError(
+            "The file has no guides or marks, so there is nothing to check. "
+            "Add a reach map and marks, and save it."
+        )
+    results = yield from in_turn([_check_scene(scene) for scene in scenes])
+    return CheckResult(
+        [row for result in results for row in result.guides],
+        [row for result in results for row in result.marks],
+    )
+
+
+def _guides_to_check(scene: Scene) -> list[Object]:
+    """One of an unknown kind is among them, and fails."""
+    return [
+        g for g in guides_in(scene) if kinds.kind_among(g, kinds.ALL) in (None, *kinds.COMPUTED)
+    ]
+
+
+def _check_scene(original: Scene) -> Job[CheckResult]:
+    scene = EvaluatedScene.of_scene(original)
+    found = yield from in_turn([_check_guide(guide, scene) for guide in _guides_to_check(original)])
+    judged = [
+        CheckedMark(mark, row.guide, row.scene) for row, verdict in found for mark in verdict.marks
+    ]
     # A map of one region has no say on marks that lie in another.
-    placed = {mark.object for mark in judged if mark.on_floor}
-    judged = [mark for mark in judged if mark.on_floor or mark.object not in placed]
+    covered = {mark.result.object for mark in judged if not marks.is_outside(mark.result)}
+    judged = [m for m in judged if not marks.is_outside(m.result) or m.result.object not in covered]
     return CheckResult([row for row, _ in found], judged)
 
 
-def _is_only_drawn(guide: Object) -> bool:
-    return kinds.kind_among(guide, kinds.ALL) not in (None, *kinds.COMPUTED)
-
-
 def _check_guide(guide: Object, scene: EvaluatedScene) -> Job[tuple[GuideResult, Verdict]]:
-    name, kind = guide.name, data_of(guide).kind
+    """Each guide is refreshed as soon as it is worked out, because its verdict is read from it."""
+    name, data, verdict = guide.name, data_of(guide), Verdict()
+    kind_name = data.kind
     try:
-        fresh = (yield from refresh(guide)).commit()
-        verdict = kinds.require_kind(fresh, kinds.COMPUTED).verdict(fresh, scene)
+        kind = kinds.require_kind(guide, kinds.COMPUTED)
+        # Keys are what gets shipped, and a refresh does not touch them.
+        problem = (yield from kind.wrong_answer(guide, scene)) if data.baked else ""
+        if not problem and not data.baked:
+            guide = (yield from refresh(guide, scene)).commit()
+            if cause := hindrance(guide, kind):
+                scene.layer.update()
+                problem = (yield from kind.wrong_answer(guide, scene)) and cause
+        verdict = kind.verdict(guide, scene)
     except ShadowReachError as error:
-        return GuideResult(name, kind, error.message, None), Verdict()
-    return GuideResult(name, kind, None, verdict.status), verdict
+        problem = error.message
+    return GuideResult(
+        name, kind_name, problem or None, verdict.status, scene.original.name
+    ), verdict

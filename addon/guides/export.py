@@ -14,14 +14,17 @@ from bpy.types import Object, Scene
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
 from ..core.jobs import run
+from ..core.messages import Message
 from ..files import exporters
 from ..files.atomic import staged
 from ..scene import bulk, roles
 from ..scene.evaluated_scene import EvaluatedScene, object_list
+from ..scene.participation import Participation
 from ..scene.write import keyframes
 from ..scene.write.objects import is_editable, write_unit_cube
 from . import kinds
 from .frames import sample
+from .outdated import why_outdated
 from .properties import stored_message
 from .storage import data_of
 
@@ -42,7 +45,8 @@ class Pose:
 
 def export(
     guides: Object | Iterable[Object], filepath: str | os.PathLike[str], collider_names: str
-) -> None:
+) -> list[Message]:
+    """Returns a warning for each guide that was outdated."""
     listed = object_list(guides, roles.GUIDE)
     scene = EvaluatedScene.of(listed[0], roles.GUIDE)
     path = _checked_path(filepath)
@@ -54,6 +58,12 @@ def export(
         )
     frames = _frames(listed, scene)
     with staged(path) as target:
+        computed = (guide for guide in listed if kinds.kind_among(guide, kinds.COMPUTED))
+        warnings = [
+            Message('"{name}" was exported, but is outdated. {cause}', name=guide.name, cause=cause)
+            for guide in computed
+            if (cause := run(why_outdated(guide)))
+        ]
         motion = run(sample(scene, frames, lambda: [_pose(guide, scene) for guide in listed]))
         with ExitStack() as renames, exporters.scratch_scene(scene.original) as scratch:
             scratch.frame_start, scratch.frame_end = frames[0], frames[-1]
@@ -65,6 +75,7 @@ def export(
                 if data_of(guide).baked:
                     _animate(copy, np.array(frames), poses)
             exporters.write(scratch, target)
+    return warnings
 
 
 def _checked_path(filepath: object) -> Path:
@@ -89,7 +100,7 @@ def _frames(guides: list[Object], scene: EvaluatedScene) -> range:
             raise ShadowReachError(
                 '"{name}" has no shape to export. {problem}', name=guide.name, problem=problem
             )
-        if not guide.visible_get(view_layer=scene.layer):
+        if not Participation(scene).is_shown(guide):
             raise ShadowReachError('"{name}" is hidden. Unhide it to export it.', name=guide.name)
         if data.baked:
             ends += [data.frame_start, data.frame_end]

@@ -8,13 +8,15 @@ from typing import ClassVar, Generic, TypeVar
 from bpy.types import Object
 
 from ..core.jobs import Job, Plan
+from ..core.messages import Message
 from ..scene.evaluated_scene import EvaluatedScene
+from .frames import describe, sample
 from .keying import Baked
 from .lines import Lines
 from .live.state import Watch
 from .properties import SettingsGroup
 from .results import MarkResult
-from .storage import SceneData
+from .storage import SceneData, data_of
 
 Answer = TypeVar("Answer")
 
@@ -72,6 +74,19 @@ class ComputedKind(Kind):
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         """Work it out again. The plan returns the guide, or the object that took its place."""
 
+    @abstractmethod
+    def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
+        """A message if what it keeps was made from other inputs. This never changes the frame."""
+
+    @abstractmethod
+    def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
+        """A message if the object, as it would be exported, is not the answer."""
+
+    def wrong_findings(self, guide: Object) -> Job[str]:
+        """A message if what was found with it, such as contacts, would not be found now."""
+        yield 1.0
+        return ""
+
     def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
         return Verdict()
 
@@ -107,6 +122,36 @@ class LiveKind(ComputedKind, Generic[Answer]):
     @abstractmethod
     def clear(self, guide: Object) -> None:
         """Take its shape away, because it has no answer."""
+
+    @abstractmethod
+    def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:
+        """Whether the object, with its keys and constraints, is the answer on this frame."""
+
+    @abstractmethod
+    def fingerprint(self, guide: Object, scene: EvaluatedScene) -> str:
+        """Of its inputs on all frames. See `inputs`."""
+
+    def keeps_results(self, guide: Object) -> bool:
+        """Whether it holds anything that was worked out over frames, and so can be outdated."""
+        return data_of(guide).baked
+
+    def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
+        data = data_of(guide)
+        if data.baked and data.inputs and data.inputs != self.fingerprint(guide, scene):
+            return Message("The keys are outdated: their inputs have changed. Bake again.")
+        return ""
+
+    def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
+        if not (data := data_of(guide)).baked:
+            is_right = self.shows_answer(guide, scene)
+            return "" if is_right else Message("It is outdated, or was moved. Refresh it.")
+        frames = range(data.frame_start, data.frame_end + 1)
+        right = yield from sample(scene, frames, lambda: self.shows_answer(guide, scene))
+        if wrong := [frame for frame, good in zip(frames, right, strict=True) if not good]:
+            return Message(
+                "The keys are outdated on frames {frames}. Bake again.", frames=describe(wrong)
+            )
+        return ""
 
     def can_bake(self, guide: Object) -> bool:
         return True

@@ -1,17 +1,24 @@
 """Guides as Blender objects: how they are made, recognized and reported on."""
 
+from typing import Any
+
 import bpy
+import numpy as np
 from bpy.types import Collection, Curve, Mesh, Object, Scene
 
 from ..core.errors import ShadowReachError
+from ..core.geometry.arrays import Array
 from ..core.messages import Message, joined
 from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene, require
 from ..scene.write.objects import is_editable, is_guide
 from .live.state import runtime
-from .properties import store_message
+from .properties import store_message, stored_message
 from .storage import KIND_ITEMS, GuideData, data_of, scene_data
 from .versioning import FORMAT
+
+_SAME_PLACE = 1e-3  # Meters.
+_DIRECTIONS = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.6, 0.64, 0.48), (0.6, -0.64, 0.48)]).T
 
 
 def new_guide(scene: EvaluatedScene, name: str, content: Mesh | Curve | None, kind: str) -> Object:
@@ -97,7 +104,46 @@ def require_source(guide: Object, obj: Object | None, role: Message) -> Object:
     return obj
 
 
+def is_at(guide: Object, scene: EvaluatedScene, own: Array, expected: Array) -> bool:
+    """Whether (N, 3) points in the guide's own space are these in the world, in any order."""
+    matrix = scene.matrix(guide, roles.GUIDE)
+    if len(own) != len(expected) or not len(own):
+        return len(own) == len(expected)
+    placed = own @ matrix[:3, :3].T + matrix[:3, 3]
+    tolerance = _SAME_PLACE * scene.meter + 2e-6 * np.abs(expected).max()
+    # Seen along a few directions, sorted: that needs no pairing of the points.
+    seen = [np.sort(points @ _DIRECTIONS, axis=0) for points in (placed, expected)]
+    return bool(np.abs(seen[0] - seen[1]).max() <= tolerance)
+
+
 def report(guide: Object, problem: str = "", warning: str = "") -> None:
+    """Say why the guide has no answer, or what to know about its answer. Its notice stays."""
     data = data_of(guide)
     store_message(data, "problem", problem)
-    store_message(data, "warning", warning)
+    _store_warning(data, notice_of(guide), warning)
+
+
+def notice_of(guide: Object) -> str:
+    """The first part of a guide's warning: why its answer may not be that of the scene now."""
+    return _warning_parts(data_of(guide))[0]
+
+
+def set_notice(guide: Object, notice: str) -> None:
+    data = data_of(guide)
+    _store_warning(data, notice, _warning_parts(data)[1])
+
+
+def notes_of(guide: Object) -> str:
+    """The rest of its warning."""
+    return _warning_parts(data_of(guide))[1]
+
+
+def _warning_parts(data: GuideData) -> tuple[str, str]:
+    warning = stored_message(data, "warning") if data.warning else ""
+    parts: dict[str, Any] = warning.values if isinstance(warning, Message) else {}
+    return (parts["notice"], parts["notes"]) if "notice" in parts else ("", warning)
+
+
+def _store_warning(data: GuideData, notice: str, notes: str) -> None:
+    whole = Message("{notice}{gap}{notes}", notice=notice, gap=" " * bool(notes), notes=notes)
+    store_message(data, "warning", whole if notice else notes)

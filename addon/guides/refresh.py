@@ -7,11 +7,23 @@ from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.write.objects import parent_matrix
 from . import kinds
+from .kind import LiveKind
+from .objects import set_notice
+from .outdated import hindrance, notice
 
 
-def refresh(guide: Object) -> Job[Plan[Object]]:
+def refresh(guide: Object, scene: EvaluatedScene | None = None) -> Job[Plan[Object]]:
     """The plan returns the guide: a new object only if it changes between a mesh and an Empty."""
     kind = kinds.require_kind(guide, kinds.COMPUTED)
-    scene = EvaluatedScene.of(guide, roles.GUIDE)
-    parent_matrix(guide, scene)  # Refuses a parent that cannot be followed.
-    return (yield from kind.refresh(guide, scene))
+    home = scene or EvaluatedScene.of(guide, roles.GUIDE)
+    parent_matrix(guide, home)  # Refuses a parent that cannot be followed.
+    plan = yield from kind.refresh(guide, home)
+
+    def commit() -> Object:
+        fresh = plan.commit()
+        # A refresh leaves keys and contacts as they were, so those may still be outdated.
+        keeps = isinstance(kind, LiveKind)
+        set_notice(fresh, notice(fresh, kind, home) if keeps else hindrance(fresh, kind))
+        return fresh
+
+    return Plan(commit)

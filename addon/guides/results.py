@@ -41,11 +41,13 @@ class Contact:
 
 @dataclass(frozen=True)
 class MarkResult:
-    object: Object
+    object: Object | None  # None if it was deleted for good.
     expect: str
     passed: bool
     hops: int | None
     on_floor: bool  # False if there is nowhere to stand at the mark.
+    problem: str | None = None  # Why it could not be judged. Such a mark does not pass.
+    name: str = ""  # The object's, even if that was deleted.
 
 
 def vector(values: Array) -> Vector:

@@ -22,7 +22,7 @@ from ..scene.write.objects import PROPERTY
 from .arc.storage import ArcData
 from .properties import register_classes
 from .reach.storage import Mark, MarkResult, ReachData
-from .shadow.storage import Caster, ContactRun, ShadowData, is_sun
+from .shadow.storage import Caster, ContactRun, Obstacle, ShadowData, is_sun
 
 KIND_ITEMS = (
     ("SHADOW", "Shadow Bounds", "", 1),
@@ -43,6 +43,7 @@ class GuideData(PropertyGroup):
     # The frames that were baked or swept.
     frame_start: Annotated[int, IntProperty()]
     frame_end: Annotated[int, IntProperty()]
+    inputs: Annotated[str, StringProperty()]  # Their fingerprint, when it was baked or swept.
     shadow: Annotated[ShadowData, PointerProperty(type=ShadowData)]
     arc: Annotated[ArcData, PointerProperty(type=ArcData)]
     reach: Annotated[ReachData, PointerProperty(type=ReachData)]
@@ -104,6 +105,7 @@ def scene_data(scene: Scene) -> SceneData:
 
 _CLASSES = (
     Caster,
+    Obstacle,
     ContactRun,
     ShadowData,
     ArcData,

@@ -4,7 +4,8 @@ Old data is converted as it is read, and never rewritten on load. So a guide tha
 library, which cannot be written to, works like any other.
 
 Format 1 differs in two strings on a reach map: `made_with` and `fingerprint`. Names are spelled out
-here, because what was stored must not change with our classes.
+here, because what was stored must not change with our classes. It also has no fingerprints on keys,
+sweeps, marks and contacts. Contacts count as outdated; the others are compared by their answers.
 """
 
 import hashlib
@@ -30,13 +31,14 @@ _FORMAT_1_GRID = ("tile_size", "hand_height", "max_hops")
 FORMAT_1_MAP_SETTINGS = frozenset(_FORMAT_1_RULES + _FORMAT_1_GRID)
 
 
-def made_with(stored: str) -> dict[str, Any]:
-    """A map's record of how it was made, in today's form: `tiles`, `meter` and `settings`."""
+def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:
+    """A map's record of how it was made, in today's form."""
     record: dict[str, Any] = json.loads(stored)
     if "rules" not in record:
         return record
     settings = record["rules"] | record["grid"]
-    return {"tiles": settings.pop("count"), "meter": settings.pop("meter"), "settings": settings}
+    tiles, meter = settings.pop("count"), settings.pop("meter")
+    return {"tiles": tiles, "cut_short": is_at_hop_limit, "meter": meter, "settings": settings}
 
 
 def format_1_fingerprint(level: bytes, settings: Mapping[str, object], places: list[float]) -> str:

@@ -41,6 +41,12 @@ class EvaluatedScene:
         assert layer.depsgraph is not None
         return cls(scene, layer, layer.depsgraph)
 
+    @classmethod
+    def as_drawn(cls, scene: Scene, layer: ViewLayer) -> "EvaluatedScene":
+        """As it was last evaluated, for panels, which must not update anything."""
+        assert layer.depsgraph is not None
+        return cls(scene, layer, layer.depsgraph)
+
     @property
     def meter(self) -> float:
         return meter_of(self.original)
@@ -72,7 +78,7 @@ class EvaluatedScene:
 
     def world_matrix(self, obj: Object) -> Matrix:
         evaluated = obj.evaluated_get(self.depsgraph)
-        if obj.visible_get(view_layer=self.layer) or not self._is_disabled(obj):
+        if obj.visible_get(view_layer=self.layer) or not self.is_disabled(obj):
             return evaluated.matrix_world
         # Blender does not evaluate a disabled object, so its matrix may be from long ago.
         animation = obj.animation_data
@@ -87,7 +93,9 @@ class EvaluatedScene:
             return obj.matrix_basis
         return self.world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
 
-    def _is_disabled(self, obj: Object) -> bool:
+    def is_disabled(self, obj: Object) -> bool:
+        """Whether Blender leaves the object unevaluated, which merely hiding it does not."""
+
         def enabled_in(branch: bpy.types.LayerCollection) -> bool:
             if branch.collection.hide_viewport:
                 return False

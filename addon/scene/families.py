@@ -1,69 +1,114 @@
-"""Reads objects, with their visible descendants, as meshes."""
+"""Reads objects, together with their descendants, as placed meshes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from bpy.types import Object
 
-from ..core.errors import ShadowReachError
-from ..core.geometry.arrays import run_starts
+from ..core.geometry.arrays import Array, run_starts
 from ..core.geometry.placed_meshes import PlacedMesh
-from ..core.messages import Message
+from ..core.messages import Message, quoted
 from .evaluated_scene import EvaluatedScene
 from .mesh_listing import scan
-from .meshes import SceneMesh
+from .meshes import SceneMesh, broken_transform, broken_vertex
+from .participation import Participation
 from .write.objects import is_guide
 
 _NO_GEOMETRY = {"EMPTY", "ARMATURE", "LIGHT", "CAMERA", "LATTICE", "SPEAKER", "LIGHT_PROBE"}
+_NO_FACES = {"POINTCLOUD", "CURVES", "VOLUME"}
 _INSTANCING_MODIFIERS = {"NODES", "PARTICLE_SYSTEM"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One mesh of a family. `source` is the object that `owner` instances, or else the owner."""
+
+    owner: Object
+    source: Object
+    placed: PlacedMesh
 
 
 @dataclass
 class Family:
-    """An object and its descendants."""
+    """Some objects, the roots, and all their descendants."""
 
+    roots: Sequence[Object]
     members: list[Object]
-    meshes: list[PlacedMesh] = field(default_factory=list)
-    # The objects that its instances show.
+    rule: Participation
+    parts: list[Part] = field(default_factory=list)
+    # The objects that its instances show, by id.
     sources: set[int] = field(default_factory=set)
     collapsed: bool = False  # Whether a zero scale hid something.
 
+    @property
+    def meshes(self) -> list[PlacedMesh]:
+        return [part.placed for part in self.parts]
+
+    def casting(self) -> list[Part]:
+        """The parts that cast a shadow: those named, and those that cast in a render.
+
+        If that leaves none, the user has clearly chosen a stand-in, and it all casts.
+        """
+        named = set(self.roots)
+        parts = [p for p in self.parts if p.source in named or self._casts(p, p.owner in named)]
+        return parts or self.parts
+
+    def _casts(self, part: Part, is_named: bool) -> bool:
+        if is_named:  # Its own switches do not count, but those of what it instances do.
+            hidden = part.source.hide_render and part.owner.instance_type == "COLLECTION"
+            return part.source.visible_shadow and not hidden
+        return self.rule.casts(part.owner, part.source)
+
+    def hidden(self) -> list[Object]:
+        """The members that would have geometry if they were shown."""
+        hidden = [m for m in self.members if may_have_geometry(m) and not self.rule.is_shown(m)]
+        return [obj for obj in hidden if obj.session_uid not in self.rule.cutters]
+
+    def corners(self) -> Array:
+        """All its triangles, as (N, corner, axis)."""
+        self.refuse_broken()
+        pieces = (corners for placed in self.meshes for corners in placed.corners())
+        return np.concatenate([np.empty((0, 3, 3)), *pieces])
+
+    def refuse_broken(self) -> None:
+        for part in self.parts:
+            if not np.isfinite(part.placed.mesh.points).all():
+                raise broken_vertex(part.source)
+
 
 def read_families(
-    scene: EvaluatedScene, groups: Sequence[Sequence[Object]], without: Object | None = None
+    scene: EvaluatedScene,
+    groups: Sequence[Sequence[Object]],
+    without: Collection[Object | None] = (),
 ) -> list[Family]:
-    """One family for each group of objects, in one pass over the scene. Guides are left out."""
-    children = defaultdict(list)
-    for obj in scene.original.objects:
-        if (parent := obj.parent) is not None:
-            children[parent].append(obj)
-    families = [Family(_descend(group, children)) for group in groups]
+    """One family for each group of objects, in one pass over the scene."""
+    children, rule = _children(scene), Participation(scene)
+    if missing := rule.missing_geometry():
+        raise missing
+    families = [Family(group, _descend(group, children), rule) for group in groups]
     homes = defaultdict(list)
     for family in families:
         for member in family.members:
-            if member != without and may_have_geometry(member):
+            if member not in without and may_have_geometry(member) and rule.takes_part(member):
                 homes[member].append(family)
 
-    for owner, placed, sources in _meshes(scene, homes.keys()):
+    for part in _parts(scene, homes.keys(), rule):
+        placed = part.placed
         if not np.isfinite(placed.matrices).all():
-            raise ShadowReachError(
-                '"{name}" has NaN or infinity in its transform. '
-                "Reset its location, rotation and scale.",
-                name=owner.name,
-            )
+            raise broken_transform(part.owner)
         # A scale of zero is how animators hide things. One flat axis still leaves a surface.
         x, y, z = (placed.matrices[:, row, :3] != 0 for row in range(3))
         used = (x | y | z).view(np.int8)
         solid = used[:, 0] + used[:, 1] + used[:, 2] >= 2
-        for family in homes[owner]:
-            family.sources |= sources
+        if not solid.all():
+            part = Part(part.owner, part.source, PlacedMesh(placed.mesh, placed.matrices[solid]))
+        for family in homes[part.owner]:
+            family.sources.add(part.source.session_uid)
             family.collapsed |= not solid.all()
             if solid.any() and len(placed.mesh.points):
-                family.meshes.append(
-                    placed if solid.all() else PlacedMesh(placed.mesh, placed.matrices[solid])
-                )
+                family.parts.append(part)
     return families
 
 
@@ -71,9 +116,10 @@ def may_have_geometry(obj: Object) -> bool:
     return (obj.type not in _NO_GEOMETRY or obj.instance_type != "NONE") and not is_guide(obj)
 
 
-def render_differences(objects: Iterable[Object]) -> list[Message]:
-    """Warnings about modifiers that are on in renders alone, or in the viewport alone."""
-    return [
+def render_differences(family: Family) -> list[Message]:
+    """Warnings about all that makes a family's rendered shadow differ from the one we measure."""
+    rule = family.rule
+    warnings = [
         Message(
             'Modifier "{modifier}" of "{name}" is on for {where} only, '
             "so the rendered shadow differs.",
@@ -81,10 +127,41 @@ def render_differences(objects: Iterable[Object]) -> list[Message]:
             name=obj.name,
             where=Message("renders") if modifier.show_render else Message("the viewport"),
         )
-        for obj in objects
+        for obj in family.members
         for modifier in obj.modifiers
         if modifier.show_render != modifier.show_viewport
     ]
+    if unseen := [obj.name for obj in family.hidden() if rule.casts(obj, obj)]:
+        warnings.append(
+            Message(
+                "Hidden, and so left out, but still casting in renders: {names}.",
+                names=quoted(unseen),
+            )
+        )
+    read = {part.owner for part in family.parts}
+    faceless = [obj for obj in family.members if obj.type in _NO_FACES and obj not in read]
+    if names := [obj.name for obj in faceless if rule.is_shown(obj)]:
+        warnings.append(
+            Message(
+                "Hair, points and volumes are left out: {names}. Convert them to meshes.",
+                names=quoted(names),
+            )
+        )
+    return warnings
+
+
+def descendants(scene: EvaluatedScene, roots: Sequence[Object]) -> list[Object]:
+    """The roots and all their descendants."""
+    return _descend(roots, _children(scene))
+
+
+def _children(scene: EvaluatedScene) -> dict[Object, list[Object]]:
+    """`Object.children` would walk the whole file for each object."""
+    children = defaultdict(list)
+    for obj in scene.original.objects:
+        if (parent := obj.parent) is not None:
+            children[parent].append(obj)
+    return children
 
 
 def _descend(roots: Sequence[Object], children: dict[Object, list[Object]]) -> list[Object]:
@@ -98,37 +175,35 @@ def _descend(roots: Sequence[Object], children: dict[Object, list[Object]]) -> l
     return list(members)
 
 
-def _meshes(
-    scene: EvaluatedScene, objects: Iterable[Object]
-) -> list[tuple[Object, PlacedMesh, set[int]]]:
+def _parts(scene: EvaluatedScene, objects: Iterable[Object], rule: Participation) -> list[Part]:
     depsgraph, wanted = scene.depsgraph, dict.fromkeys(objects)
     if all(is_plain(obj, scene) for obj in wanted):
         # With no instances to find, there is no need to walk the whole scene.
         return [
-            (obj, PlacedMesh(SceneMesh(obj, depsgraph), np.array(matrix, float)[None, :3]), set())
+            Part(obj, obj, PlacedMesh(SceneMesh(obj, depsgraph), np.array(matrix, float)[None, :3]))
             for obj in wanted
             for matrix in [obj.evaluated_get(depsgraph).matrix_world]
         ]
-    found = scan(depsgraph, wanted.__contains__)
-    if not len(found.owners):
-        return []
-    keys = found.owners * (len(found.meshes) + 1) + found.mesh_numbers
-    order, listed = np.argsort(keys, kind="stable"), []
-    for rows in np.split(order, run_starts(keys[order])[1:]):
-        owner, number = found.objects[int(found.owners[rows[0]])], int(found.mesh_numbers[rows[0]])
+    found = scan(depsgraph, wanted.__contains__, rule.instance_takes_part)
+    order, parts = np.argsort(found.kinds, kind="stable"), []
+    for rows in np.split(order, run_starts(found.kinds[order]))[1:]:
+        owner, source = (
+            found.objects[int(found.owners[rows[0]])],
+            found.instanced.get(int(found.sources[rows[0]])),
+        )
+        number = int(found.mesh_numbers[rows[0]])
         mesh = SceneMesh(owner, depsgraph) if number < 0 else found.meshes[number]
-        sources = found.sources[rows]
-        placed = PlacedMesh(mesh, found.matrices[rows])
-        listed.append((owner, placed, set(sources[run_starts(sources)].tolist())))
-    return listed
+        parts.append(Part(owner, source or owner, PlacedMesh(mesh, found.matrices[rows])))
+    return parts
 
 
 def is_plain(obj: Object, scene: EvaluatedScene) -> bool:
-    """Whether the object is surely one visible mesh, with no instances."""
+    """Whether the depsgraph surely lists the object as one mesh, with no instances."""
     return (
         obj.type == "MESH"
         and scene.depsgraph.mode == "VIEWPORT"
         and obj.visible_get(view_layer=scene.layer)
+        and not obj.hide_get(view_layer=scene.layer)
         and obj.instance_type == "NONE"
         and (obj.parent is None or obj.parent.instance_type == "NONE")
         and not any(modifier.type in _INSTANCING_MODIFIERS for modifier in obj.modifiers)

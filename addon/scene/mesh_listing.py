@@ -27,16 +27,22 @@ class MeshListing:
     owners: Array  # The object in the scene: itself, or the one that instances it.
     sources: Array  # The object that is instanced, or else the owner.
     mesh_numbers: Array  # Into `meshes`. -1 for a real object, whose mesh is read when needed.
+    kinds: Array  # The same for rows that differ in nothing but their matrix.
     matrices: Array  # (N, 3, 4)
     meshes: list[InstanceMesh]
-    objects: dict[int, Object]
+    objects: dict[int, Object]  # The owners.
+    instanced: dict[int, Object]  # The sources of instances.
     real: list[int]  # The first rows are real objects, at these places in `depsgraph.objects`.
     listed: int  # The length of `depsgraph.objects`.
     visited: int  # Objects of every type. `Scene.ray_cast` visits them all for each ray.
 
 
-def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> MeshListing:
-    """The rows whose owner is wanted."""
+def scan(
+    depsgraph: Depsgraph,
+    wanted: Callable[[Object], bool],
+    wanted_instance: Callable[[Object, Object], bool],
+) -> MeshListing:
+    """The rows whose owner is wanted, and for instances, whose owner and source are."""
     work["scenes scanned"] += 1
     # Several short passes are a third quicker than one long one.
     evaluated: list[Any] = depsgraph.objects.values()
@@ -50,15 +56,19 @@ def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> MeshListing:
     real = [place for place in compress(range(count), shown) if wanted(originals[place])]
     objects = {originals[place].session_uid: originals[place] for place in real}
     uids = np.fromiter(objects, np.int64, len(objects))
-    ids = np.array([uids, uids, np.full(len(uids), -1)])
+    ids = np.array([uids, uids, np.full(len(uids), -1), -1 - np.arange(len(uids))])
     columns = bulk.read(depsgraph.objects, "matrix_world", np.float32, 4, 4, count=count)[real]
 
     meshes: list[InstanceMesh] = []
+    instanced: dict[int, Object] = {}
     listed = count
     # Curves and text count as instances of a mesh. Counting is quick unless there are many
     # instances, and among few objects the loop that it would spare is quick too.
     if count < _FEW_OBJECTS or len(depsgraph.object_instances) != count:
-        kinds, kind_of = _sort_instances(depsgraph, wanted, objects, meshes)
+        kinds, kind_of = _sort_instances(
+            depsgraph, wanted, wanted_instance, objects, instanced, meshes
+        )
+        kinds = np.vstack([kinds, np.arange(kinds.shape[1])])
         count, rows = len(kind_of), np.flatnonzero(kind_of >= 0)
         ids = np.hstack([ids, kinds.take(kind_of[rows], axis=1)])
         placed = bulk.read(
@@ -66,7 +76,9 @@ def scan(depsgraph: Depsgraph, wanted: Callable[[Object], bool]) -> MeshListing:
         )
         columns = np.concatenate([columns, placed.take(rows, axis=0)])
     matrices = columns[:, :, :3].transpose(0, 2, 1).astype(np.float64)
-    return MeshListing(ids[0], ids[1], ids[2], matrices, meshes, objects, real, listed, count)
+    return MeshListing(
+        ids[0], ids[1], ids[2], ids[3], matrices, meshes, objects, instanced, real, listed, count
+    )
 
 
 def local_bounds(rows: MeshListing, depsgraph: Depsgraph) -> Array:
@@ -83,12 +95,14 @@ def local_bounds(rows: MeshListing, depsgraph: Depsgraph) -> Array:
 def _sort_instances(
     depsgraph: Depsgraph,
     wanted: Callable[[Object], bool],
+    wanted_instance: Callable[[Object, Object], bool],
     objects: dict[int, Object],
+    instanced: dict[int, Object],
     meshes: list[InstanceMesh],
 ) -> tuple[Array, Array]:
     """The kinds of instance as (owner, source, mesh number) columns, and each instance's kind.
 
-    The kind is -1 for what is not wanted. Owners and meshes are added to those given.
+    The kind is -1 for what is not wanted. Owners, sources and meshes are added to those given.
     """
     kinds: dict[tuple[int, int, int], int] = {}
     mesh_numbers: dict[Any, int] = {}
@@ -103,10 +117,12 @@ def _sort_instances(
             return kind
         if not wanted(owner := parent.original):
             return seen.setdefault(key, -1)
-        objects[owner.session_uid] = owner
-        if (number := mesh_numbers.setdefault(mesh, len(meshes))) == len(meshes):
-            meshes.append(InstanceMesh(obj))
-        kind = kinds.setdefault((owner.session_uid, obj.original.session_uid, number), len(kinds))
+        kind, source = -1, obj.original
+        if wanted_instance(owner, source):
+            objects[owner.session_uid], instanced[source.session_uid] = owner, source
+            if (number := mesh_numbers.setdefault(mesh, len(meshes))) == len(meshes):
+                meshes.append(InstanceMesh(obj))
+            kind = kinds.setdefault((owner.session_uid, source.session_uid, number), len(kinds))
         # The mesh tells which object is instanced, unless several objects share it.
         seen[(*key, obj.original) if obj.data.original.users > 1 else key] = kind
         return kind

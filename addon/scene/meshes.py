@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
+from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
 from . import bulk
 from .counters import work
@@ -38,6 +39,16 @@ class SceneMesh:
     def digest(self) -> int:
         return _digest(self.points, self.triangles)
 
+    @cached_property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.points).all())
+
+    @cached_property
+    def triangle_count(self) -> int:
+        """Known without reading or triangulating anything."""
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return len(mesh.loops) - 2 * len(mesh.polygons)
+
     def unload(self) -> None:
         for name in ("points", "edges", "triangles"):
             vars(self).pop(name, None)
@@ -53,19 +64,36 @@ class InstanceMesh:
     def __init__(self, instance: Object) -> None:
         with _mesh_of(instance) as mesh:
             self.points, self.edges, self.triangles = _points(mesh), _edges(mesh), _triangles(mesh)
+        self.is_finite, self.triangle_count = (
+            bool(np.isfinite(self.points).all()),
+            len(self.triangles),
+        )
 
     @cached_property
     def digest(self) -> int:
         return _digest(self.points, self.triangles)
 
     def bounds(self) -> tuple[float, ...]:
-        return _bounds(self.points)
+        return _bounds(self.points) if self.is_finite else (np.nan,) * 6
 
     def unload(self) -> None:
         """Nothing can go, as there is no way to read it again."""
 
 
 AnyMesh = SceneMesh | InstanceMesh
+
+
+def broken_vertex(obj: Object) -> ShadowReachError:
+    return ShadowReachError(
+        '"{name}" has a vertex at NaN or infinity. Delete or move that vertex.', name=obj.name
+    )
+
+
+def broken_transform(obj: Object) -> ShadowReachError:
+    return ShadowReachError(
+        '"{name}" has NaN or infinity in its transform. Reset its location, rotation and scale.',
+        name=obj.name,
+    )
 
 
 def bounds_of(evaluated: Object) -> tuple[float, ...]:

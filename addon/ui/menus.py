@@ -31,6 +31,7 @@ class SHADOW_REACH_MT_object(Menu):
             layout.operator(f"shadow_reach.{name}")
         layout.separator()
         layout.operator_enum("shadow_reach.mark", "expect")
+        layout.operator("shadow_reach.clear_deleted_marks")
         layout.operator("shadow_reach.show_route")
 
 

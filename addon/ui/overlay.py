@@ -11,8 +11,10 @@ from gpu_extras.batch import batch_for_shader
 from ..guides import kinds
 from ..guides.kind import LiveKind
 from ..guides.lines import Lines
+from ..guides.live.handlers import wake_soon
 from ..guides.live.state import Session, runtime
 from ..guides.storage import data_of, scene_data
+from ..scene.evaluated_scene import main_layer
 from ..scene.stub_types import FullContext
 
 _handles: list[object] = []
@@ -21,6 +23,9 @@ _handles: list[object] = []
 def _draw() -> None:
     context = cast(FullContext, bpy.context)
     if (session := runtime().known_session(context.scene)) is None:
+        return
+    if session.scene.layer != main_layer(context.scene):
+        wake_soon()
         return
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     gpu.state.blend_set("ALPHA")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.arrays import Array, run_starts
+from ..geometry.arrays import Array, least_of_each
 from ..geometry.boxes import BoxTree, overlap
 from ..geometry.faces import Faces
 from .collision import Colliders, PlayerBody
@@ -44,16 +44,20 @@ class BatchTracer:
         """
         self.flights_traced += flights.shape[1]
         flight, face, _ = self._hits(flights, self.rules.gravity, 0)
-        return _best(flights.shape[1], flight, face, -self.faces.areas[face], -1)
+        largest = least_of_each(flight, -self.faces.areas[face])
+        blockers = np.full(flights.shape[1], -1)
+        blockers[flight[largest]] = face[largest]
+        return blockers
 
-    def above(self, points: Array, least: float, most: float) -> tuple[Array, Array]:
-        """How far it is up to the next face over each point, and which. Or infinity and -1."""
-        count = points.shape[1]
-        lines = np.vstack([points, np.tile([[0], [0], [1], [most]], count)])
-        line, face, distance = self._hits(lines, 0, least)
-        return _best(count, line, distance, distance, np.inf), _best(
-            count, line, face, distance, -1
-        )
+    def above(self, points: Array, least: float, most: float) -> tuple[Array, Array, Array]:
+        """Every face over each of (3, N) points, within a range: the point, face and distance."""
+        lines = np.vstack([points, np.tile([[0], [0], [1], [most]], points.shape[1])])
+        return self._hits(lines, 0, least)
+
+    def between(self, starts: Array, ends: Array) -> Array:
+        """Whether anything is in the way on each straight line between (3, N) points."""
+        line, _, _ = self._hits(np.vstack([starts, ends - starts, np.ones(starts.shape[1])]), 0, 0)
+        return np.bincount(line, minlength=starts.shape[1]) > 0
 
     def _hits(self, flights: Array, gravity: float, after: float) -> tuple[Array, Array, Array]:
         """Every meeting of a flight and a face, and its time."""
@@ -90,14 +94,15 @@ class BatchTracer:
 
         return self._tree.search(len(until), meets)
 
-    def have_room(self, feet: Array) -> Array:
-        """Whether the player's body is clear at each of (3, N) points."""
+    def have_room(self, feet: Array, floors: Array) -> Array:
+        """Whether the player's body is clear at (3, N) points, on floors with these normals."""
         room = np.ones(feet.shape[1], bool)
         for first in range(0, len(room), _AT_ONCE):
-            room[first + self._cramped(feet[:, first : first + _AT_ONCE])] = False
+            part = slice(first, first + _AT_ONCE)
+            room[first + self._cramped(feet[:, part], floors[:, part])] = False
         return room
 
-    def _cramped(self, feet: Array) -> Array:
+    def _cramped(self, feet: Array, floors: Array) -> Array:
         """The numbers of the points at which the body touches something."""
         margin = 2 * float(self.margin_at(feet).max())
         body = PlayerBody.of(self.rules, lift=self.rules.rounding(np.zeros(1)), grow=margin)
@@ -107,14 +112,5 @@ class BatchTracer:
             lambda which, *box: overlap(box[0], box[1], low[:, which], high[:, which]),
         )
         corners = self.faces.corners.take(face, axis=2)
-        cramped: Array = point[body.touches(corners, feet.take(point, axis=1))]
+        cramped: Array = point[body.touches(corners, feet[:, point], floors[:, point])]
         return cramped
-
-
-def _best(count: int, queries: Array, values: Array, ranks: Array, default: float) -> Array:
-    """For each of `count` queries, its value of lowest rank."""
-    order = np.lexsort((ranks, queries))
-    firsts = order[run_starts(queries[order])]
-    best = np.full(count, default)
-    best[queries[firsts]] = values[firsts]
-    return best

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..geometry import triangles
 from ..geometry.arrays import Array
 from ..geometry.faces import Faces, hit_times, touch_cylinder
 from .rules import Rules
@@ -39,7 +40,11 @@ class Colliders:
 
 @dataclass(frozen=True)
 class PlayerBody:
-    """An upright cylinder over the player's feet. It starts at step height: less is walked over."""
+    """An upright cylinder over the player's feet.
+
+    It starts a step above the feet, because what is lower is walked over. On a slope it also stays
+    a step above that slope, or it would cut into its own floor on the uphill side.
+    """
 
     radius: float
     bottom: float
@@ -55,6 +60,17 @@ class PlayerBody:
         low = np.array([[-self.radius], [-self.radius], [self.bottom]])
         return feet + low, feet + np.array([[self.radius], [self.radius], [self.top]])
 
-    def touches(self, corners: Array, feet: Array) -> Array:
-        """Whether each (corner, axis, N) triangle touches the body at its (3, N) or (3, 1) feet."""
-        return touch_cylinder(corners - feet, self.radius, self.bottom, self.top)
+    def touches(self, corners: Array, feet: Array, floors: Array) -> Array:
+        """Whether each of (corner, axis, N) triangles touches the body.
+
+        `feet`, and the upward normals of the `floors` under them, are (3, N) or (3, 1).
+        """
+        corners = corners - feet
+        touching = touch_cylinder(corners, self.radius, self.bottom, self.top)
+        if len(sloped := np.flatnonzero(touching & (floors[2] < 1))):
+            normals = np.broadcast_to(floors, corners.shape[1:])[:, sloped]
+            over_slope = (corners[..., sloped] * (normals / normals[2])).sum(axis=1) - self.bottom
+            parts, whose = triangles.clip(corners[..., sloped].transpose(2, 0, 1), over_slope.T)
+            still = touch_cylinder(parts.transpose(1, 2, 0), self.radius, self.bottom, self.top)
+            touching[sloped] = np.bincount(whose, still, len(sloped)) > 0
+        return touching

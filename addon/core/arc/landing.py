@@ -8,6 +8,7 @@ import numpy as np
 
 from ..geometry.arrays import Array
 from ..geometry.faces import Faces
+from . import solids
 from .collision import PlayerBody
 from .parabola import UP, Parabola
 from .rules import Rules
@@ -34,8 +35,9 @@ class Landing:
     time: float
     hit: Hit | None
     status: Status
-    # What came between head and hand, or touched the body.
+    # What came between head and hand, or touched the body, or is all around it.
     culprit: int | None
+    is_buried: bool
     rays: Array
     # A box around all that was looked at: changes outside it cannot alter the verdict.
     bounds: tuple[Array, Array]
@@ -76,24 +78,35 @@ def land(path: Parabola, head: Array | None, obstacles: Obstacles, rules: Rules)
         time = min(duration, path.time_to_fall(bottom))
     seen += path.bounds(0, time)
 
-    status, culprit = Status.VALID, None
+    status, culprit, is_buried = Status.VALID, None, False
     if head is not None and (path.start != head).any():
         seen.append(head)
         if between := tracer.first_hit(Parabola(head, path.start - head, 0), 1.0):
             status, culprit = Status.BLOCKED, between.owner
     if status is Status.VALID:
         status = _judge_surface(path, hit, rules)
-    if status is Status.VALID:
+    if status is Status.VALID and hit:
         feet = path.at(time)[:, None]
         body = PlayerBody.of(rules, lift=2 * rules.rounding(feet))
         low, high = (corner[:, 0] for corner in body.bounds(feet))
+        high[2] = np.inf  # What is overhead tells whether the body is inside a solid.
         seen += [low, high]
-        if (culprit := _touched_owner(body, feet, obstacles.faces_in(low, high))) is not None:
+        if len(near := obstacles.faces_in(low, high)):
+            touching = body.touches(near.corners, feet, hit.normal[:, None])
+            is_buried = not touching.any()
+            culprit = (
+                _solid_around(feet, near, obstacles, rules)
+                if is_buried
+                else int(near.owners[touching].min())
+            )
+        if culprit is not None:
             status = Status.NO_ROOM
     rays = np.concatenate([np.empty((0, 2, 3)), *tracer.rays])
     pad = 0.01 * rules.meter
     bounds = np.min(seen, axis=0) - pad, np.max(seen, axis=0) + pad
-    return Landing(path, time, hit, status, culprit, rays, bounds, lowest)
+    return Landing(
+        path, time, hit, status, culprit, is_buried and culprit is not None, rays, bounds, lowest
+    )
 
 
 def _judge_surface(path: Parabola, hit: Hit | None, rules: Rules) -> Status:
@@ -106,8 +119,11 @@ def _judge_surface(path: Parabola, hit: Hit | None, rules: Rules) -> Status:
     return Status.VALID
 
 
-def _touched_owner(body: PlayerBody, feet: Array, faces: Faces) -> int | None:
-    if not len(faces):
-        return None
-    touching = body.touches(faces.corners, feet)
-    return int(faces.owners[touching].min()) if touching.any() else None
+def _solid_around(feet: Array, near: Faces, obstacles: Obstacles, rules: Rules) -> int | None:
+    center = solids.centers(feet, rules)
+    overhead = near.take(np.flatnonzero(near.corners[:, 2].max(axis=0) > center[2]))
+    around = solids.enclosing(center, np.zeros(len(overhead), np.intp), overhead, obstacles)
+    for _, owner, shell in around.tolist():
+        if not solids.is_room(owner, shell, feet[:, 0], obstacles, rules):
+            return int(owner)
+    return None

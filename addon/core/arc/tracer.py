@@ -13,6 +13,7 @@ import numpy as np
 
 from ..geometry.arrays import Array
 from ..geometry.faces import Faces
+from . import solids
 from .collision import Colliders
 from .parabola import UP, Parabola
 from .rules import Rules
@@ -25,7 +26,7 @@ TIE = 1e-4  # Meters. Faces met within this of each other are one surface, such 
 RayCaster = Callable[[Sequence[float], Sequence[float], float], float | None]
 
 
-class Obstacles(Protocol):
+class Obstacles(solids.Level, Protocol):
     """What stands in an arc's way."""
 
     def bounds(self) -> tuple[Array, Array] | None:

@@ -22,6 +22,13 @@ def run_starts(values: Array) -> Array:
     return np.flatnonzero(changes)
 
 
+def least_of_each(groups: Array, ranks: Array) -> Array:
+    """For each distinct value in `groups`, in rising order, where its lowest rank is."""
+    order = np.lexsort((ranks, groups))
+    places: Array = order[run_starts(groups[order])]
+    return places
+
+
 def batches(costs: Array, budget: int) -> Iterator[slice]:
     """Consecutive slices that each cost at most the budget, or hold a single item."""
     total = np.cumsum(costs)

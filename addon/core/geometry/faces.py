@@ -1,6 +1,6 @@
 """Exact tests of arcs and standing bodies against world triangles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -9,23 +9,35 @@ from .arrays import Array
 
 @dataclass(frozen=True)
 class Faces:
-    """Triangles as (corner, axis, N). `owners` numbers what each is part of."""
+    """N triangles in the world."""
 
-    corners: Array
-    normals: Array
+    corners: Array  # (corner, axis, N)
+    normals: Array  # (axis, N), of length 1, out of the front.
     areas: Array
-    owners: Array
-    allowed: Array
+    owners: Array  # The number of the placed mesh that each is part of.
+    allowed: Array  # Whether each may be landed on.
+    numbers: Array  # Each one's place among its mesh's triangles.
 
     @classmethod
-    def of(cls, corners: Array, owners: Array, allowed: Array) -> "Faces":
-        """From (N, corner, axis) triangles. Those with no area, or with NaN, are dropped."""
+    def of(cls, corners: Array, owners: Array, allowed: Array, numbers: Array) -> "Faces":
+        """From (N, corner, axis) triangles. Those with no area are dropped."""
         by_axis = corners.transpose(1, 2, 0)
         normals = _cross(by_axis[1] - by_axis[0], by_axis[2] - by_axis[0])
         size = np.sqrt(np.square(normals).sum(axis=0))
-        keep = np.flatnonzero(np.isfinite(size) & (size > 0))
-        normals = normals.take(keep, axis=1) / size[keep]
-        return cls(by_axis.take(keep, axis=2), normals, size[keep] / 2, owners[keep], allowed[keep])
+        keep = np.flatnonzero(size > 0)
+        normals, areas = normals.take(keep, axis=1) / size[keep], size[keep] / 2
+        return cls(
+            by_axis.take(keep, axis=2), normals, areas, owners[keep], allowed[keep], numbers[keep]
+        )
+
+    @classmethod
+    def loose(cls, corners: Array) -> "Faces":
+        """Triangles that are part of no level."""
+        count = len(corners)
+        return cls.of(corners, np.zeros(count, np.intp), np.ones(count, bool), np.arange(count))
+
+    def take(self, which: Array) -> "Faces":
+        return Faces(*(getattr(self, field.name).take(which, axis=-1) for field in fields(self)))
 
     def __len__(self) -> int:
         return len(self.owners)

@@ -115,15 +115,28 @@ class Search:
         self._level = 0
         self._short = _BLOCK * size
 
-    def count_hops(self, max_hops: int) -> Job[None]:
-        """Breadth first, so that each tile is found by its least number of hops."""
-        self._open = self.hops.counts < 0
-        frontier, total = np.zeros(1, np.intp), len(self._open)
-        while len(frontier) and not 0 < max_hops <= self._level:
+    def count_hops(self, max_hops: int) -> Job[bool]:
+        """Find each tile by its least number of hops. Returns whether `max_hops` cut that short."""
+        counts = self.hops.counts
+        self._open = counts < 0
+        while len(frontier := np.flatnonzero((counts == self._level) & self._can_launch)):
             self._level += 1
-            for _ in self._advance(frontier[self._can_launch[frontier]], short=False):
-                yield 1 - np.count_nonzero(self._open) / total
-            frontier = np.flatnonzero(self.hops.counts == self._level)
+            for _ in self._advance(frontier, short=False):
+                if 0 < max_hops < self._level and (extra := counts == self._level).any():
+                    counts[extra] = self.hops.previous[extra] = -1
+                    return True
+                yield 1 - np.count_nonzero(self._open) / len(counts)
+        return False
+
+    def first_beyond(self, counts: Array) -> int | None:
+        """Given the hops to some tiles, the one with the fewest that has an arc to any other."""
+        self._open = counts < 0
+        for level in np.unique(counts[counts >= 0]):
+            frontier = np.flatnonzero((counts == level) & self._can_launch)
+            for _ in self._advance(frontier, short=False):
+                if (source := int(self.hops.previous.max())) >= 0:
+                    return source
+        return None
 
     def connect(self, wanted: Array) -> Job[None]:
         """Find which of the wanted tiles are connected at all: their counts become 0 or more.

@@ -29,6 +29,7 @@ class ReachMap:
     times: Array
     tile_size: float
     hand_height: float
+    cut_short: bool  # Whether more hops than were allowed would have reached more tiles.
 
     def tile_at(self, point: Array, rules: Rules) -> int | None:
         """The nearest tile within a tile's width, where a body would span the point's height."""
@@ -67,30 +68,26 @@ class ReachMap:
 
 def map_tiles(
     tracer: BatchTracer, tiles: Tiles, size: float, hand_height: float, max_hops: int
-) -> Job[tuple[ReachMap, Array]]:
-    """The map, and the owner of each tile's floor."""
+) -> Job[ReachMap]:
     out = Search(tracer, tiles, size, hand_height)
-    yield from stage(out.count_hops(max_hops), 0, HOPS_SHARE)
+    cut_short = yield from stage(out.count_hops(max_hops), 0, HOPS_SHARE)
     hops, reached = out.hops, out.hops.counts >= 0
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
     back = Search(tracer, tiles, size, hand_height, backward=True)
     yield from stage(back.connect(reached), HOPS_SHARE, 0.95)
-    if 0 < max_hops <= hops.counts.max() and (back.hops.counts[reached] < 0).any():
+    if cut_short and (back.hops.counts[reached] < 0).any():
         yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)
 
-    kept = np.flatnonzero(reached | ~tiles.buried)
-    renumbered = np.full(len(tiles) + 1, -1)  # The spare at the end maps -1 to itself.
-    renumbered[kept] = np.arange(len(kept))
-    reach = ReachMap(
-        points=tiles.points.T[kept],
-        normals=tiles.normals.T[kept],
-        hops=hops.counts[kept],
-        can_return=(reached & (back.hops.counts >= 0))[kept],
-        previous=renumbered[hops.previous[kept]],
-        velocities=hops.velocities.T[kept],
-        times=hops.times[kept],
+    return ReachMap(
+        points=np.ascontiguousarray(tiles.points.T),
+        normals=np.ascontiguousarray(tiles.normals.T),
+        hops=hops.counts,
+        can_return=reached & (back.hops.counts >= 0),
+        previous=hops.previous,
+        velocities=np.ascontiguousarray(hops.velocities.T),
+        times=hops.times,
         tile_size=size,
         hand_height=hand_height,
+        cut_short=cut_short,
     )
-    return reach, tiles.owners[kept]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import NoShadowError
-from ..geometry import boxes, polygon
+from ..geometry import boxes, polygon, triangles
 from ..geometry.arrays import Array
 from ..geometry.placed_meshes import PlacedMesh
 
@@ -111,7 +111,7 @@ class Silhouette:
         """The true shadow in pieces, as (T, corner, 2)."""
         for placed in self._meshes:
             for corners in placed.corners():
-                yield _lit_triangles(corners)[:, :, :2]
+                yield triangles.clip(corners, corners[:, :, 2])[0][:, :, :2]
 
 
 def _flatten(cloud: Array) -> Array:
@@ -143,19 +143,3 @@ def _outer_instances(placed: PlacedMesh) -> PlacedMesh:
         corners = [(x[0], y[1]) for x in (low, high) for y in (low, high)]
         keep &= ~np.all([polygon.surely_inside(inner, x, y) for x, y in corners], axis=0)
     return PlacedMesh(placed.mesh, placed.matrices[keep])
-
-
-def _lit_triangles(corners: Array) -> Array:
-    """Triangles cut to where the third coordinate is not negative."""
-    above = corners[:, :, 2] >= 0
-    count = above.sum(axis=1)
-    parts = [corners[count == 3]]
-    for lit in (1, 2):
-        chosen = corners[count == lit]
-        # Start each at the corner that is alone on its side of the ground.
-        lone = (above[count == lit] == (lit == 1)).argmax(axis=1)
-        a, b, c = (chosen[np.arange(len(chosen)), (lone + step) % 3] for step in range(3))
-        ab, ac = (a + (p - a) * (a[:, 2:] / (a[:, 2:] - p[:, 2:])) for p in (b, c))
-        pieces = [(a, ab, ac)] if lit == 1 else [(ab, b, c), (ab, c, ac)]
-        parts += [np.stack(piece, axis=1) for piece in pieces]
-    return np.concatenate(parts)

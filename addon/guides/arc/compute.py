@@ -133,6 +133,11 @@ def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles) -> Messag
             return Message("The aim is above the limit of {limit:.3g}°.", limit=limit)
         case Status.NOT_ALLOWED:
             return Message('"{name}" is not in the Allowed collection.', name=name)
+        case Status.NO_ROOM if landing.is_buried:
+            return Message(
+                'The player would stand inside "{name}". If that is a room, flip its normals.',
+                name=name,
+            )
         case Status.NO_ROOM:
             return Message('The body would touch "{name}".', name=name)
         case _:

@@ -1,22 +1,26 @@
 """The Teleport Arc, as a kind of guide."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Curve, Object
 
 from ...core.arc.parabola import UP
 from ...core.jobs import Job, Plan
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
+from .. import inputs
 from ..keying import Baked
 from ..kind import LiveKind, Verdict
 from ..lines import Lines, along_curve, loop, on_screen, prism
 from ..live.state import Watch
+from ..objects import is_at
 from ..storage import SceneData, data_of
 from . import bake
 from . import guide as arc_guide
 from .compute import Setup, Trace, trace
+from .settings import ArcSettings
 from .storage import KIND, ArcData
 
 _RAY_COLOR, _HIT_COLOR = (1.0, 0.85, 0.2, 0.9), (1.0, 0.3, 1.0, 1.0)
@@ -61,7 +65,20 @@ class ArcKind(LiveKind[Trace]):
         return Plan(commit)
 
     def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
-        return Verdict(status=self.stored(guide).status)
+        return Verdict(status=self.evaluate(guide, scene)[0].landing.status.value)
+
+    def fingerprint(self, guide: Object, scene: EvaluatedScene) -> str:
+        stored = self.stored(guide)
+        return inputs.fingerprint(stored, ArcSettings, scene, self.sources(guide), with_level=True)
+
+    def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:
+        traced, _ = self.evaluate(guide, scene)
+        flight = arc_guide.splines(traced)[0].reshape(-1, 3)
+        if not isinstance(guide.data, Curve) or not guide.data.splines:
+            return False
+        shown = curves.read_spline(guide.data.splines[0]).reshape(-1, 3)
+        same_color = math.dist(curves.color_of(guide), arc_guide.color(traced)) < 1e-3
+        return same_color and is_at(guide, scene, shown, flight)
 
     def bake(self, guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
         return bake.bake(guide, scene, frames)

@@ -27,6 +27,8 @@ _IDLE_UPDATES = 20
 
 
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
+    if not updates.may_write(scene):
+        return
     if gather := runtime().gather:
         gather(depsgraph)
     elif _is_idle(depsgraph):
@@ -35,12 +37,15 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
         updates.follow(_scene_of(depsgraph), Changes().add(depsgraph))
 
 
-def _before_frame(*_: object) -> None:
+def _before_frame(scene: Scene, *_: object) -> None:
     # Other add-ons move things after a frame change, as Sun Position does the Sun.
-    _move_to_end("frame_change_post", _on_frame)
+    if updates.may_write(scene):
+        _move_to_end("frame_change_post", _on_frame)
 
 
 def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if not updates.may_write(scene):
+        return
     if _is_idle(depsgraph):
         _stop_listening(_on_frame, scene, depsgraph)
         return
@@ -52,7 +57,7 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
         finally:
             runtime().gather = None
     if depsgraph.mode == "VIEWPORT":
-        updates.follow(_scene_of(depsgraph), changes)
+        updates.follow(_scene_of(depsgraph), changes, is_edit=False)
     else:
         updates.follow_render(_scene_of(depsgraph))
 
@@ -91,6 +96,12 @@ def _wake_guides(*_: object) -> None:
         guide.update_tag(refresh={"OBJECT"})  # This brings an update, and with it our listener.
 
 
+def wake_soon() -> None:
+    """For drawing code that finds the guides following a view layer that is no longer in use."""
+    if not bpy.app.timers.is_registered(_wake_guides):
+        bpy.app.timers.register(_wake_guides)
+
+
 def _before_load(*_: object) -> None:
     _forget()
     _move_to_end("load_post", _after_load)  # Others prepare what drivers need to evaluate.
@@ -121,7 +132,6 @@ _LISTENERS: dict[str, Handler] = {
 }
 _HANDLERS: dict[str, Handler] = {
     "save_pre": updates.write_deferred,
-    "render_init": updates.write_deferred,
     "load_pre": _before_load,
     "undo_pre": _forget,
     "redo_pre": _forget,
@@ -169,7 +179,7 @@ def register() -> None:
         state.replace(Runtime(_listen))
         # Blender keeps its data from an add-on that is still registering.
         if not bpy.app.background:
-            bpy.app.timers.register(_wake_guides)
+            wake_soon()
     if runtime().has_guides is not False:
         _listen()
 

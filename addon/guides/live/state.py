@@ -12,6 +12,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...core.geometry.arrays import Array
+from ...scene.authored import Cache
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.level_index import LevelIndex
 
@@ -35,17 +36,19 @@ class Session:
     scene: EvaluatedScene
     index: LevelIndex | None = None
     guides: list[Object] = field(default_factory=list)
-    # The visible objects and the unit scale: the scene's own updates matter only if these change.
+    # What takes part, and the unit scale: the scene's own updates matter only if these change.
     # None until the first update has been heard.
     layout: object = None
+    cutters: frozenset[int] = frozenset()
+    cut: frozenset[int] = frozenset()  # The objects that may have been using them.
     # By the guide's `session_uid`. A live guide with no watch is recomputed at the next update.
     watches: dict[int, Watch] = field(default_factory=dict)
     answers: dict[int, object] = field(default_factory=dict)
     # Guides that the overlay draws for now, and that are written when the drag ends.
     deferred: set[int] = field(default_factory=set)
-    frame: float | None = None
-    # For the panels: whether each guide is outdated, and the revision at which that was tested.
-    outdated: dict[int, tuple[int, bool]] = field(default_factory=dict)
+    authored: Cache = field(default_factory=dict)  # For the fingerprints of inputs.
+    # For the panels: the revision at which each map was last tested, and its notice then.
+    notices: dict[int, tuple[int, str]] = field(default_factory=dict)
     revision: int = 0  # Grows with every update.
 
 

@@ -1,11 +1,12 @@
 """Keeps live guides in step with the scene, recomputing only those that a change concerns."""
 
+import threading
 import traceback
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
@@ -13,34 +14,28 @@ from ...core.geometry.boxes import overlap
 from ...core.messages import Message
 from ...scene.depsgraph_changes import Changes
 from ...scene.evaluated_scene import EvaluatedScene, lineage, main_layer
+from ...scene.participation import Participation, may_change_cutters
 from ...scene.write.objects import is_editable
 from .. import kinds
 from ..kind import LiveKind
-from ..objects import guides_in, report
+from ..objects import guides_in, notice_of, report, set_notice
+from ..outdated import notice
 from .state import Session, Watch, runtime
 
 # From this many objects on, Blender's own update after a write to a curve makes a drag stutter.
 _CROWDED = 1000
 
 
-def follow(scene: EvaluatedScene, changes: Changes) -> None:
-    """Catch up with one update of a viewport's depsgraph."""
+def follow(scene: EvaluatedScene, changes: Changes, *, is_edit: bool = True) -> None:
+    """Catch up with one update of a viewport's depsgraph: an edit, or else a change of frame."""
     if scene.layer != main_layer(scene.original):
         # `frame_set` visits every view layer. Should this one come into use, start afresh.
         if (old := runtime().known_session(scene.original)) and old.scene == scene:
             del runtime().sessions[scene.original.session_uid]
+        _tag_for_other_layers(scene, guides_in(scene.original))
         return
     session = runtime().session(scene)
-    session.revision += 1
-    session.frame = scene.original.frame_current_final
-    if changes.scene or session.layout is None:
-        before, session.layout = session.layout, _layout(scene)
-        changes.scene = changes.structure or session.layout != before
-    if changes.scene:
-        session.guides = guides_in(scene.original)
-        session.watches.clear()
-        session.answers.clear()
-    altered = np.empty((6, 0)) if session.index is None else session.index.update(changes)
+    altered = _catch_up(session, changes)
     if runtime().pauses:
         session.watches.clear()
         return
@@ -49,10 +44,60 @@ def follow(scene: EvaluatedScene, changes: Changes) -> None:
         watch = session.watches.get(guide.session_uid)
         if watch is None or _is_concerned(guide, watch, changes, ancestry, altered):
             _update(guide, scene, session, may_defer=True)
+        if is_edit and (changes.objects or changes.scene):
+            _give_notice(guide, scene, changes)
+    if len(scene.original.view_layers) > 1:
+        _tag_for_other_layers(scene, session.guides)
 
 
-def _layout(scene: EvaluatedScene) -> object:
-    return list(map(hash, scene.depsgraph.objects)), scene.meter
+def _catch_up(session: Session, changes: Changes) -> Array:
+    """Bring the session up to date. Returns the (6, N) boxes in which the level changed."""
+    scene = session.scene
+    session.revision += 1
+    if changes.scene or session.layout is None or _may_change_rule(session, changes):
+        rule, before = Participation(scene), session.layout
+        session.layout = list(map(hash, scene.depsgraph.objects)), rule.state, scene.meter
+        changes.scene = changes.structure or session.layout != before
+        session.cutters = rule.cutters
+        session.cut = (
+            frozenset(obj.session_uid for obj in scene.original.objects if obj.modifiers)
+            if rule.cutters
+            else frozenset()
+        )
+    if changes.scene:
+        session.guides = guides_in(scene.original)
+        for cache in (session.watches, session.answers, session.authored):
+            cache.clear()
+    for uid in changes.objects:
+        session.authored.pop(uid, None)
+    return np.empty((6, 0)) if session.index is None else session.index.update(changes)
+
+
+def _may_change_rule(session: Session, changes: Changes) -> bool:
+    if not session.cutters.isdisjoint(changes.objects) or not session.cut.isdisjoint(
+        changes.reshaped
+    ):
+        return True
+    return changes.collections or any(map(may_change_cutters, changes.objects.values()))
+
+
+def _tag_for_other_layers(scene: EvaluatedScene, guides: list[Object]) -> None:
+    """Blender reports a switch of view layer only if the new one has something to update."""
+    for guide in guides[:1]:
+        for layer in scene.original.view_layers:
+            if layer.depsgraph is None:
+                # The one call that makes a layer's depsgraph, to be tagged, and evaluates nothing.
+                scene.original.statistics(layer)
+        guide.update_tag(refresh={"OBJECT"})
+
+
+def _give_notice(guide: Object, scene: EvaluatedScene, changes: Changes) -> None:
+    """Say on the guide if what it keeps is outdated, or if it cannot show its answer."""
+    if (kind := kinds.kind_among(guide, kinds.LIVE)) is None:
+        return
+    concerned = changes.scene or guide.session_uid in changes.objects or kind.keeps_results(guide)
+    if concerned and not (notice_of(guide) and is_dragging()):
+        set_notice(guide, notice(guide, kind, scene))
 
 
 def _is_concerned(
@@ -115,12 +160,8 @@ def _update(guide: Object, scene: EvaluatedScene, session: Session, *, may_defer
 
 def follow_render(scene: EvaluatedScene) -> None:
     """An animation render has a depsgraph of its own, and the viewport's stands still."""
-    if session := runtime().known_session(scene.original):
-        if session.frame == scene.original.frame_current_final:
-            return
-        session.frame = None
     for guide in guides_in(scene.original):
-        # Beside a window this runs on the render thread, so it writes no more than it must.
+        # Beside a window, only the guides that are in the picture are worth the time.
         if bpy.app.background or not guide.hide_render:
             _update(guide, scene, Session(scene), may_defer=False)
 
@@ -141,6 +182,11 @@ def await_drop() -> float | None:
         return 0.05
     write_deferred()
     return None
+
+
+def may_write(scene: Scene) -> bool:
+    """A render calls handlers on its own thread, while the interface may be reading the guides."""
+    return threading.current_thread() is threading.main_thread() or scene.render.use_lock_interface
 
 
 def write_deferred(*_: object) -> None:

@@ -18,7 +18,7 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job, stage
 from ...core.reach import tiles
 from ...core.reach.reach_map import ReachMap, map_tiles
-from ...core.reach.tiles import Region
+from ...core.reach.tiles import Region, Tiles
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
@@ -31,6 +31,8 @@ from ..properties import load
 from ..results import Arc, MarkResult
 from ..storage import data_of
 from . import marks
+from .judge import Judge
+from .marks import Judged
 from .settings import ReachSettings
 
 MAX_TRIANGLES = 5_000_000
@@ -67,6 +69,15 @@ class Setup:
 
     def region(self, scene: EvaluatedScene) -> Region | None:
         return None if (obj := self.settings.region) is None else _region(obj, scene)
+
+    def judge(
+        self, reach: ReachMap, scene: EvaluatedScene, made_with: ReachSettings | None = None
+    ) -> list[Judged]:
+        """The scene's marks against a map, which may have been made with other settings."""
+        if not marks.marks_in(scene.original):
+            return []
+        rules = made_with or self.settings
+        return Judge(reach, rules, self.obstacles(scene), self.region(scene)).judge_all(scene)
 
     def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
         """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
@@ -124,7 +135,7 @@ class Survey:
     def result(self, setup: Setup, scene: EvaluatedScene) -> Reach:
         return Reach(
             **totals(self.reach),
-            marks=tuple(result for result, _ in marks.judge(self.reach, self.rules, scene)),
+            marks=tuple(each.result for each in setup.judge(self.reach, scene)),
             _map=self.reach,
             _rules=self.rules,
             _floors=self.floors,
@@ -156,13 +167,6 @@ def totals(reach: ReachMap) -> dict[str, Any]:
 def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
     settings = rules = setup.settings
     obstacles, region, size = setup.obstacles(scene), setup.region(scene), settings.tile_size
-    footing = _footing(setup.start, scene, obstacles, rules)
-    if region is not None and not region.contains(footing.end[:, None])[0]:
-        raise ShadowReachError(
-            'The floor under the start "{name}" is outside the region. '
-            "Move the start into it, or enlarge the region.",
-            name=setup.start.name,
-        )
     extent = setup.extent(scene)
     if (count := obstacles.triangle_count(*extent)) > MAX_TRIANGLES:
         raise ShadowReachError(
@@ -171,16 +175,24 @@ def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
             count=count,
             limit=MAX_TRIANGLES,
         )
+    footing = _footing(setup.start, scene, obstacles, rules)
+    if region is not None and not region.contains(footing.end[:, None])[0]:
+        raise ShadowReachError(
+            'The floor under the start "{name}" is outside the region. '
+            "Move the start into it, or enlarge the region.",
+            name=setup.start.name,
+        )
     faces = obstacles.faces_in(*extent)
     tiles.check_size(faces, rules, size, region)
     yield 0.0
     tracer = BatchTracer(faces, rules)
-    assert footing.hit is not None
-    found = yield from stage(
-        tiles.find(tracer, size, region, footing.end, footing.hit), 0, TILES_SHARE
-    )
+    hit = footing.hit
+    assert hit is not None
+    start = Tiles.at(tracer, footing.end[:, None], hit.normal[:, None], np.array([hit.owner]))
+    finding = tiles.find(tracer, tiles.floors_of(faces, rules), size, region, start)
+    found = tiles.outside_solids(tracer, (yield from stage(finding, 0, TILES_SHARE)), obstacles)
     searched = map_tiles(tracer, found, size, settings.hand_height, settings.max_hops)
-    reach, rows = yield from stage(searched, TILES_SHARE, 1)
+    reach, rows = (yield from stage(searched, TILES_SHARE, 1)), found.owners
     work["flights traced"] += tracer.flights_traced
     owners = {row: obstacles.owner(row) for row in np.unique(rows).tolist()}
     named = {row: (obj, obj.name) for row, obj in owners.items()}

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Mesh, Object, Scene
 
 from ...core.errors import ShadowReachError
 from ...core.jobs import Job, Plan
@@ -15,6 +15,7 @@ from ..storage import data_of
 from ..versioning import FORMAT
 from . import marks, record, routes, tile_mesh
 from .compute import Setup, Survey, survey, totals
+from .marks import Judged
 from .storage import KIND
 
 
@@ -28,7 +29,7 @@ def plan_map(
 ) -> Plan[Object]:
     """The plan that writes a finished survey to a guide, or with None to a new one."""
     reach, fingerprint = surveyed.reach, record.fingerprint(setup, scene)
-    judged = marks.judge(reach, setup.settings, scene)
+    judged = setup.judge(reach, scene)
 
     def commit() -> Object:
         target = guide or _create(setup, scene)
@@ -40,7 +41,7 @@ def plan_map(
         data.reach.made_with = record.made_with(reach, setup.settings)
         data.reach.fingerprint = fingerprint
         routes.drop(target)
-        marks.store(target, judged, scene)
+        marks.store(target, judged)
         report(target)
         return target
 
@@ -56,27 +57,31 @@ def _create(setup: Setup, scene: EvaluatedScene) -> Object:
     return guide
 
 
-def maps_in(scene: EvaluatedScene) -> list[Object]:
-    guides = (obj for obj in guides_in(scene.original) if is_editable(obj) and obj.type == "MESH")
+def maps_in(scene: Scene) -> list[Object]:
+    guides = (obj for obj in guides_in(scene) if is_editable(obj) and obj.type == "MESH")
     return [obj for obj in guides if data_of(obj).format <= FORMAT and data_of(obj).kind == KIND]
 
 
+def judge_marks(guide: Object, scene: EvaluatedScene) -> list[Judged]:
+    reach, made_with = record.stored_map(guide)
+    return Setup.from_guide(guide, scene).judge(reach, scene, made_with)
+
+
 def judge_all_marks(scene: EvaluatedScene) -> None:
-    for guide in maps_in(scene):
+    for guide in maps_in(scene.original):
         try:
-            marks.store(guide, marks.judge(*record.stored_map(guide), scene), scene)
+            marks.store(guide, judge_marks(guide, scene))
         except ShadowReachError as error:
             report(guide, warning=error.message)
 
 
-def is_outdated(guide: Object, scene: EvaluatedScene) -> bool:
-    """Whether the level, the start, the settings or a mark has changed since the map was made."""
+def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
+    """Whether the level, the start, the settings and the marks are those that were mapped."""
     stored = data_of(guide).reach
-    try:
-        judged = {row.object: row.location for row in stored.marks}
-        marked = marks.marks_in(scene.original)
-        places = {obj: scene.world_matrix(obj).translation for obj, _ in marked}
-        setup = Setup.from_guide(guide, scene)
-        return judged != places or not record.has_fingerprint(stored.fingerprint, setup, scene)
-    except ShadowReachError:
-        return True
+    if not record.has_fingerprint(stored.fingerprint, Setup.from_guide(guide, scene), scene):
+        return False
+    if all(row.fingerprint for row in stored.marks):
+        now = [marks.fingerprint(*pair, scene) for pair in marks.with_families(scene)]
+        return now == [row.fingerprint for row in stored.marks]
+    results = (each.result for each in judge_marks(guide, scene))
+    return [(r.object, r.passed) for r in results] == [(r.object, r.passed) for r in stored.marks]

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 from bpy.types import Object
 
 from ...core.jobs import Job, Plan
+from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
 from ..kind import ComputedKind, Kind, Verdict
 from ..lines import Lines, along_curve
+from ..objects import is_at
 from ..storage import SceneData, data_of
 from . import marks
 from .compute import Setup, survey
-from .guide import plan_map
+from .guide import has_same_inputs, plan_map
 from .record import stored_map
 from .storage import KIND, ROUTE_KIND, ReachData
 
@@ -31,8 +34,21 @@ class ReachKind(ComputedKind):
         setup = Setup.from_guide(guide, scene)
         return plan_map(guide, setup, scene, (yield from survey(setup, scene)))
 
+    def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
+        if has_same_inputs(guide, scene):
+            return ""
+        return Message("The level, the marks or the settings have changed. Refresh the map.")
+
+    def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
+        """A map is not worked out again: its inputs say all."""
+        stored_map(guide)  # Refuses a mesh that was edited.
+        yield 1.0
+        axes = np.vstack([np.zeros(3), np.eye(3) * scene.meter])
+        return "" if is_at(guide, scene, axes, axes) else Message("It was moved. Refresh it.")
+
     def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
-        return Verdict(marks=tuple(result for result, _ in marks.judge(*stored_map(guide), scene)))
+        rows = self.stored(guide).marks
+        return Verdict(marks=tuple(marks.result_of(row) for row in rows))
 
 
 class RouteKind(Kind):

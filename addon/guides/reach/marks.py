@@ -1,23 +1,44 @@
-"""Must Reach and Must Not Reach marks, and how a map judges them."""
+"""The scene's Must Reach and Must Not Reach marks, and their results as a map stores them."""
 
+import hashlib
+from dataclasses import dataclass
+
+import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arc.batch_tracer import BatchTracer
-from ...core.arc.parabola import UP
-from ...core.arc.rules import Rules
 from ...core.errors import ShadowReachError
-from ...core.geometry.arrays import Array
-from ...core.geometry.faces import Faces
-from ...core.messages import Message
-from ...core.reach.reach_map import ReachMap
+from ...core.messages import Message, joined
 from ...scene import roles
-from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.evaluated_scene import EvaluatedScene, require
 from ...scene.families import Family, read_families
 from ..objects import require_editable
+from ..properties import store_message, stored_message
 from ..results import MarkResult
 from ..storage import data_of, scene_data
 from .storage import EXPECTATIONS
+from .storage import MarkResult as MarkRow
+
+DELETED = Message("deleted. Clear its mark")
+HIDDEN = Message("hidden. Unhide it")
+OUTSIDE = Message("outside the region")
+PARTLY_OUTSIDE = Message("partly outside the region. Enlarge that")
+CUT_SHORT = Message("cut short by Max Hops. Raise that")
+
+
+@dataclass(frozen=True)
+class Mark:
+    object: Object | None
+    expect: str
+    name: str
+    is_deleted: bool
+
+
+@dataclass(frozen=True)
+class Judged:
+    result: MarkResult
+    tile: int | None  # The one that decides it, and that its route leads to.
+    fingerprint: str
 
 
 def set_mark(obj: Object, expect: str | None, scene: EvaluatedScene) -> None:
@@ -29,69 +50,110 @@ def set_mark(obj: Object, expect: str | None, scene: EvaluatedScene) -> None:
             value=repr(expect),
             choices=", ".join(choices),
         )
-    require_editable(scene)
-    stored = scene_data(scene.original).marks
-    for index in reversed(range(len(stored))):
-        if stored[index].object in (obj, None):
-            stored.remove(index)
+    _remove(scene, [mark.object == obj for mark in marks_in(scene.original)])
     if expect is not None:
-        mark = stored.add()
-        mark.object, mark.expect = obj, expect
+        mark = scene_data(scene.original).marks.add()
+        mark.object, mark.expect, mark.name = obj, expect, obj.name
 
 
-def marks_in(scene: Scene) -> list[tuple[Object, str]]:
-    """Deleting an object leaves the pointer to it alive, but takes its mark with it."""
+def clear_deleted(scene: EvaluatedScene) -> None:
+    _remove(scene, [mark.is_deleted for mark in marks_in(scene.original)])
+
+
+def _remove(scene: EvaluatedScene, which: list[bool]) -> None:
+    require_editable(scene)
+    for index in np.flatnonzero(which)[::-1].tolist():
+        scene_data(scene.original).marks.remove(index)
+
+
+def scene_of(obj: Object) -> EvaluatedScene:
+    """The scene in which to clear an object's mark. The object may have been deleted from it."""
+    require(obj, Object, roles.MARKED)
+    for scene in () if obj.users_scene else bpy.data.scenes:
+        if any(mark.object == obj for mark in marks_in(scene)):
+            return EvaluatedScene.of_scene(scene)
+    return EvaluatedScene.of(obj, roles.MARKED)
+
+
+def marks_in(scene: Scene) -> list[Mark]:
+    """Deleting an object in the viewport leaves the pointer to it alive."""
     stored = scene_data(scene).marks
     present = set(scene.objects) if stored else set()
-    return [(mark.object, mark.expect) for mark in stored if mark.object in present]
+    return [
+        Mark(
+            row.object,
+            row.expect,
+            row.object.name if row.object else row.name,
+            row.object not in present,
+        )
+        for row in stored
+    ]
 
 
-def judge(
-    reach: ReachMap, rules: Rules, scene: EvaluatedScene
-) -> list[tuple[MarkResult, int | None]]:
-    """Each mark's result, and the tile that decides it."""
+def with_families(scene: EvaluatedScene) -> list[tuple[Mark, Family | None]]:
+    """Each mark, and the geometry of its object unless that is deleted."""
     marks = marks_in(scene.original)
-    families = read_families(scene, [[obj] for obj, _ in marks]) if marks else []
-    judged: list[tuple[MarkResult, int | None]] = []
-    for (obj, expect), family in zip(marks, families, strict=True):
-        if len(own := _tiles_on(family, reach, rules)):
-            reached = own[reach.hops[own] >= 0]
-            tile: int | None = int(
-                reached[reach.hops[reached].argmin()] if len(reached) else own[0]
-            )
-        else:
-            tile = reach.tile_at(scene.matrix(obj, roles.MARKED)[:3, 3], rules)
-        hops = reach.hops_at(tile)
-        passed = (hops is not None) == (expect == "MUST_REACH")
-        judged.append((MarkResult(obj, expect, passed, hops, tile is not None), tile))
-    return judged
+    groups = [[mark.object] for mark in marks if mark.object and not mark.is_deleted]
+    families = iter(read_families(scene, groups) if groups else ())
+    return [(mark, None if mark.is_deleted else next(families)) for mark in marks]
 
 
-def store(
-    guide: Object, judged: list[tuple[MarkResult, int | None]], scene: EvaluatedScene
-) -> None:
+def fingerprint(mark: Mark, family: Family | None, scene: EvaluatedScene) -> str:
+    """Of all about a marked object that its result depends on."""
+    hashed = hashlib.blake2b(mark.expect.encode(), digest_size=16)
+    if family and (obj := mark.object) and family.rule.is_shown(obj):
+        look = obj.empty_display_type, round(obj.empty_display_size, 5), len(family.hidden())
+        hashed.update(" ".join(map(str, look)).encode())
+        arrays = [array for each in family.meshes for array in (each.matrices, each.mesh.points)]
+        for array in (scene.matrix(obj, roles.MARKED), *arrays):
+            hashed.update((np.round(array, 4) + 0.0).tobytes())
+    return hashed.hexdigest() + "-deleted" * mark.is_deleted
+
+
+def store(guide: Object, judged: list[Judged]) -> None:
     rows = data_of(guide).reach.marks
     rows.clear()
-    for result, tile in judged:
-        row = rows.add()
+    for each in judged:
+        row, result = rows.add(), each.result
         row.object, row.expect, row.passed = result.object, result.expect, result.passed
-        row.location = scene.world_matrix(result.object).translation
-        row.tile = -1 if tile is None else tile
+        row.name, row.fingerprint, row.on_floor = result.name, each.fingerprint, result.on_floor
+        row.location = result.object.matrix_world.translation if result.object else row.location
+        row.tile = -1 if each.tile is None else each.tile
         row.hops = -1 if result.hops is None else result.hops
+        store_message(row, "problem", result.problem or "")
+
+
+def result_of(row: MarkRow) -> MarkResult:
+    hops, problem = row.hops if row.hops >= 0 else None, stored_message(row, "problem") or None
+    on_floor = row.on_floor or row.tile >= 0
+    return MarkResult(
+        row.object,
+        row.expect,
+        row.passed,
+        hops,
+        on_floor,
+        problem,
+        row.object.name if row.object else row.name,
+    )
+
+
+def is_outside(result: MarkResult) -> bool:
+    return result.problem in (OUTSIDE, PARTLY_OUTSIDE)
+
+
+def verdict(result: MarkResult) -> Message:
+    """What was expected and what was found: "Must Reach: 2 hops"."""
+    expected = next(item[1] for item in EXPECTATIONS if item[0] == result.expect)
+    return joined([Message(expected), outcome(result)], ": ")
+
+
+def outcome(result: MarkResult) -> Message:
+    if result.problem:
+        return Message("not judged, {cause}", cause=result.problem)
+    return describe(result.hops, on_floor=True)
 
 
 def describe(hops: int | None, on_floor: bool) -> Message:
     if hops is None:
         return Message("out of reach") if on_floor else Message("no floor")
     return Message("1 hop") if hops == 1 else Message("{count} hops", count=hops)
-
-
-def _tiles_on(family: Family, reach: ReachMap, rules: Rules) -> Array:
-    parts = [corners for body in family.meshes for corners in body.corners()]
-    corners = np.concatenate([np.empty((0, 3, 3)), *parts])
-    faces = Faces.of(corners, np.zeros(len(corners), int), np.ones(len(corners), bool))
-    if not len(faces):
-        return np.empty(0, int)
-    near = 0.005 * rules.meter
-    _, face = BatchTracer(faces, rules).above((reach.points - near * UP).T, 0, 2 * near)
-    return np.flatnonzero(face >= 0)

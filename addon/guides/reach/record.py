@@ -1,7 +1,8 @@
 """What a map remembers of its making, beside its tiles.
 
-`made_with` is JSON: the number of `tiles`, the unit scale as `meter`, and the `settings` by name.
-Routes are drawn from it, because the guide's own properties may have been changed since.
+`made_with` is JSON: the number of `tiles`, the unit scale as `meter`, the `settings` by name, and
+whether the search was `cut_short`. Routes are drawn from it, because the guide's own properties may
+have been changed since.
 
 `fingerprint` is a hash of the level, the start, the region and the settings. It goes by content, so
 it holds across saving, and undoing an edit makes the map good again.
@@ -30,18 +31,20 @@ from .settings import ReachSettings
 
 
 def made_with(reach: ReachMap, settings: ReachSettings) -> str:
-    return json.dumps(
-        {"tiles": len(reach.hops), "meter": settings.meter, "settings": _changed(settings)}
-    )
+    record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": settings.meter}
+    return json.dumps({**record, "settings": _changed(settings)})
 
 
 def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
     """The map in a guide's mesh, and the settings that it was made with, less the pointers."""
-    record = versioning.made_with(data_of(guide).reach.made_with)
+    stored = data_of(guide).reach
+    record = versioning.made_with(stored.made_with, 0 < stored.max_hops <= stored.most_hops)
     settings = resolve(ReachSettings, record["settings"], record["meter"])
     if not isinstance(guide.data, Mesh):
         raise converted(guide)
-    reach = tile_mesh.read(guide.data, record["tiles"], settings.tile_size, settings.hand_height)
+    reach = tile_mesh.read(
+        guide.data, record["tiles"], settings.tile_size, settings.hand_height, record["cut_short"]
+    )
     if reach is None:
         raise ShadowReachError('The mesh of "{name}" was edited. Refresh the map.', name=guide.name)
     return reach, settings

@@ -29,6 +29,8 @@ EXPECTATIONS = (
 
 
 class Mark(PropertyGroup):
+    """Its `name` is its object's when it was marked, for when that has been deleted."""
+
     object: Annotated[Object | None, PointerProperty(type=Object)]
     expect: Annotated[str, EnumProperty(items=EXPECTATIONS)]
 
@@ -38,8 +40,12 @@ class MarkResult(PropertyGroup):
     expect: Annotated[str, EnumProperty(items=EXPECTATIONS)]
     passed: Annotated[bool, BoolProperty()]
     location: Annotated[Vector, FloatVectorProperty(subtype="XYZ")]  # Where it was when judged.
-    tile: Annotated[int, IntProperty()]  # -1 if there is no floor at the mark.
+    tile: Annotated[int, IntProperty()]  # The one that its route leads to, or -1.
     hops: Annotated[int, IntProperty()]  # -1 if it is out of reach.
+    on_floor: Annotated[bool, BoolProperty()]
+    problem: Annotated[str, StringProperty()]  # Why it could not be judged.
+    problem_parts: Annotated[str, StringProperty()]
+    fingerprint: Annotated[str, StringProperty()]  # Of the marked object when it was judged.
 
 
 class ReachData(SettingsGroup):

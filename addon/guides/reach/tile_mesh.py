@@ -107,7 +107,9 @@ def _write_faces(mesh: Mesh, reach: ReachMap, shapes: Array, meter: float) -> No
     mesh.polygons.foreach_set("loop_start", (np.cumsum(counts) - counts).astype(np.int32))
 
 
-def read(mesh: Mesh, count: int, tile_size: float, hand_height: float) -> ReachMap | None:
+def read(
+    mesh: Mesh, count: int, tile_size: float, hand_height: float, cut_short: bool
+) -> ReachMap | None:
     """None if the mesh no longer has the `count` tiles that were written."""
     values = {}
     for name, field, kind in _ATTRIBUTES:
@@ -115,4 +117,4 @@ def read(mesh: Mesh, count: int, tile_size: float, hand_height: float) -> ReachM
         if len(rows) != count:
             return None
         values[field] = rows.astype(float) if rows.shape[1] > 1 else rows[:, 0]
-    return ReachMap(**values, tile_size=tile_size, hand_height=hand_height)
+    return ReachMap(**values, tile_size=tile_size, hand_height=hand_height, cut_short=cut_short)

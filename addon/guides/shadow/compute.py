@@ -18,6 +18,7 @@ from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis, lineage, object_list
 from ...scene.families import Family, read_families, render_differences
+from .. import inputs
 from ..objects import require_source
 from ..properties import load
 from ..results import Shadow, vector, vectors
@@ -42,7 +43,7 @@ class Setup:
         objects = object_list(casters, roles.CASTER)
         scene = EvaluatedScene.of(objects[0], roles.CASTER)
         resolved = resolve(ShadowSettings, settings, scene.meter)
-        sun = lamps.choose(scene.original, scene.layer) if sun is None else sun
+        sun = lamps.choose(scene) if sun is None else sun
         return cls(objects, sun, resolved), scene
 
     @classmethod
@@ -76,11 +77,13 @@ class Fit:
         """The shadow of the geometry, even if the box is around that of the bounding box."""
         if self.settings.source == "GEOMETRY":
             return self.shadow
-        return GroundShadow(self.family.meshes, self.shadow.ground, self.shadow.light)
+        return GroundShadow(
+            [part.placed for part in self.family.casting()], self.shadow.ground, self.shadow.light
+        )
 
     @property
     def warnings(self) -> list[str]:
-        return [*render_differences(self.family.members)]
+        return [*render_differences(self.family)]
 
     def footprint(self) -> Array:
         return footprint_of(self.box, self.settings, self.outline)
@@ -101,6 +104,17 @@ class Fit:
         )
 
 
+def fingerprint(
+    guide: Object, scene: EvaluatedScene, *others: Object | None, with_keys: bool = False
+) -> str:
+    """Of a shadow guide's inputs on all frames, and of some other objects."""
+    stored = data_of(guide).shadow
+    roots = [stored.sun, *(caster.object for caster in stored.casters), *others]
+    return inputs.fingerprint(
+        stored, ShadowSettings, scene, roots, with_level=False, with_keys=with_keys
+    )
+
+
 def footprint_of(box: Box, settings: ShadowSettings, outline: Callable[[], Array]) -> Array:
     """A guide seen from above, in its box's frame. Only a hull pays for the outline."""
     if settings.shape != "HULL":
@@ -115,14 +129,20 @@ def measure(setup: Setup, scene: EvaluatedScene, family: Family | None = None) -
     for caster in setup.casters:
         scene.check(caster, roles.CASTER)
     light, ground = lamps.light_direction(scene, setup.sun), ground_of(settings, scene)
-    family = family or read_families(scene, [setup.casters], settings.ground)[0]
-    if not (casters := family.meshes):
+    family = family or read_families(scene, [setup.casters], [settings.ground])[0]
+    if not (casters := [part.placed for part in family.casting()]):
         raise _nothing_casts(setup, family)
-    if settings.source == "BOUNDING_BOX":
-        casters = [placed_meshes.placed_box(*placed_meshes.bounds(casters))]
     along_sun, max_length = settings.fit == "SUN", settings.max_length
-    with np.errstate(invalid="ignore", over="ignore"):  # Broken vertices get their own refusal.
-        shadow = GroundShadow(casters, ground, light, along_sun=along_sun, max_length=max_length)
+    try:
+        with np.errstate(invalid="ignore", over="ignore"):
+            if settings.source == "BOUNDING_BOX":
+                casters = [placed_meshes.placed_box(*placed_meshes.bounds(casters))]
+            shadow = GroundShadow(
+                casters, ground, light, along_sun=along_sun, max_length=max_length
+            )
+    except NoShadowError:
+        family.refuse_broken()  # Only now, because looking takes as long as the shadow does.
+        raise
     tightest = settings.fit == "TIGHTEST"
     box = shadow.box(tightest=tightest, margin=settings.margin, thickness=settings.thickness)
     return Fit(box, settings, shadow, family)

@@ -3,23 +3,31 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import NoShadowError, ShadowReachError
 from ...core.geometry import polygon
+from ...core.geometry.arrays import Array
 from ...core.jobs import Job
+from ...core.messages import Message
 from ...core.shadow.contact import footprint_near, touches
+from ...core.shadow.fitting import Box
+from ...core.shadow.projection import Ground
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, object_list
 from ...scene.families import Family, read_families
+from ...scene.write.keyframes import split_scale
 from ..frames import frame_range, runs, sample
-from ..objects import require_guide
+from ..objects import require_guide, require_source
 from ..results import Contact
 from ..storage import data_of
 from . import guide as shadow_guide
-from .compute import Fit, Setup, measure
+from .compute import Fit, Setup, fingerprint, measure
 from .storage import KIND
+
+OUTDATED = Message("The contacts are outdated: their inputs have changed. Find them again.")
 
 
 @dataclass(frozen=True)
@@ -33,8 +41,8 @@ class Findings:
 
     def tally(self) -> tuple[int, int]:
         """On how many frames the guide touches something, and on how many the shadow does not."""
-        touching = sum(map(bool, self.by_guide))
-        return touching, touching - sum(map(bool, self.exactly))
+        pairs = zip(self.by_guide, self.exactly, strict=True)
+        return sum(map(bool, self.by_guide)), sum(bool(a and not b) for a, b in pairs)
 
     def contacts(self, exact: bool) -> list[Contact]:
         touched: list[list[int]] = [[] for _ in self.obstacles]
@@ -74,12 +82,19 @@ def find(
     def test() -> tuple[set[int], set[int]]:
         setup = Setup.from_guide(guide, scene)
         groups = [setup.casters, *([obstacle] for obstacle in listed)]
-        casters, *others = read_families(scene, groups, setup.settings.ground)
+        casters, *others = read_families(scene, groups, [setup.settings.ground])
         solid.update(number for number, family in enumerate(others) if family.meshes)
+        for family in others:
+            family.refuse_broken()
         try:
-            return _touched(measure(setup, scene, casters), others, exact)
+            fit = measure(setup, scene, casters)
         except NoShadowError:
-            return set(), set()
+            fit = None
+        if data_of(guide).baked:
+            by_guide = _touching(_keyed_box(guide, scene), None, others)
+        else:
+            by_guide = _touching(fit.box, fit.footprint(), others) if fit else set()
+        return by_guide, _in_shadow(fit, others) if fit and exact else set()
 
     found = yield from sample(scene, frames, test)
     if not solid:
@@ -90,32 +105,75 @@ def find(
     return Findings(listed, frames, [pair[0] for pair in found], [pair[1] for pair in found])
 
 
-def _touched(fit: Fit, obstacles: Sequence[Family], exact: bool) -> tuple[set[int], set[int]]:
-    ground = fit.shadow.ground
-    shape = ground.from_world(fit.box.frame.to_world(fit.footprint()))
-    by_guide, exactly = set(), set()
+def _keyed_box(guide: Object, scene: EvaluatedScene) -> Box | None:
+    """A baked guide is tested where its keys put it, because that is what the game gets."""
+    (pose,), (size,) = split_scale(scene.matrix(guide, roles.GUIDE)[None])
+    return Box(Ground(pose[:3, 3], pose[:3, :3].T), np.abs(size)) if size.any() else None
+
+
+def _touching(box: Box | None, outline: Array | None, obstacles: Sequence[Family]) -> set[int]:
+    """The obstacles that a collider would say touch this box, or the prism in it."""
+    if box is None:
+        return set()
+    shape, touched = box.footprint if outline is None else outline, set()
     for number, family in enumerate(obstacles):
         work["obstacles tested"] += 1
-        footprint = footprint_near(family.meshes, ground, fit.box) if family.meshes else None
-        if footprint is None or not touches(footprint, [shape[None]]):
-            continue
-        by_guide.add(number)
-        # The guide holds the whole shadow, so what it does not touch needs no exact test.
-        if exact and fit.shadow.cutoff:
+        footprint = footprint_near(family.meshes, box.frame, box) if family.meshes else None
+        if footprint is not None and touches(footprint, [shape[None]]):
+            touched.add(number)
+    return touched
+
+
+def _in_shadow(fit: Fit, obstacles: Sequence[Family]) -> set[int]:
+    exactly = set()
+    for number, family in enumerate(obstacles):
+        footprint = (
+            footprint_near(family.meshes, fit.shadow.ground, fit.box) if family.meshes else None
+        )
+        if footprint is not None and fit.shadow.cutoff:
             footprint = polygon.clip(footprint, *fit.shadow.cutoff)
-        if exact and touches(footprint, fit.true_shadow.silhouette.triangles()):
+        if footprint is not None and touches(footprint, fit.true_shadow.silhouette.triangles()):
             exactly.add(number)
-    return by_guide, exactly
+    return exactly
 
 
 def store(guide: Object, findings: Findings, exact: bool) -> None:
-    group = data_of(guide).shadow
-    group.contacts.clear()
+    stored = data_of(guide).shadow
+    stored.contacts.clear()
     for contact in findings.contacts(exact):
-        run = group.contacts.add()
+        run = stored.contacts.add()
         run.obstacle = contact.obstacle
         run.first_frame, run.last_frame = contact.first_frame, contact.last_frame
-    group.contact_frames, group.rejected_frames = findings.tally()
+    stored.contact_frames, stored.rejected_frames = findings.tally()
+    stored.obstacles.clear()
+    for obstacle in findings.obstacles:
+        stored.obstacles.add().object = obstacle
+    stored.contact_start, stored.contact_end = findings.frames[0], findings.frames[-1]
+    stored.contact_exact = exact
+    stored.contact_inputs = _fingerprint(guide, EvaluatedScene.of(guide, roles.GUIDE))
+    guide.update_tag(refresh={"OBJECT"})  # For its notice to be looked at again.
+
+
+def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
+    """True with no list. A list of format 1 does not say how it was made, so it is outdated."""
+    stored = data_of(guide).shadow
+    return stored.contact_frames < 0 or stored.contact_inputs == _fingerprint(guide, scene)
+
+
+def are_still_found(guide: Object) -> Job[bool]:
+    if (stored := data_of(guide).shadow).contact_frames < 0:
+        return True
+    obstacles = [require_source(guide, row.object, roles.OBSTACLE) for row in stored.obstacles]
+    exact = stored.contact_exact
+    findings = yield from find(guide, obstacles, stored.contact_start, stored.contact_end, exact)
+    listed = [(run.obstacle, run.first_frame, run.last_frame) for run in stored.contacts]
+    return listed == [(c.obstacle, c.first_frame, c.last_frame) for c in findings.contacts(exact)]
+
+
+def _fingerprint(guide: Object, scene: EvaluatedScene) -> str:
+    data = data_of(guide)
+    obstacles = (row.object for row in data.shadow.obstacles)
+    return fingerprint(guide, scene, *obstacles, with_keys=data.baked)
 
 
 def add_markers(guide: Object, scene: Scene) -> int:

@@ -12,9 +12,18 @@ from ...core.geometry.arrays import Array
 from ...core.messages import Message, joined
 from ...core.settings import values_of
 from ...core.shadow.fitting import Box
+from ...scene import bulk
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.write.objects import assign, place, remove, write_prism, write_unit_cube
-from ..objects import new_guide, report, require_editable
+from ...scene.write.objects import (
+    UNIT_SQUARE,
+    assign,
+    place,
+    prism_points,
+    remove,
+    write_prism,
+    write_unit_cube,
+)
+from ..objects import is_at, new_guide, report, require_editable
 from ..properties import save
 from ..storage import data_of
 from .compute import Fit, Setup
@@ -61,6 +70,25 @@ def write(
     report(guide, warning=joined(warnings))
 
 
+def own_points(guide: Object) -> Array:
+    """The guide's corners in its own space, as (N, 3)."""
+    if isinstance(guide.data, bpy.types.Mesh):
+        return bulk.read(guide.data.vertices, "co", np.float32, 3)
+    return prism_points(UNIT_SQUARE, 2 * guide.empty_display_size) * (
+        2 * guide.empty_display_size,
+        2 * guide.empty_display_size,
+        1,
+    )
+
+
+def shows(guide: Object, scene: EvaluatedScene, box: Box, footprint: Array) -> bool:
+    """Whether the object is this box, or this prism."""
+    if data_of(guide).shadow.shape != "HULL":
+        footprint = box.footprint
+    expected = prism_points(footprint, box.size[2]) @ box.frame.axes + box.frame.origin
+    return is_at(guide, scene, own_points(guide), expected)
+
+
 def collapse(guide: Object) -> None:
     group = data_of(guide).shadow
     assign(guide, "scale", (0.0, 0.0, 0.0))
@@ -87,7 +115,8 @@ def of_right_type(guide: Object, scene: EvaluatedScene, setup: Setup) -> Object:
         return guide
     successor = create(setup, scene, guide.name)
     old, new = data_of(guide), data_of(successor)
-    new.baked, new.frame_start, new.frame_end = old.baked, old.frame_start, old.frame_end
+    for name in ("baked", "frame_start", "frame_end", "inputs"):
+        setattr(new, name, getattr(old, name))
     _replace(guide, scene, successor)
     return successor
 

@@ -9,6 +9,7 @@ from bpy.props import (
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
+    StringProperty,
 )
 from bpy.types import Light, Object, PropertyGroup
 from mathutils import Vector
@@ -28,6 +29,10 @@ class Caster(PropertyGroup):
     object: Annotated[Object | None, source_property("Caster", "Cast this object's shadow")]
 
 
+class Obstacle(PropertyGroup):
+    object: Annotated[Object | None, PointerProperty(type=Object)]
+
+
 class ContactRun(PropertyGroup):
     obstacle: Annotated[Object | None, PointerProperty(type=Object)]
     first_frame: Annotated[int, IntProperty()]
@@ -44,6 +49,12 @@ class ShadowData(SettingsGroup):
     swept: Annotated[bool, BoolProperty()]
     contacts: Annotated[Rows[ContactRun], CollectionProperty(type=ContactRun)]
     contact_index: Annotated[int, IntProperty(name="Contact", default=-1)]
+    # How the contacts were tested, and the fingerprint of the inputs then.
+    obstacles: Annotated[Rows[Obstacle], CollectionProperty(type=Obstacle)]
+    contact_start: Annotated[int, IntProperty()]
+    contact_end: Annotated[int, IntProperty()]
+    contact_exact: Annotated[bool, BoolProperty()]
+    contact_inputs: Annotated[str, StringProperty()]
     # Frames on which the guide touched something, and how many the exact test rejected.
     contact_frames: Annotated[int, IntProperty(default=-1)]
     rejected_frames: Annotated[int, IntProperty()]

@@ -19,7 +19,7 @@ from ..frames import describe, frame_range, sample
 from ..objects import require_editable, require_guide
 from ..storage import data_of
 from . import guide as shadow_guide
-from .compute import Setup, footprint_of, measure
+from .compute import Setup, fingerprint, footprint_of, measure
 from .storage import KIND
 
 
@@ -29,6 +29,7 @@ class Sweep:
     box: Box
     footprint: Array
     warnings: list[str]
+    inputs: str
 
 
 def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Plan[Object]]:
@@ -66,11 +67,13 @@ def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
     warnings: list[str] = (
         [Message("No shadow on frames {frames}.", frames=describe(dark))] if dark else []
     )
-    return Sweep(frames, box, footprint_of(box, settings, lambda: ground.to_world(hull)), warnings)
+    footprint = footprint_of(box, settings, lambda: ground.to_world(hull))
+    return Sweep(frames, box, footprint, warnings, fingerprint(guide, scene))
 
 
 def write(guide: Object, scene: EvaluatedScene, swept: Sweep) -> Object:
     data = data_of(guide)
     data.shadow.swept, data.frame_start, data.frame_end = True, swept.frames[0], swept.frames[-1]
+    data.inputs = swept.inputs
     shadow_guide.write(guide, scene, swept.box, swept.footprint, swept.warnings)
     return guide

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
+from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
 from ..depsgraph_changes import Changes
@@ -12,7 +13,7 @@ from ..evaluated_scene import EvaluatedScene
 from ..families import is_plain, may_have_geometry
 from ..mesh_listing import local_bounds, scan
 from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of
-from ..write.objects import is_guide
+from ..participation import Participation, rides_on_guide
 from .mesh_trees import MeshTree, MeshTrees
 
 _PATCH_LIMIT = 200  # With more objects changed than this, a new scan is quicker.
@@ -30,7 +31,8 @@ class LevelIndex:
         self._scan({})
 
     def _scan(self, known: dict[int, InstanceMesh]) -> None:
-        self.rows = rows = scan(self.scene.depsgraph, _is_scenery)
+        self.rule = rule = Participation(self.scene)
+        self.rows = rows = scan(self.scene.depsgraph, rule.takes_part, rule.instance_takes_part)
         # Copies that are the same as before take over the old ones' trees.
         rows.meshes = [known.setdefault(mesh.digest, mesh) for mesh in rows.meshes]
         self._local = local_bounds(rows, self.scene.depsgraph)
@@ -38,7 +40,7 @@ class LevelIndex:
             for row in np.flatnonzero(rows.owners[: len(rows.real)] == obj.session_uid):
                 self._local[:, row] = bounds_of(obj.evaluated_get(self.scene.depsgraph))
         self.low, self.high = _world_boxes(rows.matrices, self._local)
-        self._forget("bounds", "fingerprint", "_simple_rows")
+        self._forget("bounds", "broken", "missing", "fingerprint", "_simple_rows")
 
     def _forget(self, *names: str) -> None:
         for name in names:
@@ -49,6 +51,18 @@ class LevelIndex:
         if np.isnan(self.low[0]).all():
             return None
         return np.fmin.reduce(self.low, axis=1), np.fmax.reduce(self.high, axis=1)
+
+    @cached_property
+    def broken(self) -> Array:
+        """The rows that could be anywhere, because their matrix or their box is not finite."""
+        void = np.flatnonzero(np.isnan(self.low[0]))
+        numbers = np.hstack([self.rows.matrices[void].reshape(-1, 12), self._local[:, void].T])
+        broken: Array = void[~np.isfinite(numbers).all(axis=1)]
+        return broken
+
+    @cached_property
+    def missing(self) -> ShadowReachError | None:
+        return self.rule.missing_geometry()
 
     @cached_property
     def fingerprint(self) -> Array:
@@ -62,6 +76,14 @@ class LevelIndex:
 
     def rows_in(self, low: Array, high: Array) -> Array:
         return np.flatnonzero(boxes.overlap(self.low, self.high, low, high))
+
+    def with_broken_vertices(self, rows: Array) -> Array:
+        """Those of the rows whose mesh is not finite. Instances' are among `broken` already."""
+        real = rows[rows < len(self.rows.real)]
+        broken: Array = real[
+            np.array([not self.mesh(row).is_finite for row in real.tolist()], bool)
+        ]
+        return broken
 
     def mesh(self, row: int) -> AnyMesh:
         if (number := int(self.rows.mesh_numbers[row])) >= 0:
@@ -86,6 +108,7 @@ class LevelIndex:
             and len(edited) <= _PATCH_LIMIT
             and all(uid in self._simple_rows for uid in edited)
             and all(is_plain(changes.objects[uid], self.scene) for uid in edited)
+            and not any(rides_on_guide(changes.objects[uid]) for uid in edited)
             # A collection that is listed alone may have had its instance offset moved.
             and (bool(changes.objects) or not changes.collections)
         )
@@ -99,7 +122,7 @@ class LevelIndex:
         return altered
 
     def _concerns(self, uid: int, obj: Object) -> bool:
-        return uid in self.rows.objects or (may_have_geometry(obj) and _is_scenery(obj))
+        return uid in self.rows.objects or (may_have_geometry(obj) and self.rule.takes_part(obj))
 
     @cached_property
     def _simple_rows(self) -> dict[int, int]:
@@ -121,7 +144,7 @@ class LevelIndex:
             self._local[:, row] = bounds_of(evaluated)
         low, high = _world_boxes(matrix[None], self._local[:, row, None])
         self.low[:, row, None], self.high[:, row, None] = low, high
-        self._forget("bounds", "fingerprint")
+        self._forget("bounds", "broken", "fingerprint")
         return np.column_stack([before, np.append(low, high)])
 
     def _rescan(self, reshaped: set[int]) -> Array:
@@ -148,11 +171,6 @@ class LevelIndex:
         }
         self._shared_meshes.clear()  # Blender reuses addresses.
         self.trees.keep_only({*self._own_meshes.values(), *self.rows.meshes})
-
-
-def _is_scenery(obj: Object) -> bool:
-    """What rides on a guide counts as part of it. Blender would not report its moves to us."""
-    return not is_guide(obj) and (obj.parent is None or _is_scenery(obj.parent))
 
 
 def _world_boxes(matrices: Array, local: Array) -> tuple[Array, Array]:

@@ -8,6 +8,7 @@ from mathutils.bvhtree import BVHTree
 
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import BoxTree, overlap
+from ...core.geometry.topology import Shells
 from ..counters import work
 from ..meshes import AnyMesh
 
@@ -21,6 +22,7 @@ class MeshTree:
 
     def __init__(self, mesh: AnyMesh) -> None:
         self.points, self.triangles = mesh.points, mesh.triangles
+        # Such a mesh is refused if it is an obstacle, but rays also meet those that are ignored.
         if not (finite := np.isfinite(self.points)).all():
             self.triangles = self.triangles[finite.all(axis=1)[self.triangles].all(axis=1)]
             self.points = np.where(finite, self.points, 0)
@@ -36,10 +38,14 @@ class MeshTree:
         corners = np.ascontiguousarray(self.points.T).take(self.triangles.T, axis=1)
         return BoxTree(corners.min(axis=1), corners.max(axis=1), width=32)
 
-    def corners_in(self, matrix: Array, low: Array, high: Array) -> Array:
-        """World triangles, as (N, corner, axis): at least those that reach into a world box."""
+    @cached_property
+    def shells(self) -> Shells:
+        return Shells(self.points, self.triangles)
+
+    def corners_in(self, matrix: Array, low: Array, high: Array) -> tuple[Array, Array]:
+        """At least the triangles that reach into a world box: (N, corner, axis), and numbers."""
         linear, offset = matrix[:, :3], matrix[:, 3]
-        triangles = self.triangles
+        triangles, numbers = self.triangles, None
         if len(triangles) > _FEW_TRIANGLES and np.isfinite(low).any():
 
             def meets(_: Array, box_low: Array, box_high: Array) -> Array:
@@ -50,11 +56,11 @@ class MeshTree:
                 half = np.abs(linear) @ (ends[1] - ends[0]) / 2
                 return overlap(center - half, center + half, low, high)
 
-            triangles = triangles[np.sort(self._box_tree.search(1, meets)[1])]
+            triangles = triangles[numbers := np.sort(self._box_tree.search(1, meets)[1])]
         if np.linalg.det(linear) < 0:
             triangles = triangles[:, ::-1]  # Or a mirror would turn the faces inside out.
         corners: Array = self.points[triangles.ravel()] @ linear.T + offset
-        return corners.reshape(-1, 3, 3)
+        return corners.reshape(-1, 3, 3), np.arange(len(triangles)) if numbers is None else numbers
 
 
 def ray_tree(points: Array, triangles: Array) -> BVHTree:

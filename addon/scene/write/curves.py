@@ -52,7 +52,7 @@ def ring_spline(center: Array, normal: Array, radius: float) -> Array:
 def write_splines(obj: Object, splines: Sequence[Array], resolution: int) -> None:
     curve = curve_of(obj)
     wanted = [spline.astype(np.float32) for spline in splines]
-    current = [_read(spline) for spline in curve.splines]
+    current = [read_spline(spline) for spline in curve.splines]
     same_layout = [len(spline) for spline in current] == [len(spline) for spline in wanted]
     unchanged = same_layout and all(map(np.array_equal, current, wanted))
     if unchanged and curve.resolution_u == resolution:
@@ -73,18 +73,25 @@ def write_splines(obj: Object, splines: Sequence[Array], resolution: int) -> Non
     curve.resolution_u = resolution  # This also sets each spline's, and tags the curve.
 
 
-def _read(spline: bpy.types.Spline) -> Array:
+def read_spline(spline: bpy.types.Spline) -> Array:
     fields = [bulk.read(spline.bezier_points, field, np.float32, 3) for field in FIELDS]
     return np.array(fields).swapaxes(0, 1)
 
 
 def own_material(obj: Object) -> bpy.types.Material:
     """The curve's material, made or copied first if need be: duplicates share theirs."""
-    own_data(obj, Curve)
-    material = obj.active_material
-    if material is None or material.users > 1 or not is_editable(material):
+    curve, material = own_data(obj, Curve), obj.active_material
+    if material is None or not is_editable(material) or _is_shared(material, curve):
         obj.active_material = material = new_material(obj.name, color_of(obj))
     return material
+
+
+def _is_shared(material: bpy.types.Material, curve: Curve) -> bool:
+    """An exporter's temporary mesh is a user too, and its export fails if the material changes."""
+    if material.users - material.use_fake_user < 2:
+        return False
+    others = (data for data in (*bpy.data.curves, *bpy.data.meshes) if data.users and data != curve)
+    return any(material in data.materials.values() for data in others)
 
 
 def color_of(obj: Object) -> Color:

@@ -26,12 +26,19 @@ def _fcurves(block: Any) -> Any:
         return None
     if action.users - action.use_fake_user > 1 or not is_editable(action):
         action = animation.action = action.copy()
-    if not hasattr(animation, "action_slot"):  # Slots came with Blender 4.4.
+    return fcurves_in(animation)
+
+
+def fcurves_in(user: Any) -> Any:
+    """The F-curves that animation data or an NLA strip takes from its action, or None."""
+    if (action := user.action) is None:
+        return None
+    if not hasattr(user, "action_slot"):  # Slots came with Blender 4.4.
         return action.fcurves
-    if animation.action_slot is None:
+    if user.action_slot is None:
         return None
     strips = (strip for layer in action.layers for strip in layer.strips)
-    bags = (strip.channelbag(animation.action_slot) for strip in strips)
+    bags = (strip.channelbag(user.action_slot) for strip in strips)
     return next((bag.fcurves for bag in bags if bag), None)
 
 

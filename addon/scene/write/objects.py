@@ -18,6 +18,13 @@ from ..evaluated_scene import EvaluatedScene
 PROPERTY = "shadow_reach"
 UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
+_DELTAS = {
+    "delta_location": (0, 0, 0),
+    "delta_rotation_euler": (0, 0, 0),
+    "delta_rotation_quaternion": (1, 0, 0, 0),
+    "delta_scale": (1, 1, 1),
+}
+
 Color = tuple[float, float, float, float]  # Linear, with alpha.
 _Data = TypeVar("_Data", Mesh, bpy.types.Curve)
 
@@ -72,6 +79,8 @@ def place(obj: Object, scene: EvaluatedScene, placement: Array, scale: Array) ->
     if obj.parent is not None:
         # Cancelling the parent leaves no shear, which location, rotation and scale cannot hold.
         assign(obj, "matrix_parent_inverse", parent_matrix(obj, scene).inverted_safe())
+    for name, neutral in _DELTAS.items():
+        assign(obj, name, neutral)
     rotation = Matrix(placement[:3, :3].tolist())
     assign(obj, "location", placement[:3, 3])
     assign(obj, "scale", scale)
@@ -93,10 +102,16 @@ def own_data(obj: Object, kind: type[_Data]) -> _Data:
     return data
 
 
+def prism_points(outline: Array, height: float) -> Array:
+    """The corners of a prism that is centered on the XY plane: the bottom's, then the top's."""
+    return np.column_stack(
+        [np.tile(outline, (2, 1)), np.repeat([-0.5, 0.5], len(outline)) * height]
+    )
+
+
 def write_prism(obj: Object, outline: Array, height: float) -> None:
     """Make the object's mesh a prism over a convex outline, centered on its XY plane."""
-    count = len(outline)
-    points = np.column_stack([np.tile(outline, (2, 1)), np.repeat([-0.5, 0.5], count) * height])
+    count, points = len(outline), prism_points(outline, height)
     mesh = obj.data
     assert isinstance(mesh, Mesh)
     if np.array_equal(bulk.read(mesh.vertices, "co", np.float32, 3), points.astype(np.float32)):

@@ -76,7 +76,8 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         guides, path = self.targets(context), self.filepath
         if path and not Path(path).suffix:
             path += self.filename_ext
-        export(guides, path, self.collider_names)
+        for warning in export(guides, path, self.collider_names):
+            self.tell("WARNING", warning)
         self.tell("INFO", Message("Guides exported: {count}", count=len(guides)))
 
 

@@ -42,6 +42,22 @@ class SHADOW_REACH_OT_mark(BaseOperator):
         reach_guide.judge_all_marks(scene)
 
 
+class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):
+    """Clear the marks of objects that were deleted"""
+
+    bl_idname = "shadow_reach.clear_deleted_marks"
+    bl_label = "Clear Deleted Marks"
+
+    @classmethod
+    def targets(cls, context: FullContext) -> None:
+        if not any(mark.is_deleted for mark in marks.marks_in(context.scene)):
+            raise ShadowReachError("No marked object was deleted.")
+
+    def act(self, context: FullContext) -> None:
+        marks.clear_deleted(scene := EvaluatedScene.of_scene(context.scene))
+        reach_guide.judge_all_marks(scene)
+
+
 class SHADOW_REACH_OT_show_route(BaseOperator):
     """Draw the shortest route from the start, as arcs"""
 
@@ -81,4 +97,4 @@ class SHADOW_REACH_OT_show_route(BaseOperator):
         self.tell("WARNING" if hops is None else "INFO", found)
 
 
-CLASSES = (SHADOW_REACH_OT_mark, SHADOW_REACH_OT_show_route)
+CLASSES = (SHADOW_REACH_OT_mark, SHADOW_REACH_OT_clear_deleted_marks, SHADOW_REACH_OT_show_route)

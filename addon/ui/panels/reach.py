@@ -6,11 +6,11 @@ from ...core.messages import Message, joined
 from ...guides.lines import on_screen
 from ...guides.live.state import runtime
 from ...guides.live.updates import is_dragging
-from ...guides.reach import guide as reach_guide
+from ...guides.outdated import notice
 from ...guides.reach import marks, tile_mesh
 from ...guides.reach.kind import REACH
 from ...guides.reach.settings import ReachSettings
-from ...guides.reach.storage import EXPECTATIONS, ReachData
+from ...guides.reach.storage import ReachData
 from ...guides.storage import data_of
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Icon
@@ -33,30 +33,27 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_GRID")):
             return
         group = data_of(guide).reach
-        if _is_outdated(guide, context):
-            widgets.alert(
-                box, context, Message("The level or the settings have changed. Refresh the map.")
-            )
+        if outdated := _notice(guide, context):
+            widgets.alert(box, context, outdated)
         _draw_legend(box, context, group)
         box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         layout.operator("shadow_reach.show_route", icon="CURSOR")
-        _draw_marks(layout, context, group)
+        _draw_marks(layout, context, group, bool(outdated))
         saved_presets.draw(layout)
         widgets.settings(layout, group, ReachSettings, "reach")
         if body := widgets.section(layout, "reach", "Sources"):
             body.prop(group, "start")
 
 
-def _is_outdated(guide: Object, context: FullContext) -> bool:
+def _notice(guide: Object, context: FullContext) -> str:
     """The test reads the whole level, so it is made once a change, and waits for motion to end."""
-    assert context.view_layer.depsgraph is not None
-    scene = EvaluatedScene(context.scene, context.view_layer, context.view_layer.depsgraph)
+    scene = EvaluatedScene.as_drawn(context.scene, context.view_layer)
     session = runtime().session(scene)
-    revision, outdated = session.outdated.get(guide.session_uid, (None, False))
+    revision, outdated = session.notices.get(guide.session_uid, (None, ""))
     moving = is_dragging() or context.screen.is_animation_playing
     if revision is None or (revision != session.revision and not moving):
-        outdated = reach_guide.is_outdated(guide, scene)
-        session.outdated[guide.session_uid] = session.revision, outdated
+        outdated = notice(guide, REACH, scene)
+        session.notices[guide.session_uid] = session.revision, outdated
     return outdated
 
 
@@ -85,26 +82,33 @@ def _swatch(layout: UILayout, label: str, color: Color) -> UILayout:
     return row
 
 
-def _draw_marks(layout: UILayout, context: FullContext, group: ReachData) -> None:
+def _draw_marks(
+    layout: UILayout, context: FullContext, group: ReachData, is_outdated: bool
+) -> None:
     header, body = layout.panel("shadow_reach_marks")
     failed = sum(not row.passed for row in group.marks)
     title = Message("Marks: {count} Failed", count=failed) if failed else Message("Marks")
-    header.label(text=localized(title), translate=False)
+    header.label(
+        text=localized(Message("Marks: Outdated") if is_outdated and group.marks else title),
+        translate=False,
+    )
     if body is None:
         return
     body.operator_menu_enum("shadow_reach.mark", "expect", text="Mark Selected", icon="BOOKMARKS")
-    titles = {item[0]: item[1] for item in EXPECTATIONS}
+    if any(mark.is_deleted for mark in marks.marks_in(context.scene)):
+        body.operator("shadow_reach.clear_deleted_marks", icon="TRASH")
     failed_first = sorted(enumerate(group.marks), key=lambda pair: pair[1].passed)
     for index, row in failed_first[:_LISTED_MARKS]:
-        column = body.column(align=True)
-        column.alert = not row.passed
-        name = row.object.name if row.object else localized(Message("Deleted"))
-        icon: Icon = "CHECKMARK" if row.passed else "CANCEL"
+        result, column = marks.result_of(row), body.column(align=True)
+        column.alert, column.active = not row.passed, not is_outdated
+        icon: Icon = (
+            "QUESTION" if is_outdated or result.problem else "CHECKMARK" if row.passed else "CANCEL"
+        )
+        name = result.name or localized(Message("Deleted"))
         widgets.operator(
             column, "shadow_reach.show_route", text=name, icon=icon, translate=False
         ).mark = index
-        found = marks.describe(row.hops if row.hops >= 0 else None, row.tile >= 0)
-        widgets.paragraph(column, context, joined([Message(titles[row.expect]), found], ": "))
+        widgets.paragraph(column, context, marks.verdict(result))
     if (more := len(group.marks) - _LISTED_MARKS) > 0:
         widgets.paragraph(body, context, Message("And {count} more", count=more))
 

@@ -4,11 +4,13 @@ from bpy.types import Context, UILayout, UIList
 
 from ...core.messages import Message
 from ...guides.frames import span
-from ...guides.shadow import lamps
+from ...guides.objects import notice_of
+from ...guides.shadow import contacts, lamps
 from ...guides.shadow.kind import SHADOW
 from ...guides.shadow.settings import ShadowSettings
 from ...guides.shadow.storage import ContactRun, ShadowData
 from ...guides.storage import data_of, scene_data
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext
 from .. import selection
 from ..language import localized
@@ -43,7 +45,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
     def fill(self, layout: UILayout, context: FullContext) -> None:
         layout.use_property_split, layout.use_property_decorate = True, False
         guide = selection.in_focus(context, SHADOW)
-        visible = lamps.visible_suns(context.view_layer)
+        visible = lamps.visible_suns(EvaluatedScene.as_drawn(context.scene, context.view_layer))
         if not visible:
             layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
         elif len(visible) > 1 or scene_data(context.scene).sun:
@@ -101,7 +103,9 @@ def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> N
             "SHADOW_REACH_UL_contacts", "", group, "contacts", group, "contact_index", rows=3
         )
         body.operator("shadow_reach.add_contact_markers", text="Add Markers", icon="MARKER_HLT")
-    if group.contact_frames == 0:
+    if contacts.OUTDATED in notice_of(group.id_data):
+        widgets.alert(body, context, contacts.OUTDATED)
+    elif group.contact_frames == 0:
         widgets.paragraph(body, context, Message("The guide touches nothing."), "CHECKMARK")
     elif group.contact_frames > 0:
         rejected, touching = group.rejected_frames, group.contact_frames

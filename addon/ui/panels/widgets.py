@@ -12,6 +12,8 @@ from ...core.messages import Message
 from ...core.settings import declared, sections
 from ...guides import kinds
 from ...guides.frames import span
+from ...guides.kind import LiveKind
+from ...guides.objects import notes_of, notice_of
 from ...guides.properties import SettingsGroup, stored_message
 from ...guides.storage import data_of, scene_data
 from ...scene.stub_types import FullContext, Icon
@@ -143,8 +145,10 @@ def guide_box(layout: UILayout, context: FullContext, guide: Object, icon: Icon)
     data, box = data_of(guide), layout.box()
     box.label(text=guide.name, icon=icon, translate=False)
     try:
-        kinds.require_kind(guide, kinds.ALL)
+        kind = kinds.require_kind(guide, kinds.ALL)
     except ShadowReachError as error:
+        if notice := notice_of(guide):
+            alert(box, context, notice)
         paragraph(box, context, error.message, "LOCKED")
         return None
     if data.problem:
@@ -152,8 +156,10 @@ def guide_box(layout: UILayout, context: FullContext, guide: Object, icon: Icon)
     if data.baked:
         frames = span(data.frame_start, data.frame_end)
         paragraph(box, context, Message("Baked on frames {frames}.", frames=frames), "KEYFRAME_HLT")
-    if data.warning:
-        paragraph(box, context, stored_message(data, "warning"), "INFO")
+    if isinstance(kind, LiveKind) and (notice := notice_of(guide)):
+        alert(box, context, notice)
+    if notes := notes_of(guide):
+        paragraph(box, context, notes, "INFO")
     return box
 
 

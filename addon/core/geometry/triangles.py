@@ -1,0 +1,39 @@
+"""Cutting and measuring loose triangles, as (N, corner, axis) arrays."""
+
+import numpy as np
+
+from .arrays import Array
+
+
+def clip(corners: Array, heights: Array) -> tuple[Array, Array]:
+    """The parts of triangles where a linear function, given at the corners, is not negative.
+
+    Returns triangles with the same winding, and for each the number of the one it came from.
+    """
+    above = heights >= 0
+    count = above.sum(axis=1)
+    sources = [np.flatnonzero(count == 3)]
+    parts = [corners[sources[0]]]
+    for kept in (1, 2):
+        if not len(chosen := np.flatnonzero(count == kept)):
+            continue
+        # Start each at the corner that is alone on its side.
+        lone = (above[chosen] == (kept == 1)).argmax(axis=1)
+        a, b, c = (corners[chosen, (lone + step) % 3] for step in range(3))
+        ha, hb, hc = (heights[chosen, (lone + step) % 3, None] for step in range(3))
+        ab, ac = a + (b - a) * (ha / (ha - hb)), a + (c - a) * (ha / (ha - hc))
+        for piece in [(a, ab, ac)] if kept == 1 else [(ab, b, c), (ab, c, ac)]:
+            parts.append(np.stack(piece, axis=1))
+            sources.append(chosen)
+    return np.concatenate(parts), np.concatenate(sources)
+
+
+def normals(corners: Array) -> Array:
+    """Each as long as twice its triangle's area."""
+    crossed: Array = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    return crossed
+
+
+def areas(corners: Array) -> Array:
+    halves: Array = np.linalg.norm(normals(corners), axis=1) / 2
+    return halves

@@ -1,0 +1,39 @@
+"""The fingerprint of what a baked guide, a sweep or a list of contacts was made from."""
+
+from collections.abc import Iterable
+
+from bpy.types import Object
+
+from ..core.settings import declared
+from ..scene import authored
+from ..scene.evaluated_scene import EvaluatedScene
+from ..scene.families import descendants, may_have_geometry
+from ..scene.participation import Participation, rides_on_guide
+from .live.state import runtime
+from .properties import SettingsGroup
+
+
+def fingerprint(
+    stored: SettingsGroup,
+    group: type,
+    scene: EvaluatedScene,
+    roots: Iterable[Object | None],
+    *,
+    with_level: bool,
+    with_keys: bool = False,
+) -> str:
+    """Of a guide's settings, and of the `roots` with their descendants.
+
+    `with_level` adds all other geometry, and `with_keys` the guide's own animation.
+    """
+    values, rule = authored.Values(stored.id_data), Participation(scene)
+    values.add_changed(stored, [name for name in declared(group) if name not in {"live", "preset"}])
+    values.found.append(scene.meter)
+    if with_keys:
+        values.add_animation()
+    objects = descendants(scene, [root for root in roots if root])
+    if with_level:
+        level = filter(may_have_geometry, scene.original.objects)
+        objects += [obj for obj in level if obj.animation_data or rule.is_shown(obj)]
+    cache = runtime().session(scene).authored if scene.depsgraph.mode == "VIEWPORT" else {}
+    return authored.fingerprint(values, (o for o in objects if not rides_on_guide(o)), rule, cache)

@@ -1,0 +1,274 @@
+"""Judges marks against a map.
+
+A volume is reached if a player can stand in it, a floor if a player can stand on it, and a prop if
+a player can touch it. The map's tiles decide that where they can. Where a mark is too small for
+them, finer spots are found around it and tried with one more hop, so the tile size does not decide.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arc.batch_tracer import BatchTracer
+from ...core.arc.parabola import UP, fall_time
+from ...core.geometry import topology
+from ...core.geometry.arrays import Array
+from ...core.geometry.faces import Faces, hit_times
+from ...core.geometry.placed_meshes import placed_box
+from ...core.jobs import run
+from ...core.messages import Message
+from ...core.reach import tiles
+from ...core.reach.hop_search import Search
+from ...core.reach.reach_map import ReachMap
+from ...core.reach.tiles import NO_TILES, Region, Tiles
+from ...core.reach.touch import Prop
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.families import Family
+from ...scene.index.obstacles import SceneObstacles
+from ..results import MarkResult
+from . import marks
+from .marks import Judged, Mark
+from .settings import ReachSettings
+
+_ON = 0.005  # Meters between a tile and a face that it counts as lying on.
+_SPOT_SPACING = 0.15  # Meters.
+_MOST_SPOTS = 2000
+_PLAYERS_AT_ONCE = 256
+
+# Says which of (N, 3) feet a mark is reached from.
+FeetTest = Callable[[Array], Array]
+
+
+@dataclass(frozen=True)
+class Finding:
+    hops: int | None = None
+    tile: int | None = None
+    on_floor: bool = False
+
+
+class Judge:
+    def __init__(
+        self,
+        reach: ReachMap,
+        rules: ReachSettings,
+        obstacles: SceneObstacles,
+        region: Region | None,
+    ) -> None:
+        self._reach, self._rules, self._obstacles, self._region = reach, rules, obstacles, region
+
+    def judge_all(self, scene: EvaluatedScene) -> list[Judged]:
+        return [self._judge(mark, family, scene) for mark, family in marks.with_families(scene)]
+
+    def _judge(self, mark: Mark, family: Family | None, scene: EvaluatedScene) -> Judged:
+        found, problem = Finding(), None
+        if family is None or mark.object is None:
+            problem = marks.DELETED
+        elif not family.rule.is_shown(mark.object):
+            problem = marks.HIDDEN
+        else:
+            found, extent = self._find(mark.object, family, scene.matrix(mark.object, roles.MARKED))
+            if found.hops is None:
+                problem = marks.HIDDEN if family.hidden() else self._doubt(found, extent)
+            elif 0 < self._rules.max_hops < found.hops:
+                found, problem = Finding(on_floor=True), marks.CUT_SHORT
+        passed = problem is None and (found.hops is not None) == (mark.expect == "MUST_REACH")
+        result = MarkResult(
+            mark.object, mark.expect, passed, found.hops, found.on_floor, problem, mark.name
+        )
+        return Judged(result, found.tile, marks.fingerprint(mark, family, scene))
+
+    def _doubt(self, found: Finding, extent: Array) -> Message | None:
+        """Why "out of reach" is not proven for a mark that spans these (N, 3) points."""
+        if (region := self._region) is not None:
+            # What lies beyond the level has no floor, so the region need not cover it.
+            level = self._obstacles.bounds() or (region.low, region.high)
+            local = region.local(extent.clip(*level).T)
+            slack = 1 + np.linalg.norm(region.rows[:, :3], axis=1) * self._rules.player_radius
+            beyond = (local.min(axis=1) > slack) | (local.max(axis=1) < -slack)
+            if beyond.any() and not found.on_floor:
+                return marks.OUTSIDE
+            sticks_out = np.abs(local).max(axis=1) > slack
+            if sticks_out[:2].any() or (sticks_out[2] and not found.on_floor):
+                return marks.PARTLY_OUTSIDE
+        return marks.CUT_SHORT if self._reach.cut_short else None
+
+    def _find(self, obj: Object, family: Family, matrix: Array) -> tuple[Finding, Array]:
+        """What the map says of a marked object, and (N, 3) points that span it."""
+        corners, contains = family.corners(), None
+        if (
+            not len(corners)
+            and obj.type == "EMPTY"
+            and obj.empty_display_type in {"CUBE", "SPHERE"}
+        ):
+            corners, contains = _empty_volume(obj, matrix)
+        elif len(corners) and self._obstacles.ignores(obj) and _is_closed(family):
+            contains = self._inside(BatchTracer(Faces.loose(corners), self._rules))
+        if not len(corners):
+            return self._touch(Prop(corners, self._on_its_floor(matrix[:3, 3]))), matrix[
+                None, :3, 3
+            ]
+        extent = corners.reshape(-1, 3)
+        found = self._in_volume(contains, extent) if contains else self._on_floor(corners, family)
+        return found or self._touch(Prop(corners, matrix[:3, 3])), extent
+
+    def _in_volume(self, contains: FeetTest, extent: Array) -> Finding | None:
+        """None if there is nowhere to stand in it. It may float up to a step above its floor."""
+        lifts = _ON * self._rules.meter, self._rules.step_height
+
+        def stands_in(feet: Array) -> Array:
+            inside: Array = contains(feet + lifts[0] * UP) | contains(feet + lifts[1] * UP)
+            return inside
+
+        low, high = extent.min(axis=0) - max(lifts) * UP, extent.max(axis=0)
+        if found := self._by_tiles(self._tiles_in(low, high, stands_in)):
+            return found
+        spots = self._spots(low, high)
+        return self._by_spots(spots.take(stands_in(spots.points.T)))
+
+    def _on_floor(self, corners: Array, family: Family) -> Finding | None:
+        """None for a prop: a mesh that nobody stands on, and that is too small or steep to."""
+        faces, rules = Faces.loose(corners), self._rules
+        if not len(floors := tiles.floors_of(faces, rules)):
+            return None
+        near, tracer = _ON * rules.meter, BatchTracer(faces.take(floors), rules)
+        low, high = corners.min(axis=(0, 1)) - near, corners.max(axis=(0, 1)) + near
+
+        def stands_on(feet: Array) -> Array:
+            point, _, _ = tracer.above((feet - near * UP).T, 0, 2 * near)
+            return np.bincount(point, minlength=len(feet)) > 0
+
+        found = self._by_tiles(self._tiles_in(low, high, stands_on))
+        found = found or self._by_spots(self._spots(low, high, family))
+        facing_up = faces.normals[2, floors] > 0
+        area = max(faces.areas[floors][side].sum() for side in (facing_up, ~facing_up))
+        is_floor = area >= math.pi * rules.player_radius**2
+        return found if found and (is_floor or found.hops is not None) else None
+
+    def _touch(self, prop: Prop) -> Finding:
+        rules, reach = self._rules, self._reach
+        low, high = prop.stand_box(rules)
+        if (tracer := self._tracer(low, high)) is None:
+            return Finding()
+
+        def can_touch(feet: Array) -> Array:
+            return prop.touched_from(feet, rules, tracer.between)
+
+        near = self._tiles_in(low, high, lambda feet: np.ones(len(feet), bool))
+        reached = near[reach.hops[near] >= 0]
+        reached = reached[np.argsort(reach.hops[reached], kind="stable")]
+        for first in range(0, len(reached), _PLAYERS_AT_ONCE):
+            some = reached[first : first + _PLAYERS_AT_ONCE]
+            if found := self._by_tiles(some[can_touch(reach.points[some])]):
+                return found
+        spots = self._spots(low, high)
+        return self._by_spots(spots.take(can_touch(spots.points.T))) or Finding()
+
+    def _on_its_floor(self, point: Array) -> Array:
+        """A point that is sunk a little into a floor, lifted onto it."""
+        if (tile := self._reach.tile_at(point, self._rules)) is None:
+            return point
+        normal = self._reach.normals[tile]
+        depth = float((self._reach.points[tile] - point) @ normal / normal[2])
+        return point + UP * depth if 0 < depth <= self._rules.step_height else point
+
+    def _tiles_in(self, low: Array, high: Array, test: FeetTest) -> Array:
+        points = self._reach.points
+        near = np.flatnonzero(((points >= low) & (points <= high)).all(axis=1))
+        chosen: Array = near[test(points[near])] if len(near) else near
+        return chosen
+
+    def _by_tiles(self, which: Array) -> Finding | None:
+        if not len(which):
+            return None
+        hops = self._reach.hops[which]
+        best = int(which[np.where(hops < 0, np.inf, hops).argmin()])
+        return Finding(self._reach.hops_at(best), best, on_floor=True)
+
+    def _by_spots(self, spots: Tiles) -> Finding | None:
+        """Try one more hop, from the reached tiles to any of these spots."""
+        if not len(spots):
+            return None
+        reach, rules = self._reach, self._rules
+        low, high = spots.points.min(axis=1), spots.points.max(axis=1)
+        drop = (reach.points[:, 2] + reach.hand_height - low[2]).clip(0)
+        longest = np.minimum(fall_time(rules.speed, drop, rules.gravity), rules.max_time)
+        gap = np.maximum(low - reach.points, reach.points - high)[:, :2].clip(0)
+        near = np.flatnonzero((reach.hops >= 0) & (np.hypot(*gap.T) <= rules.speed * longest))
+        points = np.vstack([reach.points[near], low, high])
+        tracer = self._tracer(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
+        assert tracer is not None
+        sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
+        search = Search(tracer, Tiles.joined([sources, spots]), reach.tile_size, reach.hand_height)
+        source = search.first_beyond(np.append(reach.hops[near], np.full(len(spots), -1)))
+        if source is None:
+            return Finding(on_floor=True)
+        return Finding(int(reach.hops[near[source]]) + 1, int(near[source]), on_floor=True)
+
+    def _spots(self, low: Array, high: Array, on: Family | None = None) -> Tiles:
+        """Places to stand in a box, and in the region, more finely than the tiles."""
+        level = self._obstacles.bounds() or (low, high)
+        pad = _ON * self._rules.meter
+        low, high = np.maximum(low, level[0]) - pad, np.minimum(high, level[1]) + pad
+        if (low >= high).any() or (tracer := self._tracer(low, high)) is None:
+            return NO_TILES
+        floors, own = tiles.floors_of(tracer.faces, self._rules), np.empty(0, np.intp)
+        if on is not None:
+            own = self._obstacles.rows_of(on.members)
+            floors = floors[np.isin(tracer.faces.owners[floors], own)]
+        size = max(
+            _SPOT_SPACING * self._rules.meter, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS)
+        )
+        spots = run(tiles.find(tracer, floors, size, Region.between(low, high), NO_TILES))
+        keep = (
+            np.ones(len(spots), bool)
+            if self._region is None
+            else self._region.contains(spots.points)
+        )
+        inside = tiles.enclosures(tracer, spots, self._obstacles)
+        keep[inside[np.isin(inside[:, 1], own), 0]] = False  # The inside of its own bottom.
+        return spots.take(keep)
+
+    def _tracer(self, low: Array, high: Array) -> BatchTracer | None:
+        """For the bodies that stand in a box, and all above them. None if nothing is there."""
+        pad = self._rules.player_radius + _ON * self._rules.meter
+        faces = self._obstacles.faces_in(low - pad, np.append(high[:2] + pad, np.inf))
+        return BatchTracer(faces, self._rules) if len(faces) else None
+
+    def _inside(self, surface: BatchTracer) -> FeetTest:
+        """A line up from inside a closed mesh leaves it more often than it enters."""
+
+        def contains(points: Array) -> Array:
+            point, face, _ = surface.above(points.T, 0, 1e9)
+            faces = surface.faces.take(face)
+            crossed = np.isfinite(hit_times(faces.planes(0), points[point].T, UP[:, None], 0, 0))
+            inside: Array = (
+                np.bincount(point, crossed * np.sign(faces.normals[2]), len(points)) != 0
+            )
+            return inside
+
+        return contains
+
+
+def _empty_volume(obj: Object, matrix: Array) -> tuple[Array, FeetTest | None]:
+    """The triangles of a cube or sphere Empty's box, and its test. None if it has no size."""
+    rows = matrix[:3] * (*[obj.empty_display_size] * 3, 1)
+    if np.linalg.matrix_rank(rows[:, :3]) < 3:
+        return np.empty((0, 3, 3)), None
+    inverse, norm = np.linalg.inv(rows[:, :3]), 2 if obj.empty_display_type == "SPHERE" else np.inf
+
+    def contains(points: Array) -> Array:
+        inside: Array = np.linalg.norm((points - rows[:, 3]) @ inverse.T, norm, axis=1) <= 1
+        return inside
+
+    return next(placed_box(-np.ones(3), np.ones(3)).mapped(rows).corners()), contains
+
+
+def _is_closed(family: Family) -> bool:
+    meshes = (placed.mesh for placed in family.meshes)
+    return not any(
+        len(topology.open_edges(topology.welded(m.points)[m.triangles])[0]) for m in meshes
+    )

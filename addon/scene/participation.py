@@ -1,0 +1,171 @@
+"""The one rule for which objects count, for shadows, arcs and maps alike.
+
+An object takes part if its view layer shows it, and it is neither a guide nor a Boolean cutter.
+What one viewport hides, as Local View does, makes no difference. That is why `visible_get` is not
+the rule: it answers for whichever viewport the caller happens to be in.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import bpy
+import numpy as np
+from bpy.types import BooleanModifier, LayerCollection, NodesModifier, NodeTree, Object
+
+from ..core.errors import ShadowReachError
+from . import bulk
+from .evaluated_scene import EvaluatedScene, ids_of
+from .write.objects import is_guide
+
+_SEE_THROUGH = {"WIRE", "BOUNDS"}
+_SEE_THROUGH_NUMBERS = [
+    Object.bl_rna.properties["display_type"].enum_items[name].value  # type: ignore[attr-defined]
+    for name in _SEE_THROUGH
+]
+
+
+class Participation:
+    """The rule, applied to one state of a scene. Make a new one after any edit."""
+
+    def __init__(self, scene: EvaluatedScene) -> None:
+        self._scene = scene
+
+    def takes_part(self, obj: Object) -> bool:
+        """For an object that the depsgraph lists, and so is not hidden by a switch of its own."""
+        return obj.session_uid not in self.left_out and not rides_on_guide(obj)
+
+    def is_shown(self, obj: Object) -> bool:
+        """For any object of the scene."""
+        if obj.hide_viewport or obj.session_uid in self._in_hidden_collections:
+            return False
+        return not self.is_hidden_by_eye(obj)
+
+    def is_hidden_by_eye(self, obj: Object) -> bool:
+        return obj.hide_get(view_layer=self._scene.layer)
+
+    def is_rendered(self, obj: Object) -> bool:
+        return not obj.hide_render and obj.session_uid not in self._in_unrendered_collections
+
+    def casts(self, owner: Object, source: Object) -> bool:
+        """Whether a render shows the shadow of `source`: the owner, or an object it instances."""
+        # Only a collection's instances heed the render switch of the objects that they show.
+        shown = not (source.hide_render and owner.instance_type == "COLLECTION")
+        return shown and self.is_rendered(owner) and owner.visible_shadow and source.visible_shadow
+
+    def instance_takes_part(self, owner: Object, source: Object) -> bool:
+        return owner.instance_type != "COLLECTION" or source.session_uid not in self.cutters
+
+    @property
+    def state(self) -> object:
+        """Equal for two states of a scene in which the rule gives the same."""
+        return self.left_out, self._in_unrendered_collections
+
+    @cached_property
+    def left_out(self) -> frozenset[int]:
+        """The ids of objects that the depsgraph may list although they do not count."""
+        left_out = self._in_hidden_collections | self.cutters
+        if self._scene.depsgraph.mode == "VIEWPORT":
+            return left_out
+        objects = self._scene.original.objects
+        return left_out | {obj.session_uid for obj in objects if not self.is_shown(obj)}
+
+    @cached_property
+    def cutters(self) -> frozenset[int]:
+        """The operands of Booleans that are drawn as wire or bounds, or are off in renders."""
+        objects = bpy.data.objects
+        helper = bulk.read(objects, "hide_render", np.bool_)
+        helper |= np.isin(bulk.read(objects, "display_type", np.int32), _SEE_THROUGH_NUMBERS)
+        if self._in_unrendered_collections:
+            helper |= np.isin(ids_of(objects), list(self._in_unrendered_collections))
+        listed = objects.values() if helper.any() else []
+        helpers = {obj for n in np.flatnonzero(helper) if (obj := listed[n]) and not is_guide(obj)}
+        return frozenset(obj.session_uid for obj in _operands(helpers)) if helpers else frozenset()
+
+    @cached_property
+    def _in_hidden_collections(self) -> frozenset[int]:
+        return self._only_in(lambda branch: branch.hide_viewport or branch.collection.hide_viewport)
+
+    @cached_property
+    def _in_unrendered_collections(self) -> frozenset[int]:
+        return self._only_in(lambda branch: branch.collection.hide_render)
+
+    def _only_in(self, is_off: Callable[[LayerCollection], bool]) -> frozenset[int]:
+        """The objects whose every collection is excluded, or off, or inside one that is off."""
+        branches = list(_walk(self._scene.layer.layer_collection, is_off, False))
+        if not (off := [ids_of(branch.collection.objects) for branch, on in branches if not on]):
+            return frozenset()
+        on = [ids_of(branch.collection.objects) for branch, on in branches if on]
+        return frozenset(np.setdiff1d(np.concatenate(off), np.concatenate([[0], *on])).tolist())
+
+    def missing_geometry(self) -> ShadowReachError | None:
+        """The refusal for a scene that shows a placeholder for geometry from a library."""
+        for block in missing_blocks():
+            shown = (obj for obj in self._scene.original.objects if self.is_shown(obj))
+            branches = _walk(
+                self._scene.layer.layer_collection, lambda branch: branch.hide_viewport, False
+            )
+            if any(on and branch.collection == block for branch, on in branches) or any(
+                block in (obj, obj.data, obj.instance_collection) for obj in shown
+            ):
+                return ShadowReachError(
+                    '"{name}" is missing from the library "{path}", so its geometry cannot be '
+                    "read. Relocate the library, or hide what uses it.",
+                    name=block.name,
+                    path=block.library.filepath if block.library else "",
+                )
+        return None
+
+
+def rides_on_guide(obj: Object) -> bool:
+    """A guide's children count as part of it. Blender would not report their moves to us."""
+    return is_guide(obj) or (obj.parent is not None and rides_on_guide(obj.parent))
+
+
+def may_change_cutters(obj: Object) -> bool:
+    """Whether an edit to this object may have made a cutter, of it or of another."""
+    helper = obj.hide_render or obj.display_type in _SEE_THROUGH
+    return not is_guide(obj) and (
+        helper or any(m.type in {"BOOLEAN", "NODES"} for m in obj.modifiers)
+    )
+
+
+def missing_blocks() -> list[bpy.types.ID]:
+    """The objects, geometry and collections that a library should have held, and does not."""
+    data = bpy.data
+    lists = (data.objects, data.collections, data.meshes, data.curves) if data.libraries else ()
+    return [block for blocks in lists for block in blocks if block.is_missing]
+
+
+def _walk(
+    branch: LayerCollection, is_off: Callable[[LayerCollection], bool], above: bool
+) -> Iterator[tuple[LayerCollection, bool]]:
+    """Each collection, and whether it is on. Excluding one need not exclude those inside it."""
+    off = above or is_off(branch)
+    yield branch, not (off or branch.exclude)
+    for child in branch.children:
+        yield from _walk(child, is_off, off)
+
+
+def _operands(candidates: set[Object]) -> set[Object]:
+    """Those of the candidates that a Boolean modifier, or a node group with a Boolean, uses."""
+    used: set[bpy.types.ID | None] = set()
+    by_nodes: set[Object | NodeTree] = set()
+    for obj in bpy.data.objects:
+        for modifier in obj.modifiers:
+            if isinstance(modifier, BooleanModifier):
+                whole = modifier.operand_type == "COLLECTION" and modifier.collection
+                used.update(set(whole.all_objects) - {obj} if whole else [modifier.object])
+            elif isinstance(modifier, NodesModifier) and modifier.node_group:
+                trees = _with_subgroups(modifier.node_group)
+                if any(node.type == "MESH_BOOLEAN" for tree in trees for node in tree.nodes):
+                    by_nodes |= {obj, *trees}
+    if by_nodes:
+        for tool, users in bpy.data.user_map(subset=list(candidates)).items():
+            if any(getattr(user, "parent", None) != tool for user in by_nodes.intersection(users)):
+                used.add(tool)
+    return {obj for obj in candidates if obj in used}
+
+
+def _with_subgroups(tree: NodeTree) -> set[NodeTree]:
+    inner = filter(None, (getattr(node, "node_tree", None) for node in tree.nodes))
+    return {tree}.union(*map(_with_subgroups, inner))
