@@ -161,7 +161,10 @@ class Fuzz:
         bpy.data.objects["Cube Shadow"].shadow_reach.shadow.margin = self.random.random()
 
     def scrub(self):
-        bpy.context.scene.frame_set(self.random.randint(1, 20))
+        # All scenes alike: `visible_get` has one answer for an object whose visibility is keyed.
+        frame = self.random.randint(1, 20)
+        for scene in sorted(bpy.data.scenes, key=lambda scene: scene == bpy.context.scene):
+            scene.frame_set(frame)
 
     def undo(self):
         bpy.ops.ed.undo_push()
@@ -298,5 +301,7 @@ def test_random_edits_leave_every_guide_fresh(seed, tmp_path):
             elif (expected := expected_span(guide.shadow_reach.shadow)) is None:
                 assert (bool(guide.shadow_reach.problem), guide.scale.length) == (True, 0), story
             else:
-                tolerance = 1e-3 + 1e-4 * np.ptp(expected)  # A sun that is setting magnifies all.
+                tolerance = 1e-3 + 1e-4 * float(
+                    np.ptp(expected)
+                )  # A sun that is setting magnifies all.
                 assert guide_span(now(guide)) == near(expected, tolerance), story

@@ -237,6 +237,33 @@ def test_export_leaves_the_window_as_it_was(ui, folder):
         assert ui.get(state) == ["Scene", 1, 2]
 
 
+def test_local_view_changes_no_answer(ui):
+    ui.run("""
+        slab = stage.block("Ground", (-50, -50, -1), (50, 50, -0.5), (1, 1, 1))
+        wall = stage.block("Far Wall", (-9, 43, -1), (9, 44, 9), (1, 1, 1))
+        hand = stage.add("Far Hand", None, (0, 40, 1.5))
+        select("Far Hand")
+    """)
+    ui.enter_viewport()
+    ui.send("key", "KP_Divide")
+    assert ui.get("bool(area.spaces.active.local_view)")
+    ui.run("""
+        with bpy.context.temp_override(window=window, area=area, region=region):
+            result = api.trace_arc(hand).hit_object.name, api.measure_shadow(wall).size.z
+        assert result == ("Far Wall", 0.5), result
+    """)
+    ui.send("key", "KP_Divide")
+
+
+@pytest.mark.parametrize("content", [None, b"BLENDER-v403", b"version https://git-lfs.github.com"])
+def test_the_program_refuses_a_file_that_it_did_not_load(content, folder):
+    (path := folder / "broken.blend").unlink(missing_ok=True)
+    if content:
+        path.write_bytes(content)
+    done = background(BLENDER, folder, "-b", path, "-c", "shadow_reach", "check")
+    assert (done.returncode, "broken.blend" in done.stderr) == (2, True), done.stdout + done.stderr
+
+
 OPEN_ALL = """
 widgets = inner("ui.panels.widgets")
 def opened(layout, owner, title):

@@ -79,7 +79,7 @@ class Silhouette:
                 lit |= highest + offset[2] > noise
                 sunk = lowest + offset[2] < -noise
                 dark |= sunk
-                xy = _cut(cloud, -float(offset[2]) - noise, placed) if sunk else _flatten(cloud)
+                xy = _cut(cloud, -float(offset[2]), noise, placed) if sunk else _flatten(cloud)
                 if xy.size:
                     self._clouds.append((xy, offset[:2]))
         falling = ground.axes[2] @ light < 0
@@ -118,13 +118,15 @@ def _flatten(cloud: Array) -> Array:
     return cloud[:, :2].transpose(1, 0, 2).reshape(2, -1)
 
 
-def _cut(cloud: Array, level: float, placed: PlacedMesh) -> Array:
-    """The points at or above the level, and those where edges cross it."""
-    above = cloud[:, 2] >= level
+def _cut(cloud: Array, level: float, noise: float, placed: PlacedMesh) -> Array:
+    """The points at or above the level, give or take noise, and those where edges cross it."""
+    above = cloud[:, 2] >= level - noise
     first, second = placed.mesh.edges.T
     instance, edge = np.nonzero(above.take(first, axis=1) != above.take(second, axis=1))
     start, end = cloud[instance, :, first[edge]].T, cloud[instance, :, second[edge]].T
-    crossings = start[:2] + (end[:2] - start[:2]) * ((level - start[2]) / (end[2] - start[2]))
+    crossings = start[:2] + (end[:2] - start[:2]) * ((level - start[2]) / (end[2] - start[2])).clip(
+        0, 1
+    )
     return np.hstack([_flatten(cloud).take(np.flatnonzero(above), axis=1), crossings])
 
 
