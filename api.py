@@ -27,15 +27,17 @@ from .addon.guides.reach import marks, routes
 from .addon.guides.reach.compute import Reach
 from .addon.guides.reach.kind import REACH
 from .addon.guides.refresh import refresh as plan_refresh
-from .addon.guides.results import Arc, Contact, MarkResult, Shadow
+from .addon.guides.results import Arc, CastShadow, Contact, MarkResult, Shadow
 from .addon.guides.shadow import compute as shadow
 from .addon.guides.shadow import contacts, sweep
 from .addon.guides.shadow import guide as shadow_guide
+from .addon.guides.shadow.advice import Advice
 from .addon.scene import roles
 from .addon.scene.evaluated_scene import EvaluatedScene
 
 __all__ = [
     "Arc",
+    "CastShadow",
     "Contact",
     "MarkResult",
     "Reach",
@@ -48,6 +50,7 @@ __all__ = [
     "add_swept_bounds",
     "add_teleport_arc",
     "bake",
+    "cast_shadow",
     "export_guides",
     "find_contacts",
     "is_outdated",
@@ -84,7 +87,16 @@ def measure_shadow(
     **settings: object,
 ) -> Shadow:
     """The shadow of the casters and their visible descendants. Changes nothing."""
-    return shadow.measure(*shadow.Setup.from_arguments(casters, sun, settings)).result()
+    fit = shadow.Fit(*shadow.Setup.from_arguments(casters, sun, settings))
+    return fit.result(Advice(fit).warnings)
+
+
+@_entry
+def cast_shadow(
+    casters: Object | Iterable[Object], sun: Object | None = None, **settings: object
+) -> CastShadow:
+    """The shadow itself, concave and with holes, as triangles. Changes nothing."""
+    return shadow.Fit(*shadow.Setup.from_arguments(casters, sun, settings)).cast_result()
 
 
 @_entry
@@ -95,7 +107,9 @@ def add_shadow_bounds(
 ) -> Object:
     """Add one guide around that shadow."""
     setup, scene = shadow.Setup.from_arguments(casters, sun, settings)
-    return _evaluated(shadow_guide.add(setup, scene, shadow.measure(setup, scene)))
+    return _evaluated(
+        shadow_guide.add(setup, scene, shadow_guide.Shape.of(shadow.Fit(setup, scene)))
+    )
 
 
 @_entry
@@ -140,9 +154,12 @@ def find_contacts(
     frame_start: int | None = None,
     frame_end: int | None = None,
     exact: bool = False,
+    *,
+    substeps: int = 1,
 ) -> list[Contact]:
     """The runs of frames on which the guide, or the true shadow, touches each obstacle."""
-    return run(contacts.find(bounds, obstacles, frame_start, frame_end, exact)).contacts(exact)
+    job = contacts.find(bounds, obstacles, frame_start, frame_end, exact=exact, substeps=substeps)
+    return run(job).contacts(exact)
 
 
 @_entry

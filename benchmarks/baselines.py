@@ -3,7 +3,9 @@
 import math
 from typing import Any
 
+import numpy as np
 from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 from mathutils.geometry import convex_hull_2d
 
 from .harness import context
@@ -38,6 +40,48 @@ def extent(points: list[tuple[float, float]]) -> tuple[float, float]:
 
 def hull(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return [points[index] for index in convex_hull_2d(points)]
+
+
+def hull_of_instances(sun: Any) -> list[tuple[float, float]]:
+    """Each instance is thrown in numpy and given a hull of its own."""
+    light, corners = -np.array(sun.matrix_world.col[2].xyz), []
+    for item in context.evaluated_depsgraph_get().object_instances:
+        if item.is_instance:
+            points = np.empty((len(item.object.data.vertices), 3), np.float32)
+            item.object.data.vertices.foreach_get("co", points.ravel())
+            matrix = np.array(item.matrix_world)
+            world = points @ matrix[:3, :3].T + matrix[:3, 3]
+            lit = world[world[:, 2] >= 0]
+            corners += hull((lit - lit[:, 2:] / light[2] * light)[:, :2].tolist())
+    return hull(corners)
+
+
+def tree_of(objects: list[Any]) -> BVHTree:
+    points: list[Vector] = []
+    faces = []
+    for obj in objects:
+        evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
+        faces += [[len(points) + n for n in face.vertices] for face in evaluated.data.polygons]
+        points += [evaluated.matrix_world @ vertex.co for vertex in evaluated.data.vertices]
+    return BVHTree.FromPolygons(points, faces)  # type: ignore[arg-type]
+
+
+def shadow_by_rays(caster: Any, level: BVHTree, sun: Any) -> list[Vector]:
+    """Where the rays of a 5 mm grid land, of those that meet the caster first."""
+    tree, axes = tree_of([caster]), np.array(sun.matrix_world.to_3x3())
+    evaluated = caster.evaluated_get(context.evaluated_depsgraph_get())
+    seen = (
+        np.array([evaluated.matrix_world @ Vector(corner) for corner in evaluated.bound_box]) @ axes
+    )
+    u, v = np.meshgrid(*(np.arange(seen[:, n].min(), seen[:, n].max(), 0.005) for n in (0, 1)))
+    starts = np.column_stack([u.ravel(), v.ravel(), np.full(u.size, seen[0, 2] + 100)]) @ axes.T
+    light, landed = Vector(-axes[:, 2]), []
+    for start in starts.tolist():
+        if (distance := tree.ray_cast(start, light)[3]) is not None:
+            place, _, _, farther = level.ray_cast(start, light)
+            if place is not None and farther is not None and farther > distance:
+                landed.append(place)
+    return landed
 
 
 def instance_matrices() -> list[Any]:

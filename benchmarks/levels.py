@@ -8,11 +8,12 @@ import numpy as np
 from samples import public_scenes, shapes, stage
 
 DUNGEON_FLOOR = (16.83, 0.97, 10.0)
+TOWN_ROAD = (-20.0, -15.8, 5.182)
 
 
-def blob() -> Any:
-    """A lumpy ball of a million vertices, which a Wave modifier deforms."""
-    u, v = np.meshgrid(np.linspace(0, 2 * np.pi, 1000), np.linspace(0.01, np.pi - 0.01, 1000))
+def blob(side: int = 1000) -> Any:
+    """A lumpy ball of side x side vertices, which a Wave modifier deforms."""
+    u, v = np.meshgrid(np.linspace(0, 2 * np.pi, side), np.linspace(0.01, np.pi - 0.01, side))
     radius = 1 + 0.05 * np.sin(7 * u) * np.sin(9 * v)
     unit = np.dstack([np.cos(u) * np.sin(v), np.sin(u) * np.sin(v), np.cos(v)])
     obj = shapes.sheet("Blob", unit * radius[:, :, None])

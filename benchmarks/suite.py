@@ -7,13 +7,16 @@ import bpy
 
 from samples import stage
 
-from . import arcs, drag, reach, shadows
+from . import arcs, drag, reach, shadows, true_shadows
 
 CASES = {
     case.__name__: case
     for case in (
         shadows.dense_mesh,
         shadows.instances,
+        true_shadows.copies,
+        true_shadows.town,
+        true_shadows.heavy_caster,
         arcs.crowd,
         drag.window_drag,
         arcs.terrain,

@@ -31,6 +31,21 @@ def test_arc(cli):
     assert (status, values["status"], values["normal"]) == (0, "NO_HIT", None)
 
 
+def test_a_sun_and_a_hand_for_a_file_that_has_none(cli, tmp_path):
+    bpy.ops.wm.obj_export(filepath=str(path := tmp_path / "bare.obj"))
+    _, values, _ = cli(
+        "shadow", "--casters", "Cube", "--sun-aim", -1, 0, -2, "--land-on", "SCENE", file=path
+    )
+    assert (*values["center"], *values["size"], values["shadow_area"]) == near(
+        (-0.5, 0, 0, 3, 2, 0.5, 6), 1e-3
+    )
+    assert values["receivers"][0]["object"] == "Floor"
+    _, values, _ = cli(
+        "arc", "--hand-at", 17, -1, 1.5, "--hand-aim", -3, 0, 0, "--gravity", 9.8, file=path
+    )
+    assert values["end"] == near((17 - 5.5328, -1, 0))
+
+
 def test_contacts_with_an_odd_name(cli):
     status, values, _ = cli(
         "contacts", "--casters", "Cube", "--obstacles", ODD_NAME, "--frame-end", 11
@@ -87,6 +102,10 @@ def test_check_fails_on_a_guide_with_no_answer(cli, tmp_path):
         ("shadow --casters Cube --ground-height 5", "under the ground"),
         ("shadow --casters Cube --margn 1", 'Did you mean "--margin"'),
         ("shadow", "required"),
+        ("shadow --casters Cube --sun-aim 0 0 0", "no direction"),
+        ("arc --hand-at 0 0 1", "go together"),
+        ("arc --controller Hand --hand-aim 0 0 1", "go together"),
+        ("arc --hand-at 0 nan 1 --hand-aim 1 0 0", "not a point"),
         ("shadwo", 'Did you mean "shadow"'),
         ("arc --controller Hand --speed fast", "--speed"),
         ("arc --controller Hand --ignore Nothing", "no collection"),

@@ -7,13 +7,19 @@ from scenes import (
     animate,
     api,
     box,
+    collection,
     corners,
     cube,
+    floor,
     link,
     load,
+    mesh,
     select,
+    slab,
     snapshot,
     sun,
+    update,
+    wall,
     world_triangles,
 )
 
@@ -93,9 +99,8 @@ def test_shapely_agrees(model, fit):
     roots[0].delta_location.z = -0.2 * size
     rng, posts = np.random.default_rng(1), []
     for x, y, turn in rng.uniform(-1, 1, (25, 3)):
-        posts.append(
-            box((0, 0, -1), (0.3 * size, 0.03 * size, 1), location=(x * size, y * size, 0))
-        )
+        posts.append(slab(0, 0.3 * size, 0, 0.03 * size))  # Painted on the ground.
+        posts[-1].location = (x * size, y * size, 0)
         posts[-1].rotation_euler.z = 3 * turn
     feet = [
         shapely.multipoints(world_triangles([p])[:, :, :2].reshape(-1, 2)).convex_hull
@@ -115,6 +120,89 @@ def test_shapely_agrees(model, fit):
     for exact, pairs in expected.items():
         found = runs(guide, posts, 1, 24, exact=exact)
         assert {(name, f) for name, first, last in found for f in range(first, last + 1)} == pairs
+
+
+def touched(obstacles, land_on, **settings):
+    """The names of those that the usual cube's true shadow lands on."""
+    caster = bpy.data.objects.get("Cube") or cube()
+    guide = api.add_shadow_bounds(caster, sun(), land_on=land_on, **settings)
+    return [name for name, *_ in runs(guide, obstacles, 1, 1, exact=True)]
+
+
+@pytest.mark.parametrize("land_on", ["PLANE", "SCENE"])
+@pytest.mark.parametrize("thickness", [0, 0.5, 4])
+def test_exact_goes_by_the_obstacles_own_triangles(land_on, thickness):
+    floor()
+    car, awning = box((1.5, 0, 0.3), (4, 3, 1.5), "Car"), box((1, -3, 2.5), (4, 3, 2.6), "Awning")
+    ring = [(x, y, z) for x, y in ((-5, -5), (5, -5), (5, 5), (-5, 5)) for z in (0, 1)]
+    yard = mesh("Yard", ring, [(n, n + 1, (n + 3) % 8, (n + 2) % 8) for n in range(0, 8, 2)])
+    bend = mesh(
+        "Bend",
+        [(-2, 1.5, 0), (3.5, 1.5, 0), (3.5, -4, 0), (-2, 1.5, 1), (3.5, 1.5, 1), (3.5, -4, 1)],
+        [(0, 1, 4, 3), (1, 2, 5, 4)],
+    )
+    buried = box((1.5, -1, -2), (2.5, 0, -0.1), "Buried")
+    assert touched([car, awning, yard, bend, buried], land_on, thickness=thickness) == ["Car"]
+
+
+def test_a_wall_keeps_the_shadow_off_the_car():
+    floor(), (barrier := wall(1.5))
+    car = box((2, 0, 0), (4, 3, 1), "Car")
+    assert (touched([car], "SCENE"), touched([car], "PLANE")) == ([], ["Car"])
+    assert touched([car, barrier], "SCENE") == ["Wall"]
+    assert touched([car, barrier], "SCENE", ignore=collection("Clear", car, barrier)) == [
+        "Car",
+        "Wall",
+    ]
+
+
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("how", ["api", "operator"])
+def test_cars_listed_with_their_parent_which_holds_the_caster(how, exact):
+    guide, street = there_and_back(), link("Street")
+    cars = [box((5.5, 0, 0), (6.5, 3, 1), "Near"), box((50, 0, 0), (51, 3, 1), "Far")]
+    for obj in (*cars, caster := bpy.data.objects["Cube"]):
+        obj.parent = street
+    if how == "api":
+        found = runs(guide, [street, caster, *cars], 0, 10, exact=exact)
+    else:
+        select(street, caster, *cars, guide)
+        bpy.ops.shadow_reach.find_contacts(frame_start=0, frame_end=10, exact=exact)
+        found = [
+            (r.obstacle.name, r.first_frame, r.last_frame)
+            for r in guide.shadow_reach.shadow.contacts
+        ]
+    assert found == [("Near", 3, 7)]
+    assert runs(guide, street, 0, 10, exact=exact)[0][1:] == (3, 10 - 3 * exact)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_substeps_catch_a_fast_car(exact):
+    guide = api.add_shadow_bounds(cube(), sun())
+    animate(car := box((1.5, 0, 0), (2.5, 1, 1), "Car"), "location", {1: -13, 4: 17}, 1)
+    assert runs(guide, car, 1, 4, exact=exact) == []
+    assert runs(guide, car, 1, 4, exact=exact, substeps=8) == [("Car", 2, 2)]
+    with pytest.raises(Refusal, match="substeps cannot be 0"):
+        runs(guide, car, substeps=0)
+
+
+def test_obstacles_are_remembered_and_the_guide_shows_a_touch():
+    guide, scene = there_and_back(thickness=0.2), bpy.context.scene
+    car, raised = box((5.5, 0, 0), (6.5, 3, 1), "Car"), box((11.2, 0, 0.3), (14, 3, 1), "Raised")
+    select(car, raised, guide)
+    bpy.ops.shadow_reach.find_contacts(frame_start=0, frame_end=10)
+    stored = guide.shadow_reach.shadow
+    assert (stored.contact_frames, stored.rejected_frames, stored.missed_frames) == (5, 0, 2)
+    for frame, touching in ((2, False), (3, True), (8, False)):
+        scene.frame_set(frame)
+        assert stored.touching == touching
+    car.location.x = 2
+    update()
+    assert (stored.touching, api.is_outdated(guide)) == (True, True)
+    select(guide)
+    bpy.ops.shadow_reach.find_contacts(frame_start=0, frame_end=10)
+    assert [(run.first_frame, run.last_frame) for run in stored.contacts] == [(5, 9)]
+    assert (api.is_outdated(guide), guide.shadow_reach.warning) == (False, "")
 
 
 def test_obstacles_need_geometry():

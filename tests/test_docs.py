@@ -41,9 +41,9 @@ def samples(tmp_path_factory):
 @pytest.mark.parametrize(
     ("sample", "expected"),
     [
-        # The head's shadow leads the figure by 0.12 + 0.9 * 1.78 m, at 0.06 m a frame, and the red
-        # car starts at 2.8 m.
-        ("street", ["shadow touches Red Car on frames: 19-", "White Car on frames: none"]),
+        # The light that meets the red car's far corner (3.8, 2.9) passes the chest's corner
+        # (0.11, -0.2) when the figure is at 3.8 - 3.1 / 2 - 0.11 m, and it walks 0.06 m a frame.
+        ("street", ["shadow touches Red Car on frames: 37-", "White Car on frames: none"]),
         ("vr_room", ["To Stairs: VALID", "To Ramp: VALID", "To Wall: TOO_STEEP"]),
         # The shaft is 5 m by 5 m.
         ("reach_level", ["MUST_NOT_REACH FAILED", "Crates", "Trap: 25 square meters"]),

@@ -12,7 +12,16 @@ PINNED = ROOT / "tests/files/public_surface.txt"
 
 def signature(function):
     parameters = inspect.signature(function).parameters.values()
-    return ", ".join(str(each.replace(annotation=each.empty)) for each in parameters)
+    listed = (each for each in parameters if each.kind != each.KEYWORD_ONLY)
+    return ", ".join(str(each.replace(annotation=each.empty)) for each in listed)
+
+
+def keywords(function):
+    """These have lines of their own, so that a new one changes no line."""
+    parameters = inspect.signature(function).parameters.values()
+    return [
+        f"{each.name}={each.default!r}" for each in parameters if each.kind == each.KEYWORD_ONLY
+    ]
 
 
 def api_lines():
@@ -20,6 +29,7 @@ def api_lines():
         item = getattr(api, name)
         if not inspect.isclass(item):
             yield f"api {name}({signature(item)})"
+            yield from (f"api {name} keyword {each}" for each in keywords(item))
         elif issubclass(item, Exception):
             yield f"api {name}"
         elif not dataclasses.is_dataclass(item):
@@ -82,7 +92,7 @@ def command_lines(folder):
     bpy.context.scene.frame_end = 2
     reopen(level := folder / "level.blend")
     for words in (
-        "shadow --casters Cube",
+        "shadow --casters Cube --land-on SCENE",
         "arc --controller Hand",
         "contacts --obstacles Car",
         "bake",

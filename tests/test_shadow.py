@@ -19,6 +19,7 @@ from scenes import (
     direction,
     grid,
     guide_span,
+    inner,
     instance_of,
     link,
     mesh,
@@ -331,6 +332,18 @@ def test_every_projected_vertex_is_inside_and_the_box_is_tight(points, down, hea
     if fit == "TIGHTEST":
         area = (shadow.size.x - 2) * (shadow.size.y - 2)
         assert area == pytest.approx(shapely.oriented_envelope(hull).area, abs=0.05)
+
+
+def test_points_in_a_line_lose_no_corner():
+    polygon, rng = inner("core.geometry.polygon"), np.random.default_rng(0)
+    for trial in range(1000):
+        points = rng.integers(0, 4 + trial % 9, (rng.integers(3, 200), 2)) * rng.uniform(0.1, 5, 2)
+        points = points @ polygon.rotation(trial % 2 * trial) + rng.normal(
+            0, trial % 3 * 1e-7, points.shape
+        )
+        assert polygon.area(polygon.hull(points.T)) == near(
+            shapely.MultiPoint(points).convex_hull.area
+        )
 
 
 def test_outline_of_a_dense_mesh():

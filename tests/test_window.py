@@ -9,7 +9,7 @@ import shutil
 
 import bpy
 import pytest
-from scenes import ROOT, near
+from scenes import ROOT, near, public_file
 
 from tools import extension
 from tools.window import Window, background, prepare
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(
     reason="needs BLENDER set to the Blender program, and Xvfb, xdotool and xwd",
 )
 
-GREEN = (65, 230, 108)
+GREEN, RED = (65, 230, 108), (255, 38, 26)
 SCENE = """
 from samples import stage
 from bl_ext.user_default.shadow_reach import api
@@ -235,6 +235,61 @@ def test_export_leaves_the_window_as_it_was(ui, folder):
         assert (folder / f"a.{ending}").stat().st_size > 1000
         state = "window.scene.name, len(bpy.data.scenes), len(bpy.context.selected_objects)"
         assert ui.get(state) == ["Scene", 1, 2]
+
+
+def test_the_first_minute_in_the_town(ui, folder):
+    town = public_file("levels/town/town_model.gltf")
+    truck = public_file("models/kenney_racing/vehicle-truck-red.glb")
+    for path in (town, truck):
+        shutil.copytree(path.parent, folder / path.parent.name, dirs_exist_ok=True)
+    ui.run(f"""
+        from mathutils import Euler
+        from samples import figure
+        bpy.data.batch_remove(list(bpy.data.objects))
+        bpy.ops.import_scene.gltf(filepath="{folder / town.parent.name / town.name}")
+        bpy.ops.import_scene.gltf(filepath="{folder / truck.parent.name / truck.name}")
+        parked = stage.add("Truck", None, (-17.3, -14.2, 5.182))
+        for part in bpy.context.selected_objects:
+            part.parent = parked
+        figure.walker(60).delta_location = (-20, -15.8, 5.182)
+        stage.add_sun((0.4, 1, -0.6))
+        bpy.context.scene.frame_end = 60
+        view = area.spaces.active.region_3d
+        view.view_location, view.view_distance = (-17.5, -15, 5.6), 7
+        view.view_rotation = Euler((1.0, 0, -0.5)).to_quaternion()
+        select("Figure")
+    """)
+    ui.search("Shadow Bounds")
+    ui.wait("'Figure Shadow' in bpy.data.objects")
+    stored = "ob('Figure Shadow').shadow_reach"
+    assert ui.get(f"{stored}.shadow.land_on, {stored}.warning") == ["SCENE", ""]
+    assert ui.get("ob('Figure Shadow').location.z") == near(5.2, 0.1)
+    ui.run("select('Truck', 'Figure Shadow')")
+    ui.search("Find Contacts")
+    ui.wait(f"len({stored}.shadow.contacts) == 1")
+    assert ui.count(RED) == 0
+    ui.run(
+        f"bpy.context.scene.frame_set({stored}.shadow.contacts[0].first_frame + 12); select('Figure')"
+    )
+    assert ui.count(RED) > 500
+    ui.screenshot(ROOT / "build/screenshots/town.ppm")
+
+
+def test_a_slow_guide_sits_a_drag_out(ui):
+    ui.run("""
+        guide = api.add_shadow_bounds(ob("Walker"), land_on="SCENE")
+        select("Walker")
+        updates = inner("guides.live.updates")
+        usual, updates._TOO_SLOW = updates._TOO_SLOW, 0
+    """)
+    try:
+        ui.send("type", "gy-1")
+        assert "too slow" in ui.get("guide.shadow_reach.problem")
+        ui.send("key", "Return")
+        ui.wait("not guide.shadow_reach.problem")
+        assert ui.get("guide.location.y") == near(-1 + 0.9)
+    finally:
+        ui.run("updates._TOO_SLOW = usual")
 
 
 def test_local_view_changes_no_answer(ui):

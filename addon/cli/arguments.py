@@ -25,6 +25,7 @@ _UNIT_SYMBOLS = {
     "ROTATION": "rad",
     "TIME_ABSOLUTE": "s",
 }
+_XYZ: dict[str, Any] = {"nargs": 3, "type": float, "metavar": ("X", "Y", "Z")}
 _EXIT_CODES = "Exit status: 0 when done, 1 when a check fails, 2 for bad input."
 
 
@@ -74,7 +75,7 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     _add_settings(sub, ShadowSettings)
 
     sub = command("arc", "Trace a teleport arc.")
-    sub.add_argument("--controller", required=True, metavar="NAME", help="the object that aims")
+    _add_controller(sub, sub.add_mutually_exclusive_group(required=True))
     _add_settings(sub, ArcSettings)
 
     sub = command("contacts", "Find the frames on which a shadow touches obstacles.")
@@ -83,13 +84,20 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     _add_casters(sub, which, required=False)
     sub.add_argument("--obstacles", required=True, nargs="+", metavar="NAME", help="what to test")
     sub.add_argument("--exact", action="store_true", help="test the true shadow, not the guide")
+    sub.add_argument(
+        "--substeps",
+        type=int,
+        default=1,
+        metavar="N",
+        help="moments to test in each frame (default: 1)",
+    )
     _add_range(sub)
     _add_settings(sub, ShadowSettings)
 
     sub = command("bake", "Bake guides to keyframes. Add --save to keep them.")
     which = sub.add_mutually_exclusive_group()
     which.add_argument("--guide", nargs="+", metavar="NAME", help="default: all that can be baked")
-    which.add_argument("--controller", metavar="NAME", help="add an arc from this object")
+    _add_controller(sub, which)
     _add_casters(sub, which, required=False)
     _add_range(sub)
     _add_settings(sub, ShadowSettings, ArcSettings)
@@ -97,9 +105,7 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     sub = command("reach", "Map where a player can teleport to.")
     which = sub.add_mutually_exclusive_group(required=True)
     which.add_argument("--start", metavar="NAME", help="the object where the player starts")
-    which.add_argument(
-        "--start-at", nargs=3, type=float, metavar=("X", "Y", "Z"), help="or a point"
-    )
+    which.add_argument("--start-at", help="or a point", **_XYZ)
     _add_settings(sub, ReachSettings)
 
     command("check", "Test the guides and the Must Reach and Must Not Reach marks of every scene.")
@@ -110,7 +116,15 @@ def _add_casters(parser: ArgumentParser, group: "_ActionsContainer", *, required
     group.add_argument(
         "--casters", required=required, nargs="+", metavar="NAME", help="what casts the shadow"
     )
-    parser.add_argument("--sun", metavar="NAME", help="default: as in the panel")
+    lamp = parser.add_mutually_exclusive_group()
+    lamp.add_argument("--sun", metavar="NAME", help="the lamp (default: as in the panel)")
+    lamp.add_argument("--sun-aim", help="or add a Sun whose light travels this way", **_XYZ)
+
+
+def _add_controller(parser: ArgumentParser, group: "_ActionsContainer") -> None:
+    group.add_argument("--controller", metavar="NAME", help="the object that aims")
+    group.add_argument("--hand-at", help="or add a controller at this point", **_XYZ)
+    parser.add_argument("--hand-aim", help="the direction in which that one aims", **_XYZ)
 
 
 def _add_range(parser: ArgumentParser) -> None:
@@ -162,8 +176,13 @@ def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
     """The settings that were given. Those that are not of this kind are refused."""
     every = declared(ShadowSettings) | declared(ReachSettings)
     given = {name: value for name, value in vars(args).items() if name in every}
-    if getattr(args, "sun", None) and kind is not ShadowSettings:
-        given["sun"] = args.sun
+    for name, owner in (
+        ("sun", ShadowSettings),
+        ("sun_aim", ShadowSettings),
+        ("hand_aim", ArcSettings),
+    ):
+        if getattr(args, name, None) and kind is not owner:
+            given[name] = getattr(args, name)
     for name in given.keys() - (declared(kind).keys() if kind else set()):
         raise ShadowReachError(
             "--{flag} does not apply here. Settings go with the flag that "

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-import bpy
 from bpy.types import Object
 
-from ..core.errors import ShadowReachError
+from ..core.errors import NoShadowError, ShadowReachError
 from ..core.jobs import Job, all_or_nothing
 from ..guides.arc import compute as arc
 from ..guides.arc import guide as arc_guide
@@ -23,12 +22,14 @@ from ..guides.reach import marks
 from ..guides.reach.settings import ReachSettings
 from ..guides.results import MarkResult
 from ..guides.shadow import compute as shadow
-from ..guides.shadow import contacts
+from ..guides.shadow import contact_list, contacts
 from ..guides.shadow import guide as shadow_guide
+from ..guides.shadow.advice import Advice
 from ..guides.shadow.settings import ShadowSettings
 from ..guides.storage import data_of
 from ..guides.validation import lookup
 from ..scene.evaluated_scene import EvaluatedScene
+from . import stand_ins
 from .arguments import settings_in
 
 
@@ -52,26 +53,32 @@ def _objects(names: list[str]) -> list[Object]:
 
 
 def _shadow_setup(args: Namespace) -> tuple[shadow.Setup, EvaluatedScene]:
-    sun = lookup(Object, args.sun) if args.sun else None
+    sun = stand_ins.sun(args)
     return shadow.Setup.from_arguments(
         _objects(args.casters), sun, settings_in(args, ShadowSettings)
     )
 
 
 def _arc_setup(args: Namespace) -> tuple[arc.Setup, EvaluatedScene]:
-    return arc.Setup.from_arguments(lookup(Object, args.controller), settings_in(args, ArcSettings))
+    return arc.Setup.from_arguments(stand_ins.controller(args), settings_in(args, ArcSettings))
 
 
 def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
     setup, scene = _shadow_setup(args)
-    fit = shadow.measure(setup, scene)
+    shape = shadow_guide.Shape.of(fit := shadow.Fit(setup, scene))
     yield 1.0
-    if args.save:
-        shadow_guide.add(setup, scene, fit)
-    result = fit.result()
+    result = fit.result(shape.warnings)
     lines = [f"Center: {_numbers(result.center[:])}", f"Size: {_numbers(result.size[:])}"]
-    lines += [f"Outline area: {result.area:.4g}", *(f"Warning: {w}" for w in result.warnings)]
-    return Report(lines, fields_of(result))
+    lines.append(f"Outline area: {result.area:.4g}")
+    values = fields_of(result)
+    if shape.cast:
+        cast = fit.cast_result()
+        lines.append(f"Shadow area: {cast.area:.4g}")
+        receivers = [{"object": obj, "area": area} for obj, area in cast.receivers.items()]
+        values |= {"shadow_area": cast.area, "receivers": receivers}
+    if args.save:
+        shadow_guide.add(setup, scene, shape)
+    return Report(lines + [f"Warning: {warning}" for warning in result.warnings], values)
 
 
 def _trace_arc(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
@@ -93,7 +100,7 @@ def _movers(
     """The guides that a command over frames is about: new, named, or the file's usable ones."""
     if args.casters:
         return [shadow_guide.create(*_shadow_setup(args))]  # This frame may have no shadow.
-    if getattr(args, "controller", None):
+    if getattr(args, "controller", None) or getattr(args, "hand_at", None):
         return [arc_guide.add(*_arc_setup(args))]
     settings_in(args, None)
     if args.guide:
@@ -108,16 +115,29 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     if others:
         raise ShadowReachError("The file has several shadow guides. Choose one with --guide.")
     ends = args.frame_start, args.frame_end
-    findings = yield from contacts.find(guide, _objects(args.obstacles), *ends, exact=True)
+    obstacles = _objects(args.obstacles)
+    findings = yield from contacts.find(guide, obstacles, *ends, exact=True, substeps=args.substeps)
     if args.save:
         require_guide(guide)
-        contacts.store(guide, findings, args.exact)
-    found, (touching, rejected) = findings.contacts(args.exact), findings.tally()
+        contact_list.store(guide, findings, args.exact)
+    found, tally = findings.contacts(args.exact), findings.tally()
     lines = [f"{c.obstacle.name}: frames {span(c.first_frame, c.last_frame)}" for c in found]
-    lines.append(f"The exact test rejects {rejected} of the guide's {touching} contact frames.")
-    values = {"contacts": found, "contact_frames": touching, "rejected_frames": rejected}
-    values |= {"exact": args.exact, **_ends(findings.frames)}
-    return Report(lines if touching else ["No contacts."], values)
+    lines.append(contact_list.summary(*tally) if any(tally) else "No contacts.")
+    try:
+        warnings = Advice(shadow.Fit(shadow.Setup.from_guide(guide, scene), scene)).warnings
+    except NoShadowError as error:  # "No contacts" alone would be misleading.
+        warnings = [error.message]
+    values = dict(zip(("contact_frames", "rejected_frames", "missed_frames"), tally, strict=True))
+    return Report(
+        lines + [f"Warning: {warning}" for warning in warnings],
+        {
+            "contacts": found,
+            **values,
+            "exact": args.exact,
+            **_ends(findings.frames),
+            "warnings": warnings,
+        },
+    )
 
 
 def _ends(frames: range) -> dict[str, Any]:
@@ -138,12 +158,7 @@ def _bake(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
 
 
 def _map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
-    if args.start_at:
-        start = bpy.data.objects.new("Start", None)
-        start.location = args.start_at
-        scene.original.collection.objects.link(start)
-    else:
-        start = lookup(Object, args.start)
+    start = stand_ins.start(args)
     setup, scene = reach.Setup.from_arguments(start, settings_in(args, ReachSettings))
     surveyed = yield from reach.survey(setup, scene)
     if args.save:

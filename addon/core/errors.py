@@ -16,3 +16,9 @@ class ShadowReachError(Exception):
 
 class NoShadowError(ShadowReachError):
     """The input is sound, but there is no shadow now. Jobs over many frames carry on past it."""
+
+
+class InShadeError(NoShadowError):
+    """No light reaches the casters. `owners` are the rows of the level that are in its way."""
+
+    owners: frozenset[int] = frozenset()

@@ -1,6 +1,7 @@
 """Frame ranges, and stepping through one."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import TypeVar
 
@@ -45,7 +46,21 @@ def frame_range(scene: Scene, start: int | None, end: int | None) -> range:
     return range(start, end + 1)
 
 
-def sample(scene: EvaluatedScene, frames: range, measure: Callable[[], T]) -> Job[list[T]]:
+def moments(frames: range, substeps: int) -> list[float]:
+    """The frames, with `substeps - 1` evenly spaced times between each and the next."""
+    if (count := (len(frames) - 1) * substeps + 1) > MAX_FRAMES:
+        raise ShadowReachError(
+            "That is {count:,} moments to test, and the limit is {limit:,}. "
+            "Use fewer substeps, or a shorter range.",
+            count=count,
+            limit=MAX_FRAMES,
+        )
+    return [frames[0] + step / substeps for step in range(count)]
+
+
+def sample(
+    scene: EvaluatedScene, frames: Sequence[float], measure: Callable[[], T]
+) -> Job[list[T]]:
     """Measure on each frame. The current frame comes back, whatever happens."""
     original = scene.original
     current, subframe = original.frame_current, original.frame_subframe
@@ -53,7 +68,7 @@ def sample(scene: EvaluatedScene, frames: range, measure: Callable[[], T]) -> Jo
     try:
         with runtime().paused():
             for frame in frames:
-                original.frame_set(frame)
+                original.frame_set(math.floor(frame), subframe=frame % 1)
                 results.append(measure())
                 yield len(results) / len(frames)
     finally:

@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from bpy.types import Object
 
+from ..core.errors import ShadowReachError
 from ..core.jobs import Job, Plan
 from ..core.messages import Message
 from ..scene.evaluated_scene import EvaluatedScene
@@ -120,8 +121,8 @@ class LiveKind(ComputedKind, Generic[Answer]):
         return False
 
     @abstractmethod
-    def clear(self, guide: Object) -> None:
-        """Take its shape away, because it has no answer."""
+    def clear(self, guide: Object, error: ShadowReachError) -> None:
+        """Take its shape away, and say why it has no answer."""
 
     @abstractmethod
     def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:

@@ -19,6 +19,13 @@ class Shadow:
     warnings: tuple[str, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class CastShadow:
+    triangles: Array  # (N, corner, axis), on the surfaces and not overlapping.
+    area: float
+    receivers: dict[Object, float]  # The area on each. Empty on a plane.
+
+
 @dataclass(frozen=True)
 class Arc:
     status: Status

@@ -22,7 +22,7 @@ from ..scene.write.objects import PROPERTY
 from .arc.storage import ArcData
 from .properties import register_classes
 from .reach.storage import Mark, MarkResult, ReachData
-from .shadow.storage import Caster, ContactRun, Obstacle, ShadowData, is_sun
+from .shadow.storage import MAX_SUBSTEPS, Caster, ContactRun, Obstacle, ShadowData, is_lamp
 
 KIND_ITEMS = (
     ("SHADOW", "Shadow Bounds", "", 1),
@@ -59,9 +59,9 @@ class SceneData(PropertyGroup):
         Object | None,
         PointerProperty(
             type=Object,
-            name="Sun",
-            description="Use this Sun when none is selected",
-            poll=lambda _, obj: is_sun(obj),
+            name="Lamp",
+            description="Use this lamp when none is selected",
+            poll=lambda _, obj: is_lamp(obj),
         ),
     ]
     # Kept here so that marking leaves the user's objects as they are, linked ones too.
@@ -70,6 +70,17 @@ class SceneData(PropertyGroup):
     frame_start: Annotated[int, IntProperty(name="Start", default=1, options=set())]
     frame_end: Annotated[int, IntProperty(name="End", default=250, options=set())]
     exact: Annotated[bool, _switch("Exact", "Test the true shadow, not the guide", False)]
+    substeps: Annotated[
+        int,
+        IntProperty(
+            name="Substeps",
+            description="Test this many moments in each frame, for fast obstacles",
+            default=1,
+            min=1,
+            max=MAX_SUBSTEPS,
+            options=set(),
+        ),
+    ]
     show_shadows: Annotated[bool, _switch("Shadows", "Draw each shadow's box and outline", True)]
     show_arcs: Annotated[bool, _switch("Arcs", "Draw each arc in front of the scene", True)]
     show_in_playback: Annotated[bool, _switch("In Playback", "Keep drawing in playback", True)]

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
 from ..core.geometry.arrays import Array, run_starts
-from ..core.geometry.placed_meshes import PlacedMesh
+from ..core.geometry.placed_meshes import PlacedMesh, merged
 from ..core.messages import Message, quoted
 from .evaluated_scene import EvaluatedScene
 from .mesh_listing import scan
@@ -44,16 +45,17 @@ class Family:
 
     @property
     def meshes(self) -> list[PlacedMesh]:
-        return [part.placed for part in self.parts]
+        return merged(part.placed for part in self.parts)
 
-    def casting(self) -> list[Part]:
+    def casting(self, ignore: bpy.types.Collection | None = None) -> list[Part]:
         """The parts that cast a shadow: those named, and those that cast in a render.
 
         If that leaves none, the user has clearly chosen a stand-in, and it all casts.
         """
         named = set(self.roots)
         parts = [p for p in self.parts if p.source in named or self._casts(p, p.owner in named)]
-        return parts or self.parts
+        ignored = set(ignore.all_objects) - named if ignore else set()
+        return [p for p in parts if ignored.isdisjoint((p.owner, p.source))] or parts or self.parts
 
     def _casts(self, part: Part, is_named: bool) -> bool:
         if is_named:  # Its own switches do not count, but those of what it instances do.
@@ -73,7 +75,7 @@ class Family:
         return np.concatenate([np.empty((0, 3, 3)), *pieces])
 
     def refuse_broken(self) -> None:
-        for part in self.parts:
+        for part in {id(part.placed.mesh): part for part in self.parts}.values():
             if not np.isfinite(part.placed.mesh.points).all():
                 raise broken_vertex(part.source)
 
@@ -82,12 +84,28 @@ def read_families(
     scene: EvaluatedScene,
     groups: Sequence[Sequence[Object]],
     without: Collection[Object | None] = (),
+    *,
+    apart: bool = False,
 ) -> list[Family]:
-    """One family for each group of objects, in one pass over the scene."""
+    """One family for each group of objects, in one pass over the scene.
+
+    With `apart`, no object is in two families: the first group keeps all its descendants, and each
+    other group loses those that are in a group of their own.
+    """
     children, rule = _children(scene), Participation(scene)
     if missing := rule.missing_geometry():
         raise missing
-    families = [Family(group, _descend(group, children), rule) for group in groups]
+    taken = (
+        {*_descend(groups[0], children), *(root for group in groups for root in group)}
+        if apart
+        else set()
+    )
+    families = [Family(groups[0], _descend(groups[0], children), rule)]
+    first = set(families[0].members) if apart else set()
+    for group in groups[1:]:
+        families.append(
+            Family(group, _descend([o for o in group if o not in first], children, taken), rule)
+        )
     homes = defaultdict(list)
     for family in families:
         for member in family.members:
@@ -164,23 +182,33 @@ def _children(scene: EvaluatedScene) -> dict[Object, list[Object]]:
     return children
 
 
-def _descend(roots: Sequence[Object], children: dict[Object, list[Object]]) -> list[Object]:
+def _descend(
+    roots: Sequence[Object], children: dict[Object, list[Object]], stop_at: Collection[Object] = ()
+) -> list[Object]:
     members: dict[Object, None] = {}
     pending = list(roots)
     while pending:
         if (obj := pending.pop()) not in members:
             members[obj] = None
             # What rides on a guide is part of it, and would feed the guide its own shadow.
-            pending += () if is_guide(obj) else children.get(obj, ())
+            pending += (
+                () if is_guide(obj) else [c for c in children.get(obj, ()) if c not in stop_at]
+            )
     return list(members)
 
 
 def _parts(scene: EvaluatedScene, objects: Iterable[Object], rule: Participation) -> list[Part]:
     depsgraph, wanted = scene.depsgraph, dict.fromkeys(objects)
+    shared: dict[int, SceneMesh] = {}
+
+    def mesh_of(obj: Object) -> SceneMesh:
+        # Linked duplicates with no modifiers share one evaluated mesh.
+        return shared.setdefault(hash(obj.evaluated_get(depsgraph).data), SceneMesh(obj, depsgraph))
+
     if all(is_plain(obj, scene) for obj in wanted):
         # With no instances to find, there is no need to walk the whole scene.
         return [
-            Part(obj, obj, PlacedMesh(SceneMesh(obj, depsgraph), np.array(matrix, float)[None, :3]))
+            Part(obj, obj, PlacedMesh(mesh_of(obj), np.array(matrix, float)[None, :3]))
             for obj in wanted
             for matrix in [obj.evaluated_get(depsgraph).matrix_world]
         ]
@@ -192,7 +220,7 @@ def _parts(scene: EvaluatedScene, objects: Iterable[Object], rule: Participation
             found.instanced.get(int(found.sources[rows[0]])),
         )
         number = int(found.mesh_numbers[rows[0]])
-        mesh = SceneMesh(owner, depsgraph) if number < 0 else found.meshes[number]
+        mesh = mesh_of(owner) if number < 0 else found.meshes[number]
         parts.append(Part(owner, source or owner, PlacedMesh(mesh, found.matrices[rows])))
     return parts
 

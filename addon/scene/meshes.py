@@ -49,6 +49,9 @@ class SceneMesh:
         with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
             return len(mesh.loops) - 2 * len(mesh.polygons)
 
+    def bounds(self) -> tuple[float, ...]:
+        return bounds_of(self._obj.evaluated_get(self._depsgraph))
+
     def unload(self) -> None:
         for name in ("points", "edges", "triangles"):
             vars(self).pop(name, None)

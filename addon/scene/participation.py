@@ -46,11 +46,15 @@ class Participation:
     def is_rendered(self, obj: Object) -> bool:
         return not obj.hide_render and obj.session_uid not in self._in_unrendered_collections
 
-    def casts(self, owner: Object, source: Object) -> bool:
-        """Whether a render shows the shadow of `source`: the owner, or an object it instances."""
+    def renders(self, owner: Object, source: Object) -> bool:
+        """Whether a render shows `source`, which is the owner or an object that it instances."""
         # Only a collection's instances heed the render switch of the objects that they show.
-        shown = not (source.hide_render and owner.instance_type == "COLLECTION")
-        return shown and self.is_rendered(owner) and owner.visible_shadow and source.visible_shadow
+        return self.is_rendered(owner) and not (
+            source.hide_render and owner.instance_type == "COLLECTION"
+        )
+
+    def casts(self, owner: Object, source: Object) -> bool:
+        return self.renders(owner, source) and owner.visible_shadow and source.visible_shadow
 
     def instance_takes_part(self, owner: Object, source: Object) -> bool:
         return owner.instance_type != "COLLECTION" or source.session_uid not in self.cutters

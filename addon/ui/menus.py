@@ -30,6 +30,9 @@ class SHADOW_REACH_MT_object(Menu):
         for name in ("refresh", "bake", "find_contacts", "add_contact_markers", "export_guides"):
             layout.operator(f"shadow_reach.{name}")
         layout.separator()
+        layout.operator("shadow_reach.use_floor_height")
+        layout.operator("shadow_reach.ignore_shade")
+        layout.separator()
         layout.operator_enum("shadow_reach.mark", "expect")
         layout.operator("shadow_reach.clear_deleted_marks")
         layout.operator("shadow_reach.show_route")

@@ -53,6 +53,28 @@ def roots(objects: Sequence[Object]) -> list[Object]:
     return [obj for obj in objects if ids.isdisjoint(lineage(obj.parent))]
 
 
+def obstacles(context: FullContext, casters: Sequence[Object]) -> list[Object]:
+    """The selected objects that are no casters, by name.
+
+    A mesh's selected children are its parts, as a car's wheels are. Those of an Empty, or of what
+    holds a caster, are each an obstacle of their own.
+    """
+    own = {caster.session_uid for caster in casters}
+    holders = {uid for caster in casters for uid in lineage(caster)}
+    chosen = [
+        obj
+        for obj in selected(context)
+        if obj.type not in {"LIGHT", "CAMERA"} and not is_guide(obj)
+    ]
+    wholes = own | ({obj.session_uid for obj in chosen if obj.type == "MESH"} - holders)
+    apart = (
+        obj
+        for obj in chosen
+        if obj.session_uid not in own and wholes.isdisjoint(lineage(obj.parent))
+    )
+    return sorted(apart, key=lambda obj: obj.name)
+
+
 def guides(context: FullContext, wanted: Sequence[Kind], hint: Message) -> list[Object]:
     """The guide of the panel that holds the button, or else the selected ones, active first."""
     first, shown = active(context), getattr(context, GUIDE, None)

@@ -18,6 +18,22 @@ def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Arr
     return meets
 
 
+def reach_into(low: Array, high: Array, planes: Array) -> Array:
+    """Which boxes are not wholly outside one of (K, 4) planes. Inside is the positive side."""
+    shape, (low, high) = low.shape[1:], (end.reshape(3, -1).astype(float) for end in (low, high))
+    normals = planes[:, :3]
+    farthest = normals @ (low + high) + np.abs(normals) @ (high - low) + 2 * planes[:, 3:]
+    meets: Array = (farthest >= 0).all(axis=0).reshape(shape)
+    return meets
+
+
+def sides(low: Array, high: Array) -> Array:
+    """The planes that a box is inside of. An infinite side has none."""
+    planes = np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.append(-low, high)])
+    finite: Array = planes[np.isfinite(planes[:, 3])]
+    return finite
+
+
 def placed(matrices: Array, low: Array, high: Array) -> tuple[Array, Array]:
     """The boxes around boxes placed by (N, 3, 4) matrices. Either side may be a single one."""
     linear = matrices[:, :, :3].transpose(1, 2, 0)

@@ -1,6 +1,6 @@
 """Meshes placed in the world, once or many times."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Protocol
@@ -21,6 +21,10 @@ class Mesh(Protocol):
     def edges(self) -> Array: ...
     @property
     def triangles(self) -> Array: ...
+    @property
+    def triangle_count(self) -> int: ...
+    def bounds(self) -> tuple[float, ...]:
+        """Its box in its own space: the low corner, then the high one."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,19 @@ class PlacedMesh:
             yield cloud.transpose(0, 2, 1)[:, self.mesh.triangles].reshape(-1, 3, 3) + offset
 
 
+def merged(meshes: Iterable[PlacedMesh]) -> list[PlacedMesh]:
+    """One entry for each distinct mesh, so that its copies are worked on together."""
+    places: dict[int, list[PlacedMesh]] = {}
+    for placed in meshes:
+        places.setdefault(id(placed.mesh), []).append(placed)
+    return [
+        same[0]
+        if len(same) == 1
+        else PlacedMesh(same[0].mesh, np.concatenate([each.matrices for each in same]))
+        for same in places.values()
+    ]
+
+
 def bounds(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
     """The tightest axis-aligned box around the meshes."""
     ends = [
@@ -77,6 +94,13 @@ class MeshArrays:
     points: Array
     edges: Array
     triangles: Array
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.triangles)
+
+    def bounds(self) -> tuple[float, ...]:
+        return (*self.points.min(axis=0), *self.points.max(axis=0))
 
 
 _QUADS = np.array(

@@ -1,7 +1,6 @@
 """Convex polygons in the plane, as (N, 2) arrays in counterclockwise order."""
 
 import numpy as np
-from mathutils.geometry import convex_hull_2d
 
 from .arrays import Array
 
@@ -10,16 +9,34 @@ _COLUMNS = 2048
 
 
 def hull(xy: Array) -> Array:
-    """The convex hull of (2, N) points. Points in a line give one or two corners."""
+    """The convex hull of (2, N) points. Points in a line give one or two corners.
+
+    Not `convex_hull_2d`: that loses corners when three points are in a line, as on any box.
+    """
     if xy.shape[1] > 4 * _SAMPLE:
-        # Blender's hull takes a Python list, so most of the interior has to go first.
         picks = np.random.default_rng(0).integers(xy.shape[1], size=_SAMPLE)
         xy = xy[:, np.flatnonzero(~surely_inside(hull(xy[:, picks]), xy[0], xy[1]))]
-    points = xy.T.astype(np.float64)
-    # Blender works in float32: centering keeps a distant shadow as exact as a near one.
-    centered = (points - points.mean(axis=0)).astype(np.float32)
-    corners: Array = points[convex_hull_2d(centered.tolist()) or [0]]
-    return corners if _signed_area(corners) >= 0 else corners[::-1]
+    points = np.unique(xy[0].astype(np.float64) + 1j * xy[1].astype(np.float64))  # Left to right.
+    corners = np.array(_chain(points)[:-1] + _chain(points[::-1])[:-1] or points[:1])
+    return np.column_stack([corners.real, corners.imag])
+
+
+def _chain(points: Array) -> list[complex]:
+    """One half of the hull of sorted points, given as complex numbers: it only ever turns left."""
+    while len(points) > 64:  # In bulk, for as long as that pays.
+        steps = np.diff(points)
+        turns_left = (steps[:-1].conj() * steps[1:]).imag > 0
+        points = points[np.concatenate([[True], turns_left, [True]])]
+        if turns_left.mean() > 0.8:
+            break
+    chain: list[complex] = []
+    for point in points.tolist():
+        while (
+            len(chain) > 1 and ((chain[-1] - chain[-2]).conjugate() * (point - chain[-1])).imag <= 0
+        ):
+            chain.pop()
+        chain.append(point)
+    return chain
 
 
 def surely_inside(polygon: Array, x: Array, y: Array) -> Array:

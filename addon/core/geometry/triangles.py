@@ -28,6 +28,28 @@ def clip(corners: Array, heights: Array) -> tuple[Array, Array]:
     return np.concatenate(parts), np.concatenate(sources)
 
 
+def within(corners: Array, planes: Array) -> tuple[Array, Array]:
+    """Like `clip`, to the inside of (K, 4) planes: where a x + b y + c z + d is not negative."""
+    sources = np.arange(len(corners))
+    for plane in planes:
+        if ((heights := corners @ plane[:3] + plane[3]) < 0).any():
+            corners, kept = clip(corners, heights)
+            sources = sources[kept]
+    return corners, sources
+
+
+def crossings(corners: Array, heights: Array) -> Array:
+    """Where a linear function is zero, as (M, 2, axis) segments, in the triangles that it cuts."""
+    above = heights > 0
+    cut = above != above[:, [1, 2, 0]]
+    triangle, start = np.nonzero(cut)  # Two sides of each, or none.
+    end = (start + 1) % 3
+    share = heights[triangle, start] / (heights[triangle, start] - heights[triangle, end])
+    first, second = corners[triangle, start], corners[triangle, end]
+    points: Array = first + (second - first) * share[:, None]
+    return points.reshape(-1, 2, corners.shape[2])
+
+
 def normals(corners: Array) -> Array:
     """Each as long as twice its triangle's area."""
     crossed: Array = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

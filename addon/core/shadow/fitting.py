@@ -41,8 +41,27 @@ class Box:
         return Box(self.frame.turned(quarters * math.pi / 2), size)
 
 
+class DrapedShadow:
+    """A true shadow, seen from above. Its `ground` is halfway up it, and turned if asked."""
+
+    def __init__(self, corners: Array, base: Ground, heading: float | None) -> None:
+        points = corners.reshape(-1, 3)
+        low, high = (float(end((points - base.origin) @ base.axes[2])) for end in (np.min, np.max))
+        middle = Ground(base.origin + base.axes[2] * (low + high) / 2, base.axes)
+        self.ground, self.height = middle.turned(heading or 0.0), high - low
+        self.outline = polygon.hull(self.ground.from_world(points).T)
+
+    def box(self, *, tightest: bool, margin: float, thickness: float) -> Box:
+        return fit(self.ground, self.outline, tightest, margin, self.height + thickness)
+
+
 class GroundShadow:
-    """The shadow of some casters, in ground coordinates that are turned to the sun if asked."""
+    """A Sun's shadow on a plane, by its convex outline alone, which is far quicker to find.
+
+    Its `ground` is the plane, turned to the sun if asked.
+    """
+
+    height = 0.0
 
     def __init__(
         self,
@@ -53,7 +72,6 @@ class GroundShadow:
         along_sun: bool = False,
         max_length: float = 0.0,
     ) -> None:
-        self.light = light
         heading = ground.heading(light)
         self.ground = ground.turned(heading) if along_sun and heading else ground
         self.silhouette = Silhouette(casters, self.ground, light)
@@ -69,15 +87,19 @@ class GroundShadow:
         if self.cutoff is None:
             return self.silhouette.outline
         if not len(outline := polygon.clip(self.silhouette.outline, *self.cutoff)):
-            raise NoShadowError(
-                "The whole shadow falls farther away than Max Length. Raise it, or set it to 0."
-            )
+            raise beyond_max_length()
         return outline
 
     def box(self, *, tightest: bool, margin: float, thickness: float) -> Box:
         if tightest or self.cutoff:
             return fit(self.ground, self.outline, tightest, margin, thickness)
         return fit(self.ground, np.array(self.silhouette.extent()), False, margin, thickness)
+
+
+def beyond_max_length() -> NoShadowError:
+    return NoShadowError(
+        "The whole shadow falls farther away than Max Length. Raise it, or set it to 0."
+    )
 
 
 def fit(ground: Ground, outline: Array, tightest: bool, margin: float, thickness: float) -> Box:

@@ -1,13 +1,13 @@
 """Where points throw their shadows on a ground plane."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..errors import NoShadowError
-from ..geometry import boxes, polygon, triangles
+from ..geometry import boxes, polygon
 from ..geometry.arrays import Array
 from ..geometry.placed_meshes import PlacedMesh
 
@@ -63,10 +63,9 @@ class Silhouette:
 
     def __init__(self, meshes: Sequence[PlacedMesh], ground: Ground, light: Array) -> None:
         rows = shadow_rows(ground, light)
-        self._meshes = [placed.mapped(rows) for placed in meshes]
         self._clouds: list[tuple[Array, Array]] = []
         lit = dark = False
-        for placed in self._meshes:
+        for placed in (each.mapped(rows) for each in meshes):
             outer = _outer_instances(placed)
             dark |= not len(outer.matrices)
             for cloud, offset in outer.clouds():
@@ -106,12 +105,6 @@ class Silhouette:
     def outline(self) -> Array:
         parts = [polygon.hull(xy) + offset for xy, offset in self._clouds]
         return parts[0] if len(parts) == 1 else polygon.hull(np.vstack(parts).T)
-
-    def triangles(self) -> Iterator[Array]:
-        """The true shadow in pieces, as (T, corner, 2)."""
-        for placed in self._meshes:
-            for corners in placed.corners():
-                yield triangles.clip(corners, corners[:, :, 2])[0][:, :, :2]
 
 
 def _flatten(cloud: Array) -> Array:

@@ -7,6 +7,8 @@ import numpy as np
 from bpy.types import Curve, Object
 
 from ...core.arc.parabola import UP
+from ...core.errors import ShadowReachError
+from ...core.geometry.boxes import sides
 from ...core.jobs import Job, Plan
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
@@ -15,7 +17,7 @@ from ..keying import Baked
 from ..kind import LiveKind, Verdict
 from ..lines import Lines, along_curve, loop, on_screen, prism
 from ..live.state import Watch
-from ..objects import is_at
+from ..objects import is_at, report
 from ..storage import SceneData, data_of
 from . import bake
 from . import guide as arc_guide
@@ -41,7 +43,10 @@ class ArcKind(LiveKind[Trace]):
         setup = Setup.from_guide(guide, scene)
         traced = trace(setup, scene)
         seen = {*lineage(setup.controller), *lineage(setup.settings.head)}
-        return traced, Watch(seen, bounds=traced.landing.bounds, floor=traced.landing.lowest)
+        spaces = [sides(*traced.landing.bounds)]
+        if (lowest := traced.landing.lowest) is not None:  # A miss ends below the lowest geometry.
+            spaces.append(sides(np.full(3, -np.inf), np.array([np.inf, np.inf, lowest])))
+        return traced, Watch(seen, spaces=spaces)
 
     def write(self, guide: Object, scene: EvaluatedScene, answer: Trace) -> None:
         arc_guide.write(guide, scene, answer)
@@ -51,8 +56,9 @@ class ArcKind(LiveKind[Trace]):
         arc_guide.write_verdict(guide, answer)
         return True
 
-    def clear(self, guide: Object) -> None:
+    def clear(self, guide: Object, error: ShadowReachError) -> None:
         arc_guide.collapse(guide)
+        report(guide, error.message)
 
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         traced, _ = self.evaluate(guide, scene)

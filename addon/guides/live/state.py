@@ -24,9 +24,8 @@ class Watch:
     objects: set[int]
     # Whatever comes to descend from these matters too.
     roots: set[int] = field(default_factory=set)
-    # So does any geometry in this box, or down at this height: a miss ends below the lowest.
-    bounds: tuple[Array, Array] | None = None
-    floor: float | None = None
+    # So does any geometry in one of these. Each is the inside of some (K, 4) planes.
+    spaces: list[Array] = field(default_factory=list)
 
 
 @dataclass
@@ -44,7 +43,8 @@ class Session:
     # By the guide's `session_uid`. A live guide with no watch is recomputed at the next update.
     watches: dict[int, Watch] = field(default_factory=dict)
     answers: dict[int, object] = field(default_factory=dict)
-    # Guides that the overlay draws for now, and that are written when the drag ends.
+    seconds: dict[int, float] = field(default_factory=dict)  # What each last took to work out.
+    # Guides that are written when the drag ends.
     deferred: set[int] = field(default_factory=set)
     authored: Cache = field(default_factory=dict)  # For the fingerprints of inputs.
     # For the panels: the revision at which each map was last tested, and its notice then.

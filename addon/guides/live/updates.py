@@ -1,6 +1,7 @@
 """Keeps live guides in step with the scene, recomputing only those that a change concerns."""
 
 import threading
+import time
 import traceback
 from typing import Any
 
@@ -10,20 +11,20 @@ from bpy.types import Object, Scene
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...core.geometry.boxes import overlap
-from ...core.messages import Message
+from ...core.geometry.boxes import reach_into
 from ...scene.depsgraph_changes import Changes
 from ...scene.evaluated_scene import EvaluatedScene, lineage, main_layer
 from ...scene.participation import Participation, may_change_cutters
 from ...scene.write.objects import is_editable
 from .. import kinds
 from ..kind import LiveKind
-from ..objects import guides_in, notice_of, report, set_notice
+from ..objects import guides_in, notice_of, set_notice
 from ..outdated import notice
 from .state import Session, Watch, runtime
 
 # From this many objects on, Blender's own update after a write to a curve makes a drag stutter.
 _CROWDED = 1000
+_TOO_SLOW = 0.25  # Seconds. A guide that takes longer than this sits a drag out.
 
 
 def follow(scene: EvaluatedScene, changes: Changes, *, is_edit: bool = True) -> None:
@@ -108,14 +109,12 @@ def _is_concerned(
         return True
     if not watch.roots.isdisjoint(ancestry):
         return True
-    if watch.bounds is None:
-        # Moving a collection's instance offset lists the collection and nothing else.
-        return changes.collections and not changes.objects
+    # Moving a collection's instance offset lists the collection and nothing else.
+    if watch.roots and changes.collections and not changes.objects:
+        return True
     if not altered.size:
         return False
-    if watch.floor is not None and (altered[2] <= watch.floor).any():
-        return True
-    return bool(overlap(altered[:3], altered[3:], *watch.bounds).any())
+    return any(reach_into(altered[:3], altered[3:], planes).any() for planes in watch.spaces)
 
 
 def _live_kind(guide: Object) -> LiveKind[Any] | None:
@@ -137,25 +136,32 @@ def _update(guide: Object, scene: EvaluatedScene, session: Session, *, may_defer
         return
     try:
         kinds.require_kind(guide, [kind])
+        if may_defer and session.seconds.get(uid, 0) > _TOO_SLOW and is_dragging():
+            _defer(guide, session)
+            raise ShadowReachError("It is too slow to follow a drag, and returns at the end.")
+        started, session.seconds[uid] = time.perf_counter(), 0
         answer, watch = kind.evaluate(guide, scene)
+        session.seconds[uid] = time.perf_counter() - started
         if may_defer and _is_heavy_drag(session) and kind.write_cheaply(guide, answer):
-            session.deferred.add(uid)
-            if not bpy.app.timers.is_registered(await_drop):
-                bpy.app.timers.register(await_drop, first_interval=0.05)
+            _defer(guide, session)
         else:
             kind.write(guide, scene, answer)
         session.answers[uid], session.watches[uid] = answer, watch
-        return
     except ShadowReachError as error:
-        problem = error.message
+        kind.clear(guide, error)
     except Exception as error:  # One broken guide must not stop the others.
         traceback.print_exc()
-        problem = Message(
+        failure = ShadowReachError(
             "This guide failed ({error}). Refresh it, or delete it and add it again.",
             error=repr(error),
         )
-    kind.clear(guide)
-    report(guide, problem)
+        kind.clear(guide, failure)
+
+
+def _defer(guide: Object, session: Session) -> None:
+    session.deferred.add(guide.session_uid)
+    if not bpy.app.timers.is_registered(await_drop):
+        bpy.app.timers.register(await_drop, first_interval=0.05)
 
 
 def follow_render(scene: EvaluatedScene) -> None:

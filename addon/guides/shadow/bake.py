@@ -15,21 +15,23 @@ from ...scene.write.objects import parent_matrix, write_unit_cube
 from ..frames import sample
 from ..keying import Baked, TransformKeys
 from ..storage import data_of
-from .compute import Setup, measure
+from .compute import Fit, Setup
 from .guide import refuse_swept
+
+KEYABLE = frozenset({"BOX", "EMPTY"})
 
 
 def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
     refuse_swept(guide)
-    if data_of(guide).shadow.shape == "HULL":
+    if data_of(guide).shadow.shape not in KEYABLE:
         raise ShadowReachError(
-            "A Hull changes its vertices from frame to frame, so it cannot be keyed. "
-            "Set the shape to Box or Empty (BOX, EMPTY)."
+            "A Hull or an Exact shape changes its vertices from frame to frame, so it cannot be "
+            "keyed. Set the shape to Box or Empty (BOX, EMPTY)."
         )
 
     def on_frame() -> tuple[Box | None, Matrix]:
         try:
-            box = measure(Setup.from_guide(guide, scene), scene).box
+            box = Fit(Setup.from_guide(guide, scene), scene).box
         except NoShadowError:
             box = None
         return box, parent_matrix(guide, scene).copy()

@@ -11,20 +11,23 @@ from mathutils import Matrix
 from ...core.errors import NoShadowError, ShadowReachError
 from ...core.geometry import placed_meshes, polygon
 from ...core.geometry.arrays import Array
+from ...core.geometry.placed_meshes import PlacedMesh
 from ...core.messages import quoted
-from ...core.shadow.fitting import Box, GroundShadow
+from ...core.shadow.fitting import Box, DrapedShadow, GroundShadow
 from ...core.shadow.projection import Ground
+from ...core.shadow.true_shadow import Cast
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis, lineage, object_list
-from ...scene.families import Family, read_families, render_differences
+from ...scene.families import Family, read_families
 from .. import inputs
 from ..objects import require_source
 from ..properties import load
-from ..results import Shadow, vector, vectors
+from ..results import CastShadow, Shadow, vector, vectors
 from ..storage import data_of
 from ..validation import resolve
 from . import lamps
+from .casting import PLANE, Casting
 from .settings import ShadowSettings
 
 
@@ -51,7 +54,7 @@ class Setup:
         stored = data_of(guide).shadow
         casters = [require_source(guide, row.object, roles.CASTER) for row in stored.casters]
         settings = resolve(ShadowSettings, load(stored, ShadowSettings), scene.meter)
-        sun = require_source(guide, stored.sun, roles.SUN)
+        sun = require_source(guide, stored.sun, roles.LAMP)
         for obj in filter(None, (*casters, sun, settings.ground)):
             if guide.session_uid in lineage(obj):
                 raise ShadowReachError(
@@ -63,35 +66,79 @@ class Setup:
         return cls(casters, sun, settings)
 
 
-@dataclass(frozen=True)
 class Fit:
-    """A shadow, and the guide's box around it."""
+    """The shadow of one moment, and the guide's box around it. Making it may be refused."""
 
-    box: Box
-    settings: ShadowSettings
-    shadow: GroundShadow
-    family: Family
-
-    @cached_property
-    def true_shadow(self) -> GroundShadow:
-        """The shadow of the geometry, even if the box is around that of the bounding box."""
-        if self.settings.source == "GEOMETRY":
-            return self.shadow
-        return GroundShadow(
-            [part.placed for part in self.family.casting()], self.shadow.ground, self.shadow.light
+    def __init__(self, setup: Setup, scene: EvaluatedScene, family: Family | None = None) -> None:
+        """`family` is the casters, if the caller has read them already."""
+        work["shadows measured"] += 1
+        self.setup, self.settings, self.scene = setup, (settings := setup.settings), scene
+        for caster in setup.casters:
+            scene.check(caster, roles.CASTER)
+        self.lamp, self._plane = lamps.read(scene, setup.sun), ground_of(settings, scene)
+        self.family = family or read_families(scene, [setup.casters], [settings.ground])[0]
+        self.parts = self.family.casting(settings.ignore)
+        if not self.parts:
+            raise _nothing_casts(setup, self.family)
+        self._geometry = placed_meshes.merged(part.placed for part in self.parts)
+        # A Sun's box on a plane follows from the vertices alone. All else needs the true shadow.
+        self.is_convex = settings.land_on == "PLANE" and self.lamp.position is None
+        self.shadow = self._on_plane() if self.is_convex else self._draped()
+        tightest = settings.fit == "TIGHTEST"
+        self.box = self.shadow.box(
+            tightest=tightest, margin=settings.margin, thickness=settings.thickness
         )
 
+    def _on_plane(self) -> GroundShadow:
+        along_sun, max_length = self.settings.fit == "SUN", self.settings.max_length
+        try:
+            with np.errstate(invalid="ignore", over="ignore"):
+                return GroundShadow(
+                    self._source,
+                    self._plane,
+                    self.lamp.direction,
+                    along_sun=along_sun,
+                    max_length=max_length,
+                )
+        except NoShadowError:
+            self.family.refuse_broken()  # Only now, because looking takes as long as the shadow.
+            raise
+
+    def _draped(self) -> DrapedShadow:
+        heading = self.casting.heading if self.settings.fit == "SUN" else None
+        return DrapedShadow(self.cast.corners, self.casting.base, heading)
+
+    @cached_property
+    def _source(self) -> list[PlacedMesh]:
+        if self.settings.source == "GEOMETRY":
+            return self._geometry
+        return [placed_meshes.placed_box(*placed_meshes.bounds(self._geometry))]
+
+    @cached_property
+    def casting(self) -> Casting:
+        self.family.refuse_broken()
+        return Casting(
+            self._source, self.setup.casters, self.lamp, self._plane, self.settings, self.scene
+        )
+
+    @cached_property
+    def cast(self) -> Cast:
+        """The true shadow of the guide's source."""
+        return self.casting.shadow()
+
     @property
-    def warnings(self) -> list[str]:
-        return [*render_differences(self.family)]
+    def has_cast(self) -> bool:
+        """Whether the guide needs the true shadow anyway."""
+        return not self.is_convex or self.settings.shape == "EXACT"
 
     def footprint(self) -> Array:
         return footprint_of(self.box, self.settings, self.outline)
 
     def outline(self) -> Array:
+        """The convex outline in the world, halfway up the shadow."""
         return self.shadow.ground.to_world(self.shadow.outline)
 
-    def result(self) -> Shadow:
+    def result(self, warnings: Iterable[str]) -> Shadow:
         box = self.box
         return Shadow(
             center=vector(box.frame.origin),
@@ -100,8 +147,27 @@ class Fit:
             matrix=Matrix((box.placement * np.append(box.size, 1)).tolist()),
             outline=vectors(self.outline()),
             area=polygon.area(self.shadow.outline),
-            warnings=tuple(self.warnings),
+            warnings=tuple(map(str, warnings)),
         )
+
+    def cast_result(self) -> CastShadow:
+        cast, areas = self.cast, dict[Object, float]()
+        for row in np.unique(cast.owners[cast.owners != PLANE]).tolist():
+            owner = self.casting.receivers.obstacles.owner(row)
+            areas[owner] = areas.get(owner, 0.0) + float(cast.areas[cast.owners == row].sum())
+        corners = cast.corners.copy()
+        corners.flags.writeable = False
+        return CastShadow(corners, float(cast.areas.sum()), areas)
+
+
+def casting_of(setup: Setup, scene: EvaluatedScene, family: Family) -> Casting | None:
+    """For the shadow of the casters' own geometry, whatever the guide's source. None if no part."""
+    settings = setup.settings
+    if not (parts := family.casting(settings.ignore)):
+        return None
+    family.refuse_broken()
+    meshes, lamp = placed_meshes.merged(part.placed for part in parts), lamps.read(scene, setup.sun)
+    return Casting(meshes, setup.casters, lamp, ground_of(settings, scene), settings, scene)
 
 
 def fingerprint(
@@ -110,42 +176,17 @@ def fingerprint(
     """Of a shadow guide's inputs on all frames, and of some other objects."""
     stored = data_of(guide).shadow
     roots = [stored.sun, *(caster.object for caster in stored.casters), *others]
+    with_level = stored.land_on != "PLANE"
     return inputs.fingerprint(
-        stored, ShadowSettings, scene, roots, with_level=False, with_keys=with_keys
+        stored, ShadowSettings, scene, roots, with_level=with_level, with_keys=with_keys
     )
 
 
 def footprint_of(box: Box, settings: ShadowSettings, outline: Callable[[], Array]) -> Array:
     """A guide seen from above, in its box's frame. Only a hull pays for the outline."""
-    if settings.shape != "HULL":
+    if settings.shape not in {"HULL", "EXACT"}:
         return box.footprint
     return polygon.widen(box.frame.from_world(outline()), settings.margin)
-
-
-def measure(setup: Setup, scene: EvaluatedScene, family: Family | None = None) -> Fit:
-    """`family` is the casters, if the caller has read them already."""
-    work["shadows measured"] += 1
-    settings = setup.settings
-    for caster in setup.casters:
-        scene.check(caster, roles.CASTER)
-    light, ground = lamps.light_direction(scene, setup.sun), ground_of(settings, scene)
-    family = family or read_families(scene, [setup.casters], [settings.ground])[0]
-    if not (casters := [part.placed for part in family.casting()]):
-        raise _nothing_casts(setup, family)
-    along_sun, max_length = settings.fit == "SUN", settings.max_length
-    try:
-        with np.errstate(invalid="ignore", over="ignore"):
-            if settings.source == "BOUNDING_BOX":
-                casters = [placed_meshes.placed_box(*placed_meshes.bounds(casters))]
-            shadow = GroundShadow(
-                casters, ground, light, along_sun=along_sun, max_length=max_length
-            )
-    except NoShadowError:
-        family.refuse_broken()  # Only now, because looking takes as long as the shadow does.
-        raise
-    tightest = settings.fit == "TIGHTEST"
-    box = shadow.box(tightest=tightest, margin=settings.margin, thickness=settings.thickness)
-    return Fit(box, settings, shadow, family)
 
 
 def ground_of(settings: ShadowSettings, scene: EvaluatedScene) -> Ground:

@@ -1,16 +1,15 @@
-"""On which frames a shadow touches each obstacle."""
+"""On which frames a shadow touches each obstacle: by its guide, and exactly."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Object
 
 from ...core.errors import NoShadowError, ShadowReachError
-from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
 from ...core.jobs import Job
-from ...core.messages import Message
 from ...core.shadow.contact import footprint_near, touches
 from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
@@ -18,31 +17,34 @@ from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, object_list
 from ...scene.families import Family, read_families
+from ...scene.index.receivers import NO_ROWS
 from ...scene.write.keyframes import split_scale
-from ..frames import frame_range, runs, sample
-from ..objects import require_guide, require_source
+from ..frames import frame_range, moments, runs, sample
+from ..objects import require_guide
 from ..results import Contact
 from ..storage import data_of
 from . import guide as shadow_guide
-from .compute import Fit, Setup, fingerprint, measure
-from .storage import KIND
-
-OUTDATED = Message("The contacts are outdated: their inputs have changed. Find them again.")
+from .casting import Casting
+from .compute import Fit, Setup, casting_of
+from .storage import KIND, MAX_SUBSTEPS
 
 
 @dataclass(frozen=True)
 class Findings:
-    """For each frame and obstacle: whether the guide touches it, and whether the shadow does."""
+    """For each frame, the numbers of the obstacles that the guide, and the shadow, touch."""
 
     obstacles: list[Object]
     frames: range
+    substeps: int
     by_guide: list[set[int]]
     exactly: list[set[int]]
 
-    def tally(self) -> tuple[int, int]:
-        """On how many frames the guide touches something, and on how many the shadow does not."""
-        pairs = zip(self.by_guide, self.exactly, strict=True)
-        return sum(map(bool, self.by_guide)), sum(bool(a and not b) for a, b in pairs)
+    def tally(self) -> tuple[int, int, int]:
+        """Counts of frames: the guide touches; the shadow then does not; the guide misses."""
+        pairs = list(zip(self.by_guide, self.exactly, strict=True))
+        rejected = sum(bool(guide and not shadow) for guide, shadow in pairs)
+        missed = sum(bool(shadow - guide) for guide, shadow in pairs)
+        return sum(map(bool, self.by_guide)), rejected, missed
 
     def contacts(self, exact: bool) -> list[Contact]:
         touched: list[list[int]] = [[] for _ in self.obstacles]
@@ -67,7 +69,9 @@ def find(
     obstacles: Object | Iterable[Object],
     frame_start: int | None,
     frame_end: int | None,
+    *,
     exact: bool,
+    substeps: int = 1,
 ) -> Job[Findings]:
     """The exact test is costly, so it is made only if asked for."""
     require_guide(guide, KIND, writing=False)
@@ -77,116 +81,115 @@ def find(
     for obstacle in listed:
         scene.check(obstacle, roles.OBSTACLE)
     frames = frame_range(scene.original, frame_start, frame_end)
-    solid: set[int] = set()
+    if (
+        isinstance(substeps, bool)
+        or not isinstance(substeps, Integral)
+        or not 0 < substeps <= MAX_SUBSTEPS
+    ):
+        raise ShadowReachError(
+            "substeps cannot be {value}. Use a whole number from 1 to {limit}.",
+            value=repr(substeps),
+            limit=MAX_SUBSTEPS,
+        )
+    has_geometry = False
 
     def test() -> tuple[set[int], set[int]]:
-        setup = Setup.from_guide(guide, scene)
-        groups = [setup.casters, *([obstacle] for obstacle in listed)]
-        casters, *others = read_families(scene, groups, [setup.settings.ground])
-        solid.update(number for number, family in enumerate(others) if family.meshes)
-        for family in others:
-            family.refuse_broken()
-        try:
-            fit = measure(setup, scene, casters)
-        except NoShadowError:
-            fit = None
-        if data_of(guide).baked:
-            by_guide = _touching(_keyed_box(guide, scene), None, others)
-        else:
-            by_guide = _touching(fit.box, fit.footprint(), others) if fit else set()
-        return by_guide, _in_shadow(fit, others) if fit and exact else set()
+        nonlocal has_geometry
+        moment = Moment(guide, Setup.from_guide(guide, scene), scene, listed)
+        has_geometry |= any(family.parts for family in moment.obstacles)
+        return moment.by_guide(), moment.exactly() if exact else set()
 
-    found = yield from sample(scene, frames, test)
-    if not solid:
+    times = moments(frames, substeps)
+    found = yield from sample(scene, times, test)
+    if not has_geometry:
         raise ShadowReachError(
-            "The obstacles have no visible geometry; guides and the ground do not count. "
+            "The obstacles have no visible geometry; guides, casters and the ground do not count. "
             "Choose or unhide meshes."
         )
-    return Findings(listed, frames, [pair[0] for pair in found], [pair[1] for pair in found])
+    by_guide, exactly = ([set[int]() for _ in frames] for _ in range(2))
+    for time, (guide_hits, shadow_hits) in zip(times, found, strict=True):
+        nearest = int(time - frames[0] + 0.5)
+        by_guide[nearest] |= guide_hits
+        exactly[nearest] |= shadow_hits
+    return Findings(listed, frames, substeps, by_guide, exactly)
 
 
-def _keyed_box(guide: Object, scene: EvaluatedScene) -> Box | None:
-    """A baked guide is tested where its keys put it, because that is what the game gets."""
-    (pose,), (size,) = split_scale(scene.matrix(guide, roles.GUIDE)[None])
-    return Box(Ground(pose[:3, 3], pose[:3, :3].T), np.abs(size)) if size.any() else None
+class Moment:
+    """A guide's casters and its obstacles, as they are now."""
 
-
-def _touching(box: Box | None, outline: Array | None, obstacles: Sequence[Family]) -> set[int]:
-    """The obstacles that a collider would say touch this box, or the prism in it."""
-    if box is None:
-        return set()
-    shape, touched = box.footprint if outline is None else outline, set()
-    for number, family in enumerate(obstacles):
-        work["obstacles tested"] += 1
-        footprint = footprint_near(family.meshes, box.frame, box) if family.meshes else None
-        if footprint is not None and touches(footprint, [shape[None]]):
-            touched.add(number)
-    return touched
-
-
-def _in_shadow(fit: Fit, obstacles: Sequence[Family]) -> set[int]:
-    exactly = set()
-    for number, family in enumerate(obstacles):
-        footprint = (
-            footprint_near(family.meshes, fit.shadow.ground, fit.box) if family.meshes else None
+    def __init__(
+        self, guide: Object, setup: Setup, scene: EvaluatedScene, obstacles: Sequence[Object]
+    ) -> None:
+        self._guide, self._setup, self._scene = guide, setup, scene
+        groups = [setup.casters, *([obstacle] for obstacle in obstacles)]
+        self.casters, *self.obstacles = read_families(
+            scene, groups, [setup.settings.ground], apart=True
         )
-        if footprint is not None and fit.shadow.cutoff:
-            footprint = polygon.clip(footprint, *fit.shadow.cutoff)
-        if footprint is not None and touches(footprint, fit.true_shadow.silhouette.triangles()):
-            exactly.add(number)
-    return exactly
+        self._fit: Fit | None = None
+
+    def fit(self) -> Fit:
+        self._fit = self._fit or Fit(self._setup, self._scene, self.casters)
+        return self._fit
+
+    def by_guide(self) -> set[int]:
+        """The obstacles that a game's collider would say are touched."""
+        if data_of(self._guide).baked:
+            # Where its keys put it, because that is what the game gets.
+            (pose,), (size,) = split_scale(self._scene.matrix(self._guide, roles.GUIDE)[None])
+            box = Box(Ground(pose[:3, 3], pose[:3, :3].T), np.abs(size))
+            return self._touching(box, box.footprint) if size.any() else set()
+        try:
+            fit = self.fit()
+        except NoShadowError:
+            return set()
+        if fit.settings.shape == "EXACT":
+            return self._landed_on(fit.casting)
+        return self._touching(fit.box, fit.footprint())
+
+    def exactly(self) -> set[int]:
+        """The obstacles on whose own triangles some of the shadow lands."""
+        if self._fit and self._fit.has_cast and self._setup.settings.source == "GEOMETRY":
+            return self._landed_on(self._fit.casting)
+        casting = casting_of(self._setup, self._scene, self.casters)
+        return self._landed_on(casting) if casting else set()
+
+    def _touching(self, box: Box, outline: Array) -> set[int]:
+        touched = set()
+        for number, family in enumerate(self.obstacles):
+            work["obstacles tested"] += 1
+            family.refuse_broken()
+            footprint = footprint_near(family.meshes, box) if family.parts else None
+            if footprint is not None and touches(footprint, outline):
+                touched.add(number)
+        return touched
+
+    def _landed_on(self, casting: Casting) -> set[int]:
+        receivers, beams = casting.receivers, casting.casters.beams
+        lit = _in_any(
+            receivers.among(np.arange(len(receivers.level.rows.owners)), beam) for beam in beams
+        )
+        owners = receivers.level.rows.owners[lit]
+        near = {
+            number: rows
+            for number, family in enumerate(self.obstacles)
+            if len(rows := lit[np.isin(owners, _ids(family))])
+        }
+        # Obstacles that are part of the level are all tested in one go. Any other is added alone,
+        # so that no obstacle's contacts depend on which others are listed.
+        level = _in_any(map(receivers.rows_in, beams)) if casting.on_scene and near else NO_ROWS
+        together = [number for number, rows in near.items() if np.isin(rows, level).all()]
+        touched = set()
+        for group in filter(
+            None, [together, *([number] for number in near.keys() - set(together))]
+        ):
+            landed = casting.cast(np.concatenate([near[number] for number in group])).owners
+            touched |= {number for number in group if np.isin(near[number], landed).any()}
+        return touched
 
 
-def store(guide: Object, findings: Findings, exact: bool) -> None:
-    stored = data_of(guide).shadow
-    stored.contacts.clear()
-    for contact in findings.contacts(exact):
-        run = stored.contacts.add()
-        run.obstacle = contact.obstacle
-        run.first_frame, run.last_frame = contact.first_frame, contact.last_frame
-    stored.contact_frames, stored.rejected_frames = findings.tally()
-    stored.obstacles.clear()
-    for obstacle in findings.obstacles:
-        stored.obstacles.add().object = obstacle
-    stored.contact_start, stored.contact_end = findings.frames[0], findings.frames[-1]
-    stored.contact_exact = exact
-    stored.contact_inputs = _fingerprint(guide, EvaluatedScene.of(guide, roles.GUIDE))
-    guide.update_tag(refresh={"OBJECT"})  # For its notice to be looked at again.
+def _ids(family: Family) -> list[int]:
+    return [part.owner.session_uid for part in family.parts]
 
 
-def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
-    """True with no list. A list of format 1 does not say how it was made, so it is outdated."""
-    stored = data_of(guide).shadow
-    return stored.contact_frames < 0 or stored.contact_inputs == _fingerprint(guide, scene)
-
-
-def are_still_found(guide: Object) -> Job[bool]:
-    if (stored := data_of(guide).shadow).contact_frames < 0:
-        return True
-    obstacles = [require_source(guide, row.object, roles.OBSTACLE) for row in stored.obstacles]
-    exact = stored.contact_exact
-    findings = yield from find(guide, obstacles, stored.contact_start, stored.contact_end, exact)
-    listed = [(run.obstacle, run.first_frame, run.last_frame) for run in stored.contacts]
-    return listed == [(c.obstacle, c.first_frame, c.last_frame) for c in findings.contacts(exact)]
-
-
-def _fingerprint(guide: Object, scene: EvaluatedScene) -> str:
-    data = data_of(guide)
-    obstacles = (row.object for row in data.shadow.obstacles)
-    return fingerprint(guide, scene, *obstacles, with_keys=data.baked)
-
-
-def add_markers(guide: Object, scene: Scene) -> int:
-    """Mark where each stored run starts and ends. Returns how many markers are new."""
-    markers = scene.timeline_markers
-    existing = {(marker.name, marker.frame) for marker in markers}
-    before = len(markers)
-    for run in data_of(guide).shadow.contacts:
-        if run.obstacle is None:
-            continue
-        ends = {run.last_frame: "End: ", run.first_frame: "Shadow: "}
-        for frame, prefix in ends.items():
-            marker = markers.new(prefix + run.obstacle.name, frame=frame)
-            if (marker.name, frame) in existing:  # Compared after Blender has cut a long name.
-                markers.remove(marker)
-    return len(markers) - before
+def _in_any(rows: Iterable[Array]) -> Array:
+    return np.unique(np.concatenate([NO_ROWS, *rows]))

@@ -1,17 +1,19 @@
 """Makes and writes the object of a Shadow Bounds guide."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.errors import ShadowReachError
+from ...core.errors import InShadeError, ShadowReachError
 from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
 from ...core.messages import Message, joined
 from ...core.settings import values_of
 from ...core.shadow.fitting import Box
+from ...core.shadow.true_shadow import Cast
 from ...scene import bulk
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import (
@@ -20,19 +22,46 @@ from ...scene.write.objects import (
     place,
     prism_points,
     remove,
+    write_mesh,
     write_prism,
     write_unit_cube,
 )
 from ..objects import is_at, new_guide, report, require_editable
 from ..properties import save
 from ..storage import data_of
+from .advice import Advice
 from .compute import Fit, Setup
 from .storage import KIND
 
+_TRUE_TO_SIZE = {"HULL", "EXACT"}
 
-def add(setup: Setup, scene: EvaluatedScene, fit: Fit) -> Object:
+
+@dataclass(frozen=True)
+class Shape:
+    """All that is written to a shadow guide."""
+
+    box: Box
+    footprint: Array  # Seen from above, in the box's frame.
+    warnings: Sequence[str]
+    cast: Cast | None = None  # The true shadow, where it is known.
+    remedy: str = "NONE"
+
+    @classmethod
+    def of(cls, fit: Fit, advice: Advice | None = None) -> "Shape":
+        advice = advice or Advice(fit)
+        remedy = "NONE" if advice.floor_height is None else "USE_FLOOR"
+        return cls(
+            fit.box, fit.footprint(), advice.warnings, fit.cast if fit.has_cast else None, remedy
+        )
+
+
+def add(setup: Setup, scene: EvaluatedScene, outcome: Shape | ShadowReachError) -> Object:
+    """A new guide with this shape, or one that says why it has none."""
     guide = create(setup, scene)
-    write(guide, scene, fit.box, fit.footprint(), fit.warnings)
+    if isinstance(outcome, Shape):
+        write(guide, scene, outcome)
+    else:
+        collapse(guide, outcome)
     return guide
 
 
@@ -52,19 +81,26 @@ def create(setup: Setup, scene: EvaluatedScene, name: str = "") -> Object:
     return guide
 
 
-def write(
-    guide: Object, scene: EvaluatedScene, box: Box, footprint: Array, warnings: Sequence[str]
-) -> None:
-    group = data_of(guide).shadow
+def write(guide: Object, scene: EvaluatedScene, shape: Shape) -> None:
+    stored, box, warnings = data_of(guide).shadow, shape.box, shape.warnings
+    kind = stored.shape if guide.type == "MESH" else "EMPTY"
     # A hull keeps a scale of 1, because engines dislike stretched convex colliders.
-    is_hull = group.shape == "HULL" and guide.type == "MESH"
-    place(guide, scene, box.placement, np.ones(3) if is_hull else box.size)
-    if is_hull:
-        write_prism(guide, footprint, box.size[2])
+    place(guide, scene, box.placement, np.ones(3) if kind in _TRUE_TO_SIZE else box.size)
+    if kind == "EXACT" and shape.cast:
+        points, faces = shape.cast.mesh
+        write_mesh(guide, (points - box.frame.origin) @ box.frame.axes.T, faces.tolist())
+    elif kind in _TRUE_TO_SIZE:
+        write_prism(guide, shape.footprint, box.size[2])
     elif guide.type == "MESH":
         write_unit_cube(guide)
-    assign(group, "size", box.size)
-    assign(group, "area", polygon.area(footprint))
+    # The exact mesh's many edges would hide its outline, which the overlay draws.
+    if guide.display_type in {"WIRE", "BOUNDS"}:
+        assign(guide, "display_type", "BOUNDS" if kind == "EXACT" else "WIRE")
+    true_area = float(shape.cast.areas.sum()) if shape.cast else 0.0
+    assign(stored, "size", box.size)
+    assign(stored, "area", true_area if kind == "EXACT" else polygon.area(shape.footprint))
+    assign(stored, "shadow_area", true_area)
+    assign(stored, "remedy", shape.remedy)
     if has_wrong_type(guide):
         warnings = [Message("Refresh the guide to finish changing its shape."), *warnings]
     report(guide, warning=joined(warnings))
@@ -74,26 +110,31 @@ def own_points(guide: Object) -> Array:
     """The guide's corners in its own space, as (N, 3)."""
     if isinstance(guide.data, bpy.types.Mesh):
         return bulk.read(guide.data.vertices, "co", np.float32, 3)
-    return prism_points(UNIT_SQUARE, 2 * guide.empty_display_size) * (
-        2 * guide.empty_display_size,
-        2 * guide.empty_display_size,
-        1,
+    corners: Array = prism_points(UNIT_SQUARE, 1) * 2 * guide.empty_display_size
+    return corners
+
+
+def shows(
+    guide: Object, scene: EvaluatedScene, box: Box, footprint: Array, cast: Cast | None = None
+) -> bool:
+    """Whether the object is this box, or the prism in it, or this shadow."""
+    shape, own = data_of(guide).shadow.shape, own_points(guide)
+    if shape == "EXACT" and cast:
+        return is_at(guide, scene, own, cast.mesh[0])
+    outline = footprint if shape in _TRUE_TO_SIZE else box.footprint
+    return is_at(
+        guide, scene, own, prism_points(outline, box.size[2]) @ box.frame.axes + box.frame.origin
     )
 
 
-def shows(guide: Object, scene: EvaluatedScene, box: Box, footprint: Array) -> bool:
-    """Whether the object is this box, or this prism."""
-    if data_of(guide).shadow.shape != "HULL":
-        footprint = box.footprint
-    expected = prism_points(footprint, box.size[2]) @ box.frame.axes + box.frame.origin
-    return is_at(guide, scene, own_points(guide), expected)
-
-
-def collapse(guide: Object) -> None:
-    group = data_of(guide).shadow
+def collapse(guide: Object, error: ShadowReachError) -> None:
+    stored = data_of(guide).shadow
     assign(guide, "scale", (0.0, 0.0, 0.0))
-    assign(group, "size", (0.0, 0.0, 0.0))
-    assign(group, "area", 0.0)
+    assign(stored, "size", (0.0, 0.0, 0.0))
+    for name, value in (("area", 0.0), ("shadow_area", 0.0), ("touching", False)):
+        assign(stored, name, value)
+    assign(stored, "remedy", "IGNORE_SHADE" if isinstance(error, InShadeError) else "NONE")
+    report(guide, error.message)
 
 
 def refuse_swept(guide: Object) -> None:

@@ -1,31 +1,46 @@
 """Shadow Bounds, as a kind of guide."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...core.errors import NoShadowError
+from ...core.errors import NoShadowError, ShadowReachError
+from ...core.geometry.topology import open_edges
 from ...core.jobs import Job, Plan
 from ...core.messages import Message, joined
+from ...core.shadow.fitting import GroundShadow
 from ...scene import bulk, roles
 from ...scene.evaluated_scene import EvaluatedScene, lineage
+from ...scene.write.objects import assign
 from ..keying import Baked
 from ..kind import Collider, LiveKind
 from ..lines import Lines, loop, prism
 from ..live.state import Watch
 from ..storage import SceneData, data_of
-from . import bake, contacts, sweep
+from . import bake, contact_list, sweep
 from . import guide as shadow_guide
-from .compute import Fit, Setup, fingerprint, measure
+from .advice import Advice
+from .compute import Fit, Setup, fingerprint
+from .contacts import Moment
+from .guide import Shape
 from .storage import KIND, ShadowData
 
 # Past this, the overlay goes without an outline: it would cost many times what the box does.
 _OUTLINE_POINTS = 200_000
+_TOUCHING = (1.0, 0.15, 0.1, 1.0)
 _SWEEP_IS_OUTDATED = Message("The sweep is outdated: its inputs have changed. Refresh it.")
 
 
-class ShadowKind(LiveKind[Fit]):
+@dataclass(frozen=True)
+class Answer:
+    fit: Fit
+    shape: Shape
+    touching: bool  # One of the obstacles that the guide remembers.
+
+
+class ShadowKind(LiveKind[Answer]):
     name = KIND
     object_types = frozenset({"MESH", "EMPTY"})
 
@@ -42,31 +57,42 @@ class ShadowKind(LiveKind[Fit]):
     def is_live(self, guide: Object) -> bool:
         return super().is_live(guide) and not self.stored(guide).swept
 
-    def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Fit, Watch]:
-        setup = Setup.from_guide(guide, scene)
-        fit = measure(setup, scene)
-        seen = {member.session_uid for member in fit.family.members} | fit.family.sources
-        seen.update(lineage(setup.sun), lineage(setup.settings.ground))
-        return fit, Watch(seen, roots={caster.session_uid for caster in setup.casters})
+    def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
+        setup, obstacles = (
+            Setup.from_guide(guide, scene),
+            contact_list.obstacles_of(guide, scene.original),
+        )
+        moment = Moment(guide, setup, scene, obstacles)
+        advice = Advice(fit := moment.fit())
+        touch = moment.exactly if self.stored(guide).contact_exact else moment.by_guide
+        answer = Answer(fit, Shape.of(fit, advice), bool(obstacles and touch()))
+        seen = {*lineage(setup.sun), *lineage(setup.settings.ground)}
+        for family in (moment.casters, *moment.obstacles):
+            seen |= {member.session_uid for member in family.members} | family.sources
+        roots = {root.session_uid for root in (*setup.casters, *obstacles)}
+        beams = fit.casting.looked_at if setup.settings.land_on == "SCENE" else advice.looked_at
+        return answer, Watch(seen, roots, beams)
 
-    def write(self, guide: Object, scene: EvaluatedScene, answer: Fit) -> None:
-        shadow_guide.write(guide, scene, answer.box, answer.footprint(), answer.warnings)
+    def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
+        shadow_guide.write(guide, scene, answer.shape)
+        assign(self.stored(guide), "touching", answer.touching)
 
-    def clear(self, guide: Object) -> None:
-        shadow_guide.collapse(guide)
+    def clear(self, guide: Object, error: ShadowReachError) -> None:
+        shadow_guide.collapse(guide, error)
 
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         data, setup = data_of(guide), Setup.from_guide(guide, scene)
         if data.shadow.swept:
-            frames = range(data.frame_start, data.frame_end + 1)
-            swept = yield from sweep.compute(guide, scene, frames)
+            swept = yield from sweep.compute(
+                guide, scene, range(data.frame_start, data.frame_end + 1)
+            )
             return Plan(
                 lambda: sweep.write(shadow_guide.of_right_type(guide, scene, setup), scene, swept)
             )
-        fit = measure(setup, scene)
+        answer, _ = self.evaluate(guide, scene)
 
         def commit() -> Object:
-            self.write(fresh := shadow_guide.of_right_type(guide, scene, setup), scene, fit)
+            self.write(fresh := shadow_guide.of_right_type(guide, scene, setup), scene, answer)
             return fresh
 
         return Plan(commit)
@@ -76,10 +102,11 @@ class ShadowKind(LiveKind[Fit]):
 
     def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:
         try:
-            fit = measure(Setup.from_guide(guide, scene), scene)
+            fit = Fit(Setup.from_guide(guide, scene), scene)
+            cast = fit.cast if fit.has_cast else None
         except NoShadowError:
             return not scene.matrix(guide, roles.GUIDE)[:3, :3].any()
-        return shadow_guide.shows(guide, scene, fit.box, fit.footprint())
+        return shadow_guide.shows(guide, scene, fit.box, fit.footprint(), cast)
 
     def keeps_results(self, guide: Object) -> bool:
         stored = self.stored(guide)
@@ -89,50 +116,61 @@ class ShadowKind(LiveKind[Fit]):
         data = data_of(guide)
         if data.shadow.swept and data.inputs and data.inputs != fingerprint(guide, scene):
             return _SWEEP_IS_OUTDATED
-        listed = "" if contacts.has_same_inputs(guide, scene) else contacts.OUTDATED
+        listed = "" if contact_list.has_same_inputs(guide, scene) else contact_list.OUTDATED
         return joined([super().changed_inputs(guide, scene), listed])
 
     def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
         if not (data := data_of(guide)).shadow.swept:
             return (yield from super().wrong_answer(guide, scene))
         swept = yield from sweep.compute(guide, scene, range(data.frame_start, data.frame_end + 1))
-        return (
-            ""
-            if shadow_guide.shows(guide, scene, swept.box, swept.footprint)
-            else _SWEEP_IS_OUTDATED
-        )
+        is_right = shadow_guide.shows(guide, scene, swept.shape.box, swept.shape.footprint)
+        return "" if is_right else _SWEEP_IS_OUTDATED
 
     def wrong_findings(self, guide: Object) -> Job[str]:
-        return "" if (yield from contacts.are_still_found(guide)) else contacts.OUTDATED
+        return "" if (yield from contact_list.is_still_found(guide)) else contact_list.OUTDATED
 
     def can_bake(self, guide: Object) -> bool:
         stored = self.stored(guide)
-        return not stored.swept and stored.shape != "HULL"
+        return not stored.swept and stored.shape in bake.KEYABLE
 
     def bake(self, guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
         return bake.bake(guide, scene, frames)
 
-    def collider(self, guide: Object) -> Collider:
-        stored = self.stored(guide)
+    def collider(self, guide: Object) -> Collider | None:
+        if (stored := self.stored(guide)).shape == "EXACT":
+            return None  # Engines' naming rules are for convex shapes.
         caster = next((caster.object for caster in stored.casters if caster.object), guide)
         return Collider(caster, is_box=stored.shape != "HULL")
 
     def lines(self, guide: Object, style: SceneData) -> Iterator[Lines]:
+        stored = self.stored(guide)
+        if not style.show_shadows or (stored.shape == "EXACT" and self.is_live(guide)):
+            return
+        points = shadow_guide.own_points(guide)
+        if not isinstance(guide.data, Mesh):
+            edges = prism(*points.reshape(2, 4, 3))
+        elif stored.shape == "EXACT":
+            edges = points[
+                open_edges(bulk.read(guide.data.loop_triangles, "vertices", np.int32, 3))[0]
+            ]
+        else:  # By its edges, because the user may have edited it.
+            edges = points[bulk.read(guide.data.edges, "vertices", np.int32, 2)]
+        matrix, is_red = np.array(guide.matrix_world), stored.touching and self.is_live(guide)
+        if len(edges):
+            yield Lines(
+                edges @ matrix[:3, :3].T + matrix[:3, 3],
+                _TOUCHING if is_red else style.color,
+                style.line_width,
+            )
+
+    def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
         if not style.show_shadows:
             return
-        if isinstance(guide.data, Mesh):  # By its edges, because the user may have edited it.
-            edges = shadow_guide.own_points(guide)[
-                bulk.read(guide.data.edges, "vertices", np.int32, 2)
-            ]
-        else:
-            edges = prism(*shadow_guide.own_points(guide).reshape(2, 4, 3))
-        matrix = np.array(guide.matrix_world)
-        if len(edges):
-            yield Lines(edges @ matrix[:3, :3].T + matrix[:3, 3], style.color, style.line_width)
-
-    def answer_lines(self, answer: Fit, style: SceneData) -> Iterator[Lines]:
-        if style.show_shadows and answer.shadow.silhouette.point_count <= _OUTLINE_POINTS:
-            yield Lines(loop(answer.outline()), style.color, style.line_width)
+        color, shadow = _TOUCHING if answer.touching else style.color, answer.fit.shadow
+        if cast := answer.shape.cast:
+            yield Lines(cast.outline, color, style.line_width)
+        elif isinstance(shadow, GroundShadow) and shadow.silhouette.point_count <= _OUTLINE_POINTS:
+            yield Lines(loop(answer.fit.outline()), color, style.line_width)
 
 
 SHADOW = ShadowKind()

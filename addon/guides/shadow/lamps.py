@@ -1,46 +1,74 @@
-"""Which Sun to use, and where its light goes."""
+"""Which lamp to use, and where its light goes."""
 
-from bpy.types import Object
+from typing import Any
 
+from bpy.types import Light, Object
+
+from ...core.arc.parabola import UP
 from ...core.errors import ShadowReachError
-from ...core.geometry.arrays import Array
 from ...core.messages import quoted
+from ...core.shadow.lamp import Lamp, cone_planes
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene, axis
 from ...scene.participation import Participation
 from ..storage import scene_data
-from .storage import is_sun
+from .storage import is_lamp
 
 
-def visible_suns(scene: EvaluatedScene) -> list[Object]:
-    lights, rule = (
-        (obj for obj in scene.layer.objects if obj and obj.type == "LIGHT"),
-        Participation(scene),
-    )
-    return [obj for obj in lights if is_sun(obj) and rule.is_shown(obj)]
+def is_sun(obj: Object) -> bool:
+    return isinstance(obj.data, Light) and obj.data.type == "SUN"
+
+
+def visible_lamps(scene: EvaluatedScene) -> list[Object]:
+    rule = Participation(scene)
+    lights = (obj for obj in scene.layer.objects if obj and obj.type == "LIGHT")
+    return [obj for obj in lights if is_lamp(obj) and rule.is_shown(obj)]
 
 
 def choose(scene: EvaluatedScene) -> Object:
-    """The active Sun, a selected one, the one picked in the panel, or the only visible one."""
-    visible, layer = visible_suns(scene), scene.layer
+    """The active Sun, a selected one, the lamp picked in the panel, or the only visible Sun.
+
+    With no visible Sun, the same goes for point and spot lamps.
+    """
+    lamps, layer = visible_lamps(scene), scene.layer
+    visible = list(filter(is_sun, lamps)) or lamps
     if (active := layer.objects.active) is not None and active in visible:
         return active
-    selected = [sun for sun in visible if sun.select_get(view_layer=layer)]
+    selected = [lamp for lamp in visible if lamp.select_get(view_layer=layer)]
     picked = scene_data(scene.original).sun
     if picked and (picked in selected or (not selected and scene.original in picked.users_scene)):
         return picked
-    if len(suns := selected or visible) == 1:
-        return suns[0]
-    if not suns:
-        raise ShadowReachError("There is no visible Sun. Add a Sun light, or unhide one.")
+    if len(candidates := selected or visible) == 1:
+        return candidates[0]
+    if not candidates:
+        raise ShadowReachError(
+            "There is no visible Sun, point or spot lamp. Add a Sun, or unhide one."
+        )
+    names = quoted(lamp.name for lamp in candidates)
+    if is_sun(candidates[0]):
+        raise ShadowReachError(
+            "There are several Suns: {names}. Select or pick the one to use.", names=names
+        )
     raise ShadowReachError(
-        "There are several Suns: {names}. Select or pick the one to use.",
-        names=quoted(sun.name for sun in suns),
+        "There is no Sun, and there are several lamps: {names}. Select or pick one.", names=names
     )
 
 
-def light_direction(scene: EvaluatedScene, sun: Object) -> Array:
-    matrix = scene.matrix(sun, roles.SUN)
-    if not is_sun(sun):
-        raise ShadowReachError('"{name}" is not a Sun. Choose a light of type Sun.', name=sun.name)
-    return -axis(matrix, 2, sun, roles.SUN)
+def read(scene: EvaluatedScene, obj: Object) -> Lamp:
+    matrix = scene.matrix(obj, roles.LAMP)
+    if not is_lamp(obj):
+        raise ShadowReachError(
+            '"{name}" is not a Sun, point or spot lamp. Choose one of those.', name=obj.name
+        )
+    # Each type of light has properties of its own, which the stubs do not know of here.
+    light: Any = obj.evaluated_get(scene.depsgraph).data
+    if light.type == "POINT":
+        return Lamp(-UP, matrix[:3, 3], softness=2 * light.shadow_soft_size)
+    direction = -axis(matrix, 2, obj, roles.LAMP)
+    if light.type == "SUN":
+        return Lamp(direction, softness=light.angle)
+    for across in (0, 1):
+        axis(matrix, across, obj, roles.LAMP)  # Refuses a cone that is flattened.
+    return Lamp(
+        direction, matrix[:3, 3], cone_planes(matrix, light.spot_size), 2 * light.shadow_soft_size
+    )

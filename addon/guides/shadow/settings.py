@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from bpy.types import Object
+from bpy.types import Collection, Object
 
 from ...core.settings import Section, Setting
 from ..properties import LIVE
@@ -15,6 +15,11 @@ _SHAPES = (
     ("BOX", "Box", "A unit cube mesh, scaled to size", 0),
     ("EMPTY", "Empty", "A cube Empty, scaled to size", 1),
     ("HULL", "Hull", "A convex prism around the shadow", 2),
+    ("EXACT", "Exact", "The shadow itself as a mesh, concave and with holes", 3),
+)
+_RECEIVERS = (
+    ("PLANE", "Plane", "The ground plane", 0),
+    ("SCENE", "Scene", "The real surfaces: floors, stairs, walls and cars", 1),
 )
 _FITS = (
     ("WORLD", "World", "Along the ground's axes", 0),
@@ -52,6 +57,23 @@ class ShadowSettings:
             "Source", "Choose what throws the shadow", "GEOMETRY", items=_SOURCES, section=_SIZE
         ),
     ]
+    land_on: Annotated[
+        str,
+        Setting(
+            "Land On",
+            "Choose what the shadow falls on",
+            "PLANE",
+            items=_RECEIVERS,
+            button="SCENE",
+            section=_GROUND,
+        ),
+    ]
+    ignore: Annotated[
+        Collection | None,
+        Setting(
+            "Ignore", "Let light pass through this collection", pointer=Collection, section=_GROUND
+        ),
+    ]
     ground: Annotated[
         Object | None,
         Setting(
@@ -78,7 +100,7 @@ class ShadowSettings:
         float,
         Setting(
             "Thickness",
-            "Set the height, centered on the ground",
+            "Add this to the shadow's own height",
             0.5,
             0,
             _FAR,

@@ -5,6 +5,7 @@ from typing import Annotated
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
+    EnumProperty,
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
@@ -19,10 +20,19 @@ from ..properties import SettingsGroup, add_stored_settings, source_property
 from .settings import ShadowSettings
 
 KIND = "SHADOW"
+MAX_SUBSTEPS = 100
 
 
-def is_sun(obj: Object) -> bool:
-    return isinstance(obj.data, Light) and obj.data.type == "SUN"
+_REMEDIES = (
+    ("NONE", "None", "", 0),
+    ("USE_FLOOR", "Use the Floor's Height", "", 1),
+    ("IGNORE_SHADE", "Ignore What Shades It", "", 2),
+)
+
+
+def is_lamp(obj: Object) -> bool:
+    """Whether it is a light that can cast a hard shadow."""
+    return isinstance(obj.data, Light) and obj.data.type in {"SUN", "POINT", "SPOT"}
 
 
 class Caster(PropertyGroup):
@@ -42,10 +52,16 @@ class ContactRun(PropertyGroup):
 class ShadowData(SettingsGroup):
     casters: Annotated[Rows[Caster], CollectionProperty(type=Caster)]
     sun: Annotated[
-        Object | None, source_property("Sun", "Cast by this Sun", poll=lambda _, obj: is_sun(obj))
+        Object | None,
+        source_property(
+            "Lamp", "Cast by this Sun, point or spot lamp", poll=lambda _, obj: is_lamp(obj)
+        ),
     ]
     size: Annotated[Vector, FloatVectorProperty(name="Size", subtype="XYZ_LENGTH")]
     area: Annotated[float, FloatProperty(name="Area", unit="AREA")]
+    shadow_area: Annotated[float, FloatProperty(unit="AREA")]  # 0 if only its outline is known.
+    remedy: Annotated[str, EnumProperty(items=_REMEDIES)]  # The button that the panel offers.
+    touching: Annotated[bool, BoolProperty()]  # Whether it touches one of its obstacles now.
     swept: Annotated[bool, BoolProperty()]
     contacts: Annotated[Rows[ContactRun], CollectionProperty(type=ContactRun)]
     contact_index: Annotated[int, IntProperty(name="Contact", default=-1)]
@@ -54,10 +70,13 @@ class ShadowData(SettingsGroup):
     contact_start: Annotated[int, IntProperty()]
     contact_end: Annotated[int, IntProperty()]
     contact_exact: Annotated[bool, BoolProperty()]
+    contact_substeps: Annotated[int, IntProperty(default=1)]
     contact_inputs: Annotated[str, StringProperty()]
-    # Frames on which the guide touched something, and how many the exact test rejected.
+    # Frames on which the guide touched something, on how many of those the shadow did not, and on
+    # how many the shadow touched something that the guide missed.
     contact_frames: Annotated[int, IntProperty(default=-1)]
     rejected_frames: Annotated[int, IntProperty()]
+    missed_frames: Annotated[int, IntProperty()]
 
 
 add_stored_settings(ShadowData, ShadowSettings)

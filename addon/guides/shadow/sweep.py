@@ -11,7 +11,6 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job, Plan
 from ...core.messages import Message
 from ...core.shadow import fitting
-from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
@@ -19,17 +18,14 @@ from ..frames import describe, frame_range, sample
 from ..objects import require_editable, require_guide
 from ..storage import data_of
 from . import guide as shadow_guide
-from .compute import Setup, fingerprint, footprint_of, measure
+from .compute import Fit, Setup, fingerprint, footprint_of
 from .storage import KIND
 
 
 @dataclass(frozen=True)
 class Sweep:
     frames: range
-    box: Box
-    footprint: Array
-    warnings: list[str]
-    inputs: str
+    shape: shadow_guide.Shape
 
 
 def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Plan[Object]]:
@@ -39,19 +35,20 @@ def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Pl
     require_editable(scene)
     swept = yield from compute(guide, scene, frame_range(scene.original, frame_start, frame_end))
     setup = Setup.from_guide(guide, scene)
-    setup = replace(setup, settings=replace(setup.settings, live=False))
+    shape = "HULL" if setup.settings.shape == "EXACT" else setup.settings.shape
+    setup = replace(setup, settings=replace(setup.settings, live=False, shape=shape))
     return Plan(
         lambda: write(shadow_guide.create(setup, scene, f"{guide.name} Sweep"), scene, swept)
     )
 
 
 def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
-    def outline() -> tuple[Ground, Array] | None:
+    def outline() -> tuple[Ground, Array, float] | None:
         try:
-            fit = measure(Setup.from_guide(guide, scene), scene)
+            fit = Fit(Setup.from_guide(guide, scene), scene)
         except NoShadowError:
             return None
-        return fit.shadow.ground, fit.outline()
+        return fit.shadow.ground, fit.outline(), fit.shadow.height
 
     found = yield from sample(scene, frames, outline)
     if not (lit := [item for item in found if item]):
@@ -60,20 +57,25 @@ def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
             frames=describe(list(frames)),
         )
     ground, settings = lit[0][0], Setup.from_guide(guide, scene).settings
-    hull = polygon.hull(ground.from_world(np.vstack([points for _, points in lit])).T)
+    height = 0.0
+    if settings.land_on == "SCENE":
+        middles, heights = np.array([(each.origin[2], own) for each, _, own in lit]).T
+        low, high = (middles - heights / 2).min(), (middles + heights / 2).max()
+        ground, height = replace(ground, origin=np.array([0, 0, (low + high) / 2])), high - low
+    hull = polygon.hull(ground.from_world(np.vstack([points for _, points, _ in lit])).T)
     tightest = settings.fit == "TIGHTEST"
-    box = fitting.fit(ground, hull, tightest, settings.margin, settings.thickness)
+    box = fitting.fit(ground, hull, tightest, settings.margin, height + settings.thickness)
     dark = [frame for frame, item in zip(frames, found, strict=True) if item is None]
     warnings: list[str] = (
         [Message("No shadow on frames {frames}.", frames=describe(dark))] if dark else []
     )
     footprint = footprint_of(box, settings, lambda: ground.to_world(hull))
-    return Sweep(frames, box, footprint, warnings, fingerprint(guide, scene))
+    return Sweep(frames, shadow_guide.Shape(box, footprint, warnings))
 
 
 def write(guide: Object, scene: EvaluatedScene, swept: Sweep) -> Object:
     data = data_of(guide)
     data.shadow.swept, data.frame_start, data.frame_end = True, swept.frames[0], swept.frames[-1]
-    data.inputs = swept.inputs
-    shadow_guide.write(guide, scene, swept.box, swept.footprint, swept.warnings)
+    data.inputs = fingerprint(guide, scene)
+    shadow_guide.write(guide, scene, swept.shape)
     return guide

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...core.geometry.arrays import Array
-from ...core.geometry.boxes import BoxTree, overlap
+from ...core.geometry.boxes import BoxTree, reach_into
 from ...core.geometry.topology import Shells
 from ..counters import work
 from ..meshes import AnyMesh
@@ -42,21 +42,15 @@ class MeshTree:
     def shells(self) -> Shells:
         return Shells(self.points, self.triangles)
 
-    def corners_in(self, matrix: Array, low: Array, high: Array) -> tuple[Array, Array]:
-        """At least the triangles that reach into a world box: (N, corner, axis), and numbers."""
+    def corners_in(self, matrix: Array, planes: Array) -> tuple[Array, Array]:
+        """At least the triangles inside (K, 4) world planes: (N, corner, axis), and numbers."""
         linear, offset = matrix[:, :3], matrix[:, 3]
         triangles, numbers = self.triangles, None
-        if len(triangles) > _FEW_TRIANGLES and np.isfinite(low).any():
-
-            def meets(_: Array, box_low: Array, box_high: Array) -> Array:
-                # The tree's boxes go to the world, not the query to them: a flattened object
-                # has no inverse.
-                ends = box_low.reshape(3, -1).astype(float), box_high.reshape(3, -1).astype(float)
-                center = linear @ (ends[0] + ends[1]) / 2 + offset[:, None]
-                half = np.abs(linear) @ (ends[1] - ends[0]) / 2
-                return overlap(center - half, center + half, low, high)
-
-            triangles = triangles[numbers := np.sort(self._box_tree.search(1, meets)[1])]
+        if len(triangles) > _FEW_TRIANGLES and len(planes):
+            # Planes go into the mesh's space with no inverse, which a flattened object lacks.
+            local = planes @ np.vstack([matrix, (0, 0, 0, 1)])
+            _, found = self._box_tree.search(1, lambda _, low, high: reach_into(low, high, local))
+            triangles = triangles[numbers := np.sort(found)]
         if np.linalg.det(linear) < 0:
             triangles = triangles[:, ::-1]  # Or a mirror would turn the faces inside out.
         corners: Array = self.points[triangles.ravel()] @ linear.T + offset

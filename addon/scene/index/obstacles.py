@@ -1,4 +1,4 @@
-"""The level as one teleport sees it: less what arcs pass through, and with where they may land."""
+"""The level as one arc or shadow meets it: less what is passed through, with where to land."""
 
 import math
 from collections import Counter
@@ -10,6 +10,7 @@ from bpy.types import Collection, Object
 from ...core.arc.tracer import RayCaster
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
+from ...core.geometry.boxes import reach_into, sides
 from ...core.geometry.faces import Faces
 from ...core.geometry.topology import Shells
 from ..evaluated_scene import ids_of, lineage
@@ -29,7 +30,7 @@ class SceneObstacles:
         allowed: Collection | None,
         region: Object | None = None,
     ) -> None:
-        """`own` objects and their descendants are the player's, and are passed through."""
+        """`own` objects and their descendants are the player's or the casters, and are left out."""
         self.level = level
         self._own = {obj.session_uid for obj in own if obj is not None}
         self._ignore = None if ignore is None else ids_of(ignore.all_objects)
@@ -71,13 +72,16 @@ class SceneObstacles:
         return self._solid(self.level.rows_in(low, high))
 
     def faces_in(self, low: Array, high: Array) -> Faces:
-        return self.faces_of(self.rows_in(low, high), low, high)
+        return self.faces_of(self.rows_in(low, high), sides(low, high))
 
-    def faces_of(self, rows: Array, low: Array, high: Array) -> Faces:
-        """At least those triangles of these rows that reach into a box."""
+    def rows_within(self, planes: Array) -> Array:
+        return self._solid(np.flatnonzero(reach_into(self.level.low, self.level.high, planes)))
+
+    def faces_of(self, rows: Array, planes: Array) -> Faces:
+        """At least those triangles of these rows that are inside (K, 4) planes."""
         level = self.level
         self._refuse_broken(level.with_broken_vertices(rows))
-        parts = [level.tree(row).corners_in(level.rows.matrices[row], low, high) for row in rows]
+        parts = [level.tree(row).corners_in(level.rows.matrices[row], planes) for row in rows]
         counts = np.array([len(numbers) for _, numbers in parts], np.intp)
         corners = np.concatenate([np.empty((0, 3, 3)), *(corners for corners, _ in parts)])
         numbers = np.concatenate([np.empty(0, np.intp), *(numbers for _, numbers in parts)])
@@ -113,6 +117,10 @@ class SceneObstacles:
         for row in rows[:1]:
             has_place = np.isfinite(self.level.rows.matrices[row]).all()
             raise (broken_vertex if has_place else broken_transform)(self.owner(row))
+
+    def source(self, row: int) -> Object:
+        """The object that a row shows: its owner, or what that instances."""
+        return self.level.rows.instanced.get(int(self.level.rows.sources[row])) or self.owner(row)
 
     def _solid(self, rows: Array) -> Array:
         if self._ignore is not None:

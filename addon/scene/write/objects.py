@@ -112,15 +112,22 @@ def prism_points(outline: Array, height: float) -> Array:
 def write_prism(obj: Object, outline: Array, height: float) -> None:
     """Make the object's mesh a prism over a convex outline, centered on its XY plane."""
     count, points = len(outline), prism_points(outline, height)
-    mesh = obj.data
-    assert isinstance(mesh, Mesh)
-    if np.array_equal(bulk.read(mesh.vertices, "co", np.float32, 3), points.astype(np.float32)):
-        return
-    work["writes"] += 1
     faces: list[Sequence[int]] = []
     if count >= 3:
         faces = [(i, (i + 1) % count, (i + 1) % count + count, i + count) for i in range(count)]
         faces += [range(count - 1, -1, -1), range(count, 2 * count)]
+    write_mesh(obj, points, faces)
+
+
+def write_mesh(obj: Object, points: Array, faces: Sequence[Sequence[int]]) -> None:
+    mesh = obj.data
+    assert isinstance(mesh, Mesh)
+    same_points = np.array_equal(
+        bulk.read(mesh.vertices, "co", np.float32, 3), points.astype(np.float32)
+    )
+    if same_points and len(mesh.polygons) == len(faces):
+        return
+    work["writes"] += 1
     mesh = own_data(obj, Mesh)
     mesh.clear_geometry()
     mesh.from_pydata(points.tolist(), [], faces)

@@ -9,20 +9,22 @@ from bpy.types import Context, Light, Object, UILayout
 from mathutils import Vector
 
 from ...core.arc.rules import Rules
-from ...core.errors import NoShadowError, ShadowReachError
+from ...core.errors import InShadeError, NoShadowError, ShadowReachError
 from ...core.jobs import Job, Plan
 from ...core.messages import Message
 from ...core.settings import button_values, declared, values_of
 from ...guides.arc import compute as arc
 from ...guides.arc import guide as arc_guide
 from ...guides.arc.settings import ArcSettings
-from ...guides.properties import as_property
+from ...guides.properties import as_property, stored_message
 from ...guides.reach import compute as reach
 from ...guides.reach import guide as reach_guide
 from ...guides.reach.settings import ReachSettings
 from ...guides.shadow import compute as shadow
 from ...guides.shadow import guide as shadow_guide
 from ...guides.shadow.settings import ShadowSettings
+from ...guides.shadow.storage import is_lamp
+from ...guides.storage import data_of
 from ...guides.validation import lookup, with_pointers
 from ...scene.evaluated_scene import meter_of
 from ...scene.stub_types import FullContext
@@ -78,14 +80,17 @@ class AddGuide(BaseOperator):
 
 
 class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
-    """Add a guide around the shadow that the selected objects throw on the ground"""
+    """Add a guide around the shadow that the selected objects throw"""
 
     bl_idname = "shadow_reach.add_shadow_bounds"
     bl_label = "Shadow Bounds"
     settings = ShadowSettings
 
     sun: Annotated[
-        str, StringProperty(name="Sun", description="Cast by this Sun", options={"SKIP_SAVE"})
+        str,
+        StringProperty(
+            name="Lamp", description="Cast by this Sun, point or spot lamp", options={"SKIP_SAVE"}
+        ),
     ]
     per_object: Annotated[
         bool,
@@ -99,29 +104,40 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
     @classmethod
     def targets(cls, context: FullContext) -> list[Object]:
         casters = selection.subjects(context, Message("Select the objects that cast the shadow."))
-        if not any(light.type == "SUN" for light in bpy.data.lights):
+        if all(light.type == "AREA" for light in bpy.data.lights):
             raise ShadowReachError("There is no Sun. Add a Sun light.")
         return casters
 
     def act(self, context: FullContext) -> None:
         casters, given = selection.roots(self.targets(context)), self.chosen(context)
-        sun = lookup(Object, self.sun) if self.sun else None
-        measured, refusals = [], []
+        sun = lookup(Object, self.sun) if self.sun else self._selected_lamp(context)
+        found: list[tuple[shadow.Setup, shadow_guide.Shape | InShadeError]] = []
+        refusals = []
         for group in [[caster] for caster in casters] if self.per_object else [casters]:
             setup, scene = shadow.Setup.from_arguments(group, sun, given)
             try:
-                measured.append((setup, scene, shadow.measure(setup, scene)))
+                found.append((setup, shadow_guide.Shape.of(shadow.Fit(setup, scene))))
+            except InShadeError as error:  # It gets its guide, whose panel offers the remedy.
+                found.append((setup, error))
             except NoShadowError as error:
                 refusals.append((group[0].name, error))
-        if not measured:
+        if not found:
             raise refusals[0][1]
-        notes: list[str] = [
-            Message('No guide for "{name}". {cause}', name=name, cause=error.message)
-            for name, error in refusals
-        ]
-        for note in notes + [warning for *_, fit in measured for warning in fit.warnings]:
-            self.tell("WARNING", note)
-        self.finish(context, [shadow_guide.add(*each) for each in measured], setup.settings)
+        for name, refusal in refusals:
+            self.tell(
+                "WARNING",
+                Message('No guide for "{name}". {cause}', name=name, cause=refusal.message),
+            )
+        guides = [shadow_guide.add(each, scene, outcome) for each, outcome in found]
+        for data in map(data_of, guides):
+            if note := stored_message(data, "problem") or stored_message(data, "warning"):
+                self.tell("WARNING", note)
+        self.finish(context, guides, setup.settings)
+
+    def _selected_lamp(self, context: FullContext) -> Object | None:
+        """A person who selects one lamp means it, even beside a Sun. A script gets the Sun."""
+        lamps = list(filter(is_lamp, selection.selected(context)))
+        return lamps[0] if self.by_person and len(lamps) == 1 else None
 
     def draw(self, context: Context) -> None:
         layout = cast(UILayout, self.layout)

@@ -1,16 +1,21 @@
 """Operators for a shadow's sweep and its contacts."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Object
 
-from ...core.errors import ShadowReachError
-from ...core.jobs import Job, Plan
-from ...core.messages import Message
+from ...core.errors import NoShadowError, ShadowReachError
+from ...core.jobs import Job, Plan, run
+from ...core.messages import Message, quoted
 from ...guides.kinds import require_kind
-from ...guides.shadow import contacts, sweep
+from ...guides.refresh import refresh
+from ...guides.shadow import contact_list, contacts, remedies, sweep
 from ...guides.shadow.kind import SHADOW
+from ...guides.shadow.storage import MAX_SUBSTEPS
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext
 from .. import selection
 from .base import BaseOperator
@@ -37,7 +42,7 @@ class SHADOW_REACH_OT_add_swept_bounds(RangeOperator):
 
 
 class SHADOW_REACH_OT_find_contacts(RangeOperator):
-    """List the frames on which the guide touches each of the selected obstacles"""
+    """List the frames on which the guide touches the selected obstacles, or those it remembers"""
 
     bl_idname = "shadow_reach.find_contacts"
     bl_label = "Find Contacts"
@@ -49,27 +54,82 @@ class SHADOW_REACH_OT_find_contacts(RangeOperator):
         ),
     ]
 
+    substeps: Annotated[
+        int,
+        IntProperty(
+            name="Substeps",
+            description="Test this many moments in each frame, for fast obstacles",
+            default=1,
+            soft_min=1,
+            soft_max=MAX_SUBSTEPS,
+            options={"SKIP_SAVE"},
+        ),
+    ]
+
     @classmethod
     def targets(cls, context: FullContext) -> tuple[Object, list[Object]]:
         guide = _selected_guide(context)
-        require_kind(guide, [SHADOW])
-        hint = Message("Select the obstacles, then Shift-click the guide.")
-        casters = [caster.object for caster in SHADOW.stored(guide).casters if caster.object]
-        chosen = selection.roots(list({*selection.subjects(context, hint), *casters}))
-        if not (obstacles := sorted(set(chosen) - set(casters), key=lambda obj: obj.name)):
-            raise ShadowReachError(hint)
+        casters = [
+            row.object for row in require_kind(guide, [SHADOW]).stored(guide).casters if row.object
+        ]
+        chosen = selection.obstacles(context, casters)
+        if not (obstacles := chosen or contact_list.obstacles_of(guide, context.scene)):
+            raise ShadowReachError("Select the obstacles, then Shift-click the guide.")
         return guide, obstacles
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, obstacles = self.targets(context)
-        findings = yield from contacts.find(guide, obstacles, *self.ends(), exact=True)
+        stored, ends = SHADOW.stored(guide), self.ends()
+        exact, substeps = self.exact, self.substeps
+        if not selection.obstacles(context, [row.object for row in stored.casters if row.object]):
+            # The same test again, but for what the caller says.
+            exact = exact if self.is_set("exact") else stored.contact_exact
+            substeps = substeps if self.is_set("substeps") else stored.contact_substeps
+        findings = yield from contacts.find(guide, obstacles, *ends, exact=True, substeps=substeps)
 
         def commit() -> None:
-            contacts.store(guide, findings, self.exact)
-            count = len(SHADOW.stored(guide).contacts)
-            self.tell("INFO", Message("Contacts found: {count}", count=count))
+            contact_list.store(guide, findings, exact)
+            self.tell("INFO", Message("Contacts found: {count}", count=len(stored.contacts)))
 
         return Plan(commit)
+
+
+class Remedy(BaseOperator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def targets(cls, context: FullContext) -> Object:
+        require_kind(guide := _selected_guide(context), [SHADOW])
+        return guide
+
+    def act(self, context: FullContext) -> None:
+        self.apply(guide := self.targets(context), EvaluatedScene.of(guide, roles.GUIDE))
+        with suppress(NoShadowError):  # A live guide says so itself.
+            run(refresh(guide)).commit()
+
+    def apply(self, guide: Object, scene: EvaluatedScene) -> None:
+        raise NotImplementedError
+
+
+class SHADOW_REACH_OT_use_floor_height(Remedy):
+    """Put the ground plane at the height of the floor under the casters"""
+
+    bl_idname = "shadow_reach.use_floor_height"
+    bl_label = "Use Floor's Height"
+
+    def apply(self, guide: Object, scene: EvaluatedScene) -> None:
+        remedies.use_floor_height(guide, scene)
+
+
+class SHADOW_REACH_OT_ignore_shade(Remedy):
+    """Let light pass through what shades the casters, such as a sky dome"""
+
+    bl_idname = "shadow_reach.ignore_shade"
+    bl_label = "Ignore What Shades It"
+
+    def apply(self, guide: Object, scene: EvaluatedScene) -> None:
+        names = quoted(obj.name for obj in remedies.ignore_shade(guide, scene))
+        self.tell("INFO", Message("Light now passes through {names}", names=names))
 
 
 class WithContacts(BaseOperator):
@@ -109,13 +169,15 @@ class SHADOW_REACH_OT_add_contact_markers(WithContacts):
     bl_label = "Contacts to Markers"
 
     def act(self, context: FullContext) -> None:
-        count = contacts.add_markers(self.targets(context), context.scene)
+        count = contact_list.add_markers(self.targets(context), context.scene)
         self.tell("INFO", Message("Markers added: {count}", count=count))
 
 
 CLASSES = (
     SHADOW_REACH_OT_add_swept_bounds,
     SHADOW_REACH_OT_find_contacts,
+    SHADOW_REACH_OT_use_floor_height,
+    SHADOW_REACH_OT_ignore_shade,
     SHADOW_REACH_OT_show_contact,
     SHADOW_REACH_OT_add_contact_markers,
 )

@@ -2,10 +2,10 @@
 
 from bpy.types import Context, UILayout, UIList
 
-from ...core.messages import Message
+from ...core.messages import Message, quoted
 from ...guides.frames import span
 from ...guides.objects import notice_of
-from ...guides.shadow import contacts, lamps
+from ...guides.shadow import contact_list, lamps
 from ...guides.shadow.kind import SHADOW
 from ...guides.shadow.settings import ShadowSettings
 from ...guides.shadow.storage import ContactRun, ShadowData
@@ -17,6 +17,11 @@ from ..language import localized
 from ..operators.add import SHADOW_REACH_OT_add_shadow_bounds
 from ..operators.shadow import SHADOW_REACH_OT_find_contacts
 from . import widgets
+
+_REMEDIES = {
+    "USE_FLOOR": "shadow_reach.use_floor_height",
+    "IGNORE_SHADE": "shadow_reach.ignore_shade",
+}
 
 
 class SHADOW_REACH_UL_contacts(UIList):
@@ -45,16 +50,18 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
     def fill(self, layout: UILayout, context: FullContext) -> None:
         layout.use_property_split, layout.use_property_decorate = True, False
         guide = selection.in_focus(context, SHADOW)
-        visible = lamps.visible_suns(EvaluatedScene.as_drawn(context.scene, context.view_layer))
-        if not visible:
+        visible = lamps.visible_lamps(EvaluatedScene.as_drawn(context.scene, context.view_layer))
+        if not (suns := list(filter(lamps.is_sun, visible))):
             layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
-        elif len(visible) > 1 or scene_data(context.scene).sun:
+        if len(suns or visible) > 1 or scene_data(context.scene).sun:
             layout.prop(scene_data(context.scene), "sun")
         widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_bounds, guide)
         if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_CUBE")):
             return
         data = data_of(guide)
         group = data.shadow
+        if remedy := _REMEDIES.get(group.remedy):
+            box.operator(remedy)
         if group.swept:
             widgets.paragraph(
                 box,
@@ -70,7 +77,11 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
                 ("Size X", widgets.length(context, size.x)),
                 ("Size Y", widgets.length(context, size.y)),
             ]
-            widgets.readings(box, [*sides, ("Area", widgets.length(context, area, 2))])
+            areas = [("Area", area)] * (group.shape != "EXACT")
+            areas += [("Shadow", group.shadow_area)] * (group.shadow_area > 0 and not data.baked)
+            widgets.readings(
+                box, [*sides, *((name, widgets.length(context, each, 2)) for name, each in areas)]
+            )
         if group.swept:
             box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         else:
@@ -93,28 +104,35 @@ def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> N
         return
     widgets.frame_range(body, context)
     body.use_property_split = False
-    body.prop(scene_data(context.scene), "exact")
+    options = scene_data(context.scene)
+    body.prop(options, "exact")
+    body.prop(options, "substeps")
     body.context_pointer_set(selection.GUIDE, group.id_data)
     with context.temp_override(shadow_reach_guide=group.id_data):
         find = widgets.button(body, context, SHADOW_REACH_OT_find_contacts, icon="VIEWZOOM")
-    widgets.with_range(find, context).exact = scene_data(context.scene).exact
+    widgets.with_range(find, context)
+    find.exact, find.substeps = options.exact, options.substeps
+    if remembered := contact_list.obstacles_of(group.id_data, context.scene):
+        widgets.paragraph(
+            body,
+            context,
+            Message("Obstacles: {names}", names=quoted((o.name for o in remembered), 3)),
+        )
     if group.contacts:
         body.template_list(
             "SHADOW_REACH_UL_contacts", "", group, "contacts", group, "contact_index", rows=3
         )
         body.operator("shadow_reach.add_contact_markers", text="Add Markers", icon="MARKER_HLT")
-    if contacts.OUTDATED in notice_of(group.id_data):
-        widgets.alert(body, context, contacts.OUTDATED)
-    elif group.contact_frames == 0:
-        widgets.paragraph(body, context, Message("The guide touches nothing."), "CHECKMARK")
-    elif group.contact_frames > 0:
-        rejected, touching = group.rejected_frames, group.contact_frames
-        text = Message(
-            "The exact test rejects {rejected} of the guide's {count} contact frames.",
-            rejected=rejected,
-            count=touching,
+    if contact_list.OUTDATED in notice_of(group.id_data):
+        widgets.alert(body, context, contact_list.OUTDATED)
+    elif group.contact_frames >= 0:
+        text = contact_list.summary(
+            group.contact_frames, group.rejected_frames, group.missed_frames
         )
-        widgets.paragraph(body, context, text, "INFO")
+        if group.missed_frames:
+            widgets.alert(body, context, text)
+        else:
+            widgets.paragraph(body, context, text, "INFO" if group.contact_frames else "CHECKMARK")
 
 
 CLASSES = (SHADOW_REACH_UL_contacts, SHADOW_REACH_PT_shadow)

@@ -1,0 +1,65 @@
+"""The level as a lamp lights it: what shadows land on, and what shades the casters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Collection, Object
+
+from ...core.geometry import triangles
+from ...core.geometry.arrays import Array
+from ...core.geometry.boxes import reach_into, sides
+from ...core.geometry.faces import hit_times
+from ...core.shadow.true_shadow import Surfaces
+from .level_index import LevelIndex
+from .obstacles import SceneObstacles
+
+NO_ROWS = np.empty(0, np.intp)
+_DOWN = np.array([[0], [0], [-1.0]])
+
+
+class Receivers:
+    """All that takes part and is rendered, less the casters and what light passes through."""
+
+    def __init__(
+        self, level: LevelIndex, casters: Sequence[Object], ignore: Collection | None
+    ) -> None:
+        self.level, self.obstacles = level, SceneObstacles(level, casters, ignore, None)
+
+    def rows_in(self, beam: Array) -> Array:
+        rows, obstacles = self.obstacles.rows_within(beam), self.obstacles
+        shown = [
+            self.level.rule.renders(obstacles.owner(row), obstacles.source(row)) for row in rows
+        ]
+        rendered: Array = rows[np.array(shown, bool)]
+        return rendered
+
+    def among(self, rows: Array, beam: Array) -> Array:
+        """Those of any rows, receivers or not, that reach into a beam."""
+        near: Array = rows[reach_into(self.level.low[:, rows], self.level.high[:, rows], beam)]
+        return near
+
+    def surfaces(self, rows: Array, beam: Array, preferred: Array = NO_ROWS) -> Surfaces:
+        faces, obstacles = self.obstacles.faces_of(rows, beam), self.obstacles
+        clear = [
+            row
+            for row in rows
+            if not (obstacles.owner(row).visible_shadow and obstacles.source(row).visible_shadow)
+        ]
+        shades, is_preferred = ~np.isin(faces.owners, clear), np.isin(faces.owners, preferred)
+        return Surfaces(faces.corners.transpose(2, 0, 1), faces.owners, shades, is_preferred)
+
+    def is_anything_under(self, low: Array, high: Array) -> bool:
+        """Under a box, or in it."""
+        column = sides(np.append(low[:2], -np.inf), high)
+        return bool(
+            len(triangles.within(self.surfaces(self.rows_in(column), column).corners, column)[0])
+        )
+
+    def floor_under(self, point: Array, slack: float) -> tuple[Array, Array] | None:
+        """The first surface straight down from a point: the place, and the normal there."""
+        column = sides(np.append(point[:2] - slack, -np.inf), point + slack)
+        faces = self.obstacles.faces_of(self.obstacles.rows_within(column), column)
+        drops = hit_times(faces.planes(slack), point[:, None], _DOWN, 0, 0)
+        if not np.isfinite(drops).any():
+            return None
+        return point + _DOWN[:, 0] * drops.min(), faces.normals[:, drops.argmin()]
