@@ -268,9 +268,8 @@ def test_the_first_minute_in_the_town(ui, folder):
     ui.search("Find Contacts")
     ui.wait(f"len({stored}.shadow.contacts) == 1")
     assert ui.count(RED) == 0
-    ui.run(
-        f"bpy.context.scene.frame_set({stored}.shadow.contacts[0].first_frame + 12); select('Figure')"
-    )
+    ui.run(f"bpy.context.scene.frame_set({stored}.shadow.contacts[0].first_frame + 12)")
+    ui.run("select('Figure')")
     assert ui.count(RED) > 500
     ui.screenshot(ROOT / "build/screenshots/town.ppm")
 

@@ -1,7 +1,7 @@
 """Reads objects, together with their descendants, as placed meshes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import bpy
@@ -13,7 +13,7 @@ from ..core.geometry.placed_meshes import PlacedMesh, merged
 from ..core.messages import Message, quoted
 from .evaluated_scene import EvaluatedScene
 from .mesh_listing import scan
-from .meshes import SceneMesh, broken_transform, broken_vertex
+from .meshes import AnyMesh, SceneMesh, broken_transform, broken_vertex
 from .participation import Participation
 from .write.objects import is_guide
 
@@ -65,7 +65,9 @@ class Family:
 
     def hidden(self) -> list[Object]:
         """The members that would have geometry if they were shown."""
-        hidden = [m for m in self.members if may_have_geometry(m) and not self.rule.is_shown(m)]
+        read = {part.owner for part in self.parts}
+        unread = (obj for obj in self.members if obj not in read and may_have_geometry(obj))
+        hidden = [obj for obj in unread if not self.rule.is_shown(obj)]
         return [obj for obj in hidden if obj.session_uid not in self.rule.cutters]
 
     def corners(self) -> Array:
@@ -112,21 +114,21 @@ def read_families(
             if member not in without and may_have_geometry(member) and rule.takes_part(member):
                 homes[member].append(family)
 
-    for part in _parts(scene, homes.keys(), rule):
-        placed = part.placed
-        if not np.isfinite(placed.matrices).all():
-            raise broken_transform(part.owner)
-        # A scale of zero is how animators hide things. One flat axis still leaves a surface.
-        x, y, z = (placed.matrices[:, row, :3] != 0 for row in range(3))
-        used = (x | y | z).view(np.int8)
-        solid = used[:, 0] + used[:, 1] + used[:, 2] >= 2
-        if not solid.all():
-            part = Part(part.owner, part.source, PlacedMesh(placed.mesh, placed.matrices[solid]))
-        for family in homes[part.owner]:
-            family.sources.add(part.source.session_uid)
-            family.collapsed |= not solid.all()
-            if solid.any() and len(placed.mesh.points):
-                family.parts.append(part)
+    kinds, matrices, ends = _placements(scene, homes, rule)
+    if not (finite := np.isfinite(matrices).all(axis=(1, 2))).all():
+        raise broken_transform(kinds[np.searchsorted(ends, finite.argmin(), side="right")][0])
+    # A scale of zero is how animators hide things. One flat axis still leaves a surface.
+    x, y, z = (matrices[:, row, :3] != 0 for row in range(3))
+    used = (x | y | z).view(np.int8)
+    solid = used[:, 0] + used[:, 1] + used[:, 2] >= 2
+    all_solid = bool(solid.all())
+    for (owner, source, mesh), start, end in zip(kinds, [0, *ends], ends, strict=False):
+        places = matrices[start:end] if all_solid else matrices[start:end][solid[start:end]]
+        for family in homes[owner]:
+            family.sources.add(source.session_uid)
+            family.collapsed |= len(places) < end - start
+            if len(places) and len(mesh.points):
+                family.parts.append(Part(owner, source, PlacedMesh(mesh, places)))
     return families
 
 
@@ -197,32 +199,37 @@ def _descend(
     return list(members)
 
 
-def _parts(scene: EvaluatedScene, objects: Iterable[Object], rule: Participation) -> list[Part]:
-    depsgraph, wanted = scene.depsgraph, dict.fromkeys(objects)
+def _placements(
+    scene: EvaluatedScene, wanted: Collection[Object], rule: Participation
+) -> tuple[list[tuple[Object, Object, AnyMesh]], Array, list[int]]:
+    """Each (owner, source, mesh), all their (N, 3, 4) matrices, and where each one's run ends."""
+    depsgraph = scene.depsgraph
     shared: dict[int, SceneMesh] = {}
 
     def mesh_of(obj: Object) -> SceneMesh:
         # Linked duplicates with no modifiers share one evaluated mesh.
-        return shared.setdefault(hash(obj.evaluated_get(depsgraph).data), SceneMesh(obj, depsgraph))
+        if (address := hash(obj.evaluated_get(depsgraph).data)) not in shared:
+            shared[address] = SceneMesh(obj, depsgraph)
+        return shared[address]
 
-    if all(is_plain(obj, scene) for obj in wanted):
-        # With no instances to find, there is no need to walk the whole scene.
-        return [
-            Part(obj, obj, PlacedMesh(mesh_of(obj), np.array(matrix, float)[None, :3]))
-            for obj in wanted
-            for matrix in [obj.evaluated_get(depsgraph).matrix_world]
-        ]
+    # For a small part of the scene with no instances, there is no need to walk all of it.
+    is_small = len(wanted) < 100 or 4 * len(wanted) < len(scene.original.objects)
+    if is_small and all(is_plain(obj, scene) for obj in wanted):
+        listed = [obj.evaluated_get(depsgraph).matrix_world for obj in wanted]
+        matrices = np.array(listed, float).reshape(-1, 4, 4)[:, :3]
+        return [(obj, obj, mesh_of(obj)) for obj in wanted], matrices, [*range(1, len(wanted) + 1)]
     found = scan(depsgraph, wanted.__contains__, rule.instance_takes_part)
-    order, parts = np.argsort(found.kinds, kind="stable"), []
-    for rows in np.split(order, run_starts(found.kinds[order]))[1:]:
-        owner, source = (
-            found.objects[int(found.owners[rows[0]])],
-            found.instanced.get(int(found.sources[rows[0]])),
-        )
-        number = int(found.mesh_numbers[rows[0]])
+    order = np.argsort(found.kinds, kind="stable")
+    starts = run_starts(found.kinds[order])
+    kinds: list[tuple[Object, Object, AnyMesh]] = []
+    columns = found.owners, found.sources, found.mesh_numbers
+    for uid, source, number in zip(
+        *(column[order[starts]].tolist() for column in columns), strict=True
+    ):
+        owner = found.objects[uid]
         mesh = mesh_of(owner) if number < 0 else found.meshes[number]
-        parts.append(Part(owner, source or owner, PlacedMesh(mesh, found.matrices[rows])))
-    return parts
+        kinds.append((owner, found.instanced.get(source, owner), mesh))
+    return kinds, found.matrices.take(order, axis=0), [*starts[1:].tolist(), len(order)]
 
 
 def is_plain(obj: Object, scene: EvaluatedScene) -> bool:
