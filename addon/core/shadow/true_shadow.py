@@ -189,7 +189,7 @@ class _Silhouette:
         corners, normals, sources = corners[facing], normals[facing], sources[facing]
         if not len(corners):
             return Cast(np.empty((0, 3, 3)), sources, frozenset(), misses=True)
-        _check_edges(len(self._contour) + 3 * len(corners) // 2)
+        check_edges(len(self._contour) + 3 * len(corners) // 2)
 
         # A hair toward the lamp, so that a face of a caster that lies in a surface is behind it.
         nearer = corners.copy()
@@ -197,7 +197,7 @@ class _Silhouette:
         faces = np.arange(3 * len(nearer)).reshape(-1, 3).tolist()
         tree = BVHTree.FromPolygons(nearer.reshape(-1, 3).tolist(), faces, all_triangles=True)
         cuts = np.concatenate([self._contour, *self._cuts(nearer, normals, tree)])
-        _check_edges(len(cuts) - 3 * len(corners) // 2)
+        check_edges(len(cuts) - 3 * len(corners) // 2)
         cells = Cells(cuts[..., :2], self._tolerance)
         front = min(float(nearer[..., 2].min()), float(self._points[:, 2].min())) - 1
         landed, shading, misses = self._follow_rays(
@@ -278,10 +278,10 @@ def _pairs(overlap: Sequence[tuple[int, int]]) -> Array:
     return np.fromiter(chain.from_iterable(overlap), np.intp).reshape(-1, 2)
 
 
-def _check_edges(count: int) -> None:
+def check_edges(count: int) -> None:
     if count > MAX_EDGES:
         raise ShadowReachError(
-            "This shadow has {count:,} edges to cut along, and the limit is {limit:,}. Use simpler "
+            "This shadow has some {count:,} edges to cut along, and the limit is {limit:,}. Use simpler "
             "casters, ignore dense scenery, or use a box with a Sun and land_on PLANE.",
             count=count,
             limit=MAX_EDGES,

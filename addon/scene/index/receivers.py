@@ -9,7 +9,7 @@ from ...core.geometry import triangles
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into, sides
 from ...core.geometry.faces import hit_times
-from ...core.shadow.true_shadow import Surfaces
+from ...core.shadow.true_shadow import MAX_EDGES, Surfaces, check_edges
 from .level_index import LevelIndex
 from .obstacles import SceneObstacles
 
@@ -39,6 +39,13 @@ class Receivers:
         return near
 
     def surfaces(self, rows: Array, beam: Array, preferred: Array = NO_ROWS) -> Surfaces:
+        for row in rows.tolist():
+            if (mesh := self.level.mesh(row)).triangle_count > MAX_EDGES:
+                # Judged by a sample first, because its tree takes seconds. Each point has edges.
+                step = 1 + len(mesh.points) // 20_000
+                local = beam @ np.vstack([self.level.rows.matrices[row], (0, 0, 0, 1)])
+                inside = (mesh.points[::step] @ local[:, :3].T + local[:, 3] >= 0).all(axis=1)
+                check_edges(2 * step * int(inside.sum()))
         faces, obstacles = self.obstacles.faces_of(rows, beam), self.obstacles
         clear = [
             row
@@ -51,9 +58,8 @@ class Receivers:
     def is_anything_under(self, low: Array, high: Array) -> bool:
         """Under a box, or in it."""
         column = sides(np.append(low[:2], -np.inf), high)
-        return bool(
-            len(triangles.within(self.surfaces(self.rows_in(column), column).corners, column)[0])
-        )
+        faces = self.obstacles.faces_of(self.rows_in(column), column)
+        return bool(len(triangles.within(faces.corners.transpose(2, 0, 1), column)[0]))
 
     def floor_under(self, point: Array, slack: float) -> tuple[Array, Array] | None:
         """The first surface straight down from a point: the place, and the normal there."""
