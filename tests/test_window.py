@@ -267,7 +267,7 @@ def test_the_first_minute_in_the_town(ui, folder):
     ui.run("select('Truck', 'Figure Shadow')")
     ui.search("Find Contacts")
     ui.wait(f"len({stored}.shadow.contacts) == 1")
-    assert ui.count(RED) == 0
+    assert ui.count(RED) < 50  # The 3D cursor has a little.
     ui.run(f"bpy.context.scene.frame_set({stored}.shadow.contacts[0].first_frame + 12)")
     ui.run("select('Figure')")
     assert ui.count(RED) > 500

@@ -281,8 +281,8 @@ def _pairs(overlap: Sequence[tuple[int, int]]) -> Array:
 def check_edges(count: int) -> None:
     if count > MAX_EDGES:
         raise ShadowReachError(
-            "This shadow has some {count:,} edges to cut along, and the limit is {limit:,}. Use simpler "
-            "casters, ignore dense scenery, or use a box with a Sun and land_on PLANE.",
+            "This shadow has some {count:,} edges to cut along, and the limit is {limit:,}. Use "
+            "simpler casters, ignore dense scenery, or use a box with a Sun and land_on PLANE.",
             count=count,
             limit=MAX_EDGES,
         )
