@@ -144,6 +144,8 @@ def _add_settings(parser: ArgumentParser, *kinds: type) -> None:
 
 
 def _options(name: str, setting: Setting) -> dict[str, Any]:
+    if setting.keys:
+        return {"metavar": "NAME=ROLE", "nargs": "+", "type": name_and_role}
     if setting.pointer is Collection:
         return {"metavar": "NAME", "nargs": "+"}
     if setting.pointer or name == "preset":
@@ -155,13 +157,18 @@ def _options(name: str, setting: Setting) -> dict[str, Any]:
     return {"type": angle if setting.unit == "ROTATION" else type(setting.default), "metavar": "N"}
 
 
+def name_and_role(text: str) -> tuple[str, str]:
+    name, role = text.rsplit("=", 1)
+    return name, role.upper()
+
+
 def angle(text: str) -> float:
     """Named for argparse, which says "invalid angle value"."""
     return math.radians(float(text[:-3])) if text.endswith("deg") else float(text)
 
 
 def _help(setting: Setting) -> str:
-    default = "none" if setting.default is None else setting.default
+    default = "none" if setting.default is None or setting.keys else setting.default
     if isinstance(default, float):
         default = f"{default:.4g} {_UNIT_SYMBOLS[setting.unit]}"
     if setting.unit == "ROTATION":
@@ -189,6 +196,7 @@ def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
             "makes their guide, --casters or --controller; a guide in the file has its own.",
             flag=name.replace("_", "-"),
         )
+    given = {name: dict(value) if every[name].keys else value for name, value in given.items()}
     lists = {name: value for name, value in given.items() if isinstance(value, list)}
     single = {name: value for name, value in given.items() if name not in lists}
     collections = {name: _collection_of(name, members) for name, members in lists.items()}

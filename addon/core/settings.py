@@ -25,10 +25,11 @@ class Section(Enum):
     LIMITS = "Limits"
     FLIGHT = "Flight"
     PLAYER = "Player"
+    LANDING = "Landing"
     SURFACES = "Surfaces"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting:
     """`default`, `button`, `low` and `high` are in meters, seconds and radians.
 
@@ -44,6 +45,7 @@ class Setting:
     unit: str = "NONE"  # One of Blender's: LENGTH, ROTATION, ...
     items: tuple[Item, ...] = ()
     pointer: type | None = None  # Object or Collection.
+    keys: type | None = None  # For a mapping from data-blocks of this type to the `items`.
     button: Any = None
     section: Section | None = None  # None for one that its panel places by hand.
     own_panel_only: bool = False  # Left out of the panels of groups that inherit it.

@@ -1,6 +1,7 @@
 """Turns declared settings into Blender properties, and moves values in and out of them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 import bpy
@@ -13,6 +14,9 @@ from ..scene.write.objects import PROPERTY, assign
 from .versioning import FORMAT
 
 LIVE = Setting("Live", "Follow the scene as it changes", True, animatable=False)
+
+# The classes that mappings need registered first: those of guides, and of operators.
+ROW_CLASSES: dict[bool, list[type]] = {True: [], False: []}
 
 _SUBTYPES = {"LENGTH": "DISTANCE", "ROTATION": "ANGLE", "TIME_ABSOLUTE": "TIME_ABSOLUTE"}
 
@@ -36,6 +40,9 @@ def as_property(setting: Setting, *, stored: bool, **extra: object) -> object:
     An operator's has soft limits alone: Blender would clamp a script's value without a word.
     """
     common: dict[str, Any] = {"name": setting.label, "description": setting.tooltip, **extra}
+    if setting.keys:
+        common.pop("update", None)
+        return bpy.props.CollectionProperty(type=_row_class(setting, stored), **common)
     if setting.pointer and stored:
         return bpy.props.PointerProperty(type=setting.pointer, **common)
     if setting.pointer:
@@ -54,6 +61,23 @@ def as_property(setting: Setting, *, stored: bool, **extra: object) -> object:
         return bpy.props.IntProperty(**common)
     common |= {"unit": setting.unit, "subtype": _SUBTYPES.get(setting.unit, "NONE")}
     return bpy.props.FloatProperty(precision=3, **common)  # At 2, 9.81 would read 9.8.
+
+
+@cache
+def _row_class(setting: Setting, stored: bool) -> type[PropertyGroup]:
+    """For one entry of a mapping. A guide's has a `key` and a `role`, an operator's a `name`."""
+    assert setting.keys is not None
+    update = {"update": _changed} if stored else {}
+    role = bpy.props.EnumProperty(name="Role", items=setting.items, **update)  # type: ignore[arg-type]
+    key = bpy.props.PointerProperty(type=setting.keys, name=setting.keys.__name__, update=_changed)
+    annotations = {"role": role, "key": key} if stored else {"role": role}
+    made = type(
+        f"{setting.keys.__name__}Role{'' if stored else 'Name'}",
+        (PropertyGroup,),
+        {"__annotations__": annotations},
+    )
+    ROW_CLASSES[stored].append(made)
+    return made
 
 
 def add_stored_settings(cls: type[SettingsGroup], group: type, **updates: Update) -> None:
@@ -89,13 +113,22 @@ def _live_changed(group: SettingsGroup, context: Context) -> None:
 
 def load(stored: SettingsGroup, group: type) -> dict[str, object]:
     """The stored settings. They are final: the preset has been applied to them already."""
-    return {name: getattr(stored, name) for name in declared(group) if name != "preset"}
+    values = {name: getattr(stored, name) for name in declared(group) if name != "preset"}
+    for name in (name for name in values if declared(group)[name].keys):
+        values[name] = {row.key: row.role for row in values[name] if row.key}
+    return values
 
 
 def save(stored: SettingsGroup, values: Mapping[str, object]) -> None:
     # The preset goes first, because setting it overwrites the others.
     for name in sorted(values, key=lambda name: name != "preset"):
-        setattr(stored, name, values[name])
+        if isinstance(mapping := values[name], Mapping):
+            (rows := getattr(stored, name)).clear()
+            for key, role in mapping.items():
+                row = rows.add()
+                row.key, row.role = key, role
+        else:
+            setattr(stored, name, values[name])
 
 
 def store_message(holder: PropertyGroup, name: str, text: str) -> None:

@@ -37,6 +37,7 @@ class Arc:
     hit_object: Object | None
     points: tuple[Vector, ...]
     reason: str
+    landing: Vector | None = None  # Where the player's feet end up, if the arc is valid.
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from bpy.types import Collection, Object, PropertyGroup, Scene
 from ..scene.stub_types import Rows
 from ..scene.write.objects import PROPERTY
 from .arc.storage import ArcData
-from .properties import register_classes
+from .properties import ROW_CLASSES, register_classes
 from .reach.storage import Mark, MarkResult, ReachData
 from .shadow.storage import MAX_SUBSTEPS, Caster, ContactRun, Obstacle, ShadowData, is_lamp
 
@@ -115,6 +115,7 @@ def scene_data(scene: Scene) -> SceneData:
 
 
 _CLASSES = (
+    *ROW_CLASSES[True],
     Caster,
     Obstacle,
     ContactRun,

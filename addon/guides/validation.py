@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, TypeVar, cast
 
@@ -36,6 +37,13 @@ def resolve(group: type[_Group], given: Mapping[str, object], meter: float) -> _
 
 
 def _valid(setting: Setting, name: str, value: Any, meter: float) -> object:
+    if setting.keys:
+        if not isinstance(value, Mapping):
+            raise _refusal(name, value, Message("a dictionary from materials to roles"))
+        for key, choice in value.items():
+            require(key, setting.keys, Message("key of the {name} setting", name=name))
+            _valid(replace(setting, keys=None), name, choice, meter)
+        return dict(value)
     if setting.pointer:
         if value is not None:
             require(value, setting.pointer, Message("{name} setting", name=name))
@@ -99,6 +107,8 @@ def with_pointers(group: type, values: Mapping[str, Any]) -> dict[str, object]:
     """Settings in which the names of objects and collections are replaced by the things."""
     found = dict(values)
     for name, value in values.items():
-        if kind := declared(group)[name].pointer:
+        if kind := declared(group)[name].keys:
+            found[name] = {lookup(kind, key): choice for key, choice in value.items()}
+        elif kind := declared(group)[name].pointer:
             found[name] = lookup(kind, value) if value else None
     return found

@@ -90,6 +90,10 @@ class Values:
         """The settings that are not at their defaults: a later version may bring new ones."""
         known = holder.bl_rna.properties
         for each in known if names is None else map(known.get, names):
+            if each.type == "COLLECTION" and names is not None:  # Roles by material.
+                self.found += [
+                    (row.key and row.key.name, row.role) for row in getattr(holder, each.identifier)
+                ]
             if each.is_readonly or each.identifier in _ONLY_FOR_SHOW:
                 continue
             value = getattr(holder, each.identifier)

@@ -4,7 +4,7 @@ A scene may hold 100,000, so the loops here touch as few properties as they can,
 read in bulk: numpy takes seconds to convert that many Matrix objects.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -35,6 +35,17 @@ class MeshListing:
     real: list[int]  # The first rows are real objects, at these places in `depsgraph.objects`.
     listed: int  # The length of `depsgraph.objects`.
     visited: int  # Objects of every type. `Scene.ray_cast` visits them all for each ray.
+
+    def append(
+        self, owners: Sequence[int], meshes: Sequence[InstanceMesh], matrices: Sequence[Array]
+    ) -> None:
+        """Add rows for objects that the depsgraph does not list."""
+        numbers = len(self.meshes) + np.arange(len(meshes))
+        self.owners, self.sources = np.append(self.owners, owners), np.append(self.sources, owners)
+        self.mesh_numbers = np.append(self.mesh_numbers, numbers)
+        self.kinds = np.append(self.kinds, self.kinds.max(initial=0) + 1 + numbers)
+        self.matrices = np.concatenate([self.matrices, matrices])
+        self.meshes += meshes
 
 
 def scan(

@@ -49,6 +49,11 @@ class SceneMesh:
         with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
             return len(mesh.loops) - 2 * len(mesh.polygons)
 
+    @cached_property
+    def slots(self) -> Array:
+        """The material slot of each triangle."""
+        return self._read(_slots)
+
     def bounds(self) -> tuple[float, ...]:
         return bounds_of(self._obj.evaluated_get(self._depsgraph))
 
@@ -67,6 +72,7 @@ class InstanceMesh:
     def __init__(self, instance: Object) -> None:
         with _mesh_of(instance) as mesh:
             self.points, self.edges, self.triangles = _points(mesh), _edges(mesh), _triangles(mesh)
+            self.slots, self.materials = _slots(mesh), materials_of(instance)
         self.is_finite, self.triangle_count = (
             bool(np.isfinite(self.points).all()),
             len(self.triangles),
@@ -76,6 +82,11 @@ class InstanceMesh:
     def digest(self) -> int:
         return _digest(self.points, self.triangles)
 
+    @cached_property
+    def identity(self) -> int:
+        """The same for two copies that are alike in their materials too."""
+        return hash((self.digest, self.slots.tobytes(), *self.materials))
+
     def bounds(self) -> tuple[float, ...]:
         return _bounds(self.points) if self.is_finite else (np.nan,) * 6
 
@@ -84,6 +95,15 @@ class InstanceMesh:
 
 
 AnyMesh = SceneMesh | InstanceMesh
+
+
+def materials_of(evaluated: Object) -> list[int]:
+    """The id of the material in each slot, or 0."""
+    materials = (slot.material for slot in evaluated.material_slots)
+    return [
+        material.original.session_uid if material and material.original else 0
+        for material in materials
+    ]
 
 
 def broken_vertex(obj: Object) -> ShadowReachError:
@@ -141,6 +161,12 @@ def _edges(mesh: Mesh) -> Array:
 def _triangles(mesh: Mesh) -> Array:
     corners = bulk.read(mesh.loop_triangles, "loops", np.uint32, 3)
     return attribute(mesh, ".corner_vert", "value", 1, np.int32).ravel().take(corners)
+
+
+def _slots(mesh: Mesh) -> Array:
+    if not len(by_face := attribute(mesh, "material_index", "value", 1, np.int32)):
+        return np.zeros(len(mesh.loop_triangles), np.int32)
+    return by_face.ravel().take(bulk.read(mesh.loop_triangle_polygons, "value", np.int32))
 
 
 def _bounds(points: Array) -> tuple[float, ...]:

@@ -18,10 +18,8 @@ from .evaluated_scene import EvaluatedScene, ids_of
 from .write.objects import is_guide
 
 _SEE_THROUGH = {"WIRE", "BOUNDS"}
-_SEE_THROUGH_NUMBERS = [
-    Object.bl_rna.properties["display_type"].enum_items[name].value  # type: ignore[attr-defined]
-    for name in _SEE_THROUGH
-]
+# Only BOUNDS has a lower number.
+_WIRE = Object.bl_rna.properties["display_type"].enum_items["WIRE"].value  # type: ignore[attr-defined]
 
 
 class Participation:
@@ -78,7 +76,7 @@ class Participation:
         """The operands of Booleans that are drawn as wire or bounds, or are off in renders."""
         objects = bpy.data.objects
         helper = bulk.read(objects, "hide_render", np.bool_)
-        helper |= np.isin(bulk.read(objects, "display_type", np.int32), _SEE_THROUGH_NUMBERS)
+        helper |= bulk.read(objects, "display_type", np.int32) <= _WIRE
         if self._in_unrendered_collections:
             helper |= np.isin(ids_of(objects), list(self._in_unrendered_collections))
         listed = objects.values() if helper.any() else []

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..guides.properties import register_classes
+from ..guides.properties import ROW_CLASSES, register_classes
 from . import menus, overlay
 from .operators import add as add_operators
 from .operators import export as export_operators
@@ -10,13 +10,16 @@ from .operators import guides as guide_operators
 from .operators import presets as saved_presets
 from .operators import reach as reach_operators
 from .operators import shadow as shadow_operators
+from .operators import surfaces as surface_operators
 from .panels import arc as arc_panel
 from .panels import overlay_and_export as scene_panels
 from .panels import reach as reach_panel
 from .panels import shadow as shadow_panel
 
 _CLASSES: tuple[type, ...] = (
+    *ROW_CLASSES[False],
     *add_operators.CLASSES,
+    *surface_operators.CLASSES,
     *guide_operators.CLASSES,
     *shadow_operators.CLASSES,
     *reach_operators.CLASSES,

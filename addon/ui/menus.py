@@ -32,6 +32,7 @@ class SHADOW_REACH_MT_object(Menu):
         layout.separator()
         layout.operator("shadow_reach.use_floor_height")
         layout.operator("shadow_reach.ignore_shade")
+        layout.operator("shadow_reach.gather_colliders")
         layout.separator()
         layout.operator_enum("shadow_reach.mark", "expect")
         layout.operator("shadow_reach.clear_deleted_marks")

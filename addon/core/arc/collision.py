@@ -11,8 +11,10 @@ import numpy as np
 
 from ..geometry import triangles
 from ..geometry.arrays import Array
-from ..geometry.faces import Faces, hit_times, touch_cylinder
+from ..geometry.faces import Faces, hit_times, offsets_from, touch_cylinder
+from .parabola import points_at
 from .rules import Rules
+from .sweep import touch_times
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,10 @@ class Colliders:
 
     faces: Faces
     slack: float | Array
+    one_sided: bool = False  # Whether flights pass through faces from behind.
 
     @cached_property
-    def _planes(self) -> Array:
+    def planes(self) -> Array:
         return self.faces.planes(self.slack)
 
     def hit_times(
@@ -34,8 +37,31 @@ class Colliders:
         `which` has N face numbers, or is None for all faces. `start` and `velocity` are (3, N),
         one flight for each face, or (3, 1), one for all.
         """
-        planes = self._planes if which is None else self._planes.take(which, axis=2)
-        return hit_times(planes, start, velocity, gravity, after)
+        planes = self.planes if which is None else self.planes.take(which, axis=2)
+        return hit_times(planes, start, velocity, gravity, after, self.one_sided)
+
+    def ball_times(
+        self, which: Array, flights: Array, gravity: float, radius: float, after: float = 0
+    ) -> Array:
+        """The same for a ball around each of (7, N) flights: start, velocity and duration."""
+        corners, normals = self.faces.corners[..., which], self.faces.normals[:, which]
+        start, velocity, last = flights[:3], flights[3:6], flights[6]
+        first = np.full(len(last), float(after))
+        if self.one_sided:  # Only while it moves against the face's normal, which is one stretch.
+            toward, turn = -(velocity * normals).sum(axis=0), gravity * normals[2]
+            with np.errstate(divide="ignore", invalid="ignore"):
+                first = np.where(turn > 0, np.maximum(first, -toward / turn), first)
+                last = np.where(turn < 0, np.minimum(last, -toward / turn), last)
+            last = np.where((turn == 0) & (toward <= 0), -np.inf, last)
+
+        def offsets(pairs: Array, points: Array) -> Array:
+            return offsets_from(corners[..., pairs], normals[:, pairs], points)
+
+        times = touch_times(offsets, start, velocity, gravity, radius, first, last)
+        if self.one_sided and len(hit := np.flatnonzero(np.isfinite(times))):
+            center = points_at(start[:, hit], velocity[:, hit], gravity, times[hit])
+            times[hit[((center - corners[0][:, hit]) * normals[:, hit]).sum(axis=0) < 0]] = np.inf
+        return times
 
 
 @dataclass(frozen=True)
@@ -74,3 +100,18 @@ class PlayerBody:
             still = touch_cylinder(parts.transpose(1, 2, 0), self.radius, self.bottom, self.top)
             touching[sloped] = np.bincount(whose, still, len(sloped)) > 0
         return touching
+
+
+def touch_capsule(
+    faces: Faces, bottoms: Array, radius: float, height: float, margin: float, one_sided: bool
+) -> Array:
+    """Whether each face is within `margin` of its upright capsule, given by its lowest point."""
+    low, high = min(radius, height / 2), max(height - radius, height / 2)
+    corners, reach = faces.corners - bottoms, radius + margin
+    touching = touch_cylinder(corners, reach, low, high)
+    for level in (low, high):
+        center = np.array([[0], [0], [level]])
+        touching |= np.square(offsets_from(corners, faces.normals, center)).sum(axis=0) <= reach**2
+    if one_sided:
+        touching &= (corners[0] * faces.normals).sum(axis=0) <= faces.normals[2] * height / 2
+    return touching

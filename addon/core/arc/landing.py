@@ -1,4 +1,4 @@
-"""The verdict on one teleport."""
+"""One teleport, from the hand to its verdict."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,13 +6,18 @@ from enum import StrEnum
 
 import numpy as np
 
+from ..geometry import boxes
 from ..geometry.arrays import Array
 from ..geometry.faces import Faces
 from . import solids
-from .collision import PlayerBody
+from .batch_tracer import BatchTracer, Hits
+from .engines import ENGINES, Engine
 from .parabola import UP, Parabola
 from .rules import Rules
-from .tracer import Hit, Obstacles, Tracer
+from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World, judge
+from .tracer import Obstacles, Tracer
+
+NO_ANCHORS = np.empty((3, 0))
 
 _MISS_DEPTH = 0.1  # Meters below the lowest geometry.
 _USUAL_HAND_HEIGHT = 1.5  # Meters, for a hand with no floor under it.
@@ -29,15 +34,40 @@ class Status(StrEnum):
     VALID = "VALID"
 
 
+_CAUSES = {
+    Status.BLOCKED: (Cause.HEAD_BLOCKED, Cause.BALL_BLOCKED),
+    Status.NO_HIT: (Cause.NO_HIT, Cause.GAVE_UP, Cause.NO_FLOOR),
+    Status.TOO_STEEP: (Cause.STEEP, Cause.RISING),
+    Status.NOT_ALLOWED: (
+        Cause.AIM,
+        Cause.BACK_FACE,
+        Cause.BLOCKER,
+        Cause.UNLISTED,
+        Cause.TOO_HIGH,
+        Cause.TOO_LOW,
+        Cause.NO_NAVMESH,
+    ),
+    Status.NO_ROOM: (Cause.NARROW, Cause.NO_ROOM, Cause.BURIED),
+    Status.VALID: (Cause.VALID,),
+}
+_STATUS_OF = {cause: status for status, causes in _CAUSES.items() for cause in causes}
+
+
 @dataclass(frozen=True)
 class Landing:
+    """Owners are the obstacles' numbers for their meshes, and None stands for nothing."""
+
     path: Parabola
     time: float
-    hit: Hit | None
-    status: Status
-    # What came between head and hand, or touched the body, or is all around it.
-    culprit: int | None
-    is_buried: bool
+    end: Array  # Of the flight. For a ball, its center.
+    feet: Array  # Where the player would stand.
+    normal: Array | None  # Of what is stood on. It faces the arriving arc.
+    slope: float
+    cause: Cause
+    owner: int | None  # What was hit.
+    anchor: int | None
+    culprit: int | None  # What else a refusal is about.
+    passed: int | None  # A wall that the engine went through.
     rays: Array
     # A box around all that was looked at: changes outside it cannot alter the verdict.
     bounds: tuple[Array, Array]
@@ -45,85 +75,176 @@ class Landing:
     lowest: float | None
 
     @property
-    def end(self) -> Array:
-        return self.path.at(self.time)
-
-    @property
-    def slope(self) -> float:
-        return math.acos(min(max(self.hit.normal[2], -1), 1)) if self.hit else 0.0
+    def status(self) -> Status:
+        return _STATUS_OF[self.cause]
 
 
-def land(path: Parabola, head: Array | None, obstacles: Obstacles, rules: Rules) -> Landing:
+def land(
+    path: Parabola,
+    head: Array | None,
+    obstacles: Obstacles,
+    rules: Rules,
+    anchors: Array = NO_ANCHORS,
+) -> Landing:
     """Follow a flight to its end, and judge it. `head` must have a clear line to its start."""
-    tracer = Tracer(obstacles, rules)
-    seen = [path.start]
-    hand_height = _USUAL_HAND_HEIGHT * rules.meter
-    if rules.time_limit != "FIXED":
-        floor = tracer.first_hit(Parabola(path.start, -UP, 0), math.inf)
-        hand_height = floor.time if floor else hand_height
-        seen.append(np.append(path.start[:2], path.start[2] - hand_height if floor else -np.inf))
-    duration = float(rules.flight_time(path.velocity[2], hand_height))
+    tracer, engine, seen = Tracer(obstacles, rules), ENGINES[rules.tracing], [path.start]
+    floor = path.start[2] - _USUAL_HAND_HEIGHT * rules.meter
+    if rules.time_limit != "FIXED" or rules.max_rise or rules.max_drop:
+        under = tracer.first_hit(Parabola(path.start, -UP, 0), math.inf)
+        floor = path.start[2] - under.time if under else floor
+        seen.append(np.append(path.start[:2], floor if under else -np.inf))
+    launch = Launches(path.start[:, None], path.velocity[:, None], np.array([floor]))
+    duration = float(np.ravel(engine.duration(launch, rules))[0])
 
+    if is_thin := rules.tracing == "EXACT" and not rules.radius:
+        path, stops, world = _by_rays(path, duration, launch, tracer, obstacles, rules, anchors)
+    else:
+        planes, bounds = _corridor(path, duration, obstacles, rules, engine)
+        world = _world(obstacles.faces_within(planes), bounds, obstacles, rules, anchors)
+        stops = engine.fly(launch, world)
+    lowest = None
+    if stops.cause[0] == Cause.NO_HIT and rules.tracing == "EXACT":
+        lowest = obstacles.lowest()
+        bottom = min(lowest, path.start[2], *anchors[2]) - _MISS_DEPTH * rules.meter - rules.radius
+        stops = Stops(launch, rules.gravity, np.asarray(min(duration, path.time_to_fall(bottom))))
+    if anchors.size:  # The body at an anchor is tested too.
+        faces = _joined(world.solid.faces, path, stops, anchors, obstacles, rules)
+        world = replace(world, solid=BatchTracer(faces, rules, careful=False))
+    judge(stops, launch, world, engine)
+
+    cause, feet, face = Cause(stops.cause[0]), stops.feet[:, 0], int(stops.face[0])
+    culprit = _or_none(stops.culprit)
+    if cause is Cause.VALID and engine.tests_body:
+        seen.append(np.append(feet[:2], np.inf))
+        column = world.solid.faces if is_thin and face >= 0 else None
+        if (culprit := _solid_around(feet, obstacles, rules, column)) is not None:
+            cause = Cause.BURIED
+    if head is not None and (path.start != head).any():
+        seen.append(head)
+        if between := tracer.first_hit(Parabola(head, path.start - head, 0), 1.0):
+            cause, culprit = Cause.HEAD_BLOCKED, between.owner
+    seen += [feet, *path.bounds(0, stops.time[0])]
+    pad = _aside(rules, engine)
+    return Landing(
+        path=path,
+        time=float(stops.time[0]),
+        end=stops.end[:, 0],
+        feet=feet,
+        normal=stops.normal[:, 0] + 0.0 if stops.normal.any() else None,
+        slope=float(stops.slope[0]),
+        cause=cause,
+        owner=int(world.solid.faces.owners[face]) if face >= 0 else None,
+        anchor=_or_none(stops.anchor),
+        culprit=culprit,
+        passed=_or_none(stops.passed),
+        rays=np.concatenate([np.empty((0, 2, 3)), *tracer.rays]),
+        bounds=(np.min(seen, axis=0) - pad, np.max(seen, axis=0) + pad + rules.player_height * UP),
+        lowest=lowest,
+    )
+
+
+def _by_rays(
+    path: Parabola,
+    duration: float,
+    launch: Launches,
+    tracer: Tracer,
+    obstacles: Obstacles,
+    rules: Rules,
+    anchors: Array,
+) -> tuple[Parabola, Stops, World]:
+    """For a thin, exact arc, rays find the hit, and only the faces around it are read."""
     hit = tracer.first_hit(path, duration)
     lift = 4 * rules.rounding(path.start)
     if hit and hit.time * rules.speed < lift:
         # A controller that lies on the floor is above it, not in it.
         path = replace(path, start=path.start + lift * UP)
         hit = tracer.first_hit(path, duration)
-    if hit:
-        time, lowest = hit.time, None
-    else:
-        lowest = obstacles.lowest()
-        bottom = min(lowest, path.start[2]) - _MISS_DEPTH * rules.meter
-        time = min(duration, path.time_to_fall(bottom))
-    seen += path.bounds(0, time)
+    stops = Stops(launch, rules.gravity, np.asarray(duration))
+    if hit is None:
+        nothing = BatchTracer(Faces.loose(np.empty((0, 3, 3))), rules, careful=False)
+        return path, stops, World(nothing, None, anchors)
+    end = path.at(hit.time)
+    pad = _aside(rules, ENGINES["EXACT"])
+    low, high = end - pad, np.append(end[:2] + pad, np.inf)
+    world = _world(
+        faces := obstacles.faces_in(low, high), (low, end + pad), obstacles, rules, anchors
+    )
+    face = np.flatnonzero((faces.owners == hit.owner) & (faces.numbers == hit.number))
+    time = np.array([hit.time])
+    stops.land(np.zeros(1, int), time, end[:, None], Hits(time, face, hit.normal[:, None]), 0)
+    return path, stops, world
 
-    status, culprit, is_buried = Status.VALID, None, False
-    if head is not None and (path.start != head).any():
-        seen.append(head)
-        if between := tracer.first_hit(Parabola(head, path.start - head, 0), 1.0):
-            status, culprit = Status.BLOCKED, between.owner
-    if status is Status.VALID:
-        status = _judge_surface(path, hit, rules)
-    if status is Status.VALID and hit:
-        feet = path.at(time)[:, None]
-        body = PlayerBody.of(rules, lift=2 * rules.rounding(feet))
-        low, high = (corner[:, 0] for corner in body.bounds(feet))
-        high[2] = np.inf  # What is overhead tells whether the body is inside a solid.
-        seen += [low, high]
-        if len(near := obstacles.faces_in(low, high)):
-            touching = body.touches(near.corners, feet, hit.normal[:, None])
-            is_buried = not touching.any()
-            culprit = (
-                _solid_around(feet, near, obstacles, rules)
-                if is_buried
-                else int(near.owners[touching].min())
-            )
-        if culprit is not None:
-            status = Status.NO_ROOM
-    rays = np.concatenate([np.empty((0, 2, 3)), *tracer.rays])
-    pad = 0.01 * rules.meter
-    bounds = np.min(seen, axis=0) - pad, np.max(seen, axis=0) + pad
-    return Landing(
-        path, time, hit, status, culprit, is_buried and culprit is not None, rays, bounds, lowest
+
+def _aside(rules: Rules, engine: Engine) -> float:
+    """How far from the arc anything can matter."""
+    footing = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
+    return rules.radius + max(rules.player_radius, footing) + (engine.aside + 0.01) * rules.meter
+
+
+def _corridor(
+    path: Parabola, duration: float, obstacles: Obstacles, rules: Rules, engine: Engine
+) -> tuple[Array, tuple[Array, Array]]:
+    """The planes around all that a flight may meet, and the box around those."""
+    level = obstacles.bounds()
+    bottom = (
+        min(level[0][2] if level else np.inf, path.start[2]) - rules.radius - rules.player_height
+    )
+    low, high = path.bounds(0, min(duration, path.time_to_fall(bottom)))
+    pad = _aside(rules, engine)
+    low, high = low - pad, high + pad + rules.player_height * UP
+    planes = boxes.sides(low, high)
+    if level_speed := math.hypot(*path.velocity[:2]):
+        across = np.array([path.velocity[1], -path.velocity[0], 0]) / level_speed
+        width = pad - max(engine.aside - 0.75, 0) * rules.meter  # Engines look mostly up and down.
+        planes = np.vstack(
+            [planes, *((*side, width - side @ path.start) for side in (across, -across))]
+        )
+    return planes, (low, high)
+
+
+def _world(
+    faces: Faces, bounds: tuple[Array, Array], obstacles: Obstacles, rules: Rules, anchors: Array
+) -> World:
+    depth = ALLOWED_DEPTH * rules.meter + rules.step_height
+    allowed = obstacles.allowed_in(bounds[0] - depth * UP, bounds[1] + depth * UP)
+    return World(
+        BatchTracer(faces, rules, careful=False),
+        None if allowed is None else BatchTracer(allowed, rules, careful=False),
+        anchors,
     )
 
 
-def _judge_surface(path: Parabola, hit: Hit | None, rules: Rules) -> Status:
-    if hit is None:
-        return Status.NO_HIT
-    if not rules.can_stand(hit.normal[2]):
-        return Status.TOO_STEEP
-    if not hit.allowed or not rules.can_aim(path.velocity[2]):
-        return Status.NOT_ALLOWED
-    return Status.VALID
+def _joined(
+    faces: Faces, path: Parabola, stops: Stops, anchors: Array, obstacles: Obstacles, rules: Rules
+) -> Faces:
+    """The faces, and after them those around the anchors that the flight may come near."""
+    low, high = path.bounds(0, stops.time[0])
+    pad = rules.anchor_radius + rules.meter
+    near = anchors[:, ((low - pad <= anchors.T) & (high + pad >= anchors.T)).all(axis=1)]
+    reach = np.array([rules.player_radius, rules.player_radius, rules.player_height])
+    return Faces.joined(
+        [faces, *(obstacles.faces_in(point - reach, point + reach) for point in near.T)]
+    )
 
 
-def _solid_around(feet: Array, near: Faces, obstacles: Obstacles, rules: Rules) -> int | None:
-    center = solids.centers(feet, rules)
+def _solid_around(
+    feet: Array, obstacles: Obstacles, rules: Rules, column: Faces | None
+) -> int | None:
+    """`column` has all faces over the feet, if they have been read already."""
+    center, pad = solids.centers(feet[:, None], rules), 1e-3 * rules.meter
+    near = (
+        obstacles.faces_in(feet - pad, np.append(feet[:2] + pad, np.inf))
+        if column is None
+        else column
+    )
     overhead = near.take(np.flatnonzero(near.corners[:, 2].max(axis=0) > center[2]))
-    around = solids.enclosing(center, np.zeros(len(overhead), np.intp), overhead, obstacles)
-    for _, owner, shell in around.tolist():
-        if not solids.is_room(owner, shell, feet[:, 0], obstacles, rules):
+    for _, owner, shell in solids.enclosing(
+        center, np.zeros(len(overhead), np.intp), overhead, obstacles
+    ).tolist():
+        if not solids.is_room(owner, shell, feet, obstacles, rules):
             return int(owner)
     return None
+
+
+def _or_none(numbers: Array) -> int | None:
+    return int(numbers[0]) if numbers[0] >= 0 else None

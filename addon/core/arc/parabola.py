@@ -45,7 +45,18 @@ class Parabola:
         return np.array([self.start, *handles, end])
 
 
-def fall_time(rise: float | Array, drop: float, gravity: float) -> Array:
+def points_at(start: Array, velocity: Array, gravity: float, time: float | Array) -> Array:
+    """Where (3, N) flights are, each at its own time."""
+    points: Array = start + velocity * time
+    points[2] -= gravity / 2 * np.square(time)
+    return points
+
+
+def velocities_at(velocity: Array, gravity: float, time: float | Array) -> Array:
+    return np.array([velocity[0], velocity[1], velocity[2] - gravity * time])
+
+
+def fall_time(rise: float | Array, drop: float | Array, gravity: float) -> Array:
     """How long a flight with this upward speed takes to get `drop` below its start."""
     if gravity:
         return np.asarray((rise + np.sqrt(np.square(rise) + 2 * gravity * drop)) / gravity)

@@ -12,12 +12,31 @@ from .parabola import fall_time
 
 _ANGLE_SLACK = 1e-4  # A ramp modeled at exactly the limit must pass, despite float32.
 _RIGHT_ANGLE = math.pi / 2
-_FLIGHT, _PLAYER = Section.FLIGHT, Section.PLAYER
+_FLIGHT, _PLAYER, _LANDING = Section.FLIGHT, Section.PLAYER, Section.LANDING
 
 _TIME_LIMITS = (
     ("FIXED", "Max Time", "Max Time alone", 0),
     ("FALL_PLUS_HALF", "Fall + 0.5 s", "The fall to the player's floor, and half a second", 1),
     ("FALL_AND_A_HALF", "1.5 Falls", "1.5 times the fall to the player's floor, at least 1 s", 2),
+)
+
+
+_BACK_FACES = (
+    ("SOLID", "Solid", "They are like front faces", 0),
+    ("BLOCK", "Block", "They stop arcs, but are no floor", 1),
+    ("PASS", "Pass", "Arcs go through them", 2),
+)
+ENGINE_ITEMS = (
+    ("UNITY_XRI", "Unity XRI", "The XR Interaction Toolkit's teleport interactor", 1),
+    ("STEAMVR", "SteamVR", "The SteamVR Unity plugin's Teleporting prefab", 2),
+    ("GODOT_XR_TOOLS", "Godot XR Tools", "The teleport function of Godot XR Tools", 3),
+    ("UNREAL_VR", "Unreal VR", "Unreal's VR template", 4),
+    ("BLENDER_VR", "Blender VR", "Blender's own VR navigation", 5),
+    ("AFRAME_BLINK", "A-Frame Blink", "The blink controls for A-Frame", 6),
+)
+_TRACINGS = (
+    ("EXACT", "Exact", "The true parabola, and a body that must have room", 0),
+    *ENGINE_ITEMS,
 )
 
 
@@ -114,6 +133,93 @@ class Rules:
         ),
     ]
 
+    radius: Annotated[
+        float,
+        Setting(
+            "Arc Radius",
+            "Make the arc a ball of this radius",
+            0.0,
+            0,
+            10,
+            "LENGTH",
+            section=_FLIGHT,
+        ),
+    ]
+    tracing: Annotated[
+        str,
+        Setting(
+            "Tracing", "Follow the arc as an engine does", "EXACT", items=_TRACINGS, section=_FLIGHT
+        ),
+    ]
+    back_faces: Annotated[
+        str,
+        Setting(
+            "Back Faces",
+            "Choose what faces do when met from behind",
+            "SOLID",
+            items=_BACK_FACES,
+            button="BLOCK",
+            section=Section.SURFACES,
+        ),
+    ]
+    footing: Annotated[
+        float,
+        Setting(
+            "Footing",
+            "Stand only on ground this wide, and measure slope across it",
+            0.0,
+            0,
+            10,
+            "LENGTH",
+            button=0.2,
+            section=_LANDING,
+        ),
+    ]
+    max_rise: Annotated[
+        float,
+        Setting(
+            "Max Rise",
+            "Land at most this far above the player's floor (0 for no limit)",
+            0.0,
+            0,
+            1e6,
+            "LENGTH",
+            section=_LANDING,
+        ),
+    ]
+    max_drop: Annotated[
+        float,
+        Setting(
+            "Max Drop",
+            "Land at most this far below the player's floor (0 for no limit)",
+            0.0,
+            0,
+            1e6,
+            "LENGTH",
+            section=_LANDING,
+        ),
+    ]
+    anchor_radius: Annotated[
+        float,
+        Setting(
+            "Snap Radius",
+            "Land on an anchor when the arc comes this near it",
+            0.5,
+            1e-3,
+            100,
+            "LENGTH",
+            section=_LANDING,
+        ),
+    ]
+
+    def can_climb(self, rise: Array) -> Array:
+        """Whether landings this far above the player's floor are within the limits."""
+        slack = 1e-4 * self.meter
+        allowed: Array = (rise <= (self.max_rise or np.inf) + slack) & (
+            -rise <= (self.max_drop or np.inf) + slack
+        )
+        return allowed
+
     def can_stand(self, normal_z: Array) -> Array:
         """Whether faces with these upward normals are flat enough. A wall never is."""
         return normal_z >= max(math.cos(self.max_slope + _ANGLE_SLACK), _ANGLE_SLACK)
@@ -123,7 +229,7 @@ class Rules:
         pitch = self.max_pitch + _ANGLE_SLACK
         return np.less_equal(rise, self.speed * math.sin(pitch) if pitch < math.pi / 2 else np.inf)
 
-    def flight_time(self, rise: float | Array, hand_height: float) -> Array:
+    def flight_time(self, rise: float | Array, hand_height: float | Array) -> Array:
         """The longest flight for a launch with this upward speed."""
         if self.time_limit == "FIXED":
             return np.asarray(self.max_time)

@@ -14,13 +14,13 @@ import numpy as np
 from ..geometry.arrays import Array
 from ..geometry.faces import Faces
 from . import solids
+from .batch_tracer import TIE
 from .collision import Colliders
 from .parabola import UP, Parabola
 from .rules import Rules
 
 MAX_SAG = 0.005  # Meters between a chord and the curve.
 _CHORD_LENGTH = 2.0  # Meters. Short chords keep the triangles near a hit few.
-TIE = 1e-4  # Meters. Faces met within this of each other are one surface, such as a floor decal.
 
 # Origin, unit direction and length give the distance to the nearest hit, if there is one.
 RayCaster = Callable[[Sequence[float], Sequence[float], float], float | None]
@@ -41,13 +41,19 @@ class Obstacles(solids.Level, Protocol):
     def faces_in(self, low: Array, high: Array) -> Faces:
         """At least the triangles that reach into a box."""
 
+    def faces_within(self, planes: Array) -> Faces:
+        """At least the triangles that are inside (K, 4) planes."""
+
+    def allowed_in(self, low: Array, high: Array) -> Faces | None:
+        """The same as `faces_in` for the allowed meshes, even hidden. None if there are none."""
+
 
 @dataclass(frozen=True)
 class Hit:
     time: float
     normal: Array  # Faces the arriving arc.
     owner: int
-    allowed: bool
+    number: int  # Of the face, in its owner's mesh.
 
 
 class Tracer:
@@ -109,18 +115,26 @@ class Tracer:
         # Faces through the very start count too, or an arc from floor level would fall through.
         after = -slack / math.hypot(*path.velocity)
         start, velocity = path.start[:, None], path.velocity[:, None]
-        times = Colliders(faces, slack).hit_times(None, start, velocity, path.gravity, after)
+        times = Colliders(faces, slack, self._rules.back_faces == "PASS").hit_times(
+            None, start, velocity, path.gravity, after
+        )
         if (time := float(times.min())) > last:
             return None
         arriving = path.velocity_at(time)
         tied = np.flatnonzero(times <= time + tie / max(math.hypot(*arriving), tie))
-        normals = faces.normals[:, tied] * np.where(arriving @ faces.normals[:, tied] > 0, -1, 1)
+        is_front = arriving @ faces.normals[:, tied] <= 0
+        normals = faces.normals[:, tied] * np.where(is_front, 1, -1)
         # Of one surface's faces, the best to land on. The rest of the key makes the choice stable.
-        keys = (*normals, faces.allowed[tied], self._rules.can_stand(normals[2]))
+        keys = (
+            *normals,
+            faces.roles[tied],
+            is_front | (self._rules.back_faces == "SOLID"),
+            self._rules.can_stand(normals[2]),
+        )
         best = np.lexsort(keys)[-1]
         face = tied[best]
-        owner, allowed = int(faces.owners[face]), bool(faces.allowed[face])
-        return Hit(max(float(times[face]), 0.0), normals[:, best] + 0.0, owner, allowed)
+        owner, number = int(faces.owners[face]), int(faces.numbers[face])
+        return Hit(max(float(times[face]), 0.0), normals[:, best] + 0.0, owner, number)
 
 
 def _bracket(points: Array, sag: float, slack: float) -> tuple[Array, Array]:

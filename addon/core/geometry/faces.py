@@ -1,10 +1,14 @@
 """Exact tests of arcs and standing bodies against world triangles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 
 from .arrays import Array
+
+# What a face is to a teleport: never a floor, a floor where an allowed mesh lies near, or a floor.
+BLOCK, UNLISTED, FLOOR = 0, 1, 2
 
 
 @dataclass(frozen=True)
@@ -15,11 +19,11 @@ class Faces:
     normals: Array  # (axis, N), of length 1, out of the front.
     areas: Array
     owners: Array  # The number of the placed mesh that each is part of.
-    allowed: Array  # Whether each may be landed on.
+    roles: Array  # BLOCK, UNLISTED or FLOOR.
     numbers: Array  # Each one's place among its mesh's triangles.
 
     @classmethod
-    def of(cls, corners: Array, owners: Array, allowed: Array, numbers: Array) -> "Faces":
+    def of(cls, corners: Array, owners: Array, roles: Array, numbers: Array) -> "Faces":
         """From (N, corner, axis) triangles. Those with no area are dropped."""
         by_axis = corners.transpose(1, 2, 0)
         normals = _cross(by_axis[1] - by_axis[0], by_axis[2] - by_axis[0])
@@ -27,14 +31,19 @@ class Faces:
         keep = np.flatnonzero(size > 0)
         normals, areas = normals.take(keep, axis=1) / size[keep], size[keep] / 2
         return cls(
-            by_axis.take(keep, axis=2), normals, areas, owners[keep], allowed[keep], numbers[keep]
+            by_axis.take(keep, axis=2), normals, areas, owners[keep], roles[keep], numbers[keep]
         )
 
     @classmethod
     def loose(cls, corners: Array) -> "Faces":
         """Triangles that are part of no level."""
         count = len(corners)
-        return cls.of(corners, np.zeros(count, np.intp), np.ones(count, bool), np.arange(count))
+        return cls.of(corners, np.zeros(count, np.intp), np.full(count, FLOOR), np.arange(count))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Faces"]) -> "Faces":
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        return cls(*(np.concatenate(column, axis=-1) for column in columns))
 
     def take(self, which: Array) -> "Faces":
         return Faces(*(getattr(self, field.name).take(which, axis=-1) for field in fields(self)))
@@ -66,7 +75,14 @@ def _cross(a: Array, b: Array) -> Array:
     )
 
 
-def hit_times(planes: Array, start: Array, velocity: Array, gravity: float, after: float) -> Array:
+def hit_times(
+    planes: Array,
+    start: Array,
+    velocity: Array,
+    gravity: float,
+    after: float,
+    front_only: bool = False,
+) -> Array:
     """When each flight first meets its face, later than `after`. Infinite if it does not.
 
     Flights are (3, N), one for each face, or (3, 1), one for all.
@@ -82,8 +98,23 @@ def hit_times(planes: Array, start: Array, velocity: Array, gravity: float, afte
         q = (b[0] + np.copysign(np.sqrt(b[0] * b[0] - 4 * a[0] * c[0]), b[0])) / -2
         for t in (q / a[0], c[0] / q):
             inside = ((a[1:] * t + b[1:]) * t + c[1:]).min(axis=0) >= 0
+            if front_only:
+                inside &= 2 * a[0] * t + b[0] < 0
             first = np.where(inside & (t > after) & (t < first), t, first)
     return first
+
+
+def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
+    """The (3, N) steps to some points, each from the nearest point of its triangle."""
+    sides, to_point = corners[[1, 2, 0]] - corners, points - corners
+    share = ((to_point * sides).sum(axis=1) / np.square(sides).sum(axis=1)).clip(0, 1)
+    from_sides = to_point - share[:, None] * sides
+    nearest = np.square(from_sides).sum(axis=1).argmin(axis=0)
+    turns = (_cross(sides.swapaxes(0, 1), to_point.swapaxes(0, 1)) * normals[:, None]).sum(axis=0)
+    from_plane = normals * (to_point[0] * normals).sum(axis=0)
+    from_side = np.take_along_axis(from_sides, nearest[None, None], axis=0)[0]
+    offsets: Array = np.where((turns >= 0).all(axis=0), from_plane, from_side)
+    return offsets
 
 
 def touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:

@@ -23,19 +23,24 @@ the start, the velocity and the duration. Lengths are Blender units and times ar
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from ..arc.batch_tracer import BatchTracer
+from ..arc.batch_tracer import TIE, BatchTracer
+from ..arc.engines import ENGINES
+from ..arc.parabola import UP
 from ..arc.rules import Rules
-from ..arc.tracer import TIE
+from ..arc.stops import Launches, World
 from ..geometry.arrays import Array, batches, run_starts, spread
 from ..jobs import Job
+from .replay import Replay
 from .tiles import Tiles
 
 _BLOCK = 4  # Tiles along a block's side.
 _PAIRS_AT_ONCE = 200_000
 _FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
+_MOST_REPLAYS = 12  # For one tile in one hop. If the engine refuses these, it will refuse the rest.
 _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
 
 
@@ -93,19 +98,32 @@ class Search:
 
     def __init__(
         self,
-        tracer: BatchTracer,
+        world: World,
         tiles: Tiles,
         size: float,
         hand_height: float,
         backward: bool = False,
     ) -> None:
-        self._tracer, self._rules, self._tiles = tracer, tracer.rules, tiles
+        self._tracer, self._rules, self._tiles = world.solid, world.solid.rules, tiles
+        rules, self._engine = self._rules, ENGINES[self._rules.tracing]
+        self._replay = Replay(world, tiles, size, hand_height) if Replay.is_needed(world) else None
+        self._refusals = np.zeros(len(tiles), int)
+        if self._engine.passes_walls:
+            floors = self._tracer.faces.take(
+                np.flatnonzero(rules.can_stand(np.abs(self._tracer.faces.normals[2])))
+            )
+            self._tracer = BatchTracer(floors, rules)
+        # What a flight aims at: the ball's center when it touches the tile, or the anchor's.
+        is_anchor = tiles.owners < 0
+        lift = np.where(is_anchor, self._engine.anchor_lift * rules.meter, rules.radius)
+        self._targets = tiles.points + tiles.normals * lift
+        self._short_by = np.where(is_anchor, rules.anchor_radius, TIE * rules.meter / 2)
         self._hand_height, self._backward = hand_height, backward
         cells = np.floor(tiles.points / (_BLOCK * size)).astype(np.int64)
         cells -= cells.min(axis=1, keepdims=True)
         self._block_of = np.ravel_multi_index(tuple(cells), tuple(cells.max(axis=1) + 1))
         self._hands = tiles.points + np.array([[0], [0], [hand_height]])
-        self._can_launch = tiles.headroom > hand_height
+        self._can_launch = (tiles.headroom > hand_height) | (not self._engine.needs_room)
         count = len(tiles)
         self.hops = Hops(
             np.full(count, -1), np.full(count, -1), np.zeros((3, count)), np.zeros(count)
@@ -121,7 +139,7 @@ class Search:
         self._open = counts < 0
         while len(frontier := np.flatnonzero((counts == self._level) & self._can_launch)):
             self._level += 1
-            for _ in self._advance(frontier, short=False):
+            for _ in chain(self._advance(frontier, short=False), self._scatter(frontier)):
                 if 0 < max_hops < self._level and (extra := counts == self._level).any():
                     counts[extra] = self.hops.previous[extra] = -1
                     return True
@@ -158,17 +176,31 @@ class Search:
             yield from flood()
             while len(frontier := np.flatnonzero((counts >= 0) & ~searched)):
                 searched[frontier] = True
-                for _ in self._advance(frontier, short=False):
+                known = np.flatnonzero(counts >= 0)
+                for _ in chain(self._advance(frontier, short=False), self._scatter(known)):
                     yield
                     yield from flood()
 
         for _ in search():
             yield 1 - np.count_nonzero(self._open) / total
 
+    def _scatter(self, frontier: Array) -> Iterator[None]:
+        """One hop from the frontier by random aims, for what solving misses."""
+        ends = frontier, np.flatnonzero(self._open)
+        if self._replay and all(map(len, ends)):
+            origin, target, velocity, time = self._replay.scatter(
+                *ends[:: -1 if self._backward else 1]
+            )
+            old, new = (target, origin) if self._backward else (origin, target)
+            found = np.unique(new, return_index=True)[1]
+            self._record(new[found], old[found], velocity[:, found], time[found])
+            yield
+
     def _advance(self, frontier: Array, *, short: bool) -> Iterator[None]:
         """One hop from the frontier. With `short`, only low arcs to the nearest blocks."""
         if not len(frontier) or not self._open.any():
             return
+        self._refusals[:] = 0
         known = _Blocks(frontier, self._block_of, self._tiles.points)
         sought = _Blocks(np.flatnonzero(self._open), self._block_of, self._tiles.points)
         costs = np.full(len(sought.starts), len(known.starts))
@@ -208,7 +240,8 @@ class Search:
         waiting = np.add.reduceat(self._open[sought.tiles], sought.starts, dtype=np.intp)
         for part in batches(known.counts[sources] * waiting[targets], _PAIRS_AT_ONCE):
             new, group = sought.members(targets[part])
-            new, group = new[self._open[new]], group[self._open[new]]
+            wanted = self._open[new] & (self._refusals[new] < _MOST_REPLAYS)
+            new, group = new[wanted], group[wanted]
             old, which = known.members(sources[part][group])
             yield from self._settle(old, new[which], group[which], high)
 
@@ -220,14 +253,17 @@ class Search:
         rules, tiles, gravity = self._rules, self._tiles, self._rules.gravity
         origin, target = (new, old) if self._backward else (old, new)
         start = self._hands.take(origin, axis=1)
-        time, velocity = solve(tiles.points.take(target, axis=1) - start, high, rules)
+        time, velocity = solve(self._targets.take(target, axis=1) - start, high, rules)
         normal = tiles.normals.take(target, axis=1)
         descent = gravity * time * normal[2] - (velocity * normal).sum(axis=0)
         pace = np.sqrt(np.abs(rules.speed**2 + gravity * time * (gravity * time - 2 * velocity[2])))
         legal = (descent > _GRAZING * pace) & rules.can_aim(velocity[2] + 1e-6 * rules.speed)
-        legal &= time <= rules.flight_time(velocity[2], self._hand_height) * (1 - 1e-4)
+        launches = Launches(start, velocity, start[2] - self._hand_height)
+        legal &= time <= self._engine.duration(launches, rules) * (1 - 1e-4)
+        if rules.max_rise or rules.max_drop:
+            legal &= rules.can_climb((tiles.points[2, target] - launches.floor) * (1 + 1e-5))
         # Stop short of the landing, or its own floor would count as a hit.
-        flights = np.vstack([start, velocity, time - TIE * rules.meter / 2 / pace])
+        flights = np.vstack([start, velocity, time - self._short_by[target] / pace])
         return flights, time, np.flatnonzero(legal)
 
     def _settle(self, old: Array, new: Array, group: Array, high: bool) -> Iterator[None]:
@@ -236,7 +272,6 @@ class Search:
         `group[i]` numbers the pair of blocks that an arc joins. `alive` has the arcs that are
         still undecided, in order of group and then of new tile.
         """
-        tracer, rules = self._tracer, self._rules
         flights, time, alive = self._flights(old, new, high)
         open_road = np.zeros(group.max(initial=0) + 1, bool)
         while len(alive):
@@ -251,25 +286,65 @@ class Search:
             sizes = np.diff(probes, append=len(alive))
             probes += sizes // 2
             probed = alive[probes]
-            blockers = tracer.blockers(flights.take(probed, axis=1))
-            clear = probed[blockers < 0]
+            blockers = self._blockers(flights.take(probed, axis=1))
+            clear = self._confirmed(probed[blockers < 0], old, new, flights)
             clear = clear[np.unique(new[clear], return_index=True)[1]]
             self._record(new[clear], old[clear], flights[3:6, clear], time[clear])
             open_road[group[probed]] = blockers < 0
 
-            keep = self._open[new[alive]]
+            keep = self._open[new[alive]] & (self._refusals[new[alive]] < _MOST_REPLAYS)
             keep[probes] = False
             blocker = np.repeat(blockers, sizes)
             suspects = np.flatnonzero(keep & (blocker >= 0))
             for first in range(0, len(suspects), 4096):
                 some = suspects[first : first + 4096]
-                tested = flights.take(alive[some], axis=1)
-                times = tracer.colliders.hit_times(
-                    blocker[some], tested[:3], tested[3:6], rules.gravity
-                )
-                keep[some] = times >= tested[6]
+                keep[some] = ~self._are_stopped(flights.take(alive[some], axis=1), blocker[some])
             alive = alive[keep]
             yield
+
+    def _shapes(self, flights: Array) -> Iterator[tuple[Array, float, float]]:
+        """The balls that must get through beside the line itself: flights, radius, start time."""
+        rules = self._rules
+        # Near its ends, the replay decides: a ball may well come down a little short of the tile.
+        ends = 0.5 * rules.meter / rules.speed
+        for height, radius in [(0.0, rules.radius), *self._engine.balls(rules)]:
+            if radius:
+                shift = np.append(height * UP, [0, 0, 0, -ends])
+                yield flights + shift[:, None], radius, ends if height else 0
+
+    def _blockers(self, flights: Array) -> Array:
+        """The line is traced first, because it is the cheapest and stops most."""
+        blockers = self._tracer.blockers(flights)
+        for shifted, radius, after in self._shapes(flights):
+            if len(clear := np.flatnonzero(blockers < 0)):
+                blockers[clear] = self._tracer.blockers(shifted[:, clear], radius, after)
+        return blockers
+
+    def _are_stopped(self, flights: Array, faces: Array) -> Array:
+        colliders, gravity = self._tracer.colliders, self._rules.gravity
+        stopped: Array = colliders.hit_times(faces, flights[:3], flights[3:6], gravity) < flights[6]
+        for shifted, radius, after in self._shapes(flights):
+            if len(rest := np.flatnonzero(~stopped)):
+                times = colliders.ball_times(faces[rest], shifted[:, rest], gravity, radius, after)
+                stopped[rest] = times < shifted[6, rest]
+        return stopped
+
+    def _confirmed(self, clear: Array, old: Array, new: Array, flights: Array) -> Array:
+        """Those of the arcs that hit nothing which the engine too lands on their tile."""
+        if self._replay is None or not len(clear):
+            return clear
+        clear = clear[np.argsort(new[clear], kind="stable")]
+        starts = run_starts(new[clear])
+        place = np.arange(len(clear)) - np.repeat(starts, np.diff(starts, append=len(clear)))
+        confirmed = clear[:0]
+        for tried in (clear[place == 0], clear[(place > 0) & (place < _MOST_REPLAYS)]):
+            if len(tried := tried[~np.isin(new[tried], new[confirmed])]):
+                origin, target = (new, old) if self._backward else (old, new)
+                stops = self._replay.fly(origin[tried], flights[3:6, tried])
+                lands = self._replay.lands(stops, target[tried])
+                np.add.at(self._refusals, new[tried[~lands]], 1)
+                confirmed = np.append(confirmed, tried[lands])
+        return confirmed
 
     def _record(self, new: Array, old: Array, velocities: Array, times: Array) -> None:
         self._open[new] = False

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.batch_tracer import BatchTracer
 from ..arc.parabola import UP, Parabola
 from ..arc.rules import Rules
+from ..arc.stops import World
 from ..geometry.arrays import Array
 from ..jobs import Job, stage
 from .hop_search import Search
@@ -67,14 +67,14 @@ class ReachMap:
 
 
 def map_tiles(
-    tracer: BatchTracer, tiles: Tiles, size: float, hand_height: float, max_hops: int
+    world: World, tiles: Tiles, size: float, hand_height: float, max_hops: int
 ) -> Job[ReachMap]:
-    out = Search(tracer, tiles, size, hand_height)
+    out = Search(world, tiles, size, hand_height)
     cut_short = yield from stage(out.count_hops(max_hops), 0, HOPS_SHARE)
     hops, reached = out.hops, out.hops.counts >= 0
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-    back = Search(tracer, tiles, size, hand_height, backward=True)
+    back = Search(world, tiles, size, hand_height, backward=True)
     yield from stage(back.connect(reached), HOPS_SHARE, 0.95)
     if cut_short and (back.hops.counts[reached] < 0).any():
         yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)

@@ -24,6 +24,7 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
         return splines(traced), color(traced), parent_matrix(guide, scene).copy()
 
     shapes, colors, parents = zip(*(yield from sample(scene, frames, on_frame)), strict=True)
+    shapes = tuple(shape[: min(map(len, shapes))] for shape in shapes)  # If tracing is animated.
     count, numbers = len(frames), np.array(frames)
     blend, hold = np.zeros(count, bool), np.ones(count, bool)
     keys = TransformKeys(guide, np.tile(np.eye(4), (count, 1, 1)), np.ones((count, 3)), parents)
@@ -31,6 +32,7 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
     def commit() -> Baked:
         kept = keys.write(frames, blend)
         curves.write_splines(guide, shapes[0], data_of(guide).arc.resolution)
+        curves.thicken(guide, data_of(guide).arc.radius)
         material = curves.own_material(guide)
         for number, spline in enumerate(curves.curve_of(guide).splines):
             points = np.array([shape[number] for shape in shapes])

@@ -1,28 +1,33 @@
 """Traces a teleport arc in the scene."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Vector
 
+from ...core.arc.engines import ENGINES
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import Parabola
-from ...core.arc.rules import Rules
+from ...core.arc.stops import Cause
 from ...core.geometry.arrays import Array
 from ...core.messages import Message
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis
-from ...scene.index.obstacles import SceneObstacles
+from ...scene.index.obstacles import Roles, SceneObstacles
 from ..live.state import runtime
 from ..objects import require_source
 from ..properties import load
 from ..results import Arc, vector, vectors
 from ..storage import data_of
 from .presets import resolve_teleport
+from .reasons import explain
 from .settings import ArcSettings
+
+_STEAMVR_BACKWARD = math.radians(30)  # Its highest aim behind the head.
 
 
 @dataclass(frozen=True)
@@ -55,46 +60,80 @@ class Trace:
 
     def result(self) -> Arc:
         landing = self.landing
-        normal = landing.hit.normal if landing.hit else None
-        verdict = landing.status, self.reason
-        return arc_result(
-            landing.path, landing.time, normal, self.hit_object, verdict, self.settings.resolution
+        points = flight_points(landing.path, landing.time, landing.end, self.settings.resolution)
+        return Arc(
+            status=landing.status,
+            start=points[0],
+            velocity=vector(landing.path.velocity),
+            end=points[-1],
+            time=landing.time,
+            normal=None if landing.normal is None else vector(landing.normal),
+            hit_object=self.hit_object,
+            points=points,
+            reason=str(self.reason),
+            landing=vector(landing.feet) if landing.status is Status.VALID else None,
         )
 
 
-def arc_result(
-    path: Parabola,
-    time: float,
-    normal: Array | None,
-    hit_object: Object | None,
-    verdict: tuple[Status, str],
-    resolution: int,
-) -> Arc:
-    points = vectors(path.at(np.linspace(0, time, resolution + 1)))
-    return Arc(
-        status=verdict[0],
-        start=points[0],
-        velocity=vector(path.velocity),
-        end=points[-1],
-        time=time,
-        normal=None if normal is None else vector(normal),
-        hit_object=hit_object,
-        points=points,
-        reason=str(verdict[1]),
+def flight_points(path: Parabola, time: float, end: Array, resolution: int) -> tuple[Vector, ...]:
+    """An engine's end lies on its chord, a little off the parabola."""
+    return vectors(np.vstack([path.at(np.linspace(0, time, resolution, endpoint=False)), end]))
+
+
+def obstacles_of(
+    settings: ArcSettings,
+    scene: EvaluatedScene,
+    own: Iterable[Object | None],
+    region: Object | None = None,
+) -> SceneObstacles:
+    engine = ENGINES[settings.tracing]
+    colliders = (
+        settings.allowed
+        if engine.sees_only_allowed and not settings.colliders
+        else settings.colliders
     )
+    parts = Roles(
+        settings.allowed,
+        colliders,
+        settings.blockers,
+        settings.materials,
+        engine.sees_only_selectable,
+    )
+    return SceneObstacles(runtime().index(scene), own, settings.ignore, parts, region)
+
+
+def anchors_of(settings: ArcSettings, scene: EvaluatedScene) -> tuple[list[Object], Array]:
+    """The anchors, and their (3, K) origins. One's children are its looks, not more anchors."""
+    members = list(settings.anchors.all_objects) if settings.anchors else []
+    anchors = [obj for obj in members if obj.parent not in members]
+    origins = [scene.world_matrix(obj).translation[:] for obj in anchors]
+    return anchors, np.array(origins, float).reshape(-1, 3).T
 
 
 def trace(setup: Setup, scene: EvaluatedScene) -> Trace:
     work["arcs traced"] += 1
     controller, settings, head = setup.controller, setup.settings, setup.settings.head
     matrix = scene.matrix(controller, roles.CONTROLLER)
-    velocity = _aim(controller, matrix, settings.forward) * settings.speed
-    eyes = None if head is None else scene.matrix(head, roles.HEAD)[:3, 3]
-    level = runtime().index(scene)
-    obstacles = SceneObstacles(level, (controller, head), settings.ignore, settings.allowed)
-    landing = land(Parabola(matrix[:3, 3], velocity, settings.gravity), eyes, obstacles, settings)
-    hit_object = obstacles.owner(landing.hit.owner) if landing.hit else None
-    return Trace(landing, settings, hit_object, explain(landing, settings, obstacles))
+    aim, eyes = _aim(controller, matrix, settings.forward), None
+    if head is not None:
+        eyes = (head_matrix := scene.matrix(head, roles.HEAD))[:3, 3]
+        if settings.tracing == "STEAMVR" and _aim(head, head_matrix, "AUTO") @ aim <= 0:
+            settings = replace(settings, max_pitch=min(settings.max_pitch, _STEAMVR_BACKWARD))
+    obstacles, (anchors, origins) = (
+        obstacles_of(settings, scene, (controller, head)),
+        anchors_of(settings, scene),
+    )
+    path = Parabola(matrix[:3, 3], aim * settings.speed, settings.gravity)
+    landing = land(path, eyes, obstacles, settings, origins)
+    anchor = None if landing.anchor is None else anchors[landing.anchor]
+    row = (
+        landing.culprit
+        if landing.owner is None and landing.cause is not Cause.HEAD_BLOCKED
+        else landing.owner
+    )
+    hit_object = anchor or (None if row is None else obstacles.owner(row))
+    reason = explain(landing, settings, obstacles, anchor.name if anchor else "")
+    return Trace(landing, settings, hit_object, reason)
 
 
 def _aim(controller: Object, matrix: Array, forward: str) -> Array:
@@ -103,42 +142,3 @@ def _aim(controller: Object, matrix: Array, forward: str) -> Array:
         forward = "POS_Z" if is_arrow else "NEG_Z" if controller.type == "CAMERA" else "POS_Y"
     direction = axis(matrix, "XYZ".index(forward[-1]), controller, roles.CONTROLLER)
     return direction if forward.startswith("POS") else -direction
-
-
-def valid_reason(floor: str) -> Message:
-    return Message('The player can stand on "{name}".', name=floor)
-
-
-def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles) -> Message:
-    row = landing.hit.owner if landing.culprit is None and landing.hit else landing.culprit
-    name = "" if row is None else obstacles.owner(row).name
-    match landing.status:
-        case Status.BLOCKED:
-            return Message('"{name}" is between the head and the hand.', name=name)
-        case Status.NO_HIT:
-            return Message("The arc hits nothing in its flight.")
-        case Status.TOO_STEEP if abs(landing.slope - math.pi / 2) < 0.01:
-            return Message('It hits a wall of "{name}".', name=name)
-        case Status.TOO_STEEP if landing.slope > math.pi / 2:
-            return Message('It hits the underside of "{name}".', name=name)
-        case Status.TOO_STEEP:
-            return Message(
-                '"{name}" slopes {slope:.1f}°, and the limit is {limit:.3g}°.',
-                name=name,
-                slope=math.degrees(landing.slope),
-                limit=math.degrees(rules.max_slope),
-            )
-        case Status.NOT_ALLOWED if not rules.can_aim(landing.path.velocity[2]):
-            limit = math.degrees(rules.max_pitch)
-            return Message("The aim is above the limit of {limit:.3g}°.", limit=limit)
-        case Status.NOT_ALLOWED:
-            return Message('"{name}" is not in the Allowed collection.', name=name)
-        case Status.NO_ROOM if landing.is_buried:
-            return Message(
-                'The player would stand inside "{name}". If that is a room, flip its normals.',
-                name=name,
-            )
-        case Status.NO_ROOM:
-            return Message('The body would touch "{name}".', name=name)
-        case _:
-            return valid_reason(name)

@@ -35,15 +35,20 @@ def add(setup: Setup, scene: EvaluatedScene) -> Object:
 
 def write(guide: Object, scene: EvaluatedScene, traced: Trace) -> None:
     place(guide, scene, np.eye(4), np.ones(3))
-    has_ring = traced.landing.hit is not None or data_of(guide).baked
-    curves.write_splines(guide, splines(traced)[: 1 + has_ring], traced.settings.resolution)
+    shapes = (
+        splines(traced)
+        if traced.landing.normal is not None or data_of(guide).baked
+        else splines(traced)[:1]
+    )
+    curves.write_splines(guide, shapes, traced.settings.resolution)
+    curves.thicken(guide, traced.settings.radius)
     curves.paint(guide, color(traced))
     write_verdict(guide, traced)
 
 
 def write_verdict(guide: Object, traced: Trace) -> None:
     group, landing = data_of(guide).arc, traced.landing
-    travel = landing.end - landing.path.start
+    travel = (landing.feet if landing.status is Status.VALID else landing.end) - landing.path.start
     assign(group, "status", landing.status.value)
     store_message(group, "reason", traced.reason)
     assign(group, "distance", float(np.hypot(*travel[:2])))
@@ -54,17 +59,28 @@ def write_verdict(guide: Object, traced: Trace) -> None:
 
 
 def splines(traced: Trace) -> list[Array]:
-    """The flight and its ring. A miss has a mere dot, for baked keys to move."""
-    landing, rules = traced.landing, traced.settings
-    if landing.hit is None:
-        return hop_splines(landing.path, landing.time, UP, _DOT * rules.meter)
-    radius = ring_radius(rules.player_radius, rules.meter)
-    return hop_splines(landing.path, landing.time, landing.hit.normal, radius)
+    """The flight, the ring where the player stands, and with some settings the way between.
+
+    A miss has mere dots for the last two, for baked keys to move.
+    """
+    landing, settings = traced.landing, traced.settings
+    dot = _DOT * settings.meter
+    radius = dot if landing.normal is None else ring_radius(settings.player_radius, settings.meter)
+    normal = UP if landing.normal is None else landing.normal
+    found = hop_splines(landing.path, landing.time, landing.end, landing.feet, normal, radius)
+    if settings.tracing != "EXACT" or settings.anchors:
+        way = landing.feet - landing.end
+        way = way if np.linalg.norm(way) > dot else dot * UP
+        found.append(curves.flight_spline(landing.end + np.linspace(0, 1, 4)[:, None] * way))
+    return found
 
 
-def hop_splines(path: Parabola, time: float, normal: Array, radius: float) -> list[Array]:
+def hop_splines(
+    path: Parabola, time: float, end: Array, feet: Array, normal: Array, radius: float
+) -> list[Array]:
     controls = path.bezier(time)
-    return [curves.flight_spline(controls), curves.ring_spline(controls[3], normal, radius)]
+    controls[2:] += end - controls[3]
+    return [curves.flight_spline(controls), curves.ring_spline(feet, normal, radius)]
 
 
 def ring_radius(player_radius: float, meter: float) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from bpy.types import Curve, Object
 
+from ...core.arc.engines import ENGINES
 from ...core.arc.parabola import UP
 from ...core.errors import ShadowReachError
 from ...core.geometry.boxes import sides
@@ -43,6 +44,8 @@ class ArcKind(LiveKind[Trace]):
         setup = Setup.from_guide(guide, scene)
         traced = trace(setup, scene)
         seen = {*lineage(setup.controller), *lineage(setup.settings.head)}
+        anchors = setup.settings.anchors.all_objects if setup.settings.anchors else ()
+        seen.update(uid for anchor in anchors for uid in lineage(anchor))
         spaces = [sides(*traced.landing.bounds)]
         if (lowest := traced.landing.lowest) is not None:  # A miss ends below the lowest geometry.
             spaces.append(sides(np.full(3, -np.inf), np.array([np.inf, np.inf, lowest])))
@@ -102,21 +105,26 @@ class ArcKind(LiveKind[Trace]):
             tick = 0.03 * rules.meter * UP
             joints = np.stack([landing.rays[:, 0] - tick, landing.rays[:, 0] + tick], axis=1)
             yield Lines(np.vstack([landing.rays, joints]), _RAY_COLOR, 1)
-        if landing.hit is None:
+        if landing.normal is None:
             return
-        end, cross = landing.end, np.eye(3) * 0.08 * rules.meter
-        normal = [[end, end + landing.hit.normal * 0.5 * rules.meter]]
+        feet, cross = landing.feet, np.eye(3) * 0.08 * rules.meter
+        normal = [[feet, feet + landing.normal * 0.5 * rules.meter]]
         yield Lines(
-            np.vstack([np.stack([end - cross, end + cross], axis=1), normal]), _HIT_COLOR, 2
+            np.vstack([np.stack([feet - cross, feet + cross], axis=1), normal]), _HIT_COLOR, 2
         )
-        ring = end + _CIRCLE * rules.player_radius
-        body = prism(ring + rules.step_height * UP, ring + rules.player_height * UP, every=6)
-        yield Lines(body, arc_guide.color(answer), 1.5)
+        if ENGINES[rules.tracing].needs_room:
+            ring = feet + _CIRCLE * rules.player_radius
+            body = prism(ring + rules.step_height * UP, ring + rules.player_height * UP, every=6)
+            yield Lines(body, arc_guide.color(answer), 1.5)
 
     def stand_in_lines(self, answer: Trace) -> Iterator[Lines]:
         landing, settings = answer.landing, answer.settings
         points = landing.path.at(np.linspace(0, landing.time, max(settings.resolution, 2) + 1))
-        ring = [loop(landing.end + _CIRCLE * settings.player_radius)] if landing.hit else []
+        ring = (
+            []
+            if landing.normal is None
+            else [loop(landing.feet + _CIRCLE * settings.player_radius)]
+        )
         yield Lines(np.vstack([loop(points)[:-1], *ring]), on_screen(arc_guide.color(answer)), 3)
 
 

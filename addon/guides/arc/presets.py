@@ -4,7 +4,7 @@ import ast
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import bpy
@@ -22,20 +22,64 @@ FOLDER = "shadow_reach/teleport"
 _Settings = TypeVar("_Settings", bound=ArcSettings)
 
 _ANY_SLOPE = math.pi / 2
+_ONE_SIDED = {"back_faces": "PASS"}
 _ENGINES: dict[str, dict[str, object]] = {
-    "UNITY_XRI": {"gravity": 9.8, "time_limit": "FALL_PLUS_HALF", "max_slope": _ANY_SLOPE},
-    "STEAMVR": {"max_time": 3.0, "max_slope": _ANY_SLOPE, "max_pitch": math.asin(0.75)},
+    "UNITY_XRI": {
+        "gravity": 9.8,
+        "time_limit": "FALL_PLUS_HALF",
+        "max_slope": _ANY_SLOPE,
+        **_ONE_SIDED,
+    },
+    "STEAMVR": {
+        "max_time": 3.0,
+        "max_slope": _ANY_SLOPE,
+        "max_pitch": math.asin(0.75),
+        "anchor_radius": 0.47625,
+        **_ONE_SIDED,
+    },
     "GODOT_XR_TOOLS": {
         "speed": 5.0,
         "gravity": 2.0,
         "max_time": 2.5,
         "max_slope": math.radians(20),
         "player_radius": 0.4,
+        **_ONE_SIDED,
     },
-    "UNREAL_VR": {"speed": 6.5, "gravity": 9.8, "max_time": 2.0},
+    # The body is the default agent of its navmesh.
+    "UNREAL_VR": {
+        "speed": 6.5,
+        "gravity": 9.8,
+        "max_time": 2.0,
+        "radius": 0.036,
+        "max_slope": math.radians(44),
+        "player_radius": 0.34,
+        "player_height": 1.44,
+        "step_height": 0.35,
+    },
     "BLENDER_VR": {"speed": 8.5, "max_time": 3.45},
-    "AFRAME_BLINK": {"gravity": 9.8, "time_limit": "FALL_AND_A_HALF", "max_slope": math.pi / 4},
+    "AFRAME_BLINK": {
+        "gravity": 9.8,
+        "time_limit": "FALL_AND_A_HALF",
+        "max_slope": math.pi / 4,
+        **_ONE_SIDED,
+    },
 }
+
+
+def modified(stored: SettingsGroup, meter: float) -> list[str]:
+    """The labels of the settings in which a guide differs from the engine that it names."""
+    values: dict[str, Any] = rules_of(stored.preset, meter) if stored.preset != "NONE" else {}
+    return [
+        declared(Rules)[name].label
+        for name, value in values.items()
+        if not (
+            getattr(stored, name) == value
+            or (
+                isinstance(value, float)
+                and math.isclose(getattr(stored, name), value, rel_tol=1e-6)
+            )
+        )
+    ]
 
 
 def resolve_teleport(
@@ -61,7 +105,7 @@ def resolve_teleport(
 def rules_of(preset: object, meter: float) -> dict[str, object]:
     """The settings of an engine, or of a saved preset, in Blender units."""
     if isinstance(preset, str) and preset in _ENGINES:
-        return _completed(_ENGINES[preset], meter)
+        return _completed({**_ENGINES[preset], "tracing": preset}, meter)
     files = saved()
     if not isinstance(preset, str) or preset not in files:
         names = [*_ENGINES, *files]

@@ -1,22 +1,21 @@
 """The settings of an arc: the game's rules, and what belongs to one scene."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Annotated
 
-from bpy.types import Collection, Object
+from bpy.types import Collection, Material, Object
 
-from ...core.arc.rules import Rules
+from ...core.arc.rules import ENGINE_ITEMS, Rules
 from ...core.settings import Section, Setting
 from ..properties import LIVE
 
-_PRESETS = (
-    ("NONE", "Custom", "No engine's settings", 0),
-    ("UNITY_XRI", "Unity XRI", "The XR Interaction Toolkit's teleport interactor", 1),
-    ("STEAMVR", "SteamVR", "The SteamVR Unity plugin's Teleporting prefab", 2),
-    ("GODOT_XR_TOOLS", "Godot XR Tools", "The teleport function of Godot XR Tools", 3),
-    ("UNREAL_VR", "Unreal VR", "Unreal's VR template", 4),
-    ("BLENDER_VR", "Blender VR", "Blender's own VR navigation", 5),
-    ("AFRAME_BLINK", "A-Frame Blink", "The blink controls for A-Frame", 6),
+_PRESETS = (("NONE", "Custom", "No engine's settings", 0), *ENGINE_ITEMS)
+MATERIAL_ROLES = (
+    ("FLOOR", "Floor", "Land only on such materials, and on the Allowed collection", 0),
+    ("BLOCK", "Block", "Stop arcs and bodies, but be no floor", 1),
+    ("PASS", "Pass", "Let arcs and bodies through", 2),
 )
 _AXES = (
     ("AUTO", "Auto", "+Z for a Single Arrow Empty, -Z for a camera, otherwise +Y", 0),
@@ -76,6 +75,44 @@ class ArcSettings(Rules):
             "Let arcs and the body pass through this collection",
             pointer=Collection,
             section=Section.SURFACES,
+        ),
+    ]
+    colliders: Annotated[
+        Collection | None,
+        Setting(
+            "Colliders",
+            "Use this collection, even hidden, in place of what is visible",
+            pointer=Collection,
+            section=Section.SURFACES,
+        ),
+    ]
+    blockers: Annotated[
+        Collection | None,
+        Setting(
+            "Blockers",
+            "Stop arcs at this collection, even hidden, and never land on it",
+            pointer=Collection,
+            section=Section.SURFACES,
+        ),
+    ]
+    materials: Annotated[
+        Mapping[Material, str],
+        Setting(
+            "Materials",
+            "Give faces a role by their material",
+            MappingProxyType({}),
+            items=MATERIAL_ROLES,
+            keys=Material,
+            section=Section.SURFACES,
+        ),
+    ]
+    anchors: Annotated[
+        Collection | None,
+        Setting(
+            "Anchors",
+            "Snap to the origins of this collection's objects",
+            pointer=Collection,
+            section=Section.LANDING,
         ),
     ]
     resolution: Annotated[

@@ -7,11 +7,13 @@ Blender's data, so they are forgotten on undo and on loading, and are built agai
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import bpy
 from bpy.types import Object, Scene
 
 from ...core.geometry.arrays import Array
+from ...core.geometry.boxes import reach_into
 from ...scene.authored import Cache
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.level_index import LevelIndex
@@ -26,6 +28,29 @@ class Watch:
     roots: set[int] = field(default_factory=set)
     # So does any geometry in one of these. Each is the inside of some (K, 4) planes.
     spaces: list[Array] = field(default_factory=list)
+
+    def meets(self, boxes: Array) -> bool:
+        """Whether any of (6, N) boxes reaches into its spaces."""
+        if boxes.shape[1] > 8:
+            return any(reach_into(boxes[:3], boxes[3:], planes).any() for planes in self.spaces)
+        # The usual edit moves one object, and for that numpy's overhead is all of the time.
+        for x0, y0, z0, x1, y1, z1 in boxes.T.tolist():
+            for planes in self._listed:
+                for a, b, c, d in planes:
+                    if (
+                        not a * (x1 if a > 0 else x0)
+                        + b * (y1 if b > 0 else y0)
+                        + c * (z1 if c > 0 else z0)
+                        >= -d
+                    ):
+                        break
+                else:
+                    return True
+        return False
+
+    @cached_property
+    def _listed(self) -> list[list[list[float]]]:
+        return [planes.tolist() for planes in self.spaces]
 
 
 @dataclass
@@ -43,6 +68,7 @@ class Session:
     # By the guide's `session_uid`. A live guide with no watch is recomputed at the next update.
     watches: dict[int, Watch] = field(default_factory=dict)
     answers: dict[int, object] = field(default_factory=dict)
+    without_results: set[int] = field(default_factory=set)  # So no edit can outdate them.
     seconds: dict[int, float] = field(default_factory=dict)  # What each last took to work out.
     # Guides that are written when the drag ends.
     deferred: set[int] = field(default_factory=set)

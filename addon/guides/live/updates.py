@@ -11,7 +11,6 @@ from bpy.types import Object, Scene
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...core.geometry.boxes import reach_into
 from ...scene.depsgraph_changes import Changes
 from ...scene.evaluated_scene import EvaluatedScene, lineage, main_layer
 from ...scene.participation import Participation, may_change_cutters
@@ -45,8 +44,12 @@ def follow(scene: EvaluatedScene, changes: Changes, *, is_edit: bool = True) -> 
         watch = session.watches.get(guide.session_uid)
         if watch is None or _is_concerned(guide, watch, changes, ancestry, altered):
             _update(guide, scene, session, may_defer=True)
-        if is_edit and (changes.objects or changes.scene):
-            _give_notice(guide, scene, changes)
+        if (
+            is_edit
+            and (changes.objects or changes.scene)
+            and guide.session_uid not in session.without_results
+        ):
+            _give_notice(guide, session)
     if len(scene.original.view_layers) > 1:
         _tag_for_other_layers(scene, session.guides)
 
@@ -67,10 +70,11 @@ def _catch_up(session: Session, changes: Changes) -> Array:
         )
     if changes.scene:
         session.guides = guides_in(scene.original)
-        for cache in (session.watches, session.answers, session.authored):
+        for cache in (session.watches, session.answers, session.authored, session.without_results):
             cache.clear()
     for uid in changes.objects:
         session.authored.pop(uid, None)
+        session.without_results.discard(uid)
     return np.empty((6, 0)) if session.index is None else session.index.update(changes)
 
 
@@ -92,13 +96,13 @@ def _tag_for_other_layers(scene: EvaluatedScene, guides: list[Object]) -> None:
         guide.update_tag(refresh={"OBJECT"})
 
 
-def _give_notice(guide: Object, scene: EvaluatedScene, changes: Changes) -> None:
+def _give_notice(guide: Object, session: Session) -> None:
     """Say on the guide if what it keeps is outdated, or if it cannot show its answer."""
-    if (kind := kinds.kind_among(guide, kinds.LIVE)) is None:
-        return
-    concerned = changes.scene or guide.session_uid in changes.objects or kind.keeps_results(guide)
-    if concerned and not (notice_of(guide) and is_dragging()):
-        set_notice(guide, notice(guide, kind, scene))
+    kind = kinds.kind_among(guide, kinds.LIVE)
+    if kind and not (notice_of(guide) and is_dragging()):
+        set_notice(guide, notice(guide, kind, session.scene))
+    if kind is None or not kind.keeps_results(guide):
+        session.without_results.add(guide.session_uid)
 
 
 def _is_concerned(
@@ -112,9 +116,7 @@ def _is_concerned(
     # Moving a collection's instance offset lists the collection and nothing else.
     if watch.roots and changes.collections and not changes.objects:
         return True
-    if not altered.size:
-        return False
-    return any(reach_into(altered[:3], altered[3:], planes).any() for planes in watch.spaces)
+    return watch.meets(altered)
 
 
 def _live_kind(guide: Object) -> LiveKind[Any] | None:

@@ -1,6 +1,5 @@
 """Maps the reach of teleports in the scene."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,9 +8,11 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arc.batch_tracer import BatchTracer
+from ...core.arc.engines import ENGINES
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import UP, Parabola
 from ...core.arc.rules import Rules
+from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
@@ -23,12 +24,12 @@ from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
-from ..arc.compute import arc_result, explain, valid_reason
+from ..arc.compute import anchors_of, flight_points, obstacles_of
 from ..arc.presets import resolve_teleport
-from ..live.state import runtime
+from ..arc.reasons import can_stand_on, explain, snaps_to
 from ..objects import require_source
 from ..properties import load
-from ..results import Arc, MarkResult
+from ..results import Arc, MarkResult, vector
 from ..storage import data_of
 from . import marks
 from .judge import Judge
@@ -62,10 +63,7 @@ class Setup:
 
     def obstacles(self, scene: EvaluatedScene) -> SceneObstacles:
         settings = self.settings
-        own = self.start, settings.head
-        return SceneObstacles(
-            runtime().index(scene), own, settings.ignore, settings.allowed, settings.region
-        )
+        return obstacles_of(settings, scene, (self.start, settings.head), settings.region)
 
     def region(self, scene: EvaluatedScene) -> Region | None:
         return None if (obj := self.settings.region) is None else _region(obj, scene)
@@ -77,13 +75,21 @@ class Setup:
         if not marks.marks_in(scene.original):
             return []
         rules = made_with or self.settings
-        return Judge(reach, rules, self.obstacles(scene), self.region(scene)).judge_all(scene)
+        anchors = anchors_of(self.settings, scene)[1]
+        return Judge(reach, rules, self.obstacles(scene), self.region(scene), anchors).judge_all(
+            scene
+        )
 
     def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
         """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
         if (region := self.region(scene)) is None:
             return np.full(3, -np.inf), np.full(3, np.inf)
-        pad = self.settings.player_radius + 0.01 * scene.meter
+        rules = self.settings
+        pad = (
+            max(rules.player_radius, rules.footing)
+            + rules.radius
+            + (0.01 + ENGINES[rules.tracing].aside) * scene.meter
+        )
         growth = np.array([pad, pad, np.inf])
         return region.low - growth, region.high + growth
 
@@ -117,10 +123,21 @@ class Reach:
         return [self._hop(landing) for landing in ([] if tile is None else self._map.route(tile))]
 
     def _hop(self, tile: int) -> Arc:
-        reach, (floor, name) = self._map, self._floors[tile]
-        path, verdict = reach.flight(tile, self._rules.gravity), (Status.VALID, valid_reason(name))
-        time = float(reach.times[tile])
-        return arc_result(path, time, reach.normals[tile], floor, verdict, self._resolution)
+        reach, (floor, reason) = self._map, self._floors[tile]
+        path, time = reach.flight(tile, self._rules.gravity), float(reach.times[tile])
+        points = flight_points(path, time, path.at(time), self._resolution)
+        return Arc(
+            status=Status.VALID,
+            start=points[0],
+            velocity=vector(path.velocity),
+            end=points[-1],
+            time=time,
+            normal=vector(reach.normals[tile]),
+            hit_object=floor,
+            points=points,
+            reason=reason,
+            landing=vector(reach.points[tile]),
+        )
 
     def _tile(self, point: Iterable[float]) -> int | None:
         return self._map.tile_at(as_point(point), self._rules)
@@ -130,7 +147,7 @@ class Reach:
 class Survey:
     reach: ReachMap
     rules: Rules
-    floors: list[tuple[Object, str]]  # What each tile lies on, and its name.
+    floors: list[tuple[Object, str]]  # What each tile lies on, and the reason of a hop to it.
 
     def result(self, setup: Setup, scene: EvaluatedScene) -> Reach:
         return Reach(
@@ -176,7 +193,7 @@ def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
             limit=MAX_TRIANGLES,
         )
     footing = _footing(setup.start, scene, obstacles, rules)
-    if region is not None and not region.contains(footing.end[:, None])[0]:
+    if region is not None and not region.contains(footing.feet[:, None])[0]:
         raise ShadowReachError(
             'The floor under the start "{name}" is outside the region. '
             "Move the start into it, or enlarge the region.",
@@ -185,18 +202,32 @@ def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
     faces = obstacles.faces_in(*extent)
     tiles.check_size(faces, rules, size, region)
     yield 0.0
+    (anchors, origins), allowed = anchors_of(settings, scene), obstacles.allowed_in(*extent)
     tracer = BatchTracer(faces, rules)
-    hit = footing.hit
-    assert hit is not None
-    start = Tiles.at(tracer, footing.end[:, None], hit.normal[:, None], np.array([hit.owner]))
-    finding = tiles.find(tracer, tiles.floors_of(faces, rules), size, region, start)
-    found = tiles.outside_solids(tracer, (yield from stage(finding, 0, TILES_SHARE)), obstacles)
-    searched = map_tiles(tracer, found, size, settings.hand_height, settings.max_hops)
-    reach, rows = (yield from stage(searched, TILES_SHARE, 1)), found.owners
+    world = World(
+        tracer, None if allowed is None else BatchTracer(allowed, rules, careful=False), origins
+    )
+    assert footing.normal is not None
+    start = Tiles.at(
+        tracer, footing.feet[:, None], footing.normal[:, None], np.array([footing.owner])
+    )
+    finding = tiles.find(world, tiles.floors_of(faces, rules, allowed), size, region, start)
+    found = yield from stage(finding, 0, TILES_SHARE)
+    if not ENGINES[rules.tracing].passes_walls:
+        found = tiles.outside_solids(tracer, found, obstacles)
+    found = tiles.with_anchors(world, found, region)
+    searched = map_tiles(world, found, size, settings.hand_height, settings.max_hops)
+    reach = yield from stage(searched, TILES_SHARE, 1)
     work["flights traced"] += tracer.flights_traced
-    owners = {row: obstacles.owner(row) for row in np.unique(rows).tolist()}
-    named = {row: (obj, obj.name) for row, obj in owners.items()}
-    return Survey(reach, rules, [named[row] for row in rows.tolist()])
+    owners = {
+        row: anchors[-1 - row] if row < 0 else obstacles.owner(row)
+        for row in np.unique(found.owners).tolist()
+    }
+    floors = {
+        row: (obj, str((snaps_to if row < 0 else can_stand_on)(obj.name)))
+        for row, obj in owners.items()
+    }
+    return Survey(reach, rules, [floors[row] for row in found.owners.tolist()])
 
 
 def _footing(
@@ -204,7 +235,9 @@ def _footing(
 ) -> Landing:
     """The start's floor, judged as the landing of an arc straight down."""
     above = scene.matrix(start, roles.START)[:3, 3] + _SUNK_START * rules.meter * UP
-    falling = replace(rules, max_time=math.inf, time_limit="FIXED")
+    falling = replace(
+        rules, max_time=1e9, time_limit="FIXED", tracing="EXACT", radius=0, max_rise=0, max_drop=0
+    )
     landing = land(Parabola(above, -UP * rules.speed, 0), None, obstacles, falling)
     if landing.status is Status.NO_HIT:
         raise ShadowReachError(

@@ -14,6 +14,7 @@ from bpy.types import Object
 
 from ...core.arc.batch_tracer import BatchTracer
 from ...core.arc.parabola import UP, fall_time
+from ...core.arc.stops import World
 from ...core.geometry import topology
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces, hit_times
@@ -57,8 +58,10 @@ class Judge:
         rules: ReachSettings,
         obstacles: SceneObstacles,
         region: Region | None,
+        anchors: Array,
     ) -> None:
         self._reach, self._rules, self._obstacles, self._region = reach, rules, obstacles, region
+        self._anchors = anchors
 
     def judge_all(self, scene: EvaluatedScene) -> list[Judged]:
         return [self._judge(mark, family, scene) for mark, family in marks.with_families(scene)]
@@ -151,8 +154,7 @@ class Judge:
     def _touch(self, prop: Prop) -> Finding:
         rules, reach = self._rules, self._reach
         low, high = prop.stand_box(rules)
-        if (tracer := self._tracer(low, high)) is None:
-            return Finding()
+        tracer = self._world(low, high).solid
 
         def can_touch(feet: Array) -> Array:
             return prop.touched_from(feet, rules, tracer.between)
@@ -199,10 +201,10 @@ class Judge:
         gap = np.maximum(low - reach.points, reach.points - high)[:, :2].clip(0)
         near = np.flatnonzero((reach.hops >= 0) & (np.hypot(*gap.T) <= rules.speed * longest))
         points = np.vstack([reach.points[near], low, high])
-        tracer = self._tracer(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
-        assert tracer is not None
+        world = self._world(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
+        tracer = world.solid
         sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
-        search = Search(tracer, Tiles.joined([sources, spots]), reach.tile_size, reach.hand_height)
+        search = Search(world, Tiles.joined([sources, spots]), reach.tile_size, reach.hand_height)
         source = search.first_beyond(np.append(reach.hops[near], np.full(len(spots), -1)))
         if source is None:
             return Finding(on_floor=True)
@@ -213,16 +215,19 @@ class Judge:
         level = self._obstacles.bounds() or (low, high)
         pad = _ON * self._rules.meter
         low, high = np.maximum(low, level[0]) - pad, np.minimum(high, level[1]) + pad
-        if (low >= high).any() or (tracer := self._tracer(low, high)) is None:
+        if (low >= high).any():
             return NO_TILES
-        floors, own = tiles.floors_of(tracer.faces, self._rules), np.empty(0, np.intp)
+        tracer, own = (world := self._world(low, high)).solid, np.empty(0, np.intp)
+        floors = tiles.floors_of(
+            tracer.faces, self._rules, world.allowed.faces if world.allowed else None
+        )
         if on is not None:
             own = self._obstacles.rows_of(on.members)
             floors = floors[np.isin(tracer.faces.owners[floors], own)]
         size = max(
             _SPOT_SPACING * self._rules.meter, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS)
         )
-        spots = run(tiles.find(tracer, floors, size, Region.between(low, high), NO_TILES))
+        spots = run(tiles.find(world, floors, size, Region.between(low, high), NO_TILES))
         keep = (
             np.ones(len(spots), bool)
             if self._region is None
@@ -232,11 +237,18 @@ class Judge:
         keep[inside[np.isin(inside[:, 1], own), 0]] = False  # The inside of its own bottom.
         return spots.take(keep)
 
-    def _tracer(self, low: Array, high: Array) -> BatchTracer | None:
-        """For the bodies that stand in a box, and all above them. None if nothing is there."""
-        pad = self._rules.player_radius + _ON * self._rules.meter
-        faces = self._obstacles.faces_in(low - pad, np.append(high[:2] + pad, np.inf))
-        return BatchTracer(faces, self._rules) if len(faces) else None
+    def _world(self, low: Array, high: Array) -> World:
+        """For the bodies that stand in a box, and all above them."""
+        rules = self._rules
+        pad = (
+            max(rules.player_radius, rules.footing, rules.step_height)
+            + rules.radius
+            + 0.1 * rules.meter
+        )
+        box = low - pad, np.append(high[:2] + pad, np.inf)
+        allowed = self._obstacles.allowed_in(*box)
+        floors = None if allowed is None else BatchTracer(allowed, rules, careful=False)
+        return World(BatchTracer(self._obstacles.faces_in(*box), rules), floors, self._anchors)
 
     def _inside(self, surface: BatchTracer) -> FeetTest:
         """A line up from inside a closed mesh leaves it more often than it enters."""

@@ -17,11 +17,13 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.errors import ShadowReachError
+from ...core.geometry.faces import BLOCK
 from ...core.reach.reach_map import ReachMap
 from ...core.settings import declared, values_of
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from .. import versioning
+from ..arc.compute import anchors_of
 from ..objects import converted
 from ..storage import data_of
 from ..validation import resolve
@@ -69,8 +71,20 @@ def _inputs(setup: Setup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
     obstacles, region = setup.obstacles(scene), setup.region(scene)
     rows = obstacles.rows_in(*setup.extent(scene))
     level = np.sort(obstacles.level.fingerprint[rows] + obstacles.allows(rows))
+    # What format 1 did not have adds nothing while it is not used.
+    allowed = np.setdiff1d(obstacles.allowed_rows(*setup.extent(scene)), rows)
+    blocking = rows[obstacles.row_roles(rows) == BLOCK]
+    extras = [np.sort(obstacles.level.fingerprint[some]).tobytes() for some in (allowed, blocking)]
+    for row in rows.tolist() if setup.settings.materials else ():
+        extras.append(
+            obstacles.level.fingerprint[row].tobytes()
+            + obstacles.material_roles(row).astype(np.int8).tobytes()
+        )
     places = [scene.matrix(setup.start, roles.START)[:3, 3], *(region.rows if region else ())]
-    return level.tobytes(), (np.round(np.concatenate(places), 5) + 0.0).tolist()
+    places += sorted(anchors_of(setup.settings, scene)[1].T.tolist())
+    return level.tobytes() + b"".join(sorted(extras)), (
+        np.round(np.concatenate(places), 5) + 0.0
+    ).tolist()
 
 
 def _hash(level: bytes, places: list[float], settings: ReachSettings) -> str:
@@ -84,6 +98,6 @@ def _changed(settings: ReachSettings) -> dict[str, object]:
     return {
         name: value
         for name, each in declared(ReachSettings).items()
-        if not each.pointer and not each.own_panel_only and name != "preset"
+        if not each.pointer and not each.keys and not each.own_panel_only and name != "preset"
         if (value := getattr(settings, name)) != getattr(defaults, name)
     }

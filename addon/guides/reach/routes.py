@@ -31,13 +31,12 @@ def draw(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
         return reach.hops_at(tile)
     name, radius = f"{guide.name} Route", ring_radius(rules.player_radius, rules.meter)
     route = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * rules.meter), ROUTE_KIND)
-    splines = [
-        spline
-        for hop in landings
-        for spline in hop_splines(
-            reach.flight(hop, rules.gravity), float(reach.times[hop]), reach.normals[hop], radius
+    splines = []
+    for hop in landings:
+        path, time = reach.flight(hop, rules.gravity), float(reach.times[hop])
+        splines += hop_splines(
+            path, time, path.at(time), reach.points[hop], reach.normals[hop], radius
         )
-    ]
     curves.write_splines(route, splines, data_of(guide).reach.resolution)
     curves.paint(route, GREEN)
     data_of(guide).reach.route = route

@@ -1,18 +1,21 @@
 """An index of all the geometry in a scene, kept in step with edits."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
+from .. import hidden_meshes
 from ..depsgraph_changes import Changes
 from ..evaluated_scene import EvaluatedScene
 from ..families import is_plain, may_have_geometry
 from ..mesh_listing import local_bounds, scan
-from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of
+from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, materials_of
 from ..participation import Participation, rides_on_guide
 from .mesh_trees import MeshTree, MeshTrees
 
@@ -28,19 +31,71 @@ class LevelIndex:
         self.trees = MeshTrees()
         self._own_meshes: dict[int, SceneMesh] = {}
         self._shared_meshes: dict[int, SceneMesh] = {}
+        self._also: dict[int, Object] = {}  # Objects that are wanted even while they are hidden.
         self._scan({})
 
     def _scan(self, known: dict[int, InstanceMesh]) -> None:
         self.rule = rule = Participation(self.scene)
         self.rows = rows = scan(self.scene.depsgraph, rule.takes_part, rule.instance_takes_part)
+        self.shown = len(rows.owners)  # The rows after these are of hidden objects.
+        self._add_hidden()
         # Copies that are the same as before take over the old ones' trees.
-        rows.meshes = [known.setdefault(mesh.digest, mesh) for mesh in rows.meshes]
+        rows.meshes = [known.setdefault(mesh.identity, mesh) for mesh in rows.meshes]
         self._local = local_bounds(rows, self.scene.depsgraph)
         for obj in self.scene.in_edit_mode():
             for row in np.flatnonzero(rows.owners[: len(rows.real)] == obj.session_uid):
                 self._local[:, row] = bounds_of(obj.evaluated_get(self.scene.depsgraph))
         self.low, self.high = _world_boxes(rows.matrices, self._local)
         self._forget("bounds", "broken", "missing", "fingerprint", "_simple_rows")
+
+    def _add_hidden(self) -> None:
+        rows, found = self.rows, []
+        present = {obj.session_uid for obj in bpy.data.objects} if self._also else set()
+        self._also = {uid: obj for uid, obj in self._also.items() if uid in present}
+        self.unreadable: dict[int, ShadowReachError] = {}
+        self._unheard: dict[int, int] = {}  # Blender reports no edits to a disabled object.
+        for uid, obj in self._also.items():
+            if uid in rows.objects or (
+                self.rule.is_shown(obj) and obj.users_scene and uid not in self.rule.cutters
+            ):
+                continue
+            try:
+                mesh, matrix = hidden_meshes.read(obj, self.scene)
+            except ShadowReachError as error:
+                self.unreadable[uid] = error
+                continue
+            if self.scene.is_disabled(obj):
+                self._unheard[uid] = hash((mesh.identity, matrix.tobytes()))
+            found.append((uid, mesh, matrix))
+            rows.objects[uid] = obj
+        if found:
+            rows.append(*zip(*found, strict=True))
+
+    def include(self, objects: Iterable[Object]) -> None:
+        """From now on, have rows for these objects even while they are hidden."""
+        wanted = {obj.session_uid: obj for obj in objects if may_have_geometry(obj)}
+        is_new = not wanted.keys() <= self._also.keys() or not self.unreadable.keys().isdisjoint(
+            wanted
+        )
+        self._also |= wanted
+        try:
+            for uid in wanted.keys() & self._unheard.keys():
+                mesh, matrix = hidden_meshes.read(wanted[uid], self.scene)
+                is_new |= self._unheard[uid] != hash((mesh.identity, matrix.tobytes()))
+        except ShadowReachError:
+            is_new = True
+        if is_new:
+            self._rescan(set())
+        for uid in wanted.keys() & self.unreadable.keys():
+            raise ShadowReachError(self.unreadable[uid].message)
+
+    def materials(self, row: int) -> list[int]:
+        """The id of the material in each of a row's slots."""
+        if isinstance(mesh := self.mesh(row), InstanceMesh):
+            return mesh.materials
+        return materials_of(
+            self.rows.objects[int(self.rows.owners[row])].evaluated_get(self.scene.depsgraph)
+        )
 
     def _forget(self, *names: str) -> None:
         for name in names:
@@ -122,7 +177,11 @@ class LevelIndex:
         return altered
 
     def _concerns(self, uid: int, obj: Object) -> bool:
-        return uid in self.rows.objects or (may_have_geometry(obj) and self.rule.takes_part(obj))
+        return (
+            uid in self.rows.objects
+            or uid in self._also
+            or (may_have_geometry(obj) and self.rule.takes_part(obj))
+        )
 
     @cached_property
     def _simple_rows(self) -> dict[int, int]:
@@ -149,17 +208,26 @@ class LevelIndex:
 
     def _rescan(self, reshaped: set[int]) -> Array:
         old, old_boxes = self._signatures(set()), np.vstack([self.low, self.high])
-        self._scan({mesh.digest: mesh for mesh in self.rows.meshes})
+        self._scan({mesh.identity: mesh for mesh in self.rows.meshes})
         new = self._signatures(reshaped)
         gone, come = ~np.isin(old, new), ~np.isin(new, old)
         return np.hstack([old_boxes[:, gone], np.vstack([self.low, self.high])[:, come]])
 
     def _signatures(self, reshaped: set[int]) -> Array:
         rows = self.rows
-        digests = np.array([*(mesh.digest for mesh in rows.meshes), 0], np.int64)
+        digests = np.array([*(mesh.identity for mesh in rows.meshes), 0], np.int64)
         content = digests[rows.mesh_numbers] + np.isin(rows.owners, list(reshaped))
         places = rows.matrices.reshape(-1, 12).astype(np.float32).view(np.int32)
-        return _hash(np.column_stack([places, content, rows.owners, rows.sources]))
+        return _hash(
+            np.column_stack(
+                [
+                    places,
+                    content,
+                    rows.owners,
+                    rows.sources * np.where(np.arange(len(content)) < self.shown, 1, -1),
+                ]
+            )
+        )
 
     def _drop_meshes(self, reshaped: set[int]) -> None:
         """Those of objects that changed or left, and those that are read through such objects."""

@@ -2,21 +2,36 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import Collection, Material, Object
 
 from ...core.arc.tracer import RayCaster
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into, sides
-from ...core.geometry.faces import Faces
+from ...core.geometry.faces import BLOCK, FLOOR, UNLISTED, Faces
 from ...core.geometry.topology import Shells
 from ..evaluated_scene import ids_of, lineage
 from ..meshes import broken_transform, broken_vertex
 from . import ray_casters
 from .level_index import LevelIndex
+
+_PASS = -1
+_MATERIAL_ROLES = {"FLOOR": FLOOR, "BLOCK": BLOCK, "PASS": _PASS}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the parts of a level are to a teleport. The three collections count while hidden."""
+
+    allowed: Collection | None = None  # The only floors.
+    colliders: Collection | None = None  # The level, in place of what is visible.
+    blockers: Collection | None = None  # Obstacles that are no floor.
+    materials: Mapping[Material, str] = field(default_factory=dict)
+    only_selectable: bool = False
 
 
 class SceneObstacles:
@@ -27,18 +42,24 @@ class SceneObstacles:
         level: LevelIndex,
         own: Iterable[Object | None],
         ignore: Collection | None,
-        allowed: Collection | None,
+        roles: Roles | None = None,
         region: Object | None = None,
     ) -> None:
         """`own` objects and their descendants are the player's or the casters, and are left out."""
-        self.level = level
+        self.level, self._roles = level, (roles := roles or Roles())
         self._own = {obj.session_uid for obj in own if obj is not None}
-        self._ignore = None if ignore is None else ids_of(ignore.all_objects)
+        self._ignore = _ids(ignore)
         if region is not None:
             self._ignore = np.append(
                 [] if self._ignore is None else self._ignore, region.session_uid
             )
-        self._allowed = None if allowed is None else ids_of(allowed.all_objects)
+        listed = roles.allowed, roles.colliders, roles.blockers
+        self._allowed, self._colliders, self._blockers = map(_ids, listed)
+        self._materials = {
+            each.session_uid: _MATERIAL_ROLES[role] for each, role in roles.materials.items()
+        }
+        if any(listed):
+            level.include(obj for each in filter(None, listed) for obj in each.all_objects)
         if level.missing:
             raise ShadowReachError(level.missing.message)
         if len(level.broken):
@@ -49,9 +70,7 @@ class SceneObstacles:
 
     def lowest(self) -> float:
         heights = self.level.low[2]
-        remaining = np.flatnonzero(~np.isnan(heights))
-        if self._ignore is not None:
-            remaining = remaining[~self._among(remaining, self._ignore)]
+        remaining = self._listed(np.flatnonzero(~np.isnan(heights)))
         while len(remaining):
             row = remaining[heights[remaining].argmin()]
             if len(self._solid(np.array([row]))):
@@ -60,22 +79,38 @@ class SceneObstacles:
         return math.inf
 
     def ray_caster(self, low: Array, high: Array) -> RayCaster:
-        level = self.level
-        # A mesh's box leaves out a vertex that is NaN, so it may well be higher than it seems.
-        column = level.rows_in(np.append(low[:2], -np.inf), np.append(high[:2], np.inf))
-        if len(broken := level.with_broken_vertices(column)):
+        column = self._column(low, high)
+        inside = (self.level.low[2, column] <= high[2]) & (self.level.high[2, column] >= low[2])
+        return ray_casters.choose(self.level, column[inside])
+
+    def _column(self, low: Array, high: Array) -> Array:
+        """The rows over and under a box. A mesh's own box leaves out a vertex that is NaN."""
+        column = self.level.rows_in(np.append(low[:2], -np.inf), np.append(high[:2], np.inf))
+        if len(broken := self.level.with_broken_vertices(column)):
             self._refuse_broken(self._solid(broken))
-        inside = (level.low[2, column] <= high[2]) & (level.high[2, column] >= low[2])
-        return ray_casters.choose(level, column[inside])
+        return column
 
     def rows_in(self, low: Array, high: Array) -> Array:
         return self._solid(self.level.rows_in(low, high))
 
+    def rows_within(self, planes: Array) -> Array:
+        return self._solid(np.flatnonzero(reach_into(self.level.low, self.level.high, planes)))
+
     def faces_in(self, low: Array, high: Array) -> Faces:
         return self.faces_of(self.rows_in(low, high), sides(low, high))
 
-    def rows_within(self, planes: Array) -> Array:
-        return self._solid(np.flatnonzero(reach_into(self.level.low, self.level.high, planes)))
+    def faces_within(self, planes: Array) -> Faces:
+        return self.faces_of(self.rows_within(planes), planes)
+
+    def allowed_rows(self, low: Array, high: Array) -> Array:
+        rows = self.level.rows_in(low, high) if self._allowed is not None else np.empty(0, np.intp)
+        allowed: Array = rows[self.allows(rows)]
+        return allowed
+
+    def allowed_in(self, low: Array, high: Array) -> Faces | None:
+        if self._allowed is None:
+            return None
+        return self.faces_of(self.allowed_rows(low, high), sides(low, high))
 
     def faces_of(self, rows: Array, planes: Array) -> Faces:
         """At least those triangles of these rows that are inside (K, 4) planes."""
@@ -85,7 +120,31 @@ class SceneObstacles:
         counts = np.array([len(numbers) for _, numbers in parts], np.intp)
         corners = np.concatenate([np.empty((0, 3, 3)), *(corners for corners, _ in parts)])
         numbers = np.concatenate([np.empty(0, np.intp), *(numbers for _, numbers in parts)])
-        return Faces.of(corners, rows.repeat(counts), self.allows(rows).repeat(counts), numbers)
+        owners, roles = rows.repeat(counts), self.row_roles(rows).repeat(counts)
+        if not self._materials:
+            return Faces.of(corners, owners, roles, numbers)
+        own = [self.material_roles(row)[found] for row, (_, found) in zip(rows, parts, strict=True)]
+        by_material = np.concatenate([np.empty(0, int), *own])
+        roles = np.where((by_material == UNLISTED) | (roles == BLOCK), roles, by_material)
+        kept = roles != _PASS
+        return Faces.of(corners[kept], owners[kept], roles[kept], numbers[kept])
+
+    def row_roles(self, rows: Array) -> Array:
+        if self._allowed is not None:
+            roles = np.where(self.allows(rows), FLOOR, UNLISTED)
+        else:
+            roles = np.full(len(rows), UNLISTED if FLOOR in self._materials.values() else FLOOR)
+        return (
+            roles
+            if self._blockers is None
+            else np.where(self._among(rows, self._blockers), BLOCK, roles)
+        )
+
+    def material_roles(self, row: int) -> Array:
+        """For each of a row's triangles. UNLISTED if its material has no role."""
+        by_slot = [self._materials.get(uid, UNLISTED) for uid in self.level.materials(row)]
+        roles: Array = np.array(by_slot or [UNLISTED]).take(self.level.mesh(row).slots, mode="clip")
+        return roles
 
     def shells(self, owner: int) -> tuple[Shells, Array]:
         return self.level.tree(owner).shells, self.level.rows.matrices[owner]
@@ -106,31 +165,50 @@ class SceneObstacles:
         return self._ignore is not None and obj.session_uid in self._ignore
 
     def allows(self, rows: Array) -> Array:
-        if self._allowed is None:
-            return np.ones(len(rows), bool)
-        return self._among(rows, self._allowed)
+        return (
+            np.ones(len(rows), bool) if self._allowed is None else self._among(rows, self._allowed)
+        )
 
     def owner(self, row: int) -> Object:
         return self.level.rows.objects[int(self.level.rows.owners[row])]
+
+    def source(self, row: int) -> Object:
+        """The object that a row shows: its owner, or what that instances."""
+        return self.level.rows.instanced.get(int(self.level.rows.sources[row])) or self.owner(row)
 
     def _refuse_broken(self, rows: Array) -> None:
         for row in rows[:1]:
             has_place = np.isfinite(self.level.rows.matrices[row]).all()
             raise (broken_vertex if has_place else broken_transform)(self.owner(row))
 
-    def source(self, row: int) -> Object:
-        """The object that a row shows: its owner, or what that instances."""
-        return self.level.rows.instanced.get(int(self.level.rows.sources[row])) or self.owner(row)
+    def _listed(self, rows: Array) -> Array:
+        """Those that the collections make part of the level."""
+        keep = (
+            rows < self.level.shown
+            if self._colliders is None
+            else self._among(rows, self._colliders)
+        )
+        if self._blockers is not None:
+            keep |= self._among(rows, self._blockers)
+        if self._ignore is not None:
+            keep &= ~self._among(rows, self._ignore)
+        listed: Array = rows[keep]
+        return listed
 
     def _solid(self, rows: Array) -> Array:
-        if self._ignore is not None:
-            rows = rows[~self._among(rows, self._ignore)]
-        solid: Array = rows[
-            np.array([self._own.isdisjoint(lineage(self.owner(row))) for row in rows], bool)
-        ]
+        rows = self._listed(rows)
+        owners = [self.owner(row) for row in rows]
+        keep = np.array([self._own.isdisjoint(lineage(obj)) for obj in owners], bool)
+        if self._roles.only_selectable:
+            keep &= np.array([not obj.hide_select for obj in owners], bool)
+        solid: Array = rows[keep]
         return solid
 
     def _among(self, rows: Array, ids: Array) -> Array:
         """An instance is in a collection if its instancer is, or the object that it shows."""
         listed = self.level.rows
         return np.isin(listed.owners[rows], ids) | np.isin(listed.sources[rows], ids)
+
+
+def _ids(collection: Collection | None) -> Array | None:
+    return None if collection is None else ids_of(collection.all_objects)

@@ -73,6 +73,13 @@ def write_splines(obj: Object, splines: Sequence[Array], resolution: int) -> Non
     curve.resolution_u = resolution  # This also sets each spline's, and tags the curve.
 
 
+def thicken(obj: Object, radius: float) -> None:
+    """Make the first spline's tube this thick, unless the curve's own is thicker."""
+    curve = curve_of(obj)
+    for point in curve.splines[0].bezier_points if curve.bevel_depth else ():
+        assign(point, "radius", max(radius / curve.bevel_depth, 1.0))
+
+
 def read_spline(spline: bpy.types.Spline) -> Array:
     fields = [bulk.read(spline.bezier_points, field, np.float32, 3) for field in FIELDS]
     return np.array(fields).swapaxes(0, 1)

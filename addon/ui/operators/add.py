@@ -1,7 +1,7 @@
 """Operators that add guides, and the objects that guides start from."""
 
 import math
-from typing import Annotated, ClassVar, cast
+from typing import Annotated, Any, ClassVar, cast
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
@@ -15,8 +15,11 @@ from ...core.messages import Message
 from ...core.settings import button_values, declared, values_of
 from ...guides.arc import compute as arc
 from ...guides.arc import guide as arc_guide
+from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
-from ...guides.properties import as_property, stored_message
+from ...guides.kinds import kind_among
+from ...guides.objects import guides_in
+from ...guides.properties import as_property, load, stored_message
 from ...guides.reach import compute as reach
 from ...guides.reach import guide as reach_guide
 from ...guides.reach.settings import ReachSettings
@@ -49,6 +52,13 @@ class AddGuide(BaseOperator):
         values = {
             name: getattr(self, name) for name in declared(self.settings) if self.is_set(name)
         }
+        for name in (name for name in values if declared(self.settings)[name].keys):
+            values[name] = {row.name: row.role for row in values[name]}
+        values = (
+            {**self.inherited(context), **values}
+            if self.by_person and not self.shown_preset
+            else values
+        )
         preset = values.get("preset", "NONE")
         if self.by_person:
             starting = button_values(self.settings, meter_of(context.scene))
@@ -58,10 +68,21 @@ class AddGuide(BaseOperator):
             values = {name: value for name, value in values.items() if name not in declared(Rules)}
         return with_pointers(self.settings, values)
 
+    def inherited(self, context: FullContext) -> dict[str, object]:
+        """What a person's invocation starts from, in place of the Button values."""
+        return {}
+
     def finish(self, context: FullContext, guides: list[Object], used: object) -> None:
         """Show the values that were used: defaults depend on the preset and the unit scale."""
         for name, value in values_of(used).items():
-            if not declared(self.settings)[name].pointer:
+            if declared(self.settings)[name].keys:
+                (rows := getattr(self, name)).clear()
+                for key, role in value.items():
+                    row = rows.add()
+                    row.name, row.role = key.name, role
+            elif declared(self.settings)[name].pointer:
+                setattr(self, name, value.name if value else "")
+            else:
                 setattr(self, name, value)
         self.shown_preset = getattr(used, "preset", "")
         if context.mode != "OBJECT" and self.by_person:
@@ -172,6 +193,22 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
     @classmethod
     def targets(cls, context: FullContext) -> Object:
         return selection.subject(context, Message("Select an object where the player starts."))
+
+    def inherited(self, context: FullContext) -> dict[str, object]:
+        """The settings of the start's own arc, by name where they are data-blocks."""
+        start = self.targets(context)
+        arcs = (ARC.stored(obj) for obj in guides_in(context.scene) if kind_among(obj, [ARC]))
+        if not (own := [stored for stored in arcs if stored.controller == start]) or self.is_set(
+            "preset"
+        ):
+            return {}
+        values: dict[str, Any] = {**load(own[-1], ArcSettings), "preset": own[-1].preset}
+        for name, setting in declared(ArcSettings).items():
+            if setting.keys:
+                values[name] = {key.name: role for key, role in values[name].items()}
+            elif setting.pointer:
+                values[name] = values[name].name if values[name] else ""
+        return values
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         setup, scene = reach.Setup.from_arguments(self.targets(context), self.chosen(context))

@@ -9,7 +9,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Menu, Object, UILayout
 
 from ...core.errors import ShadowReachError
-from ...core.messages import Message
+from ...core.messages import Message, joined
 from ...guides.arc import presets
 from ...guides.arc.kind import ARC
 from ...guides.kinds import require_kind
@@ -122,7 +122,15 @@ class SHADOW_REACH_OT_save_preset(_AddPresetBase, OnTeleport):  # type: ignore[m
         return outcome
 
 
-def draw(layout: UILayout) -> None:
+def draw(layout: UILayout, context: FullContext, stored: SettingsGroup) -> None:
+    if labels := presets.modified(stored, meter_of(context.scene)):
+        names = joined(map(Message, labels), ", ")
+        widgets.paragraph(
+            layout,
+            context,
+            Message("Modified from the engine's: {names}", names=names),
+            "GREASEPENCIL",
+        )
     row = layout.row(align=True)
     row.menu("SHADOW_REACH_MT_presets", text=SHADOW_REACH_MT_presets.bl_label, translate=False)
     row.operator("shadow_reach.save_preset", text="", icon="ADD")

@@ -30,7 +30,7 @@ class SHADOW_REACH_PT_arc(widgets.SidebarPanel):
         if not data.problem and not data.baked:
             _draw_verdict(box, context, data.arc)
         widgets.live_row(box, data.arc)
-        saved_presets.draw(layout)
+        saved_presets.draw(layout, context, data.arc)
         widgets.settings(layout, data.arc, ArcSettings, "arc")
         if body := widgets.section(layout, "arc", "Sources"):
             body.prop(data.arc, "controller")

@@ -39,7 +39,7 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         layout.operator("shadow_reach.show_route", icon="CURSOR")
         _draw_marks(layout, context, group, bool(outdated))
-        saved_presets.draw(layout)
+        saved_presets.draw(layout, context, group)
         widgets.settings(layout, group, ReachSettings, "reach")
         if body := widgets.section(layout, "reach", "Sources"):
             body.prop(group, "start")

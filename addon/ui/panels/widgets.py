@@ -51,10 +51,25 @@ def settings(layout: UILayout, holder: SettingsGroup | Operator, group: type, ow
         for name in names:
             setting, row = declared(group)[name], column.row()
             row.active = not (setting.unused_with and getattr(holder, setting.unused_with))
-            if isinstance(holder, Operator) and setting.pointer:
+            if setting.keys:
+                if not isinstance(holder, Operator):
+                    _material_roles(row.column(align=True), holder)
+            elif isinstance(holder, Operator) and setting.pointer:
                 row.prop_search(holder, name, bpy.data, f"{setting.pointer.__name__.lower()}s")
             else:
                 row.prop(holder, name)
+
+
+def _material_roles(layout: UILayout, stored: SettingsGroup) -> None:
+    layout.use_property_split = False
+    layout.operator("shadow_reach.gather_colliders", icon="OUTLINER_COLLECTION")
+    layout.separator()
+    for index, entry in enumerate(stored.materials):
+        row = layout.row(align=True)
+        row.prop(entry, "key", text="")
+        row.prop(entry, "role", text="")
+        operator(row, "shadow_reach.edit_material_roles", text="", icon="X").remove = index
+    layout.operator("shadow_reach.edit_material_roles", text="Add Material Role", icon="ADD")
 
 
 def paragraph(layout: UILayout, context: FullContext, text: str, icon: Icon = "NONE") -> None:

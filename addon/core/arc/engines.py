@@ -1,0 +1,329 @@
+"""How each engine follows a teleport arc. docs/presets.md says where each procedure comes from.
+
+Each is written for N flights at once, so a single arc and a reach map run the very same code.
+Lengths in this file are meters, which `rules.meter` turns into Blender units.
+"""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from ..geometry.arrays import Array, least_of_each, run_starts
+from .batch_tracer import Hits
+from .collision import touch_capsule
+from .parabola import UP, fall_time, points_at
+from .rules import Rules
+from .stops import Cause, Launches, Stops, World
+
+_UP = UP[:, None]
+_CHORDS_AT_ONCE = 1000  # Over all flights: few flights get all their chords in one go.
+
+
+class Engine:
+    """Our own procedure: the true parabola, and a body that must have room where it lands."""
+
+    label: ClassVar[str] = ""
+    tests_body: ClassVar[bool] = True
+    needs_room: ClassVar[bool] = True  # Whether a map has tiles only where the body fits.
+    passes_walls: ClassVar[bool] = False
+    finds_ledges: ClassVar[bool] = False  # Whether it moves a landing to the very edge of a floor.
+    sees_only_allowed: ClassVar[bool] = False
+    sees_only_selectable: ClassVar[bool] = False
+    anchor_lift: ClassVar[float] = 0.0  # From an anchor's origin to the center of its ball.
+    aside: ClassVar[float] = 0.0  # How far from the arc it looks, apart from radius and body.
+
+    def duration(self, launches: Launches, rules: Rules) -> Array:
+        return rules.flight_time(launches.velocity[2], launches.start[2] - launches.floor)
+
+    def accepts(self, normal_z: Array, rules: Rules) -> Array:
+        return rules.can_stand(normal_z)
+
+    def balls(self, rules: Rules) -> list[tuple[float, float]]:
+        """For a map's search: balls, as height over the arc and radius, that must get through."""
+        return []
+
+    def fly(self, launches: Launches, world: World) -> Stops:
+        rules = world.solid.rules
+        stops = Stops(launches, rules.gravity, self.duration(launches, rules))
+        flights = np.vstack([launches.start, launches.velocity, stops.time])
+        hits = world.solid.first_hits(flights, rules.gravity, rules.radius)
+        time = hits.time[which := np.flatnonzero(hits.face >= 0)]
+        end = points_at(launches.start[:, which], launches.velocity[:, which], rules.gravity, time)
+        stops.land(which, time, end, _some(hits, which), rules.radius)
+        return stops
+
+
+class Chords(Engine):
+    """Straight rays between points that are equally far apart in time. The first hit ends it."""
+
+    tests_body = needs_room = False
+    count: ClassVar[int]
+
+    def rays(self, starts: Array, ends: Array, numbers: Array, rules: Rules) -> tuple[Array, Array]:
+        return starts, ends
+
+    def counts(self, hits: Hits, rules: Rules) -> Array:
+        """Which hits end the flight."""
+        found: Array = hits.face >= 0
+        return found
+
+    def fly(self, launches: Launches, world: World) -> Stops:
+        rules = world.solid.rules
+        stops = Stops(launches, rules.gravity, self.duration(launches, rules))
+        step, flying, first = stops.time / self.count, np.flatnonzero(stops.time > 0), 0
+        while len(flying) and first < self.count:
+            numbers = np.arange(
+                first, min(first + max(8, _CHORDS_AT_ONCE // len(flying)), self.count)
+            )
+            flight, number = np.repeat(flying, len(numbers)), np.tile(numbers, len(flying))
+            launch = launches.start[:, flight], launches.velocity[:, flight], rules.gravity
+            chord = [points_at(*launch, (number + end) * step[flight]) for end in (0, 1)]
+            starts, ends = self.rays(chord[0], chord[1], number, rules)
+            hits = world.solid.rays(starts, ends, rules.radius)
+            ending = np.flatnonzero(counted := self.counts(hits, rules))
+            ending = ending[least_of_each(flight[ending], number[ending])]
+            end = starts[:, ending] + (ends - starts)[:, ending] * hits.time[ending]
+            along = (chord[1] - chord[0])[:, ending]
+            share = ((end - chord[0][:, ending]) * along).sum(axis=0) / np.square(along).sum(axis=0)
+            which = flight[ending]
+            stops.land(
+                which,
+                (number[ending] + share) * step[which],
+                end,
+                _some(hits, ending),
+                rules.radius,
+            )
+            ignored = np.flatnonzero(
+                (hits.face >= 0) & ~counted & (number * step[flight] < stops.time[flight])
+            )
+            stops.passed[flight[ignored]] = world.solid.faces.owners[hits.face[ignored]]
+            flying, first = np.setdiff1d(flying, which), first + len(numbers)
+        return stops
+
+
+class AnyFace(Chords):
+    def accepts(self, normal_z: Array, rules: Rules) -> Array:
+        """With no slope filter even a wall is a landing."""
+        return rules.can_stand(normal_z) | (rules.max_slope > math.pi / 2 - 1e-4)
+
+
+class Unity(AnyFace):
+    label, count = "Unity", 49
+
+    def duration(self, launches: Launches, rules: Rules) -> Array:
+        height = np.abs(launches.start[2] - launches.floor) + 0.1 * rules.meter
+        return rules.flight_time(launches.velocity[2], height)
+
+
+class SteamVR(AnyFace):
+    label, count, anchor_lift = "SteamVR", 60, 0.48375
+
+
+class BlenderVR(Chords):
+    label, count, sees_only_selectable = "Blender", 23, True
+    aside = 2.5
+
+    def rays(self, starts: Array, ends: Array, numbers: Array, rules: Rules) -> tuple[Array, Array]:
+        quarter = (ends - starts) / 4
+        return starts - quarter * (numbers > 0), ends + quarter * (1 + (numbers == 0))
+
+    def fly(self, launches: Launches, world: World) -> Stops:
+        """What hits nothing lands where a chord first comes down through height 0."""
+        stops, gravity = super().fly(launches, world), world.solid.rules.gravity
+        missed = np.flatnonzero(stops.cause == Cause.NO_HIT)
+        times = stops.time[missed, None] * np.linspace(0, 1, self.count + 1)
+        points = points_at(
+            launches.start[:, missed, None], launches.velocity[:, missed, None], gravity, times
+        )
+        row, chord = np.nonzero((points[2, :, :-1] > 0) & (points[2, :, 1:] <= 0))
+        before, after, which = points[:, row, chord], points[:, row, chord + 1], missed[row]
+        share = before[2] / (before[2] - after[2])
+        nothing = Hits(share, np.full(len(row), -1), np.tile(_UP, len(row)))
+        stops.land(
+            which, (chord + share) * times[row, 1], before + (after - before) * share, nothing, 0
+        )
+        return stops
+
+
+class AFrame(Chords):
+    label, count = "A-Frame", 60
+    passes_walls = sees_only_allowed = True
+    aside = 1.0
+
+    def duration(self, launches: Launches, rules: Rules) -> Array:
+        """It times the fall to height 0, wherever the floor is, and takes one sample too many."""
+        rise, height = launches.velocity[2], launches.start[2]
+        with np.errstate(invalid="ignore"):
+            time = rules.flight_time(rise, height)
+            never = np.isnan(fall_time(rise, height, rules.gravity)) & (rules.time_limit != "FIXED")
+        return np.where(never, 0, time * 60 / 59)
+
+    def rays(self, starts: Array, ends: Array, numbers: Array, rules: Rules) -> tuple[Array, Array]:
+        along = ends - starts
+        return starts, starts + along * rules.meter / np.maximum(
+            np.linalg.norm(along, axis=0), 1e-30
+        )
+
+    def counts(self, hits: Hits, rules: Rules) -> Array:
+        found: Array = (hits.face >= 0) & rules.can_stand(hits.normal[2])
+        return found
+
+
+class Unreal(Chords):
+    label, count = "Unreal", 30
+    tests_body = needs_room = finds_ledges = True
+    aside = 2.5
+
+    _VERTICAL = 2.5
+    _GRID = np.array(np.meshgrid(*[np.linspace(-0.5, 0.5, 15)] * 2, [0])).reshape(3, -1)
+
+    def fly(self, launches: Launches, world: World) -> Stops:
+        """The ball's center is then moved to the nearest place to stand, as on a navmesh."""
+        stops, solid = super().fly(launches, world), world.solid
+        hit = np.flatnonzero(stops.face >= 0)
+        stops.cause[hit] = Cause.NO_NAVMESH
+        # Most hits are on the floor itself, and need no search around them.
+        self._project(
+            stops, hit, np.zeros((3, 1)), 2 * solid.rules.radius + 1e-3 * solid.rules.meter, world
+        )
+        rest = hit[stops.cause[hit] == Cause.NO_NAVMESH]
+        if world.search_around and len(rest):
+            self._project(
+                stops,
+                rest,
+                self._GRID * solid.rules.meter,
+                self._VERTICAL * solid.rules.meter,
+                world,
+            )
+        return stops
+
+    def _project(self, stops: Stops, which: Array, grid: Array, depth: float, world: World) -> None:
+        solid, rules = world.solid, world.solid.rules
+        below = (stops.end[:, which, None] + grid[:, None]).reshape(3, -1) - depth * _UP
+        line, face, distance = solid.above(below, 0, 2 * depth)
+        flight, feet = which[line // grid.shape[1]], below[:, line] + distance * _UP
+        normal = solid.faces.normals[:, face]
+        normal = normal * np.sign(normal[2]) if rules.back_faces == "SOLID" else normal
+        good = np.flatnonzero(rules.can_stand(normal[2]) & world.permits(feet, face))
+        good = good[
+            np.argsort(np.square(feet - stops.end[:, flight]).sum(axis=0)[good], kind="stable")
+        ]
+        good = good[np.argsort(flight[good], kind="stable")]
+        rank = np.arange(len(good)) - np.searchsorted(flight[good], flight[good])
+        # The nearest places first, because testing a body is the dear part.
+        for first, last in ((0, 16), (16, 128), (128, 256), (256, len(good))):
+            some = good[
+                (rank >= first) & (rank < last) & (stops.cause[flight[good]] != Cause.VALID)
+            ]
+            # The underside of a slab has room for a body, but is no floor.
+            some = np.delete(
+                some, solid.above(feet[:, some], 1e-4 * rules.meter, rules.step_height)[0]
+            )
+            some = some[solid.touched(feet[:, some], normal[:, some]) < 0]
+            some = some[run_starts(flight[some])]
+            found = flight[some]
+            stops.feet[:, found], stops.normal[:, found] = feet[:, some], normal[:, some]
+            stops.face[found], stops.cause[found] = face[some], Cause.VALID
+
+
+class Godot(Engine):
+    """The player's capsule is put down at steps along the arc, until it overlaps something."""
+
+    label = "Godot"
+    tests_body = needs_room = False
+    aside = 2.0
+
+    PROBES, _HALVINGS, _MARGIN = 25, 5, 0.04
+
+    @classmethod
+    def longest_way(cls, rules: Rules) -> float:
+        """Along the aim. The probes that close in on a landing must be left over."""
+        return (cls.PROBES - cls._HALVINGS - 1) * cls._step_time(rules) * rules.speed
+
+    @classmethod
+    def _step_time(cls, rules: Rules) -> float:
+        """At its own Max Time of 2.5 s and speed of 5 m/s, the steps are 0.5 m."""
+        return rules.max_time / cls.PROBES
+
+    def balls(self, rules: Rules) -> list[tuple[float, float]]:
+        radius = rules.player_radius
+        return (
+            [(radius, 0.7 * radius), (rules.player_height - radius, 0.9 * radius)] if radius else []
+        )
+
+    def fly(self, launches: Launches, world: World) -> Stops:
+        rules, count = world.solid.rules, len(launches.floor)
+        stops = Stops(launches, rules.gravity, np.asarray(rules.max_time))
+        stops.cause[:] = Cause.GAVE_UP
+        step = np.full(count, self._step_time(rules))
+
+        # Whole steps are free until the first that is blocked, so those are all tried at once.
+        flight, number = np.divmod(np.arange(count * self.PROBES), self.PROBES)
+        blocking = self._probe(launches.take(flight), (number + 1) * step[flight], world).reshape(
+            count, -1
+        )
+        free = (blocking >= 0).argmax(axis=1)
+        blocker = blocking[np.arange(count), free]
+        time, probes, blocked = free * step, free + 1, np.ones(count, int)
+        blocked_at, step = time + step, step / 2
+        while len(
+            going := np.flatnonzero(
+                (blocker >= 0) & (blocked <= self._HALVINGS) & (probes < self.PROBES)
+            )
+        ):
+            tried = time[going] + step[going]
+            face = self._probe(launches.take(going), tried, world)
+            stuck, moved = going[face >= 0], going[face < 0]
+            blocker[stuck], blocked_at[stuck] = face[face >= 0], tried[face >= 0]
+            probes[going] += 1
+            blocked[stuck] += 1
+            step[stuck] /= 2
+            time[moved] = tried[face < 0]
+
+        which = np.flatnonzero((blocker >= 0) & (blocked > self._HALVINGS))
+        launch = launches.start[:, which], launches.velocity[:, which], rules.gravity
+        end = points_at(*launch, time[which])
+        height = rules.player_height
+        floor = world.solid.rays(end + 0.5 * height * _UP, end - 1.1 * height * _UP)
+        stops.land(which, time[which], end, floor, 0)
+        drop = (1.6 * floor.time.clip(0, 1) - 0.5) * height
+        stops.feet[2, which] += 0.001 * rules.meter - np.where(
+            np.abs(drop) > 0.1 * rules.meter, drop, 0
+        )
+        stops.refuse(which[points_at(*launch, blocked_at[which])[2] > end[2]], Cause.RISING)
+        stops.refuse(which[floor.face < 0], Cause.NO_FLOOR)
+        refused = which[stops.cause[which] != Cause.VALID]
+        stops.culprit[refused], stops.face[refused] = world.solid.faces.owners[blocker[refused]], -1
+        stops.feet[:, refused], stops.normal[:, refused] = stops.end[:, refused], 0
+        return stops
+
+    def _probe(self, launches: Launches, times: Array, world: World) -> Array:
+        """A face that the capsule overlaps at each time, or -1."""
+        solid, rules = world.solid, world.solid.rules
+        bottoms = points_at(launches.start, launches.velocity, rules.gravity, times)
+        radius, margin = max(rules.player_radius, rules.radius), self._MARGIN * rules.meter
+        corner = np.array([[radius], [radius], [0]]) + margin
+        probe, face = solid.near(bottoms - corner, bottoms + corner + rules.player_height * _UP)
+        faces, one_sided = solid.faces.take(face), rules.back_faces == "PASS"
+        touching = touch_capsule(
+            faces, bottoms[:, probe], radius, rules.player_height, margin, one_sided
+        )
+        found = np.full(len(times), -1)
+        found[probe[touching]] = face[touching]
+        return found
+
+
+def _some(hits: Hits, which: Array) -> Hits:
+    return Hits(hits.time[which], hits.face[which], hits.normal[:, which])
+
+
+ENGINES: dict[str, Engine] = {
+    "EXACT": Engine(),
+    "UNITY_XRI": Unity(),
+    "STEAMVR": SteamVR(),
+    "GODOT_XR_TOOLS": Godot(),
+    "UNREAL_VR": Unreal(),
+    "BLENDER_VR": BlenderVR(),
+    "AFRAME_BLINK": AFrame(),
+}

@@ -1,0 +1,122 @@
+"""Says why an arc has its verdict, in the terms of the engine that judged it."""
+
+import math
+
+from ...core.arc.engines import ENGINES, Godot
+from ...core.arc.landing import Landing
+from ...core.arc.rules import Rules
+from ...core.arc.stops import Cause
+from ...core.messages import Message, joined
+from ...scene.index.obstacles import SceneObstacles
+
+
+def can_stand_on(name: str) -> Message:
+    return Message('The player can stand on "{name}".', name=name)
+
+
+def snaps_to(name: str) -> Message:
+    return Message('It snaps to the anchor "{name}".', name=name)
+
+
+def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: str = "") -> Message:
+    row = landing.owner if landing.culprit is None else landing.culprit
+    name = anchor if row is None else obstacles.owner(row).name
+    engine = ENGINES[rules.tracing].label
+    reason = (
+        _valid(landing, rules, name)
+        if landing.cause is Cause.VALID
+        else _refused(landing, rules, name)
+    )
+    if landing.passed is None:
+        return reason
+    wall = obstacles.owner(landing.passed).name
+    return joined(
+        [reason, Message('{engine} passes through a wall of "{name}".', engine=engine, name=wall)]
+    )
+
+
+def _valid(landing: Landing, rules: Rules, name: str) -> Message:
+    engine = ENGINES[rules.tracing].label
+    if landing.anchor is not None:
+        return snaps_to(name)
+    if landing.owner is None:
+        return Message("It hits nothing, so {engine} lands it at height 0.", engine=engine)
+    if not rules.can_stand(math.cos(landing.slope)):  # type: ignore[arg-type]
+        return Message(
+            '{engine} lands on any face, even this wall of "{name}".', engine=engine, name=name
+        )
+    if (
+        moved := math.dist(landing.end, landing.feet) / rules.meter
+    ) > 0.1 + rules.radius / rules.meter:
+        return Message(
+            '{engine} puts the player on "{name}", {distance:.2g} m from the arc\'s end.',
+            engine=engine,
+            name=name,
+            distance=moved,
+        )
+    return can_stand_on(name)
+
+
+def _refused(landing: Landing, rules: Rules, name: str) -> Message:
+    match landing.cause:
+        case Cause.HEAD_BLOCKED:
+            return Message('"{name}" is between the head and the hand.', name=name)
+        case Cause.BALL_BLOCKED:
+            return Message('The arc\'s ball overlaps "{name}" at the hand.', name=name)
+        case Cause.GAVE_UP:
+            return Message(
+                "Godot gives up after {way:.3g} m.", way=Godot.longest_way(rules) / rules.meter
+            )
+        case Cause.RISING:
+            return Message('Godot\'s capsule meets "{name}" while it is still rising.', name=name)
+        case Cause.NO_FLOOR:
+            return Message(
+                'Godot\'s capsule stops at "{name}", with no floor just under it.', name=name
+            )
+        case Cause.NO_NAVMESH:
+            return Message('Unreal finds no navmesh near this point of "{name}".', name=name)
+        case Cause.STEEP:
+            return _steep(landing.slope, rules, name)
+        case Cause.NARROW:
+            return Message('"{name}" is narrower here than the footing.', name=name)
+        case Cause.AIM:
+            return Message(
+                "The aim is above the limit of {limit:.3g}°.", limit=math.degrees(rules.max_pitch)
+            )
+        case Cause.BACK_FACE:
+            return Message(
+                'It hits a back face of "{name}". Flip its normals, or set Back Faces to Solid.',
+                name=name,
+            )
+        case Cause.BLOCKER:
+            return Message('"{name}" is a blocker here.', name=name)
+        case Cause.UNLISTED:
+            return Message(
+                '"{name}" is not in the Allowed collection, nor of a Floor material.', name=name
+            )
+        case Cause.TOO_HIGH:
+            return Message('"{name}" is higher than Max Rise allows.', name=name)
+        case Cause.TOO_LOW:
+            return Message('"{name}" is lower than Max Drop allows.', name=name)
+        case Cause.NO_ROOM:
+            return Message('The body would touch "{name}".', name=name)
+        case Cause.BURIED:
+            return Message(
+                'The player would stand inside "{name}". If that is a room, flip its normals.',
+                name=name,
+            )
+        case _:
+            return Message("The arc hits nothing in its flight.")
+
+
+def _steep(slope: float, rules: Rules, name: str) -> Message:
+    if abs(slope - math.pi / 2) < 0.01:
+        return Message('It hits a wall of "{name}".', name=name)
+    if slope > math.pi / 2:
+        return Message('It hits the underside of "{name}".', name=name)
+    return Message(
+        '"{name}" slopes {slope:.1f}°, and the limit is {limit:.3g}°.',
+        name=name,
+        slope=math.degrees(slope),
+        limit=math.degrees(rules.max_slope),
+    )

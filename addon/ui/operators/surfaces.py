@@ -1,0 +1,64 @@
+"""Operators that say what a level's surfaces are to a teleport."""
+
+import re
+from typing import Annotated
+
+import bpy
+from bpy.props import IntProperty
+
+from ...core.errors import ShadowReachError
+from ...core.messages import Message
+from ...scene.stub_types import FullContext
+from ...scene.write.objects import is_guide
+from .presets import OnTeleport
+
+# Unreal's prefixes and Godot's suffixes, with the numbers that Blender adds to a name.
+_COLLIDER_NAME = re.compile(r"^U(CX|BX|SP|CP)_|[-_](conv)?col(only)?[\d._ ]*$", re.IGNORECASE)
+
+
+class SHADOW_REACH_OT_gather_colliders(OnTeleport):
+    """Use the objects named UCX_, UBX_, -col or -colonly as the colliders"""
+
+    bl_idname = "shadow_reach.gather_colliders"
+    bl_label = "Gather Colliders"
+    bl_options = {"UNDO"}
+
+    def act(self, context: FullContext) -> None:
+        stored = self.targets(context)
+        meshes = (obj for obj in context.scene.objects if obj.type == "MESH" and not is_guide(obj))
+        if not (found := [obj for obj in meshes if _COLLIDER_NAME.search(obj.name)]):
+            raise ShadowReachError(
+                "No mesh is named as a collider. Name them UCX_ or UBX_ first, or -col or -colonly "
+                "last, or pick a collection."
+            )
+        # In no scene, so that it shows and hides nothing.
+        stored.colliders = bpy.data.collections.new("Colliders")
+        for obj in found:
+            stored.colliders.objects.link(obj)
+        self.tell("INFO", Message("Colliders gathered: {count}", count=len(found)))
+
+
+class SHADOW_REACH_OT_edit_material_roles(OnTeleport):
+    """Add or remove a material's role"""
+
+    bl_idname = "shadow_reach.edit_material_roles"
+    bl_label = "Material Role"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    remove: Annotated[
+        int,
+        IntProperty(
+            description="The row to remove, or -1 to add one", default=-1, options={"SKIP_SAVE"}
+        ),
+    ]
+
+    def act(self, context: FullContext) -> None:
+        stored = self.targets(context)
+        if self.remove < 0:
+            stored.materials.add().role = "BLOCK"
+        else:
+            stored.materials.remove(self.remove)
+            stored.id_data.update_tag(refresh={"OBJECT"})
+
+
+CLASSES = (SHADOW_REACH_OT_gather_colliders, SHADOW_REACH_OT_edit_material_roles)
