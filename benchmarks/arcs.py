@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import addon_utils
+import bpy
 from mathutils import Vector
 
 from samples import figure, stage
@@ -95,6 +96,52 @@ def dungeon_arc() -> None:
         )
         ours, _, theirs = _drag(controller)
         report_speedup("Drag in dungeon.obj", ours, theirs, None)
+
+
+GAMES: dict[str, dict[str, Any]] = {
+    "a radius": {"radius": 0.05},
+    **{
+        name: {"preset": name}
+        for name in (
+            "UNITY_XRI",
+            "STEAMVR",
+            "GODOT_XR_TOOLS",
+            "UNREAL_VR",
+            "BLENDER_VR",
+            "AFRAME_BLINK",
+        )
+    },
+}
+
+
+def _drag_games(place: str, controller: Any) -> None:
+    for title, settings in GAMES.items():
+        guide = api.add_teleport_arc(controller, **settings)
+        with handler_times() as spent:
+            for step in range(_STEPS):
+                _aim(controller, step * 7 % 60 - 70)
+                context.view_layer.update()
+        agree(len(spent) == _STEPS and not guide.shadow_reach.problem, "the number of updates")
+        ours = statistics.median(spent)
+        report(
+            f"Drag {place} with {title}, beside a 60 Hz frame",
+            ours,
+            1 / 60,
+            f"{duration(max(spent))} at worst",
+            ours < 1 / 60,
+        )
+        bpy.data.objects.remove(guide)
+
+
+def games_in_crowd() -> None:
+    levels.crates(10_000)
+    _drag_games("among 10,000 objects", stage.add("Hand", None, (0, 0, 1.5)))
+
+
+def games_in_dungeon() -> None:
+    if levels.load("levels/dungeon.obj"):
+        x, y, z = levels.DUNGEON_FLOOR
+        _drag_games("in dungeon.obj", stage.add("Hand", None, (x, y, z + 1.5)))
 
 
 def _nudge(obj: Any) -> Callable[[], None]:

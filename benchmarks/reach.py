@@ -1,6 +1,7 @@
 """Reach maps, beside a fan of arcs from every reached tile."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from samples import stage
 from tools.extension import inner
 
 from . import baselines, levels
-from .harness import agree, context, megabytes, report, report_speedup, timed
+from .arcs import GAMES
+from .harness import agree, api, context, megabytes, report, report_speedup, timed
 
 _SAMPLED_TILES = 40
 
@@ -18,6 +20,22 @@ _SAMPLED_TILES = 40
 def dungeon() -> None:
     if levels.load("levels/dungeon.obj"):
         _compare("dungeon.obj", levels.DUNGEON_FLOOR)
+
+
+def dungeon_games() -> None:
+    if levels.load("levels/dungeon.obj"):
+        start = stage.add("Start", None, levels.DUNGEON_FLOOR)
+        plain, _ = timed(lambda: api.map_reach(start))
+        for title, settings in GAMES.items():
+            ours, _ = timed(partial(api.map_reach, start, **settings))
+            outcome = f"{ours / plain:.1f}x the time, target 5x"
+            report(
+                f"dungeon.obj with {title}, beside a plain map",
+                ours,
+                plain,
+                outcome,
+                ours <= 5 * plain,
+            )
 
 
 def outdoors() -> None:

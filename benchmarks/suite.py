@@ -21,10 +21,13 @@ CASES = {
         drag.window_drag,
         arcs.terrain,
         arcs.dungeon_arc,
+        arcs.games_in_crowd,
+        arcs.games_in_dungeon,
         arcs.unrelated_edit,
         arcs.no_guides,
         shadows.growth,
         reach.dungeon,
+        reach.dungeon_games,
         reach.outdoors,
         reach.large_outdoors,
     )

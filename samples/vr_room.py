@@ -9,6 +9,8 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # Blender does not add it.
 
+import bpy
+
 from samples import stage
 
 AIMS = {
@@ -17,6 +19,8 @@ AIMS = {
     "Ramp": (1, 0.05, 0.06),
     "Table": (0.45, -1, -0.6),
     "Wall": (0.1, 1, 0.2),
+    "Grating": (1, 1.25, -0.55),
+    "Anchor": (0.9, -0.42, -0.52),
 }
 
 
@@ -33,8 +37,21 @@ def build() -> None:
     table = stage.block("Table", (0.2, -3.2, 0.71), (1.8, -2, 0.75), wood)
     for x, y in ((0.25, -3.15), (1.69, -3.15), (0.25, -2.11), (1.69, -2.11)):
         stage.block("Leg", (x, y, 0), (x + 0.06, y + 0.06, 0.71), wood).parent = table
+    bars = stage.add("Grating")  # A thin arc slips between its bars.
+    for number in range(17):
+        x = 0.9 + 0.05 * number
+        stage.block("Bar", (x, 1.3, 0.1), (x + 0.01, 2.3, 0.11), (0.5, 0.55, 0.6)).parent = bars
     stage.add_sun((0.5, 0.6, -1))
     stage.add_camera((-4.2, -7.2, 4.6), (2.3, 0.2, 0.5), lens=38)
+
+
+def add_anchors() -> Any:
+    anchors = bpy.data.collections.new("Anchors")
+    stage.context.scene.collection.children.link(anchors)
+    anchor = stage.add("Anchor", None, (2.1, -1.3, 0), anchors)
+    pad = stage.block("Pad", (-0.3, -0.3, 0), (0.3, 0.3, 0.004), (0.1, 0.3, 0.8))
+    pad.parent = anchor
+    return anchors
 
 
 def add_controller(name: str, aim: stage.Triple) -> Any:
@@ -48,11 +65,12 @@ def main() -> None:
     stage.new_file()
     build()
     guides = []
+    special = {"Grating": {"radius": 0.04, "max_slope": 0.7}, "Anchor": {"anchors": add_anchors()}}
     for name, aim in AIMS.items():
         controller = add_controller(name, aim)
-        arc = api.trace_arc(controller)
+        arc = api.trace_arc(controller, **special.get(name, {}))
         print(f"{controller.name}: {arc.status}. {arc.reason}")
-        guides.append(api.add_teleport_arc(controller))
+        guides.append(api.add_teleport_arc(controller, **special.get(name, {})))
     stage.render(stage.save("vr_room"), guides)
 
 

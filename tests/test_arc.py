@@ -301,7 +301,7 @@ def test_centimeters_and_far_from_the_origin():
         ("UNITY_XRI", 10, 9.8, math.sqrt(3 / 9.8) + 0.5, "VALID"),
         ("STEAMVR", 10, 9.81, 3, "VALID"),
         ("GODOT_XR_TOOLS", 5, 2, 2.5, "TOO_STEEP"),
-        ("UNREAL_VR", 6.5, 9.8, 2, "TOO_STEEP"),
+        ("UNREAL_VR", 6.5, 9.8, 2, "VALID"),
         ("BLENDER_VR", 8.5, 9.81, 3.45, "TOO_STEEP"),
         ("AFRAME_BLINK", 10, 9.8, 1, "VALID"),
     ],
@@ -309,10 +309,10 @@ def test_centimeters_and_far_from_the_origin():
 def test_presets(preset, speed, gravity, time, on_35_degrees):
     slab(-1, 1, -1, 1), floor(-500)
     controller = hand()
-    arc = api.trace_arc(controller, preset=preset)
+    arc = api.trace_arc(controller, preset=preset, tracing="EXACT")
     assert (arc.status, arc.time) == ("NO_HIT", near(time))
     assert arc.end[:] == near((speed * time, 0, 1.5 - gravity * time**2 / 2), 1e-3)
-    given_too = api.trace_arc(controller, preset=preset, speed=3, max_time=4)
+    given_too = api.trace_arc(controller, preset=preset, tracing="EXACT", speed=3, max_time=4)
     assert (given_too.velocity.x, given_too.time) == near((3, 4))
     ramp(35)
     assert api.trace_arc(controller, preset=preset).status == on_35_degrees

@@ -45,6 +45,7 @@ def samples(tmp_path_factory):
         # (0.11, -0.2) when the figure is at 3.8 - 3.1 / 2 - 0.11 m, and it walks 0.06 m a frame.
         ("street", ["shadow touches Red Car on frames: 37-", "White Car on frames: none"]),
         ("vr_room", ["To Stairs: VALID", "To Ramp: VALID", "To Wall: TOO_STEEP"]),
+        ("vr_room", ['stand on "Bar', 'To Anchor: VALID. It snaps to the anchor "Anchor"']),
         # The shaft is 5 m by 5 m.
         ("reach_level", ["MUST_NOT_REACH FAILED", "Crates", "Trap: 25 square meters"]),
     ],

@@ -56,7 +56,7 @@ def test_teleport_arc_with_a_preset_in_centimeters():
     bpy.context.scene.unit_settings.scale_length = 0.01
     floor(half=5000)
     select(hand(location=(0, 0, 150)))
-    ops.add_teleport_arc(preset="GODOT_XR_TOOLS", speed=600)
+    ops.add_teleport_arc(preset="GODOT_XR_TOOLS", speed=600, tracing="EXACT")
     (guide,) = guides()
     assert curve_end(guide).x == near(600 * math.sqrt(1.5), 0.01)
     api.refresh(guide)

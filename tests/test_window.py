@@ -274,6 +274,29 @@ def test_the_first_minute_in_the_town(ui, folder):
     ui.screenshot(ROOT / "build/screenshots/town.ppm")
 
 
+def test_buttons_start_from_a_real_level_and_a_map_from_its_arc(ui):
+    ui.run("select('Hand')")
+    ui.search("Teleport Arc")
+    ui.wait("'Hand Arc' in bpy.data.objects")
+    ui.run("arc = ob('Hand Arc').shadow_reach.arc")
+    assert ui.get("arc.back_faces, round(arc.footing, 3)") == ["BLOCK", 0.2]
+    ui.run("""
+        arc.preset, arc.speed = "GODOT_XR_TOOLS", 4
+        row = arc.materials.add()
+        row.key, row.role = ob("Car").active_material, "BLOCK"
+        select("Hand")
+    """)
+    ui.search("Reach Map")
+    ui.wait("'Hand Reach' in bpy.data.objects")
+    ui.run("made = ob('Hand Reach').shadow_reach.reach")
+    assert ui.get("made.tracing, made.speed, made.footing, len(made.materials)") == [
+        "GODOT_XR_TOOLS",
+        4,
+        0,
+        1,
+    ]
+
+
 def test_a_slow_guide_sits_a_drag_out(ui):
     ui.run("""
         guide = api.add_shadow_bounds(ob("Walker"), land_on="SCENE")
@@ -342,10 +365,15 @@ STATES = {
     "ob('Sun').rotation_euler.x = 2; select('Walker')",
     "hull": "ob('Sun').rotation_euler.x = 0.7; "
     "ob('Walker').modifiers.new('M', 'ARRAY').show_viewport = 0",
+    "exact": "s.land_on, s.shape = 'SCENE', 'EXACT'; bpy.context.scene.frame_set(13)",
+    "in shade": "roof = stage.block('Roof', (-9, -9, 5), (9, 9, 5.1), (1, 1, 1)); "
+    "roof.display_type = 'WIRE'",
     "newer": "ob('Walker Shadow').shadow_reach.format = 9; select('Walker Shadow')",
-    "arc": "api.add_teleport_arc(ob('Hand')); select('Hand')",
+    "arc": "bpy.data.objects.remove(roof); api.add_teleport_arc(ob('Hand')); select('Hand')",
     "arc at a wall": "ob('Hand').location.x = 1; ob('Car').name = '一辆名字非常非常长的汽车在这里'",
     "arc that misses": "ob('Hand').rotation_euler.z = 3",
+    "arc of an engine": "ob('Hand').rotation_euler.z = 0; a = ob('Hand Arc').shadow_reach.arc; "
+    "a.preset = 'GODOT_XR_TOOLS'; a.speed = 6; a.materials.add()",
     "arc baked": "api.bake(ob('Hand Arc'))",
     "map": "stage.block('Tower', (4, 5, 0), (6, 8, 9), (0.4, 0.4, 0.4)); "
     "api.mark(ob('Tower'), 'MUST_REACH'); api.mark(ob('Floor'), 'MUST_REACH'); "

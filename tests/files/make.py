@@ -28,7 +28,7 @@ def test_make_the_file_of_this_format():
     objects = bpy.data.objects
     api.add_swept_bounds(objects["Box"]).name = "Sweep"
     for name in ("Arc", "Baked Arc"):
-        api.add_teleport_arc(controller, preset="UNITY_XRI").name = name
+        api.add_teleport_arc(controller, preset="UNITY_XRI", tracing="EXACT").name = name
     api.bake(objects["Baked Box"]), api.bake(objects["Baked Arc"])
     select(tower, objects["Box"])
     bpy.ops.shadow_reach.find_contacts()

@@ -87,6 +87,15 @@ class BatchTracer:
 
     def near(self, low: Array, high: Array) -> tuple[Array, Array]:
         """The pairs of a box and a face that may reach into it."""
+        found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
+        for first in range(0, low.shape[1], _AT_ONCE):
+            part = slice(first, first + _AT_ONCE)
+            query, face = self._in_boxes(low[:, part], high[:, part])
+            found.append((first + query, face))
+        queries, faces = map(np.concatenate, zip(*found, strict=True))
+        return queries, faces
+
+    def _in_boxes(self, low: Array, high: Array) -> tuple[Array, Array]:
         return self._search(
             low.shape[1], lambda which, *box: overlap(box[0], box[1], low[:, which], high[:, which])
         )

@@ -260,9 +260,8 @@ class Godot(Engine):
 
         # Whole steps are free until the first that is blocked, so those are all tried at once.
         flight, number = np.divmod(np.arange(count * self.PROBES), self.PROBES)
-        blocking = self._probe(launches.take(flight), (number + 1) * step[flight], world).reshape(
-            count, -1
-        )
+        blocking = self._probe(launches.take(flight), (number + 1) * step[flight], world)
+        blocking = blocking.reshape(count, self.PROBES)
         free = (blocking >= 0).argmax(axis=1)
         blocker = blocking[np.arange(count), free]
         time, probes, blocked = free * step, free + 1, np.ones(count, int)

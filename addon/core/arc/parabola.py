@@ -56,6 +56,21 @@ def velocities_at(velocity: Array, gravity: float, time: float | Array) -> Array
     return np.array([velocity[0], velocity[1], velocity[2] - gravity * time])
 
 
+def solve(step: Array, high: bool, speed: float, gravity: float) -> tuple[Array, Array]:
+    """The times and launch velocities of the low or the high arcs from hands to targets.
+
+    `step` is (3, N): each target less its hand. The result is NaN where the speed falls short.
+    With |step + g t²/2|² = (speed t)², this is a quadratic in t².
+    """
+    span, power = np.square(step).sum(axis=0), speed**2 - gravity * step[2]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        root = power + np.sqrt(power * power - gravity * gravity * span)
+        time = np.sqrt(2 * root / gravity**2 if high else 2 * span / root)
+        velocity = step / time
+        velocity[2] += gravity / 2 * time
+    return time, velocity
+
+
 def fall_time(rise: float | Array, drop: float | Array, gravity: float) -> Array:
     """How long a flight with this upward speed takes to get `drop` below its start."""
     if gravity:

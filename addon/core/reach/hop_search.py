@@ -29,8 +29,7 @@ import numpy as np
 
 from ..arc.batch_tracer import TIE, BatchTracer
 from ..arc.engines import ENGINES
-from ..arc.parabola import UP
-from ..arc.rules import Rules
+from ..arc.parabola import UP, solve
 from ..arc.stops import Launches, World
 from ..geometry.arrays import Array, batches, run_starts, spread
 from ..jobs import Job
@@ -41,23 +40,9 @@ _BLOCK = 4  # Tiles along a block's side.
 _PAIRS_AT_ONCE = 200_000
 _FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
 _MOST_REPLAYS = 12  # For one tile in one hop. If the engine refuses these, it will refuse the rest.
+_REPLAYS_AT_ONCE = 1000
+_LAST_ROUNDS = 30  # Of random aims, for as long as each finds something.
 _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
-
-
-def solve(step: Array, high: bool, rules: Rules) -> tuple[Array, Array]:
-    """The times and launch velocities of the low or the high arcs from hands to targets.
-
-    `step` is (3, N): each target less its hand. The result is NaN where the speed falls short.
-    With |step + g t²/2|² = (speed t)², this is a quadratic in t².
-    """
-    gravity, span = rules.gravity, np.square(step).sum(axis=0)
-    power = rules.speed**2 - gravity * step[2]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        root = power + np.sqrt(power * power - gravity * gravity * span)
-        time = np.sqrt(2 * root / gravity**2 if high else 2 * span / root)
-        velocity = step / time
-        velocity[2] += gravity / 2 * time
-    return time, velocity
 
 
 @dataclass(frozen=True)
@@ -130,21 +115,47 @@ class Search:
         )
         self.hops.counts[0] = 0
         self._open = np.zeros(count, bool)
-        self._level = 0
         self._short = _BLOCK * size
 
     def count_hops(self, max_hops: int) -> Job[bool]:
         """Find each tile by its least number of hops. Returns whether `max_hops` cut that short."""
         counts = self.hops.counts
-        self._open = counts < 0
-        while len(frontier := np.flatnonzero((counts == self._level) & self._can_launch)):
-            self._level += 1
-            for _ in chain(self._advance(frontier, short=False), self._scatter(frontier)):
-                if 0 < max_hops < self._level and (extra := counts == self._level).any():
-                    counts[extra] = self.hops.previous[extra] = -1
-                    return True
-                yield 1 - np.count_nonzero(self._open) / len(counts)
+        self._open, expanded = counts < 0, np.zeros(len(counts), bool)
+
+        def spread_out() -> Iterator[None]:
+            while (waiting := (counts >= 0) & self._can_launch & ~expanded).any():
+                frontier = np.flatnonzero(waiting & (counts == counts[waiting].min()))
+                expanded[frontier] = True
+                yield from self._advance(frontier, short=False)
+                yield from self._scatter(frontier)
+
+        def search() -> Iterator[None]:
+            yield from spread_out()
+            # What is left may still be reached by rare aims, from anywhere.
+            for _ in range(_LAST_ROUNDS if self._replay else 0):
+                before = np.count_nonzero(self._open)
+                yield from self._scatter(np.flatnonzero((counts >= 0) & self._can_launch))
+                yield from spread_out()
+                if np.count_nonzero(self._open) == before:
+                    break
+
+        for _ in search():
+            if max_hops and (extra := counts > max_hops).any():
+                counts[extra] = self.hops.previous[extra] = -1
+                return True
+            yield 1 - np.count_nonzero(self._open) / len(counts)
         return False
+
+    def true_up(self) -> None:
+        """Correct the aims, so that the engine lands them on their tiles' very points."""
+        hops = self.hops
+        landed = np.flatnonzero((hops.previous >= 0) & (self._tiles.owners >= 0))
+        if self._replay is None:
+            return
+        for first in range(0, len(landed), _REPLAYS_AT_ONCE):
+            tiles = landed[first : first + _REPLAYS_AT_ONCE]
+            found = self._replay.corrected(hops.previous[tiles], tiles, hops.velocities[:, tiles])
+            hops.velocities[:, tiles], hops.times[tiles] = found
 
     def first_beyond(self, counts: Array) -> int | None:
         """Given the hops to some tiles, the one with the fewest that has an arc to any other."""
@@ -253,7 +264,9 @@ class Search:
         rules, tiles, gravity = self._rules, self._tiles, self._rules.gravity
         origin, target = (new, old) if self._backward else (old, new)
         start = self._hands.take(origin, axis=1)
-        time, velocity = solve(self._targets.take(target, axis=1) - start, high, rules)
+        time, velocity = solve(
+            self._targets.take(target, axis=1) - start, high, rules.speed, gravity
+        )
         normal = tiles.normals.take(target, axis=1)
         descent = gravity * time * normal[2] - (velocity * normal).sum(axis=0)
         pace = np.sqrt(np.abs(rules.speed**2 + gravity * time * (gravity * time - 2 * velocity[2])))
@@ -286,7 +299,7 @@ class Search:
             sizes = np.diff(probes, append=len(alive))
             probes += sizes // 2
             probed = alive[probes]
-            blockers = self._blockers(flights.take(probed, axis=1))
+            blockers, by_ball = self._blockers(flights.take(probed, axis=1))
             clear = self._confirmed(probed[blockers < 0], old, new, flights)
             clear = clear[np.unique(new[clear], return_index=True)[1]]
             self._record(new[clear], old[clear], flights[3:6, clear], time[clear])
@@ -294,11 +307,13 @@ class Search:
 
             keep = self._open[new[alive]] & (self._refusals[new[alive]] < _MOST_REPLAYS)
             keep[probes] = False
-            blocker = np.repeat(blockers, sizes)
+            blocker, is_close = np.repeat(blockers, sizes), np.repeat(by_ball, sizes)
             suspects = np.flatnonzero(keep & (blocker >= 0))
             for first in range(0, len(suspects), 4096):
                 some = suspects[first : first + 4096]
-                keep[some] = ~self._are_stopped(flights.take(alive[some], axis=1), blocker[some])
+                keep[some] = ~self._are_stopped(
+                    flights.take(alive[some], axis=1), blocker[some], is_close[some]
+                )
             alive = alive[keep]
             yield
 
@@ -312,19 +327,21 @@ class Search:
                 shift = np.append(height * UP, [0, 0, 0, -ends])
                 yield flights + shift[:, None], radius, ends if height else 0
 
-    def _blockers(self, flights: Array) -> Array:
-        """The line is traced first, because it is the cheapest and stops most."""
+    def _blockers(self, flights: Array) -> tuple[Array, Array]:
+        """A face that stops each flight, or -1, and whether its line alone would get through."""
         blockers = self._tracer.blockers(flights)
+        line_is_clear = blockers < 0
         for shifted, radius, after in self._shapes(flights):
             if len(clear := np.flatnonzero(blockers < 0)):
                 blockers[clear] = self._tracer.blockers(shifted[:, clear], radius, after)
-        return blockers
+        return blockers, line_is_clear
 
-    def _are_stopped(self, flights: Array, faces: Array) -> Array:
+    def _are_stopped(self, flights: Array, faces: Array, by_ball: Array) -> Array:
+        """Balls are dear, and are tried only where they stopped the probe."""
         colliders, gravity = self._tracer.colliders, self._rules.gravity
         stopped: Array = colliders.hit_times(faces, flights[:3], flights[3:6], gravity) < flights[6]
-        for shifted, radius, after in self._shapes(flights):
-            if len(rest := np.flatnonzero(~stopped)):
+        for shifted, radius, after in self._shapes(flights) if by_ball.any() else ():
+            if len(rest := np.flatnonzero(by_ball & ~stopped)):
                 times = colliders.ball_times(faces[rest], shifted[:, rest], gravity, radius, after)
                 stopped[rest] = times < shifted[6, rest]
         return stopped
@@ -348,5 +365,5 @@ class Search:
 
     def _record(self, new: Array, old: Array, velocities: Array, times: Array) -> None:
         self._open[new] = False
-        self.hops.counts[new], self.hops.previous[new] = self._level, old
+        self.hops.counts[new], self.hops.previous[new] = self.hops.counts[old] + 1, old
         self.hops.velocities[:, new], self.hops.times[new] = velocities, times

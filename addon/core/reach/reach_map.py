@@ -49,6 +49,13 @@ class ReachMap:
         hand = self.points[self.previous[tile]] + self.hand_height * UP
         return Parabola(hand, self.velocities[tile], gravity)
 
+    def flight_end(self, tile: int, rules: Rules) -> Array:
+        """Where the last hop's arc ends: on the tile, unless the player is then moved there."""
+        end = self.flight(tile, rules.gravity).at(float(self.times[tile]))
+        touching: Array = self.points[tile] + rules.radius * self.normals[tile]
+        # An engine's chords lie a little off the parabola.
+        return touching if np.linalg.norm(end - touching) < 0.05 * rules.meter else end
+
     def route(self, tile: int) -> list[int]:
         """The tiles landed on, from the first hop to the last."""
         landings = []
@@ -71,6 +78,7 @@ def map_tiles(
 ) -> Job[ReachMap]:
     out = Search(world, tiles, size, hand_height)
     cut_short = yield from stage(out.count_hops(max_hops), 0, HOPS_SHARE)
+    out.true_up()
     hops, reached = out.hops, out.hops.counts >= 0
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.

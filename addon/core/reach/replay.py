@@ -11,12 +11,13 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ..arc.engines import ENGINES
-from ..arc.parabola import UP
+from ..arc.parabola import UP, points_at, solve
 from ..arc.stops import Cause, Launches, Stops, World, judge
 from ..geometry.arrays import Array
 from .tiles import Tiles
 
 _RANDOM_AIMS, _AIMS_FOR_A_TILE = 300, 30  # At most, in one go.
+_PAIRS = 20_000  # That are drawn to find those aims. Most are out of range.
 _ON_THE_TILE = 0.75  # Of a tile's width, from its point.
 
 
@@ -62,15 +63,56 @@ class Replay:
         landed: Array = (stops.cause == Cause.VALID) & beside & level & same_anchor
         return landed
 
+    def corrected(self, origin: Array, target: Array, velocity: Array) -> tuple[Array, Array]:
+        """The velocities and times of these hops, aimed off by as much as they missed by."""
+        rules, stops = self._rules, self.fly(origin, velocity, search_around=True)
+        time, miss = stops.time, stops.feet - self._tiles.points[:, target]
+        for _ in range(2):
+            which = np.flatnonzero(np.hypot(*miss[:2]) > 5e-4 * rules.meter)
+            step = (
+                points_at(np.zeros((3, 1)), velocity[:, which], rules.gravity, time[which])
+                - miss[:, which]
+            )
+            (low_time, low), (high_time, high) = (
+                solve(step, is_high and rules.gravity > 0, rules.speed, rules.gravity)
+                for is_high in (False, True)
+            )
+            aim = np.where(
+                np.abs(high_time - time[which]) < np.abs(low_time - time[which]), high, low
+            )
+            which, aim = which[np.isfinite(aim[0])], aim[:, np.isfinite(aim[0])]
+            again = self.fly(origin[which], aim)
+            left = again.feet - self._tiles.points[:, target[which]]
+            better = self.lands(again, target[which]) & (
+                np.hypot(*left[:2]) < np.hypot(*miss[:2, which])
+            )
+            which = which[better]
+            velocity[:, which], time[which], miss[:, which] = (
+                aim[:, better],
+                again.time[better],
+                left[:, better],
+            )
+        return velocity, time
+
     def scatter(self, origins: Array, sought: Array) -> tuple[Array, Array, Array, Array]:
-        """Random aims from some tiles that land on others: origin, target, velocity and time."""
-        count = min(_RANDOM_AIMS, _AIMS_FOR_A_TILE * len(origins))
-        origin = self._random.choice(origins, count)
-        heading, rise = self._random.uniform((0, -0.5), (2 * np.pi, 1), (count, 2)).T
-        level = np.sqrt(1 - rise**2)
-        velocity = (
-            np.array([level * np.cos(heading), level * np.sin(heading), rise]) * self._rules.speed
+        """Random aims from some tiles that land on others: origin, target, velocity and time.
+
+        Each is aimed somewhere around a sought tile, as far off as the engine may move a landing.
+        """
+        rules, random, points = self._rules, self._random, self._tiles.points
+        origin, near = random.choice(origins, _PAIRS), random.choice(sought, _PAIRS)
+        spread = np.array([[0.6], [0.6], [max(0.3, ENGINES[rules.tracing].aside)]]) * rules.meter
+        step = points[:, near] - points[:, origin] + spread * random.uniform(-1, 1, (3, _PAIRS))
+        step[2] -= self._hand_height
+        low, high = (
+            solve(step, is_high and rules.gravity > 0, rules.speed, rules.gravity)[1]
+            for is_high in (False, True)
         )
+        velocity = np.where(random.random(_PAIRS) < 0.7, low, high)
+        chosen = np.flatnonzero(np.isfinite(velocity[0]))[
+            : min(_RANDOM_AIMS, _AIMS_FOR_A_TILE * len(sought))
+        ]
+        origin, velocity, count = origin[chosen], velocity[:, chosen], len(chosen)
         stops = self.fly(origin, velocity, search_around=True)
         tree = KDTree(len(sought))
         for tile, point in zip(sought.tolist(), self._tiles.points.T[sought].tolist(), strict=True):

@@ -125,7 +125,7 @@ class Reach:
     def _hop(self, tile: int) -> Arc:
         reach, (floor, reason) = self._map, self._floors[tile]
         path, time = reach.flight(tile, self._rules.gravity), float(reach.times[tile])
-        points = flight_points(path, time, path.at(time), self._resolution)
+        points = flight_points(path, time, reach.flight_end(tile, self._rules), self._resolution)
         return Arc(
             status=Status.VALID,
             start=points[0],

@@ -35,7 +35,7 @@ def draw(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
     for hop in landings:
         path, time = reach.flight(hop, rules.gravity), float(reach.times[hop])
         splines += hop_splines(
-            path, time, path.at(time), reach.points[hop], reach.normals[hop], radius
+            path, time, reach.flight_end(hop, rules), reach.points[hop], reach.normals[hop], radius
         )
     curves.write_splines(route, splines, data_of(guide).reach.resolution)
     curves.paint(route, GREEN)
