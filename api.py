@@ -23,11 +23,13 @@ from .addon.guides.kinds import require_kind
 from .addon.guides.outdated import why_outdated
 from .addon.guides.reach import compute as reach
 from .addon.guides.reach import guide as reach_guide
-from .addon.guides.reach import marks, routes
+from .addon.guides.reach import marks, remedies, routes
+from .addon.guides.reach.audit import Audit
 from .addon.guides.reach.compute import Reach
 from .addon.guides.reach.kind import REACH
+from .addon.guides.reach.setup import Setup as ReachSetup
 from .addon.guides.refresh import refresh as plan_refresh
-from .addon.guides.results import Arc, CastShadow, Contact, MarkResult, Shadow
+from .addon.guides.results import Arc, CastShadow, Contact, Finding, MarkResult, Shadow
 from .addon.guides.shadow import compute as shadow
 from .addon.guides.shadow import contacts, sweep
 from .addon.guides.shadow import guide as shadow_guide
@@ -39,6 +41,7 @@ __all__ = [
     "Arc",
     "CastShadow",
     "Contact",
+    "Finding",
     "MarkResult",
     "Reach",
     "Shadow",
@@ -49,6 +52,7 @@ __all__ = [
     "add_shadow_bounds",
     "add_swept_bounds",
     "add_teleport_arc",
+    "add_teleport_area",
     "bake",
     "cast_shadow",
     "export_guides",
@@ -58,6 +62,7 @@ __all__ = [
     "mark",
     "measure_shadow",
     "refresh",
+    "seal_leaks",
     "trace_arc",
 ]
 
@@ -177,21 +182,24 @@ def export_guides(
 @_entry
 def map_reach(start: Object, **settings: object) -> Reach:
     """Everywhere that a player can teleport to from the floor under `start`. Changes nothing."""
-    setup, scene = reach.Setup.from_arguments(start, settings)
-    return run(reach.survey(setup, scene)).result(setup, scene)
+    setup, scene = ReachSetup.from_arguments(start, settings)
+    surveyed = run(reach.survey(setup, scene))
+    return surveyed.result(Audit(setup, scene, surveyed.reach))
 
 
 @_entry
 def add_reach_map(start: Object, **settings: object) -> Object:
     """Add that map as a mesh."""
-    return _evaluated(run(reach_guide.add(*reach.Setup.from_arguments(start, settings))).commit())
+    return _evaluated(run(reach_guide.add(*ReachSetup.from_arguments(start, settings))).commit())
 
 
 @_entry
 def add_route(guide: Object, point: Iterable[float]) -> Object | None:
     """Draw a reach map's route to a point, in place of its last. None if it has no hops."""
     require_kind(guide, [REACH])
-    routes.draw(guide, EvaluatedScene.of(guide, roles.GUIDE), routes.tile_at(guide, point))
+    reach_guide.show_route(
+        guide, EvaluatedScene.of(guide, roles.GUIDE), routes.tile_at(guide, point)
+    )
     return REACH.stored(guide).route
 
 
@@ -205,8 +213,28 @@ def is_outdated(guide: Object) -> bool:
 
 
 @_entry
-def mark(obj: Object, expect: str | None) -> None:
-    """Mark an object MUST_REACH or MUST_NOT_REACH. None clears its mark, even if it was deleted."""
+def mark(obj: Object, expect: str | None, guide: Object | None = None) -> None:
+    """Mark an object MUST_REACH, MUST_NOT_REACH or PLAY_AREA, for one reach map or for all.
+
+    None clears its mark, even if it was deleted.
+    """
     scene = marks.scene_of(obj) if expect is None else EvaluatedScene.of(obj, roles.MARKED)
-    marks.set_mark(obj, expect, scene)
+    if guide is not None:
+        require_kind(guide, [REACH])
+        scene.check(guide, roles.GUIDE)
+    marks.set_mark(obj, expect, scene, guide)
     reach_guide.judge_all_marks(scene)
+
+
+@_entry
+def seal_leaks(guide: Object) -> Object | None:
+    """Add blockers that close every leak of a reach map, and map again. None if it has no leak."""
+    require_kind(guide, [REACH])
+    return run(remedies.seal_leaks(guide, EvaluatedScene.of(guide, roles.GUIDE))).commit()
+
+
+@_entry
+def add_teleport_area(guide: Object) -> Object:
+    """Add one mesh of the floor that is in reach and in the play area."""
+    require_kind(guide, [REACH])
+    return run(remedies.add_teleport_area(guide, EvaluatedScene.of(guide, roles.GUIDE))).commit()

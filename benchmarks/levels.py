@@ -67,3 +67,47 @@ def load(name: str) -> bool:
     else:
         print(f"| {name} | | | skipped: it is not in ${public_scenes.VARIABLE} | |")
     return path is not None
+
+
+def rooms(count: int) -> None:
+    """One mesh of count x count roofed rooms, 6 m wide, with doors. The first has no roof."""
+    points: list[stage.Triple] = []
+
+    def panel(x: tuple[float, float], y: tuple[float, float], low: float, high: float) -> None:
+        points.extend(
+            [(x[0], y[0], low), (x[1], y[1], low), (x[1], y[1], high), (x[0], y[0], high)]
+        )
+
+    for i, j in np.ndindex(count + 1, count + 1):
+        x, y = 6.0 * i, 6.0 * j
+        for z in (0, 3) if i or j else (0,):
+            if i < count and j < count:
+                points.extend([(x, y, z), (x + 6, y, z), (x + 6, y + 6, z), (x, y + 6, z)])
+        for start, end, low in ((0, 2.4, 0), (2.4, 3.6, 2.1), (3.6, 6, 0)):
+            if i < count:
+                panel((x + start, x + end), (y, y), low * (0 < j < count), 3)
+            if j < count:
+                panel((x, x), (y + start, y + end), low * (0 < i < count), 3)
+    shapes.mesh("Rooms", points, np.arange(len(points)).reshape(-1, 4).tolist())
+
+
+def plain(side: float) -> None:
+    """One flat quad."""
+    corners = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
+    shapes.mesh("Plain", (np.array(corners) * side / 2).tolist(), [(0, 1, 2, 3)])
+
+
+def huts(side: float) -> None:
+    """A plain with a hut every 10 m."""
+    plain(side)
+    for x, y in np.ndindex(round(side / 10), round(side / 10)):
+        hut = stage.block("Hut", (-2, -2, 0), (2, 2, 3), (0.4, 0.4, 0.4))
+        hut.location = (10 * x + 5 - side / 2, 10 * y + 5 - side / 2, 0)
+
+
+def islands(count: int) -> None:
+    """count x count squares of 2 m, with 6 m between them."""
+    square = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+    places = np.array([(8 * x, 8 * y, 0) for x, y in np.ndindex(count, count)])
+    points = (places[:, None] + square).reshape(-1, 3)
+    shapes.mesh("Islands", points.tolist(), np.arange(len(points)).reshape(-1, 4).tolist())

@@ -52,7 +52,7 @@ def _compare(title: str, point: stage.Triple) -> None:
     start, module = stage.add("Start", None, point), inner("guides.reach.compute")
     context.view_layer.update()
     hops_done = (
-        module.TILES_SHARE + (1 - module.TILES_SHARE) * inner("core.reach.reach_map").HOPS_SHARE
+        module.TILES_SHARE + (1 - module.TILES_SHARE) * inner("core.reach.reach_map").HOPS_DONE
     )
     moments: list[tuple[float, float]] = []
     began = time.perf_counter()

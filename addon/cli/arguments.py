@@ -15,6 +15,7 @@ from ..core.messages import Message
 from ..core.settings import Setting, declared
 from ..guides.arc.settings import ArcSettings
 from ..guides.reach.settings import ReachSettings
+from ..guides.reach.storage import EXPECTATIONS, FINDING_KINDS
 from ..guides.shadow.settings import ShadowSettings
 from ..guides.validation import suggestion, with_pointers
 
@@ -26,6 +27,7 @@ _UNIT_SYMBOLS = {
     "TIME_ABSOLUTE": "s",
 }
 _XYZ: dict[str, Any] = {"nargs": 3, "type": float, "metavar": ("X", "Y", "Z")}
+_LIST: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 _EXIT_CODES = "Exit status: 0 when done, 1 when a check fails, 2 for bad input."
 
 
@@ -55,6 +57,7 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
         parser.add_argument("file", metavar="FILE", help="a .blend, .glb, .gltf, .fbx or .obj file")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     parser.commands = commands.choices
+    parser.set_defaults(html=None)
 
     def command(name: str, summary: str) -> ArgumentParser:
         sub = commands.add_parser(
@@ -102,14 +105,29 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     _add_range(sub)
     _add_settings(sub, ShadowSettings, ArcSettings)
 
-    sub = command("reach", "Map where a player can teleport to.")
-    which = sub.add_mutually_exclusive_group(required=True)
-    which.add_argument("--start", metavar="NAME", help="the object where the player starts")
-    which.add_argument("--start-at", help="or a point", **_XYZ)
-    _add_settings(sub, ReachSettings)
+    _add_map(command("reach", "Map where a player can teleport to."), required=True)
 
-    command("check", "Test the guides and the Must Reach and Must Not Reach marks of every scene.")
+    sub = command("check", "Test the guides and the marks of every scene. A leak fails it.")
+    _add_map(sub, required=False)
+    sub.add_argument(
+        "--fail-on",
+        **_LIST,
+        type=str.upper,
+        choices=[item[0] for item in FINDING_KINDS],
+        help="other kinds of finding that fail it",
+    )
     return parser
+
+
+def _add_map(parser: ArgumentParser, *, required: bool) -> None:
+    which = parser.add_mutually_exclusive_group(required=required)
+    which.add_argument("--start", metavar="NAME", help="map from the floor under this object")
+    which.add_argument("--start-at", help="or under a point", **_XYZ)
+    parser.add_argument("--html", metavar="FILE", help="write the findings and plans as a web page")
+    for name, label, _, _ in EXPECTATIONS:
+        flag = f"--{name.lower().replace('_', '-')}"
+        parser.add_argument(flag, **_LIST, metavar="NAME", help=f"mark these objects {label}")
+    _add_settings(parser, ReachSettings)
 
 
 def _add_casters(parser: ArgumentParser, group: "_ActionsContainer", *, required: bool) -> None:
@@ -193,7 +211,8 @@ def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
     for name in given.keys() - (declared(kind).keys() if kind else set()):
         raise ShadowReachError(
             "--{flag} does not apply here. Settings go with the flag that "
-            "makes their guide, --casters or --controller; a guide in the file has its own.",
+            "makes their guide: --casters, --controller or --start. "
+            "A guide in the file has its own.",
             flag=name.replace("_", "-"),
         )
     given = {name: dict(value) if every[name].keys else value for name, value in given.items()}

@@ -1,8 +1,7 @@
 """The commands. Each is a job that returns a report."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable
 from typing import Any
 
 from bpy.types import Object
@@ -13,14 +12,8 @@ from ..guides.arc import compute as arc
 from ..guides.arc import guide as arc_guide
 from ..guides.arc.settings import ArcSettings
 from ..guides.bake import bake, can_bake
-from ..guides.check import check
 from ..guides.frames import span
-from ..guides.objects import guides_in, require_editable, require_guide
-from ..guides.reach import compute as reach
-from ..guides.reach import guide as reach_guide
-from ..guides.reach import marks
-from ..guides.reach.settings import ReachSettings
-from ..guides.results import MarkResult
+from ..guides.objects import guides_in, require_guide
 from ..guides.shadow import compute as shadow
 from ..guides.shadow import contact_list, contacts
 from ..guides.shadow import guide as shadow_guide
@@ -31,21 +24,8 @@ from ..guides.validation import lookup
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
 from .arguments import settings_in
-
-
-@dataclass
-class Report:
-    lines: list[str]
-    values: dict[str, Any] = field(default_factory=dict)  # For the JSON.
-    passed: bool = True
-
-
-def fields_of(result: Any) -> dict[str, Any]:
-    return {f.name: getattr(result, f.name) for f in fields(result) if not f.name.startswith("_")}
-
-
-def _numbers(values: Iterable[float]) -> str:
-    return ", ".join(f"{round(value, 3) + 0:g}" for value in values)
+from .reach_commands import check_file, map_reach
+from .report import Report, fields_of, numbers
 
 
 def _objects(names: list[str]) -> list[Object]:
@@ -68,7 +48,7 @@ def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
     shape = shadow_guide.Shape.of(fit := shadow.Fit(setup, scene))
     yield 1.0
     result = fit.result(shape.warnings)
-    lines = [f"Center: {_numbers(result.center[:])}", f"Size: {_numbers(result.size[:])}"]
+    lines = [f"Center: {numbers(result.center[:])}", f"Size: {numbers(result.size[:])}"]
     lines.append(f"Outline area: {result.area:.4g}")
     values = fields_of(result)
     if shape.cast:
@@ -89,7 +69,7 @@ def _trace_arc(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
         arc_guide.add(setup, scene)
     lines = [
         f"{result.status}: {result.reason}",
-        f"End: {_numbers(result.end[:])} after {result.time:.3f} s",
+        f"End: {numbers(result.end[:])} after {result.time:.3f} s",
     ]
     return Report(lines, fields_of(result))
 
@@ -157,54 +137,11 @@ def _bake(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     return Report(lines, {"guides": rows, **_ends(frames)})
 
 
-def _map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
-    start = stand_ins.start(args)
-    setup, scene = reach.Setup.from_arguments(start, settings_in(args, ReachSettings))
-    surveyed = yield from reach.survey(setup, scene)
-    if args.save:
-        require_editable(scene)
-        reach_guide.plan_map(None, setup, scene, surveyed).commit()
-    result = surveyed.result(setup, scene)
-    most = marks.describe(result.most_hops, on_floor=True)
-    lines = [
-        f"In reach: {result.reachable_area:.10g} square units, within {most}",
-        f"No way back: {result.no_return_area:.10g}",
-        f"Out of reach: {result.unreachable_area:.10g}",
-    ]
-    return Report(lines + [_mark_line(mark) for mark in result.marks], fields_of(result))
-
-
-def _mark_line(mark: MarkResult) -> str:
-    verdict, expected = "passed" if mark.passed else "FAILED", mark.expect.replace("_", " ").lower()
-    return f"{verdict}: {mark.name or 'an object'} ({expected}): {marks.outcome(mark)}"
-
-
-def _check(_args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
-    result = yield from check()
-    several = len({row.scene for row in result.guides}) > 1
-
-    def place(scene: str) -> str:
-        return f" in {scene}" if several else ""
-
-    lines = [
-        f"FAILED: {row.guide}{place(row.scene)}: {row.problem}"
-        if row.problem
-        else f"refreshed: {row.guide}{place(row.scene)} {row.status or ''}".strip()
-        for row in result.guides
-    ]
-    lines += [f"{_mark_line(m.result)} [{m.guide}{place(m.scene)}]" for m in result.marks]
-    verdict = "passed" if result.passed else "FAILED"
-    lines.append(f"Check {verdict}. Guides: {len(result.guides)}. Marks: {len(result.marks)}.")
-    rows = [{**fields_of(m.result), "guide": m.guide, "scene": m.scene} for m in result.marks]
-    values = {"passed": result.passed, "guides": result.guides, "marks": rows}
-    return Report(lines, values, result.passed)
-
-
 COMMANDS: dict[str, Callable[[Namespace, EvaluatedScene], Job[Report]]] = {
     "shadow": _measure_shadow,
     "arc": _trace_arc,
     "contacts": _find_contacts,
     "bake": _bake,
-    "reach": _map_reach,
-    "check": _check,
+    "reach": map_reach,
+    "check": check_file,
 }

@@ -21,7 +21,8 @@ from ..files.levels import LEVEL_ENDINGS, open_file, save_copy
 from ..guides.frames import frame_range
 from ..scene.evaluated_scene import EvaluatedScene
 from . import arguments, interrupts
-from .commands import COMMANDS, Report, fields_of
+from .commands import COMMANDS
+from .report import Report, fields_of
 
 SCHEMA_VERSION = 1
 
@@ -46,8 +47,11 @@ def main(argv: Sequence[str], *, standalone: bool = False) -> int:
     except ShadowReachError as error:
         _say(sys.stderr, "Error: " + " ".join(str(error).splitlines()))
         return 2
-    # With the JSON on standard output, nothing else may be.
-    _say(sys.stderr if args.json == "/dev/stdout" else sys.stdout, "\n".join(report.lines))
+    # With a report on standard output, nothing else may be.
+    _say(
+        sys.stderr if "/dev/stdout" in (args.json, args.html) else sys.stdout,
+        "\n".join(report.lines),
+    )
     return 0 if report.passed else 1
 
 
@@ -69,22 +73,25 @@ def _open(args: Namespace, standalone: bool) -> None:
 
 
 def _check_outputs(args: Namespace, source: str) -> None:
-    outputs = [path for path in (args.json, args.save) if path is not None]
+    outputs = [path for path in (args.json, args.html, args.save) if path is not None]
     if args.save is not None and not args.save.lower().endswith(".blend"):
         raise ShadowReachError(
             '--save writes a .blend file, not "{path}". End it in .blend.', path=args.save
         )
     if any(starmap(_is_same_file, combinations((source, *outputs), 2))):
         raise ShadowReachError(
-            "An output would overwrite the input file or the other output. Choose another path."
+            "An output would overwrite the input file or another output. Choose another path."
         )
-    if args.json and any(
-        _LEVEL_FILE.search(path) for path in (args.json, os.path.realpath(args.json))
-    ):
-        raise ShadowReachError(
-            '--json would put a report in place of the level file "{path}". End it in .json.',
-            path=args.json,
-        )
+    for kind in ("json", "html"):
+        if (path := getattr(args, kind)) and any(
+            map(_LEVEL_FILE.search, (path, os.path.realpath(path)))
+        ):
+            raise ShadowReachError(
+                '--{kind} would put a report in place of the level file "{path}". '
+                "End it in .{kind}.",
+                kind=kind,
+                path=path,
+            )
     with interrupts.postponed():
         for path in outputs:
             atomic.check_writable(Path(path))
@@ -106,16 +113,20 @@ def _execute(args: Namespace) -> Report:
         report = run(COMMANDS[args.command](args, scene), show)
     values = {"schema_version": SCHEMA_VERSION, "command": args.command, **report.values}
     text = json.dumps(values, default=_plain, allow_nan=False, indent=2) if args.json else ""
+    texts = {
+        Path(path): body
+        for path, body in ((args.json, text + "\n"), (args.html, report.page))
+        if path and body
+    }
     # A pipe may wait for its reader forever, so there an interrupt must get through.
-    is_stream = bool(args.json) and atomic.is_stream(Path(args.json))
+    streams = {path: texts.pop(path) for path in list(texts) if atomic.is_stream(path)}
     with interrupts.postponed(), ExitStack() as outputs:
-        if args.json and not is_stream:
-            target = outputs.enter_context(atomic.staged(Path(args.json)))
-            target.write_text(text + "\n", encoding="utf-8")
+        for path, body in texts.items():
+            outputs.enter_context(atomic.staged(path)).write_text(body, encoding="utf-8")
         if args.save:
             save_copy(Path(args.save))
-    if is_stream:
-        atomic.append(Path(args.json), text + "\n")
+    for path, body in streams.items():
+        atomic.append(path, body)
     return report
 
 

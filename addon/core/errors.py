@@ -22,3 +22,7 @@ class InShadeError(NoShadowError):
     """No light reaches the casters. `owners` are the rows of the level that are in its way."""
 
     owners: frozenset[int] = frozenset()
+
+
+class TooManyTilesError(ShadowReachError):
+    """The level is too large to map whole."""

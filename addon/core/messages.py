@@ -27,6 +27,11 @@ def joined(parts: Iterable[str], separator: str = " ") -> Message:
     return Message(separator.join(f"{{{key}}}" for key in values), **values)
 
 
+def parts_of(text: str) -> list[str]:
+    """The messages that `joined` made this one from."""
+    return [part for part in getattr(text, "values", {}).values() if isinstance(part, str)]
+
+
 def quoted(names: Iterable[str], most: int = 5) -> str:
     """Users' names as a list for a message: "Car", "Van" (+3)."""
     listed = list(names)

@@ -1,5 +1,6 @@
 """Refreshes a file's guides and judges its marks: what a build is gated on."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import bpy
@@ -7,6 +8,7 @@ from bpy.types import Object, Scene
 
 from ..core.errors import ShadowReachError
 from ..core.jobs import Job, in_turn
+from ..core.messages import quoted
 from ..scene.evaluated_scene import EvaluatedScene
 from . import kinds
 from .kind import Verdict
@@ -14,6 +16,8 @@ from .objects import guides_in
 from .outdated import hindrance
 from .reach import guide as reach_guide
 from .reach import marks
+from .reach.audit import Audit
+from .reach.report import failures
 from .refresh import refresh
 from .results import MarkResult
 from .storage import data_of
@@ -36,36 +40,55 @@ class CheckedMark:
 
 
 @dataclass(frozen=True)
+class CheckedMap:
+    audit: Audit
+    guide: str
+    scene: str
+    passed: bool  # As far as its findings go.
+
+
+@dataclass(frozen=True)
 class CheckResult:
     guides: list[GuideResult]
     marks: list[CheckedMark]
+    maps: list[CheckedMap]
 
     @property
     def passed(self) -> bool:
-        return all(mark.result.passed for mark in self.marks) and not any(
-            g.problem for g in self.guides
-        )
+        verdicts = [mark.result.passed for mark in self.marks] + [each.passed for each in self.maps]
+        return all(verdicts) and not any(guide.problem for guide in self.guides)
 
 
-def check() -> Job[CheckResult]:
-    """Check every scene. A file with nothing to check is refused: it must not pass."""
+def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[CheckResult]:
+    """Check every scene. A file with nothing to check is refused: it must not pass.
+
+    The `fresh` guides were just made. Leaks fail it, and so do the findings in `fail_on`.
+    """
     for scene in bpy.data.scenes:
+        if lost := [mark.name for mark in marks.marks_in(scene) if mark.lost_its_map]:
+            raise ShadowReachError(
+                "The map of these marks was deleted: {names}. Use Clear Deleted Marks.",
+                names=quoted(lost),
+            )
         if marks.marks_in(scene) and not reach_guide.maps_in(scene):
             raise ShadowReachError(
                 'The scene "{name}" has marks, but no reach map to test them with. '
-                "Add one: reach --start NAME --save FILE.",
+                "Give --start or --start-at, or save a map in the file.",
                 name=scene.name,
             )
     scenes = [scene for scene in bpy.data.scenes if _guides_to_check(scene)]
     if not scenes:
         raise ShadowReachError(
             "The file has no guides or marks, so there is nothing to check. "
-            "Add a reach map and marks, and save it."
+            "Give --start or --start-at, or save a map and marks in it."
         )
-    results = yield from in_turn([_check_scene(scene) for scene in scenes])
+    if fail_on and not any(map(reach_guide.maps_in, scenes)):
+        raise ShadowReachError("--fail-on needs a reach map. Give --start or --start-at.")
+    results = yield from in_turn([_check_scene(scene, fresh, fail_on) for scene in scenes])
     return CheckResult(
         [row for result in results for row in result.guides],
         [row for result in results for row in result.marks],
+        [row for result in results for row in result.maps],
     )
 
 
@@ -76,19 +99,35 @@ def _guides_to_check(scene: Scene) -> list[Object]:
     ]
 
 
-def _check_scene(original: Scene) -> Job[CheckResult]:
+def _check_scene(
+    original: Scene, fresh: Collection[Object], fail_on: Collection[str]
+) -> Job[CheckResult]:
     scene = EvaluatedScene.of_scene(original)
-    found = yield from in_turn([_check_guide(guide, scene) for guide in _guides_to_check(original)])
+    found = yield from in_turn(
+        [_check_guide(guide, scene, guide in fresh) for guide in _guides_to_check(original)]
+    )
     judged = [
         CheckedMark(mark, row.guide, row.scene) for row, verdict in found for mark in verdict.marks
     ]
     # A map of one region has no say on marks that lie in another.
     covered = {mark.result.object for mark in judged if not marks.is_outside(mark.result)}
     judged = [m for m in judged if not marks.is_outside(m.result) or m.result.object not in covered]
-    return CheckResult([row for row, _ in found], judged)
+    sound = {row.guide for row, _ in found if not row.problem}
+    audits = {
+        g.name: reach_guide.stored_audit(g, scene)
+        for g in reach_guide.maps_in(original)
+        if g.name in sound
+    }
+    maps = [
+        CheckedMap(audit, name, original.name, not failures(audit, fail_on))
+        for name, audit in audits.items()
+    ]
+    return CheckResult([row for row, _ in found], judged, maps)
 
 
-def _check_guide(guide: Object, scene: EvaluatedScene) -> Job[tuple[GuideResult, Verdict]]:
+def _check_guide(
+    guide: Object, scene: EvaluatedScene, is_fresh: bool
+) -> Job[tuple[GuideResult, Verdict]]:
     """Each guide is refreshed as soon as it is worked out, because its verdict is read from it."""
     name, data, verdict = guide.name, data_of(guide), Verdict()
     kind_name = data.kind
@@ -96,7 +135,7 @@ def _check_guide(guide: Object, scene: EvaluatedScene) -> Job[tuple[GuideResult,
         kind = kinds.require_kind(guide, kinds.COMPUTED)
         # Keys are what gets shipped, and a refresh does not touch them.
         problem = (yield from kind.wrong_answer(guide, scene)) if data.baked else ""
-        if not problem and not data.baked:
+        if not problem and not data.baked and not is_fresh:
             guide = (yield from refresh(guide, scene)).commit()
             if cause := hindrance(guide, kind):
                 scene.layer.update()

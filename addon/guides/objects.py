@@ -29,7 +29,7 @@ def new_guide(scene: EvaluatedScene, name: str, content: Mesh | Curve | None, ki
     guide.visible_shadow = guide.visible_diffuse = guide.visible_glossy = False
     data = data_of(guide)
     data.format, data.kind = FORMAT, kind
-    _collection(scene).objects.link(guide)
+    home_collection(scene).objects.link(guide)
     return guide
 
 
@@ -41,7 +41,7 @@ def require_editable(scene: EvaluatedScene) -> None:
         )
 
 
-def _collection(scene: EvaluatedScene) -> Collection:
+def home_collection(scene: EvaluatedScene) -> Collection:
     data, root = scene_data(scene.original), scene.original.collection
     home = data.collection
     if home is None or not is_editable(home) or home not in root.children_recursive:

@@ -58,6 +58,14 @@ class MarkResult:
     name: str = ""  # The object's, even if that was deleted.
 
 
+@dataclass(frozen=True)
+class Finding:
+    kind: str  # LEAK, TRAP, UNREACHED or JUMP.
+    area: float
+    location: Vector  # On one of its tiles with the fewest hops.
+    hops: int | None
+
+
 def vector(values: Array) -> Vector:
     return Vector(values.tolist()).freeze()
 

@@ -10,6 +10,7 @@ from bpy.props import (
     BoolProperty,
     CollectionProperty,
     EnumProperty,
+    FloatProperty,
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
@@ -17,11 +18,12 @@ from bpy.props import (
 )
 from bpy.types import Collection, Object, PropertyGroup, Scene
 
+from ..scene import viewport_slice
 from ..scene.stub_types import Rows
 from ..scene.write.objects import PROPERTY
 from .arc.storage import ArcData
 from .properties import ROW_CLASSES, register_classes
-from .reach.storage import Mark, MarkResult, ReachData
+from .reach.storage import FindingRow, Mark, MarkResult, ReachData
 from .shadow.storage import MAX_SUBSTEPS, Caster, ContactRun, Obstacle, ShadowData, is_lamp
 
 KIND_ITEMS = (
@@ -87,6 +89,17 @@ class SceneData(PropertyGroup):
     show_arc_debug: Annotated[
         bool, _switch("Arc Debug", "Draw each arc's rays, hit, normal and body", False)
     ]
+    slice_height: Annotated[
+        float,
+        FloatProperty(
+            name="Height",
+            description="Hide all that is above this height",
+            unit="LENGTH",
+            subtype="DISTANCE",
+            options=set(),
+            update=lambda data, _: viewport_slice.move_all(data.slice_height),
+        ),
+    ]
     color: Annotated[
         tuple[float, ...],
         FloatVectorProperty(
@@ -122,6 +135,7 @@ _CLASSES = (
     ShadowData,
     ArcData,
     MarkResult,
+    FindingRow,
     ReachData,
     GuideData,
     Mark,

@@ -3,15 +3,20 @@
 Old data is converted as it is read, and never rewritten on load. So a guide that is linked from a
 library, which cannot be written to, works like any other.
 
-Format 1 differs in two strings on a reach map: `made_with` and `fingerprint`. Names are spelled out
-here, because what was stored must not change with our classes. It also has no fingerprints on keys,
-sweeps, marks and contacts. Contacts count as outdated; the others are compared by their answers.
+Format 1 differs on a reach map: in `made_with`, `fingerprint` and the tiles' values. Names are
+spelled out here, because what was stored must not change with our classes. It also has no
+fingerprints on keys, sweeps, marks and contacts. Contacts count as outdated; the others are
+compared by their answers.
 """
 
 import hashlib
 import json
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
+
+from ..core.geometry.arrays import Array
 
 FORMAT = 2
 
@@ -39,6 +44,16 @@ def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:
     settings = record["rules"] | record["grid"]
     tiles, meter = settings.pop("count"), settings.pop("meter")
     return {"tiles": tiles, "cut_short": is_at_hop_limit, "meter": meter, "settings": settings}
+
+
+def format_1_tiles(points: Array, previous: Array, hand_height: float) -> dict[str, Array]:
+    """The values that its tiles lack. Hands were at rest, and all floor was taken as one island."""
+    return {
+        "hands": points.take(previous, axis=0, mode="clip") + np.array([0, 0, hand_height]),
+        "ends": points,
+        "landable": np.ones(len(points), bool),
+        "islands": np.zeros(len(points), int),
+    }
 
 
 def format_1_fingerprint(level: bytes, settings: Mapping[str, object], places: list[float]) -> str:

@@ -1,6 +1,6 @@
 """The one rule for which objects count, for shadows, arcs and maps alike.
 
-An object takes part if its view layer shows it, and it is neither a guide nor a Boolean cutter.
+An object takes part if its view layer shows it, and it is no guide, helper or Boolean cutter.
 What one viewport hides, as Local View does, makes no difference. That is why `visible_get` is not
 the rule: it answers for whichever viewport the caller happens to be in.
 """
@@ -15,6 +15,7 @@ from bpy.types import BooleanModifier, LayerCollection, NodesModifier, NodeTree,
 from ..core.errors import ShadowReachError
 from . import bulk
 from .evaluated_scene import EvaluatedScene, ids_of
+from .write.helpers import ROLE
 from .write.objects import is_guide
 
 _SEE_THROUGH = {"WIRE", "BOUNDS"}
@@ -30,7 +31,7 @@ class Participation:
 
     def takes_part(self, obj: Object) -> bool:
         """For an object that the depsgraph lists, and so is not hidden by a switch of its own."""
-        return obj.session_uid not in self.left_out and not rides_on_guide(obj)
+        return obj.session_uid not in self.left_out and not rides_on_guide(obj) and ROLE not in obj
 
     def is_shown(self, obj: Object) -> bool:
         """For any object of the scene."""

@@ -5,6 +5,7 @@ import bpy
 from ..guides.properties import ROW_CLASSES, register_classes
 from . import menus, overlay
 from .operators import add as add_operators
+from .operators import audit as audit_operators
 from .operators import export as export_operators
 from .operators import guides as guide_operators
 from .operators import presets as saved_presets
@@ -23,6 +24,7 @@ _CLASSES: tuple[type, ...] = (
     *guide_operators.CLASSES,
     *shadow_operators.CLASSES,
     *reach_operators.CLASSES,
+    *audit_operators.CLASSES,
     *export_operators.CLASSES,
     *saved_presets.CLASSES,
     *shadow_panel.CLASSES,

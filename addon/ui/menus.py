@@ -37,6 +37,16 @@ class SHADOW_REACH_MT_object(Menu):
         layout.operator_enum("shadow_reach.mark", "expect")
         layout.operator("shadow_reach.clear_deleted_marks")
         layout.operator("shadow_reach.show_route")
+        layout.separator()
+        for name in (
+            "show_finding",
+            "toggle_slice",
+            "add_play_area",
+            "seal_leaks",
+            "add_teleport_area",
+            "save_report",
+        ):
+            layout.operator(f"shadow_reach.{name}")
 
 
 def _in_add_menu(menu: Menu, _context: Context) -> None:

@@ -13,7 +13,9 @@ from ..guides.kind import LiveKind
 from ..guides.lines import Lines
 from ..guides.live.handlers import wake_soon
 from ..guides.live.state import Session, runtime
+from ..guides.reach import section
 from ..guides.storage import data_of, scene_data
+from ..scene import viewport_slice
 from ..scene.evaluated_scene import main_layer
 from ..scene.stub_types import FullContext
 
@@ -43,6 +45,8 @@ def _all_lines(context: FullContext, session: Session) -> Iterator[Lines]:
     style, space = scene_data(context.scene), context.space_data
     shown = space.overlay.show_overlays
     shown &= style.show_in_playback or not context.screen.is_animation_playing
+    if shown and (height := viewport_slice.height_in(space)) is not None:
+        yield from section.lines(session, height)
     for guide in session.guides:
         kind = kinds.kind_among(guide, kinds.ALL)
         if kind is None or data_of(guide).problem or not guide.visible_get(viewport=space):

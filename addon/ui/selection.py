@@ -9,6 +9,7 @@ from ..core.messages import Message
 from ..guides import kinds
 from ..guides.kind import ComputedKind, Kind
 from ..guides.live.state import runtime
+from ..guides.reach.kind import REACH
 from ..guides.storage import data_of
 from ..scene.evaluated_scene import lineage
 from ..scene.stub_types import FullContext
@@ -107,6 +108,14 @@ def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
         if any(source and source.session_uid in family for source in kind.sources(guide)):
             return guide
     return known[-1] if known and kind.stays_in_view else None
+
+
+def reach_map(context: FullContext) -> Object:
+    guide: Object | None = getattr(context, GUIDE, None) or in_focus(context, REACH)
+    if guide is None:
+        raise ShadowReachError("Add or select a Reach Map.")
+    kinds.require_kind(guide, [REACH])
+    return guide
 
 
 def select_only(context: FullContext, objects: Sequence[Object]) -> None:

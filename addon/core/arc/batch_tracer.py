@@ -159,10 +159,16 @@ class BatchTracer:
 
     def between(self, starts: Array, ends: Array) -> Array:
         """Whether anything is in the way on each straight line, from either side."""
-        lines = np.vstack([starts, ends - starts, np.ones(starts.shape[1])])
-        return (
-            np.bincount(self._hits(self._two_sided, lines, 0, 0)[0], minlength=starts.shape[1]) > 0
+        return self.free_share(starts, ends) < 1
+
+    def free_share(self, starts: Array, ends: Array) -> Array:
+        """How much of each straight line is clear, from 0 to 1. Faces count from either side."""
+        shares = np.ones(starts.shape[1])
+        line, _, share = self._hits(
+            self._two_sided, np.vstack([starts, ends - starts, shares]), 0, 0
         )
+        np.minimum.at(shares, line, share)
+        return shares
 
     def _hits(
         self, colliders: Colliders, flights: Array, gravity: float, after: float, radius: float = 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..geometry import triangles
 from ..geometry.arrays import Array
-from ..geometry.faces import Faces, hit_times, offsets_from, touch_cylinder
+from ..geometry.faces import Faces, hit_times, may_touch_cylinder, offsets_from, touch_cylinder
 from .parabola import points_at
 from .rules import Rules
 from .sweep import touch_times
@@ -92,7 +92,10 @@ class PlayerBody:
         `feet`, and the upward normals of the `floors` under them, are (3, N) or (3, 1).
         """
         corners = corners - feet
-        touching = touch_cylinder(corners, self.radius, self.bottom, self.top)
+        touching = may_touch_cylinder(corners, self.radius, self.bottom, self.top)
+        if touching.any():
+            near = corners[..., touching]
+            touching[touching] = touch_cylinder(near, self.radius, self.bottom, self.top)
         if len(sloped := np.flatnonzero(touching & (floors[2] < 1))):
             normals = np.broadcast_to(floors, corners.shape[1:])[:, sloped]
             over_slope = (corners[..., sloped] * (normals / normals[2])).sum(axis=1) - self.bottom

@@ -20,7 +20,7 @@ from .tracer import Obstacles, Tracer
 NO_ANCHORS = np.empty((3, 0))
 
 _MISS_DEPTH = 0.1  # Meters below the lowest geometry.
-_USUAL_HAND_HEIGHT = 1.5  # Meters, for a hand with no floor under it.
+USUAL_HAND_HEIGHT = 1.5  # Meters, for a hand with no floor under it.
 
 
 class Status(StrEnum):
@@ -88,7 +88,7 @@ def land(
 ) -> Landing:
     """Follow a flight to its end, and judge it. `head` must have a clear line to its start."""
     tracer, engine, seen = Tracer(obstacles, rules), ENGINES[rules.tracing], [path.start]
-    floor = path.start[2] - _USUAL_HAND_HEIGHT * rules.meter
+    floor = path.start[2] - USUAL_HAND_HEIGHT * rules.meter
     if rules.time_limit != "FIXED" or rules.max_rise or rules.max_drop:
         under = tracer.first_hit(Parabola(path.start, -UP, 0), math.inf)
         floor = path.start[2] - under.time if under else floor

@@ -10,6 +10,10 @@ from .arrays import Array
 # What a face is to a teleport: never a floor, a floor where an allowed mesh lies near, or a floor.
 BLOCK, UNLISTED, FLOOR = 0, 1, 2
 
+NO_OWNER = 2**31 - 1  # For faces that are not in the scene yet.
+
+_FLAT = 1e-4  # Faces whose normals, and meters from the origin, differ by less lie in one plane.
+
 
 @dataclass(frozen=True)
 class Faces:
@@ -69,6 +73,23 @@ class Faces:
         return planes
 
 
+def plane_numbers(faces: Faces, meter: float) -> tuple[Array, Array]:
+    """One face of each plane, and the plane of each face. Its two sides are two planes."""
+    offsets = (faces.normals * faces.corners[0]).sum(axis=0) / meter
+    x, y, z, offset = np.round(np.vstack([faces.normals, offsets]) / _FLAT)
+    keys = (x * 2**15 + y) * 2**15 + z + 1j * offset
+    _, firsts, planes = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts, planes
+
+
+def axes_in(normals: Array) -> Array:
+    """(2, 3, N): two directions in each plane, counterclockwise. On a wall the first is level."""
+    is_level = np.abs(normals[2]) > 0.999
+    across = _cross(np.where(is_level, [[0], [1], [0]], [[0], [0], [1]]), normals)
+    across /= np.linalg.norm(across, axis=0)
+    return np.array([across, _cross(normals, across)])
+
+
 def _cross(a: Array, b: Array) -> Array:
     return np.array(
         [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
@@ -115,6 +136,15 @@ def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
     from_side = np.take_along_axis(from_sides, nearest[None, None], axis=0)[0]
     offsets: Array = np.where((turns >= 0).all(axis=0), from_plane, from_side)
     return offsets
+
+
+def may_touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
+    """The quick half of `touch_cylinder`: which triangles' planes cut the cylinder."""
+    x, y, z = normal = _cross(corners[1] - corners[0], corners[2] - corners[0])
+    distance = np.abs((normal * corners[0]).sum(axis=0) - z * (bottom + top) / 2)
+    reach = radius * np.hypot(x, y) + np.abs(z) * (top - bottom) / 2
+    cuts: Array = distance <= reach * (1 + 1e-9)
+    return cuts
 
 
 def touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:

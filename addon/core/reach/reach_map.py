@@ -4,15 +4,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.parabola import UP, Parabola
+from ..arc.parabola import Parabola
 from ..arc.rules import Rules
 from ..arc.stops import World
 from ..geometry.arrays import Array
 from ..jobs import Job, stage
+from . import hands
 from .hop_search import Search
+from .hop_trials import Trials
+from .strides import Walker
 from .tiles import Tiles
+from .walking import Paths
 
-HOPS_SHARE = 0.65  # Of the search's progress. The rest is the ways back.
+# Of the progress: when the ways on foot are known, and when the hops are.
+PATHS_DONE, HOPS_DONE = 0.15, 0.7
+
+
+@dataclass(frozen=True)
+class Player:
+    """How a map's player gets about, beside the rules of a single arc."""
+
+    hand_height: float
+    hand_reach: float
+    walks: bool
+    max_hops: int  # 0 for no limit.
 
 
 @dataclass(frozen=True)
@@ -23,12 +38,15 @@ class ReachMap:
     normals: Array
     hops: Array  # -1 if out of reach.
     can_return: Array
-    # The last hop of the best route: from which tile, how launched, and how long in the air.
+    landable: Array  # False for floor that can only be walked on.
+    islands: Array  # Equal for tiles that are connected on foot, both ways.
+    # The last leg of the best route: from which tile, and for a hop, its arc.
     previous: Array
+    hands: Array
     velocities: Array
     times: Array
+    ends: Array
     tile_size: float
-    hand_height: float
     cut_short: bool  # Whether more hops than were allowed would have reached more tiles.
 
     def tile_at(self, point: Array, rules: Rules) -> int | None:
@@ -44,25 +62,18 @@ class ReachMap:
     def hops_at(self, tile: int | None) -> int | None:
         return None if tile is None or self.hops[tile] < 0 else int(self.hops[tile])
 
-    def flight(self, tile: int, gravity: float) -> Parabola:
-        """The last hop to a tile."""
-        hand = self.points[self.previous[tile]] + self.hand_height * UP
-        return Parabola(hand, self.velocities[tile], gravity)
+    def route(self, tile: int) -> list["Leg"]:
+        """The legs from the start to a tile."""
+        legs = []
+        while self.previous[tile] >= 0:
+            legs.append(self.last_leg(tile))
+            tile = legs[-1].origin
+        return legs[::-1]
 
-    def flight_end(self, tile: int, rules: Rules) -> Array:
-        """Where the last hop's arc ends: on the tile, unless the player is then moved there."""
-        end = self.flight(tile, rules.gravity).at(float(self.times[tile]))
-        touching: Array = self.points[tile] + rules.radius * self.normals[tile]
-        # An engine's chords lie a little off the parabola.
-        return touching if np.linalg.norm(end - touching) < 0.05 * rules.meter else end
-
-    def route(self, tile: int) -> list[int]:
-        """The tiles landed on, from the first hop to the last."""
-        landings = []
-        for _ in range(self.hops[tile]):
-            landings.append(tile)
-            tile = int(self.previous[tile])
-        return landings[::-1]
+    def last_leg(self, tile: int) -> "Leg":
+        before = int(self.previous[tile])
+        hop = Hop(self.hands[tile], self.velocities[tile], float(self.times[tile]), self.ends[tile])
+        return Leg(before, tile, hop if self.hops[before] != self.hops[tile] else None)
 
     def area(self, which: Array) -> float:
         return int(np.count_nonzero(which)) * self.tile_size**2
@@ -72,30 +83,73 @@ class ReachMap:
         traps: Array = (self.hops >= 0) & ~self.can_return
         return traps
 
+    @property
+    def on_foot(self) -> Array:
+        """The tiles that are connected to the start on foot."""
+        joined: Array = self.islands == self.islands[0]
+        return joined
+
+
+@dataclass(frozen=True)
+class Hop:
+    hand: Array
+    velocity: Array
+    time: float
+    end: Array  # On the tile, unless the player is then moved there.
+
+    def path(self, gravity: float) -> Parabola:
+        return Parabola(self.hand, self.velocity, gravity)
+
+
+@dataclass(frozen=True)
+class Leg:
+    """From one tile to another."""
+
+    origin: int
+    target: int
+    hop: Hop | None  # None if it is walked.
+
 
 def map_tiles(
-    world: World, tiles: Tiles, size: float, hand_height: float, max_hops: int
-) -> Job[ReachMap]:
-    out = Search(world, tiles, size, hand_height)
-    cut_short = yield from stage(out.count_hops(max_hops), 0, HOPS_SHARE)
-    out.true_up()
-    hops, reached = out.hops, out.hops.counts >= 0
+    world: World, tiles: Tiles, size: float, player: Player
+) -> Job[tuple[ReachMap, Array]]:
+    """The map, and the owner of each of its tiles."""
+    paths = Paths(Walker(world.solid, size), tiles.points, size)
+    yield from stage(paths.find(), 0, PATHS_DONE)
+    islands, walks = paths.islands, paths.one_way_links() if player.walks else None
+    if not player.walks:
+        tiles, islands = tiles.take(tiles.landable), islands[tiles.landable]
+    del paths
+    trials = Trials(world, tiles, size)
+    poses = hands.poses(world.solid, tiles, player.hand_height, player.hand_reach)
+    out = Search(trials, poses, walks)
+    cut_short = yield from stage(out.count_hops(player.max_hops), PATHS_DONE, HOPS_DONE)
+    hops, ends, reached = out.hops, out.true_up(), out.hops.counts >= 0
+    del out
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-    back = Search(world, tiles, size, hand_height, backward=True)
-    yield from stage(back.connect(reached), HOPS_SHARE, 0.95)
+    back = Search(trials, poses, walks, backward=True)
+    yield from stage(back.connect(reached), HOPS_DONE, 0.95)
     if cut_short and (back.hops.counts[reached] < 0).any():
         yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)
+    can_return = reached & (back.hops.counts >= 0)
+    del back
 
-    return ReachMap(
-        points=np.ascontiguousarray(tiles.points.T),
-        normals=np.ascontiguousarray(tiles.normals.T),
-        hops=hops.counts,
-        can_return=reached & (back.hops.counts >= 0),
-        previous=hops.previous,
-        velocities=np.ascontiguousarray(hops.velocities.T),
-        times=hops.times,
+    kept = tiles.landable | reached
+    numbers = np.append(np.cumsum(kept) - 1, -1)  # The last is for "no previous tile".
+    reach = ReachMap(
+        points=tiles.points.T[kept],
+        normals=tiles.normals.T[kept],
+        hops=hops.counts[kept],
+        can_return=can_return[kept],
+        landable=tiles.landable[kept],
+        islands=islands[kept],
+        previous=numbers[hops.previous[kept]],
+        hands=hops.launches.start.T[kept],
+        velocities=hops.launches.velocity.T[kept],
+        times=hops.times[kept],
+        ends=ends.T[kept],
         tile_size=size,
-        hand_height=hand_height,
         cut_short=cut_short,
     )
+    return reach, tiles.owners[kept]

@@ -11,9 +11,10 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ..arc.engines import ENGINES
-from ..arc.parabola import UP, points_at, solve
+from ..arc.parabola import points_at, solve
 from ..arc.stops import Cause, Launches, Stops, World, judge
 from ..geometry.arrays import Array
+from .hands import Pose
 from .tiles import Tiles
 
 _RANDOM_AIMS, _AIMS_FOR_A_TILE = 300, 30  # At most, in one go.
@@ -22,13 +23,13 @@ _ON_THE_TILE = 0.75  # Of a tile's width, from its point.
 
 
 class Replay:
-    def __init__(self, world: World, tiles: Tiles, size: float, hand_height: float) -> None:
+    def __init__(self, world: World, tiles: Tiles, size: float) -> None:
         allowed = world.allowed and world.allowed.exact()
         self._world, self._rules = (
             World(world.solid.exact(), allowed, world.anchors),
             world.solid.rules,
         )
-        self._tiles, self._size, self._hand_height = tiles, size, hand_height
+        self._tiles, self._size = tiles, size
         self._random = np.random.default_rng(0)
 
     @staticmethod
@@ -36,19 +37,10 @@ class Replay:
         rules = world.solid.rules
         return rules.tracing != "EXACT" or bool(rules.radius or world.anchors.size)
 
-    def launches(self, origin: Array, velocity: Array) -> Launches:
-        """From the hands over these tiles, as a controller's float32 would hold them."""
-        feet = self._tiles.points[:, origin]
-        hands = (feet + self._hand_height * UP[:, None]).astype(np.float32).astype(float)
-        # A single arc takes the first face under the hand for the player's floor.
-        floor = feet[2].copy()
-        if len(low := np.flatnonzero(self._tiles.headroom[origin] < self._hand_height)):
-            under = self._world.solid.rays(hands[:, low], feet[:, low])
-            floor[low] += self._hand_height * (1 - under.time.clip(0, 1))
-        return Launches(hands, velocity, floor)
-
-    def fly(self, origin: Array, velocity: Array, *, search_around: bool = False) -> Stops:
-        engine, launches = ENGINES[self._rules.tracing], self.launches(origin, velocity)
+    def fly(self, launches: Launches, *, search_around: bool = False) -> Stops:
+        # The hands, as a controller's float32 would hold them.
+        launches = replace(launches, start=launches.start.astype(np.float32).astype(float))
+        engine = ENGINES[self._rules.tracing]
         world = replace(self._world, search_around=search_around)
         judge(stops := engine.fly(launches, world), launches, world, engine)
         return stops
@@ -63,10 +55,11 @@ class Replay:
         landed: Array = (stops.cause == Cause.VALID) & beside & level & same_anchor
         return landed
 
-    def corrected(self, origin: Array, target: Array, velocity: Array) -> tuple[Array, Array]:
-        """The velocities and times of these hops, aimed off by as much as they missed by."""
-        rules, stops = self._rules, self.fly(origin, velocity, search_around=True)
-        time, miss = stops.time, stops.feet - self._tiles.points[:, target]
+    def corrected(self, launches: Launches, target: Array) -> tuple[Array, Array, Array]:
+        """The velocities, times and ends of these hops, aimed off by as much as they missed by."""
+        rules, stops = self._rules, self.fly(launches, search_around=True)
+        velocity, time, end = launches.velocity, stops.time, stops.end
+        miss = stops.feet - self._tiles.points[:, target]
         for _ in range(2):
             which = np.flatnonzero(np.hypot(*miss[:2]) > 5e-4 * rules.meter)
             step = (
@@ -81,29 +74,27 @@ class Replay:
                 np.abs(high_time - time[which]) < np.abs(low_time - time[which]), high, low
             )
             which, aim = which[np.isfinite(aim[0])], aim[:, np.isfinite(aim[0])]
-            again = self.fly(origin[which], aim)
+            again = self.fly(replace(launches.take(which), velocity=aim))
             left = again.feet - self._tiles.points[:, target[which]]
             better = self.lands(again, target[which]) & (
                 np.hypot(*left[:2]) < np.hypot(*miss[:2, which])
             )
             which = which[better]
-            velocity[:, which], time[which], miss[:, which] = (
-                aim[:, better],
-                again.time[better],
-                left[:, better],
-            )
-        return velocity, time
+            velocity[:, which], time[which] = aim[:, better], again.time[better]
+            miss[:, which], end[:, which] = left[:, better], again.end[:, better]
+        return velocity, time, end
 
-    def scatter(self, origins: Array, sought: Array) -> tuple[Array, Array, Array, Array]:
-        """Random aims from some tiles that land on others: origin, target, velocity and time.
+    def scatter(
+        self, pose: Pose, origins: Array, sought: Array
+    ) -> tuple[Array, Array, Launches, Array]:
+        """Random aims from some tiles that land on others: origin, target, launch and time.
 
         Each is aimed somewhere around a sought tile, as far off as the engine may move a landing.
         """
         rules, random, points = self._rules, self._random, self._tiles.points
         origin, near = random.choice(origins, _PAIRS), random.choice(sought, _PAIRS)
         spread = np.array([[0.6], [0.6], [max(0.3, ENGINES[rules.tracing].aside)]]) * rules.meter
-        step = points[:, near] - points[:, origin] + spread * random.uniform(-1, 1, (3, _PAIRS))
-        step[2] -= self._hand_height
+        step = points[:, near] - pose.hands[:, origin] + spread * random.uniform(-1, 1, (3, _PAIRS))
         low, high = (
             solve(step, is_high and rules.gravity > 0, rules.speed, rules.gravity)[1]
             for is_high in (False, True)
@@ -113,7 +104,7 @@ class Replay:
             : min(_RANDOM_AIMS, _AIMS_FOR_A_TILE * len(sought))
         ]
         origin, velocity, count = origin[chosen], velocity[:, chosen], len(chosen)
-        stops = self.fly(origin, velocity, search_around=True)
+        stops = self.fly(launches := pose.launches(origin, velocity), search_around=True)
         tree = KDTree(len(sought))
         for tile, point in zip(sought.tolist(), self._tiles.points.T[sought].tolist(), strict=True):
             tree.insert(point, tile)
@@ -123,4 +114,4 @@ class Replay:
             tree.find(feet)[1] or 0 for feet in stops.feet.T[stops.valid].tolist()
         ]
         landed = self.lands(stops, target)
-        return origin[landed], target[landed], velocity[:, landed], stops.time[landed]
+        return origin[landed], target[landed], launches.take(landed), stops.time[landed]

@@ -1,7 +1,7 @@
 """Traces a teleport arc in the scene."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +23,7 @@ from ..objects import require_source
 from ..properties import load
 from ..results import Arc, vector, vectors
 from ..storage import data_of
+from .play_volumes import play_volumes
 from .presets import resolve_teleport
 from .reasons import explain
 from .settings import ArcSettings
@@ -83,7 +84,7 @@ def flight_points(path: Parabola, time: float, end: Array, resolution: int) -> t
 def obstacles_of(
     settings: ArcSettings,
     scene: EvaluatedScene,
-    own: Iterable[Object | None],
+    player: Object,
     region: Object | None = None,
 ) -> SceneObstacles:
     engine = ENGINES[settings.tracing]
@@ -99,7 +100,8 @@ def obstacles_of(
         settings.materials,
         engine.sees_only_selectable,
     )
-    return SceneObstacles(runtime().index(scene), own, settings.ignore, parts, region)
+    own, volumes = (player, settings.head), [*play_volumes(scene, player), *filter(None, [region])]
+    return SceneObstacles(runtime().index(scene), own, settings.ignore, parts, volumes)
 
 
 def anchors_of(settings: ArcSettings, scene: EvaluatedScene) -> tuple[list[Object], Array]:
@@ -120,7 +122,7 @@ def trace(setup: Setup, scene: EvaluatedScene) -> Trace:
         if settings.tracing == "STEAMVR" and _aim(head, head_matrix, "AUTO") @ aim <= 0:
             settings = replace(settings, max_pitch=min(settings.max_pitch, _STEAMVR_BACKWARD))
     obstacles, (anchors, origins) = (
-        obstacles_of(settings, scene, (controller, head)),
+        obstacles_of(settings, scene, controller),
         anchors_of(settings, scene),
     )
     path = Parabola(matrix[:3, 3], aim * settings.speed, settings.gravity)

@@ -75,6 +75,7 @@ class Session:
     authored: Cache = field(default_factory=dict)  # For the fingerprints of inputs.
     # For the panels: the revision at which each map was last tested, and its notice then.
     notices: dict[int, tuple[int, str]] = field(default_factory=dict)
+    section: tuple[int, float, Array] | None = None  # A slice's revision, height and lines.
     revision: int = 0  # Grows with every update.
 
 

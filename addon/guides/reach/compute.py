@@ -1,97 +1,41 @@
 """Maps the reach of teleports in the scene."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.batch_tracer import BatchTracer
 from ...core.arc.engines import ENGINES
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import UP, Parabola
 from ...core.arc.rules import Rules
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
-from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
+from ...core.geometry.faces import Faces
 from ...core.jobs import Job, stage
 from ...core.reach import tiles
-from ...core.reach.reach_map import ReachMap, map_tiles
+from ...core.reach.reach_map import Hop, ReachMap, map_tiles
+from ...core.reach.strides import Walker, walkable
 from ...core.reach.tiles import Region, Tiles
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
-from ..arc.compute import anchors_of, flight_points, obstacles_of
-from ..arc.presets import resolve_teleport
+from ..arc.compute import anchors_of, flight_points
 from ..arc.reasons import can_stand_on, explain, snaps_to
-from ..objects import require_source
-from ..properties import load
-from ..results import Arc, MarkResult, vector
-from ..storage import data_of
-from . import marks
-from .judge import Judge
-from .marks import Judged
+from ..results import Arc, Finding, MarkResult, vector
+from .audit import Audit
 from .settings import ReachSettings
+from .setup import Setup
 
 MAX_TRIANGLES = 5_000_000
 TILES_SHARE = 0.15  # Of the progress. The rest is the search.
+_FEW_TILES = 50_000
+_DETOUR = 5.0  # Meters.
 _SUNK_START = 0.1  # Meters that a start may lie under its floor.
-
-
-@dataclass(frozen=True)
-class Setup:
-    """All that defines a reach map."""
-
-    start: Object
-    settings: ReachSettings
-
-    @classmethod
-    def from_arguments(
-        cls, start: Object, settings: Mapping[str, object]
-    ) -> tuple["Setup", EvaluatedScene]:
-        scene = EvaluatedScene.of(start, roles.START)
-        return cls(start, resolve_teleport(ReachSettings, settings, scene.meter)), scene
-
-    @classmethod
-    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
-        group = data_of(guide).reach
-        settings = resolve_teleport(ReachSettings, load(group, ReachSettings), scene.meter)
-        return cls(require_source(guide, group.start, roles.START), settings)
-
-    def obstacles(self, scene: EvaluatedScene) -> SceneObstacles:
-        settings = self.settings
-        return obstacles_of(settings, scene, (self.start, settings.head), settings.region)
-
-    def region(self, scene: EvaluatedScene) -> Region | None:
-        return None if (obj := self.settings.region) is None else _region(obj, scene)
-
-    def judge(
-        self, reach: ReachMap, scene: EvaluatedScene, made_with: ReachSettings | None = None
-    ) -> list[Judged]:
-        """The scene's marks against a map, which may have been made with other settings."""
-        if not marks.marks_in(scene.original):
-            return []
-        rules = made_with or self.settings
-        anchors = anchors_of(self.settings, scene)[1]
-        return Judge(reach, rules, self.obstacles(scene), self.region(scene), anchors).judge_all(
-            scene
-        )
-
-    def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
-        """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
-        if (region := self.region(scene)) is None:
-            return np.full(3, -np.inf), np.full(3, np.inf)
-        rules = self.settings
-        pad = (
-            max(rules.player_radius, rules.footing)
-            + rules.radius
-            + (0.01 + ENGINES[rules.tracing].aside) * scene.meter
-        )
-        growth = np.array([pad, pad, np.inf])
-        return region.low - growth, region.high + growth
 
 
 @dataclass(frozen=True)
@@ -103,6 +47,7 @@ class Reach:
     no_return_area: float  # The part of the reachable area with no way back.
     most_hops: int
     marks: tuple[MarkResult, ...]
+    findings: tuple[Finding, ...]  # The worst kind first, and then the largest.
     _map: ReachMap = field(repr=False, compare=False)
     _rules: Rules = field(repr=False, compare=False)
     _floors: list[tuple[Object, str]] = field(repr=False, compare=False)
@@ -118,14 +63,17 @@ class Reach:
         return tile is not None and bool(self._map.can_return[tile])
 
     def route_to(self, point: Iterable[float]) -> list[Arc]:
-        """The arcs of a shortest route. Empty at the start, and out of reach."""
-        tile = self._tile(point)
-        return [self._hop(landing) for landing in ([] if tile is None else self._map.route(tile))]
+        """The arcs of a shortest route. Empty at the start, and out of reach.
 
-    def _hop(self, tile: int) -> Arc:
+        A player who walks may do so before, between and after them.
+        """
+        legs = [] if (tile := self._tile(point)) is None else self._map.route(tile)
+        return [self._arc(leg.hop, leg.target) for leg in legs if leg.hop]
+
+    def _arc(self, hop: Hop, tile: int) -> Arc:
         reach, (floor, reason) = self._map, self._floors[tile]
-        path, time = reach.flight(tile, self._rules.gravity), float(reach.times[tile])
-        points = flight_points(path, time, reach.flight_end(tile, self._rules), self._resolution)
+        path, time = hop.path(self._rules.gravity), hop.time
+        points = flight_points(path, time, hop.end, self._resolution)
         return Arc(
             status=Status.VALID,
             start=points[0],
@@ -149,14 +97,15 @@ class Survey:
     rules: Rules
     floors: list[tuple[Object, str]]  # What each tile lies on, and the reason of a hop to it.
 
-    def result(self, setup: Setup, scene: EvaluatedScene) -> Reach:
+    def result(self, audit: Audit) -> Reach:
         return Reach(
             **totals(self.reach),
-            marks=tuple(each.result for each in setup.judge(self.reach, scene)),
+            marks=audit.marks,
+            findings=tuple(map(audit.finding, audit.pieces)),
             _map=self.reach,
             _rules=self.rules,
             _floors=self.floors,
-            _resolution=setup.settings.resolution,
+            _resolution=audit.setup.settings.resolution,
         )
 
 
@@ -181,7 +130,8 @@ def totals(reach: ReachMap) -> dict[str, Any]:
     }
 
 
-def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
+def survey(setup: Setup, scene: EvaluatedScene, more: Faces | None = None) -> Job[Survey]:
+    """`more` are blockers that are not in the scene yet."""
     settings = rules = setup.settings
     obstacles, region, size = setup.obstacles(scene), setup.region(scene), settings.tile_size
     extent = setup.extent(scene)
@@ -199,35 +149,49 @@ def survey(setup: Setup, scene: EvaluatedScene) -> Job[Survey]:
             "Move the start into it, or enlarge the region.",
             name=setup.start.name,
         )
-    faces = obstacles.faces_in(*extent)
-    tiles.check_size(faces, rules, size, region)
-    yield 0.0
-    (anchors, origins), allowed = anchors_of(settings, scene), obstacles.allowed_in(*extent)
-    tracer = BatchTracer(faces, rules)
-    world = World(
-        tracer, None if allowed is None else BatchTracer(allowed, rules, careful=False), origins
+    world, anchors = setup.world(scene, more), anchors_of(settings, scene)[0]
+    tracer = world.solid
+    tiles.check_count(
+        tiles.count_by_area(tracer.faces, tiles.floors_of(tracer.faces, rules), size, region)
     )
+    yield 0.0
     assert footing.normal is not None
     start = Tiles.at(
         tracer, footing.feet[:, None], footing.normal[:, None], np.array([footing.owner])
     )
-    finding = tiles.find(world, tiles.floors_of(faces, rules, allowed), size, region, start)
-    found = yield from stage(finding, 0, TILES_SHARE)
+    found = yield from stage(_tiles(world, settings, region, start), 0, TILES_SHARE)
     if not ENGINES[rules.tracing].passes_walls:
         found = tiles.outside_solids(tracer, found, obstacles)
     found = tiles.with_anchors(world, found, region)
-    searched = map_tiles(world, found, size, settings.hand_height, settings.max_hops)
-    reach = yield from stage(searched, TILES_SHARE, 1)
+    reach, rows = yield from stage(map_tiles(world, found, size, settings.player), TILES_SHARE, 1)
     work["flights traced"] += tracer.flights_traced
     owners = {
         row: anchors[-1 - row] if row < 0 else obstacles.owner(row)
-        for row in np.unique(found.owners).tolist()
+        for row in np.unique(rows).tolist()
     }
     floors = {
         row: (obj, str((snaps_to if row < 0 else can_stand_on)(obj.name)))
         for row, obj in owners.items()
     }
-    return Survey(reach, rules, [floors[row] for row in found.owners.tolist()])
+    return Survey(reach, rules, [floors[row] for row in rows.tolist()])
+
+
+def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Tiles) -> Job[Tiles]:
+    """Those to land on, and then those that can only be walked over."""
+    faces, size = world.solid.faces, rules.tile_size
+    floors = tiles.floors_of(faces, rules, world.allowed.faces if world.allowed else None)
+    found = yield from stage(tiles.find(world, floors, size, region, start), 0, 0.8)
+    floors, around = np.flatnonzero(walkable(faces, rules)), region
+    if rules.walk:
+        tiles.check_count(tiles.count_by_area(faces, floors, size, region))
+    elif tiles.count_by_area(faces, floors, size, region) > _FEW_TILES + 3 * len(found):
+        # Only the findings need these, which is not worth a search of a huge ground.
+        pad = _DETOUR * rules.meter
+        around = Region.between(found.points.min(axis=1) - pad, found.points.max(axis=1) + pad)
+        if tiles.count_by_area(faces, floors, size, around) > _FEW_TILES + 3 * len(found):
+            floors = tiles.floors_of(faces, rules)
+    footholds = tiles.with_footholds(Walker(world.solid, size), floors, size, around, found)
+    return (yield from stage(footholds, 0.8, 1))
 
 
 def _footing(
@@ -252,23 +216,3 @@ def _footing(
             reason=explain(landing, rules, obstacles),
         )
     return landing
-
-
-def _region(obj: Object, scene: EvaluatedScene) -> Region:
-    matrix = scene.matrix(obj, roles.REGION)[:3]
-    if obj.type == "EMPTY":
-        center, half = np.zeros(3), np.full(3, obj.empty_display_size)
-    else:
-        corners = np.array(obj.evaluated_get(scene.depsgraph).bound_box)
-        center, half = corners.mean(axis=0), np.ptp(corners, axis=0) / 2
-    origin, axes = matrix[:, :3] @ center + matrix[:, 3], matrix[:, :3] * half
-    if not axes[:, 2].any():
-        axes[2, 2] = 1e9  # A flat region, such as a plane, has no limit in height.
-    if np.linalg.matrix_rank(axes / np.maximum(np.abs(axes).max(axis=0), 1e-30)) < 3:
-        raise ShadowReachError(
-            'The region "{name}" has no size. Use a cube Empty or a mesh, with a scale.',
-            name=obj.name,
-        )
-    inverse, unit = np.linalg.inv(axes), np.ones((3, 1))
-    low, high = boxes.placed(np.column_stack([axes, origin])[None], -unit, unit)
-    return Region(np.column_stack([inverse, -inverse @ origin]), low[:, 0], high[:, 0])

@@ -6,8 +6,7 @@ them, finer spots are found around it and tried with one more hop, so the tile s
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
@@ -15,14 +14,14 @@ from bpy.types import Object
 from ...core.arc.batch_tracer import BatchTracer
 from ...core.arc.parabola import UP, fall_time
 from ...core.arc.stops import World
-from ...core.geometry import topology
+from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...core.geometry.faces import Faces, hit_times
-from ...core.geometry.placed_meshes import placed_box
+from ...core.geometry.faces import Faces
 from ...core.jobs import run
 from ...core.messages import Message
-from ...core.reach import tiles
+from ...core.reach import hands, tiles
 from ...core.reach.hop_search import Search
+from ...core.reach.hop_trials import Trials
 from ...core.reach.reach_map import ReachMap
 from ...core.reach.tiles import NO_TILES, Region, Tiles
 from ...core.reach.touch import Prop
@@ -30,25 +29,24 @@ from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.families import Family
 from ...scene.index.obstacles import SceneObstacles
+from ...scene.write import helpers
 from ..results import MarkResult
-from . import marks
+from . import mark_shapes, marks
+from .mark_shapes import ON, FeetTest
 from .marks import Judged, Mark
 from .settings import ReachSettings
 
-_ON = 0.005  # Meters between a tile and a face that it counts as lying on.
 _SPOT_SPACING = 0.15  # Meters.
 _MOST_SPOTS = 2000
 _PLAYERS_AT_ONCE = 256
 
-# Says which of (N, 3) feet a mark is reached from.
-FeetTest = Callable[[Array], Array]
-
 
 @dataclass(frozen=True)
-class Finding:
+class Outcome:
     hops: int | None = None
     tile: int | None = None
     on_floor: bool = False
+    covers: FeetTest | None = None  # For a floor or a volume.
 
 
 class Judge:
@@ -63,11 +61,40 @@ class Judge:
         self._reach, self._rules, self._obstacles, self._region = reach, rules, obstacles, region
         self._anchors = anchors
 
-    def judge_all(self, scene: EvaluatedScene) -> list[Judged]:
-        return [self._judge(mark, family, scene) for mark, family in marks.with_families(scene)]
+    def judge_all(self, scene: EvaluatedScene, guide: Object | None) -> list[Judged]:
+        return [
+            (self._play_area if mark.expect == "PLAY_AREA" else self._judge)(mark, family, scene)
+            for mark, family in marks.with_families(scene, guide)
+        ]
+
+    def _play_area(self, mark: Mark, family: Family | None, scene: EvaluatedScene) -> Judged:
+        """It counts while hidden. Its floors take in what lies within a step, such as a rug."""
+        covers, problem, rules = None, None, self._rules
+        if family is None or (obj := mark.object) is None:
+            problem = marks.DELETED
+        else:
+            try:
+                corners = mark_shapes.whole_corners(family, scene)
+            except ShadowReachError:
+                problem = marks.HIDDEN
+            else:
+                is_passed = (
+                    self._obstacles.ignores(obj) or helpers.role_of(obj) == helpers.PLAY_AREA
+                )
+                matrix = np.array(scene.world_matrix(obj), float)
+                corners, covers = mark_shapes.volume(obj, corners, matrix, is_passed, rules)
+                if not covers and len(corners):
+                    covers = mark_shapes.floor(
+                        corners, max(rules.step_height, ON * rules.meter), rules
+                    )
+                problem = (
+                    marks.CUT_SHORT if self._reach.cut_short else None if covers else marks.NO_AREA
+                )
+        result = MarkResult(mark.object, mark.expect, not problem, None, True, problem, mark.name)
+        return Judged(result, None, marks.fingerprint(mark, family, scene), covers)
 
     def _judge(self, mark: Mark, family: Family | None, scene: EvaluatedScene) -> Judged:
-        found, problem = Finding(), None
+        found, problem = Outcome(), None
         if family is None or mark.object is None:
             problem = marks.DELETED
         elif not family.rule.is_shown(mark.object):
@@ -77,14 +104,14 @@ class Judge:
             if found.hops is None:
                 problem = marks.HIDDEN if family.hidden() else self._doubt(found, extent)
             elif 0 < self._rules.max_hops < found.hops:
-                found, problem = Finding(on_floor=True), marks.CUT_SHORT
+                found, problem = Outcome(on_floor=True), marks.CUT_SHORT
         passed = problem is None and (found.hops is not None) == (mark.expect == "MUST_REACH")
         result = MarkResult(
             mark.object, mark.expect, passed, found.hops, found.on_floor, problem, mark.name
         )
-        return Judged(result, found.tile, marks.fingerprint(mark, family, scene))
+        return Judged(result, found.tile, marks.fingerprint(mark, family, scene), found.covers)
 
-    def _doubt(self, found: Finding, extent: Array) -> Message | None:
+    def _doubt(self, found: Outcome, extent: Array) -> Message | None:
         """Why "out of reach" is not proven for a mark that spans these (N, 3) points."""
         if (region := self._region) is not None:
             # What lies beyond the level has no floor, so the region need not cover it.
@@ -99,17 +126,12 @@ class Judge:
                 return marks.PARTLY_OUTSIDE
         return marks.CUT_SHORT if self._reach.cut_short else None
 
-    def _find(self, obj: Object, family: Family, matrix: Array) -> tuple[Finding, Array]:
+    def _find(self, obj: Object, family: Family, matrix: Array) -> tuple[Outcome, Array]:
         """What the map says of a marked object, and (N, 3) points that span it."""
-        corners, contains = family.corners(), None
-        if (
-            not len(corners)
-            and obj.type == "EMPTY"
-            and obj.empty_display_type in {"CUBE", "SPHERE"}
-        ):
-            corners, contains = _empty_volume(obj, matrix)
-        elif len(corners) and self._obstacles.ignores(obj) and _is_closed(family):
-            contains = self._inside(BatchTracer(Faces.loose(corners), self._rules))
+        is_passed = self._obstacles.ignores(obj)
+        corners, contains = mark_shapes.volume(
+            obj, family.corners(), matrix, is_passed, self._rules
+        )
         if not len(corners):
             return self._touch(Prop(corners, self._on_its_floor(matrix[:3, 3]))), matrix[
                 None, :3, 3
@@ -118,40 +140,32 @@ class Judge:
         found = self._in_volume(contains, extent) if contains else self._on_floor(corners, family)
         return found or self._touch(Prop(corners, matrix[:3, 3])), extent
 
-    def _in_volume(self, contains: FeetTest, extent: Array) -> Finding | None:
-        """None if there is nowhere to stand in it. It may float up to a step above its floor."""
-        lifts = _ON * self._rules.meter, self._rules.step_height
+    def _in_volume(self, stands_in: FeetTest, extent: Array) -> Outcome | None:
+        """None if there is nowhere to stand in it."""
+        lift = max(ON * self._rules.meter, self._rules.step_height)
+        low, high = extent.min(axis=0) - lift * UP, extent.max(axis=0)
+        if not (found := self._by_tiles(self._tiles_in(low, high, stands_in))):
+            spots = self._spots(low, high)
+            found = self._by_spots(spots.take(stands_in(spots.points.T)))
+        return replace(found, covers=stands_in) if found else None
 
-        def stands_in(feet: Array) -> Array:
-            inside: Array = contains(feet + lifts[0] * UP) | contains(feet + lifts[1] * UP)
-            return inside
-
-        low, high = extent.min(axis=0) - max(lifts) * UP, extent.max(axis=0)
-        if found := self._by_tiles(self._tiles_in(low, high, stands_in)):
-            return found
-        spots = self._spots(low, high)
-        return self._by_spots(spots.take(stands_in(spots.points.T)))
-
-    def _on_floor(self, corners: Array, family: Family) -> Finding | None:
+    def _on_floor(self, corners: Array, family: Family) -> Outcome | None:
         """None for a prop: a mesh that nobody stands on, and that is too small or steep to."""
         faces, rules = Faces.loose(corners), self._rules
         if not len(floors := tiles.floors_of(faces, rules)):
             return None
-        near, tracer = _ON * rules.meter, BatchTracer(faces.take(floors), rules)
+        near = ON * rules.meter
         low, high = corners.min(axis=(0, 1)) - near, corners.max(axis=(0, 1)) + near
-
-        def stands_on(feet: Array) -> Array:
-            point, _, _ = tracer.above((feet - near * UP).T, 0, 2 * near)
-            return np.bincount(point, minlength=len(feet)) > 0
-
+        stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), near, rules)
         found = self._by_tiles(self._tiles_in(low, high, stands_on))
         found = found or self._by_spots(self._spots(low, high, family))
         facing_up = faces.normals[2, floors] > 0
         area = max(faces.areas[floors][side].sum() for side in (facing_up, ~facing_up))
         is_floor = area >= math.pi * rules.player_radius**2
-        return found if found and (is_floor or found.hops is not None) else None
+        counts = found and (is_floor or found.hops is not None)
+        return replace(found, covers=stands_on) if found and counts else None
 
-    def _touch(self, prop: Prop) -> Finding:
+    def _touch(self, prop: Prop) -> Outcome:
         rules, reach = self._rules, self._reach
         low, high = prop.stand_box(rules)
         tracer = self._world(low, high).solid
@@ -167,7 +181,7 @@ class Judge:
             if found := self._by_tiles(some[can_touch(reach.points[some])]):
                 return found
         spots = self._spots(low, high)
-        return self._by_spots(spots.take(can_touch(spots.points.T))) or Finding()
+        return self._by_spots(spots.take(can_touch(spots.points.T))) or Outcome()
 
     def _on_its_floor(self, point: Array) -> Array:
         """A point that is sunk a little into a floor, lifted onto it."""
@@ -183,37 +197,42 @@ class Judge:
         chosen: Array = near[test(points[near])] if len(near) else near
         return chosen
 
-    def _by_tiles(self, which: Array) -> Finding | None:
+    def _by_tiles(self, which: Array) -> Outcome | None:
         if not len(which):
             return None
         hops = self._reach.hops[which]
         best = int(which[np.where(hops < 0, np.inf, hops).argmin()])
-        return Finding(self._reach.hops_at(best), best, on_floor=True)
+        return Outcome(self._reach.hops_at(best), best, on_floor=True)
 
-    def _by_spots(self, spots: Tiles) -> Finding | None:
+    def _by_spots(self, spots: Tiles) -> Outcome | None:
         """Try one more hop, from the reached tiles to any of these spots."""
         if not len(spots):
             return None
         reach, rules = self._reach, self._rules
         low, high = spots.points.min(axis=1), spots.points.max(axis=1)
-        drop = (reach.points[:, 2] + reach.hand_height - low[2]).clip(0)
+        drop = (reach.points[:, 2] + rules.hand_height + rules.hand_reach - low[2]).clip(0)
         longest = np.minimum(fall_time(rules.speed, drop, rules.gravity), rules.max_time)
         gap = np.maximum(low - reach.points, reach.points - high)[:, :2].clip(0)
-        near = np.flatnonzero((reach.hops >= 0) & (np.hypot(*gap.T) <= rules.speed * longest))
+        near = np.flatnonzero(
+            (reach.hops >= 0) & (np.hypot(*gap.T) <= rules.speed * longest + rules.hand_reach)
+        )
         points = np.vstack([reach.points[near], low, high])
         world = self._world(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
         tracer = world.solid
         sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
-        search = Search(world, Tiles.joined([sources, spots]), reach.tile_size, reach.hand_height)
-        source = search.first_beyond(np.append(reach.hops[near], np.full(len(spots), -1)))
-        if source is None:
-            return Finding(on_floor=True)
-        return Finding(int(reach.hops[near[source]]) + 1, int(near[source]), on_floor=True)
+        both, hops = Tiles.joined([sources, spots]), reach.hops[near]
+        poses = hands.poses(tracer, both, rules.hand_height, rules.hand_reach)
+        search = Search(Trials(world, both, reach.tile_size), poses)
+        frontiers = [np.flatnonzero(hops == count) for count in np.unique(hops)]
+        for _ in search.hop_once(frontiers, np.arange(len(both)) >= len(near)):
+            if (source := int(search.hops.previous.max())) >= 0:
+                return Outcome(int(hops[source]) + 1, int(near[source]), on_floor=True)
+        return Outcome(on_floor=True)
 
     def _spots(self, low: Array, high: Array, on: Family | None = None) -> Tiles:
         """Places to stand in a box, and in the region, more finely than the tiles."""
         level = self._obstacles.bounds() or (low, high)
-        pad = _ON * self._rules.meter
+        pad = ON * self._rules.meter
         low, high = np.maximum(low, level[0]) - pad, np.minimum(high, level[1]) + pad
         if (low >= high).any():
             return NO_TILES
@@ -243,44 +262,10 @@ class Judge:
         pad = (
             max(rules.player_radius, rules.footing, rules.step_height)
             + rules.radius
+            + rules.hand_reach
             + 0.1 * rules.meter
         )
         box = low - pad, np.append(high[:2] + pad, np.inf)
         allowed = self._obstacles.allowed_in(*box)
         floors = None if allowed is None else BatchTracer(allowed, rules, careful=False)
         return World(BatchTracer(self._obstacles.faces_in(*box), rules), floors, self._anchors)
-
-    def _inside(self, surface: BatchTracer) -> FeetTest:
-        """A line up from inside a closed mesh leaves it more often than it enters."""
-
-        def contains(points: Array) -> Array:
-            point, face, _ = surface.above(points.T, 0, 1e9)
-            faces = surface.faces.take(face)
-            crossed = np.isfinite(hit_times(faces.planes(0), points[point].T, UP[:, None], 0, 0))
-            inside: Array = (
-                np.bincount(point, crossed * np.sign(faces.normals[2]), len(points)) != 0
-            )
-            return inside
-
-        return contains
-
-
-def _empty_volume(obj: Object, matrix: Array) -> tuple[Array, FeetTest | None]:
-    """The triangles of a cube or sphere Empty's box, and its test. None if it has no size."""
-    rows = matrix[:3] * (*[obj.empty_display_size] * 3, 1)
-    if np.linalg.matrix_rank(rows[:, :3]) < 3:
-        return np.empty((0, 3, 3)), None
-    inverse, norm = np.linalg.inv(rows[:, :3]), 2 if obj.empty_display_type == "SPHERE" else np.inf
-
-    def contains(points: Array) -> Array:
-        inside: Array = np.linalg.norm((points - rows[:, 3]) @ inverse.T, norm, axis=1) <= 1
-        return inside
-
-    return next(placed_box(-np.ones(3), np.ones(3)).mapped(rows).corners()), contains
-
-
-def _is_closed(family: Family) -> bool:
-    meshes = (placed.mesh for placed in family.meshes)
-    return not any(
-        len(topology.open_edges(topology.welded(m.points)[m.triangles])[0]) for m in meshes
-    )

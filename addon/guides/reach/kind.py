@@ -13,10 +13,10 @@ from ..lines import Lines, along_curve
 from ..objects import is_at
 from ..storage import SceneData, data_of
 from . import marks
-from .compute import Setup, survey
-from .guide import has_same_inputs, plan_map
-from .record import stored_map
+from .guide import has_same_inputs, remap
+from .setup import Setup
 from .storage import KIND, ROUTE_KIND, ReachData
+from .tile_mesh import stored_map
 
 
 class ReachKind(ComputedKind):
@@ -31,8 +31,7 @@ class ReachKind(ComputedKind):
         return [self.stored(guide).start]
 
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
-        setup = Setup.from_guide(guide, scene)
-        return plan_map(guide, setup, scene, (yield from survey(setup, scene)))
+        return remap(Setup.from_guide(guide, scene), scene)
 
     def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
         if has_same_inputs(guide, scene):
@@ -48,7 +47,7 @@ class ReachKind(ComputedKind):
 
     def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
         rows = self.stored(guide).marks
-        return Verdict(marks=tuple(marks.result_of(row) for row in rows))
+        return Verdict(marks=marks.with_verdicts(map(marks.result_of, rows)))
 
 
 class RouteKind(Kind):

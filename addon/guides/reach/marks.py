@@ -1,6 +1,8 @@
-"""The scene's Must Reach and Must Not Reach marks, and their results as a map stores them."""
+"""The scene's marks, and their results as a map stores them."""
 
 import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import bpy
@@ -16,6 +18,7 @@ from ..objects import require_editable
 from ..properties import store_message, stored_message
 from ..results import MarkResult
 from ..storage import data_of, scene_data
+from .mark_shapes import FeetTest, whole_corners
 from .storage import EXPECTATIONS
 from .storage import MarkResult as MarkRow
 
@@ -23,6 +26,7 @@ DELETED = Message("deleted. Clear its mark")
 HIDDEN = Message("hidden. Unhide it")
 OUTSIDE = Message("outside the region")
 PARTLY_OUTSIDE = Message("partly outside the region. Enlarge that")
+NO_AREA = Message("neither a floor nor a volume. Mark a mesh or a cube Empty")
 CUT_SHORT = Message("cut short by Max Hops. Raise that")
 
 
@@ -32,6 +36,8 @@ class Mark:
     expect: str
     name: str
     is_deleted: bool
+    guide: Object | None  # The one map that it is for.
+    lost_its_map: bool
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,13 @@ class Judged:
     result: MarkResult
     tile: int | None  # The one that decides it, and that its route leads to.
     fingerprint: str
+    covers: FeetTest | None  # For a floor or a volume.
 
 
-def set_mark(obj: Object, expect: str | None, scene: EvaluatedScene) -> None:
-    """An `expect` of None clears the mark."""
+def set_mark(
+    obj: Object, expect: str | None, scene: EvaluatedScene, guide: Object | None = None
+) -> None:
+    """For one map, or for all. An `expect` of None clears that mark, or with no map, every one."""
     choices = [item[0] for item in EXPECTATIONS]
     if expect is not None and expect not in choices:
         raise ShadowReachError(
@@ -50,14 +59,17 @@ def set_mark(obj: Object, expect: str | None, scene: EvaluatedScene) -> None:
             value=repr(expect),
             choices=", ".join(choices),
         )
-    _remove(scene, [mark.object == obj for mark in marks_in(scene.original)])
+    clears_all = expect is None and guide is None
+    own = [m.object == obj and (clears_all or m.guide == guide) for m in marks_in(scene.original)]
+    _remove(scene, own)
     if expect is not None:
         mark = scene_data(scene.original).marks.add()
         mark.object, mark.expect, mark.name = obj, expect, obj.name
+        mark.guide, mark.is_for_one_map = guide, guide is not None
 
 
 def clear_deleted(scene: EvaluatedScene) -> None:
-    _remove(scene, [mark.is_deleted for mark in marks_in(scene.original)])
+    _remove(scene, [mark.is_deleted or mark.lost_its_map for mark in marks_in(scene.original)])
 
 
 def _remove(scene: EvaluatedScene, which: list[bool]) -> None:
@@ -85,14 +97,28 @@ def marks_in(scene: Scene) -> list[Mark]:
             row.expect,
             row.object.name if row.object else row.name,
             row.object not in present,
+            row.guide,
+            row.is_for_one_map and row.guide not in present,
         )
         for row in stored
     ]
 
 
-def with_families(scene: EvaluatedScene) -> list[tuple[Mark, Family | None]]:
-    """Each mark, and the geometry of its object unless that is deleted."""
-    marks = marks_in(scene.original)
+def marks_of(scene: Scene, guide: Object | None) -> list[Mark]:
+    """Those that count for a map. Its own mark on an object takes the place of the scene's."""
+    marks = [m for m in marks_in(scene) if not m.lost_its_map and m.guide in (None, guide)]
+    own = {mark.object for mark in marks if mark.guide and mark.object}
+    return [mark for mark in marks if mark.guide or mark.object not in own]
+
+
+def with_verdicts(results: Iterable[MarkResult]) -> tuple[MarkResult, ...]:
+    """A play area has no verdict of its own, unless it could not be used."""
+    return tuple(each for each in results if each.expect != "PLAY_AREA" or not each.passed)
+
+
+def with_families(scene: EvaluatedScene, guide: Object | None) -> list[tuple[Mark, Family | None]]:
+    """Each mark of a map, and the geometry of its object unless that is deleted."""
+    marks = marks_of(scene.original, guide)
     groups = [[mark.object] for mark in marks if mark.object and not mark.is_deleted]
     families = iter(read_families(scene, groups) if groups else ())
     return [(mark, None if mark.is_deleted else next(families)) for mark in marks]
@@ -101,7 +127,12 @@ def with_families(scene: EvaluatedScene) -> list[tuple[Mark, Family | None]]:
 def fingerprint(mark: Mark, family: Family | None, scene: EvaluatedScene) -> str:
     """Of all about a marked object that its result depends on."""
     hashed = hashlib.blake2b(mark.expect.encode(), digest_size=16)
-    if family and (obj := mark.object) and family.rule.is_shown(obj):
+    if family and (obj := mark.object) and mark.expect == "PLAY_AREA":
+        hashed.update(f"{obj.empty_display_type} {obj.empty_display_size:.5f}".encode())
+        with suppress(ShadowReachError):  # The judge reports that.
+            for array in (np.array(scene.world_matrix(obj)), whole_corners(family, scene)):
+                hashed.update((np.round(array, 4) + 0.0).tobytes())
+    elif family and (obj := mark.object) and family.rule.is_shown(obj):
         look = obj.empty_display_type, round(obj.empty_display_size, 5), len(family.hidden())
         hashed.update(" ".join(map(str, look)).encode())
         arrays = [array for each in family.meshes for array in (each.matrices, each.mesh.points)]
@@ -144,7 +175,7 @@ def is_outside(result: MarkResult) -> bool:
 def verdict(result: MarkResult) -> Message:
     """What was expected and what was found: "Must Reach: 2 hops"."""
     expected = next(item[1] for item in EXPECTATIONS if item[0] == result.expect)
-    return joined([Message(expected), outcome(result)], ": ")
+    return joined([Message(expected), *map(outcome, with_verdicts([result]))], ": ")
 
 
 def outcome(result: MarkResult) -> Message:

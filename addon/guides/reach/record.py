@@ -14,9 +14,7 @@ import hashlib
 import json
 
 import numpy as np
-from bpy.types import Mesh, Object
 
-from ...core.errors import ShadowReachError
 from ...core.geometry.faces import BLOCK
 from ...core.reach.reach_map import ReachMap
 from ...core.settings import declared, values_of
@@ -24,32 +22,14 @@ from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from .. import versioning
 from ..arc.compute import anchors_of
-from ..objects import converted
-from ..storage import data_of
 from ..validation import resolve
-from . import tile_mesh
-from .compute import Setup
 from .settings import ReachSettings
+from .setup import Setup
 
 
 def made_with(reach: ReachMap, settings: ReachSettings) -> str:
     record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": settings.meter}
     return json.dumps({**record, "settings": _changed(settings)})
-
-
-def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
-    """The map in a guide's mesh, and the settings that it was made with, less the pointers."""
-    stored = data_of(guide).reach
-    record = versioning.made_with(stored.made_with, 0 < stored.max_hops <= stored.most_hops)
-    settings = resolve(ReachSettings, record["settings"], record["meter"])
-    if not isinstance(guide.data, Mesh):
-        raise converted(guide)
-    reach = tile_mesh.read(
-        guide.data, record["tiles"], settings.tile_size, settings.hand_height, record["cut_short"]
-    )
-    if reach is None:
-        raise ShadowReachError('The mesh of "{name}" was edited. Refresh the map.', name=guide.name)
-    return reach, settings
 
 
 def fingerprint(setup: Setup, scene: EvaluatedScene) -> str:

@@ -1,10 +1,15 @@
-"""The curve that shows a map's shortest way to one tile."""
+"""The curve that shows a map's shortest way to one tile, or the ways into a finding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 
 import numpy as np
 from bpy.types import Object
 
+from ...core.arc.parabola import UP
+from ...core.arc.rules import Rules
+from ...core.geometry.arrays import Array
+from ...core.reach.reach_map import Leg, ReachMap
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
 from ...scene.write.objects import is_guide, place, remove
@@ -12,8 +17,8 @@ from ..arc.guide import GREEN, hop_splines, ring_radius
 from ..objects import new_guide
 from ..storage import data_of
 from .compute import as_point
-from .record import stored_map
 from .storage import ROUTE_KIND
+from .tile_mesh import stored_map
 
 _TUBE_RADIUS = 0.05  # Meters. Thicker than an arc's, because a route is seen from afar.
 
@@ -23,26 +28,54 @@ def tile_at(guide: Object, point: Iterable[float]) -> int | None:
     return reach.tile_at(as_point(point), rules)
 
 
-def draw(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
+def draw_to(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
     """Replace the map's route with the one to this tile. Returns its hops, if there is one."""
     reach, rules = stored_map(guide)
+    draw(guide, scene, reach, rules, [] if tile is None else [reach.route(tile)])
+    return reach.hops_at(tile)
+
+
+def stretches(legs: Iterable[Leg], reach: ReachMap) -> Iterator[Leg | Array]:
+    """A route's hops, and between them each walk as its (N, 3) turning points."""
+    for is_walk, run in groupby(legs, key=lambda leg: leg.hop is None):
+        own = list(run)
+        if not is_walk:
+            yield from own
+            continue
+        points = reach.points[[own[0].origin, *(leg.target for leg in own)]]
+        turns = np.abs(np.diff(points, 2, axis=0)).max(axis=1, initial=0) > reach.tile_size / 100
+        yield points[np.concatenate([[True], turns, [True]])]
+
+
+def draw(
+    guide: Object, scene: EvaluatedScene, reach: ReachMap, rules: Rules, routes: list[list[Leg]]
+) -> None:
     drop(guide)
-    if tile is None or not (landings := reach.route(tile)):
-        return reach.hops_at(tile)
-    name, radius = f"{guide.name} Route", ring_radius(rules.player_radius, rules.meter)
+    radius, splines, drawn = ring_radius(rules.player_radius, rules.meter), [], set()
+    for legs in routes:
+        # Routes share their first legs.
+        new = [leg for leg in legs if (leg.origin, leg.target) not in drawn]
+        drawn |= {(leg.origin, leg.target) for leg in new}
+        for part in stretches(new, reach):
+            if not isinstance(part, Leg):
+                lifted = part + 2 * _TUBE_RADIUS * rules.meter * UP
+                splines += [
+                    curves.flight_spline(np.linspace(*ends, 4)) for ends in pairwise(lifted)
+                ]
+            elif hop := part.hop:
+                feet, normal = reach.points[part.target], reach.normals[part.target]
+                splines += hop_splines(
+                    hop.path(rules.gravity), hop.time, hop.end, feet, normal, radius
+                )
+    if not splines:
+        return
+    name = f"{guide.name} Route"
     route = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * rules.meter), ROUTE_KIND)
-    splines = []
-    for hop in landings:
-        path, time = reach.flight(hop, rules.gravity), float(reach.times[hop])
-        splines += hop_splines(
-            path, time, reach.flight_end(hop, rules), reach.points[hop], reach.normals[hop], radius
-        )
     curves.write_splines(route, splines, data_of(guide).reach.resolution)
     curves.paint(route, GREEN)
     data_of(guide).reach.route = route
     route.parent = guide  # Unlike a pointer of ours, this lets go of a map that is deleted.
     place(route, scene, np.eye(4), np.ones(3))
-    return len(landings)
 
 
 def drop(guide: Object) -> None:

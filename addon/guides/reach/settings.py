@@ -5,6 +5,7 @@ from typing import Annotated
 
 from bpy.types import Object
 
+from ...core.reach.reach_map import Player
 from ...core.settings import Section, Setting
 from ..arc.settings import ArcSettings
 
@@ -35,6 +36,27 @@ class ReachSettings(ArcSettings):
             section=Section.FLIGHT,
         ),
     ]
+    hand_reach: Annotated[
+        float,
+        Setting(
+            "Hand Reach",
+            "Let the hand stretch this far, but not through anything",
+            0.0,
+            0,
+            10,
+            "LENGTH",
+            section=Section.PLAYER,
+        ),
+    ]
+    walk: Annotated[
+        bool,
+        Setting(
+            "Walk",
+            "Let players also walk: up steps and slopes, on any floor, and off ledges",
+            False,
+            section=Section.PLAYER,
+        ),
+    ]
     region: Annotated[
         Object | None,
         Setting(
@@ -55,3 +77,7 @@ class ReachSettings(ArcSettings):
             section=Section.LIMITS,
         ),
     ]
+
+    @property
+    def player(self) -> Player:
+        return Player(self.hand_height, self.hand_reach, self.walk, self.max_hops)

@@ -1,27 +1,43 @@
 """A reach map as a mesh: one face a tile, with its values as face attributes."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
+import bpy
 import mathutils
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 
-from ...core.geometry.arrays import Array
+from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array, spread
 from ...core.messages import Message
 from ...core.reach.reach_map import ReachMap
 from ...scene.meshes import attribute
-from ...scene.write.objects import Color, new_material, set_color
+from ...scene.write.objects import Color, new_material, own_data, set_color
+from .. import versioning
+from ..objects import converted, require_guide
+from ..storage import data_of
+from ..validation import resolve
+from .settings import ReachSettings
+from .storage import KIND
 
-# Hops run from light to dark in one hue, and the two findings have shapes of their own, so that
+# Hops run from light to dark in one hue, and the other classes have shapes of their own, so that
 # nothing depends on telling hues apart.
 START: Color = (1.0, 1.0, 1.0, 1.0)
 UNREACHABLE: Color = (0.85, 0.04, 0.02, 1.0)
 NO_RETURN: Color = (1.0, 0.7, 0.0, 1.0)
+LEAK: Color = (1.0, 0.0, 0.55, 1.0)
+CHOSEN: Color = (0.25, 1.0, 0.05, 1.0)
 _FEWEST_HOPS, _MOST_HOPS = np.array([0.42, 0.9, 0.95]), np.array([0.1, 0.2, 0.65])
-_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * 0.46
-_DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]) * 0.46
-_TRIANGLE = np.array([(-1, -1), (1, -1), (0, 1), (0, 1)]) * 0.46
+# The outline of a tile of each class, in the order of their material slots.
+_OUTLINES = [
+    [(0, -1), (1, 0), (0, 1), (-1, 0)],  # Out of reach.
+    [(-1, -1), (1, -1), (0, 1)],  # No way back.
+    [(-1, -1), (0, -0.4), (1, -1), (0.4, 0), (1, 1), (0, 0.4), (-1, 1), (-0.4, 0)],  # A leak.
+    [(-1, -1), (1, -1), (1, 1), (-1, 1)],  # In reach.
+]
+_FILL = 0.46  # Of a tile's width, from its center.
 _BANDS = 6
 _LIFT = 0.02  # Meters above the floor.
 
@@ -34,6 +50,10 @@ _ATTRIBUTES = (
     ("previous_tile", "previous", "INT"),
     ("launch_velocity", "velocities", "FLOAT_VECTOR"),
     ("flight_time", "times", "FLOAT"),
+    ("launch_point", "hands", "FLOAT_VECTOR"),
+    ("flight_end", "ends", "FLOAT_VECTOR"),
+    ("can_land", "landable", "BOOLEAN"),
+    ("island", "islands", "INT"),
 )
 _LAYOUTS: dict[str, tuple[str, int, type]] = {
     "INT": ("value", 1, np.int32),
@@ -50,6 +70,7 @@ def legend(most_hops: int) -> list[tuple[Message, Color]]:
     entries = [
         (Message("Out of Reach"), UNREACHABLE),
         (Message("No Way Back"), NO_RETURN),
+        (Message("Leak"), LEAK),
         (Message("Start"), START),
     ]
     for first, share in zip(firsts, np.linspace(0, 1, len(firsts)), strict=True):
@@ -68,53 +89,83 @@ def _band_width(most_hops: int) -> int:
     return max(1, math.ceil(most_hops / _BANDS))
 
 
-def write(mesh: Mesh, reach: ReachMap, meter: float) -> None:
-    most = int(reach.hops.max())
-    slots = 2 + -(-reach.hops // _band_width(most))
-    slots[reach.hops < 0], slots[reach.traps] = 0, 1
-    _write_faces(mesh, reach, slots.clip(max=2), meter)
-    for name, field, kind in _ATTRIBUTES:
+def write(guide: Object, reach: ReachMap, is_leak: Array, is_chosen: Array, meter: float) -> None:
+    mesh, stored, most = own_data(guide, Mesh), data_of(guide).reach, int(reach.hops.max())
+    slots = 3 + -(-reach.hops // _band_width(most))
+    slots[reach.hops < 0], slots[reach.traps], slots[is_leak] = 0, 1, 2
+    classes, entries = slots.clip(max=3), legend(most)
+    shown = stored.show_unreachable, stored.show_no_return, stored.show_leaks, stored.show_in_reach
+    _write_faces(mesh, reach, classes, np.array(shown)[classes] | is_chosen, meter)
+    layers = [(name, getattr(reach, field), kind) for name, field, kind in _ATTRIBUTES]
+    for name, values, kind in [
+        *layers,
+        ("leak", is_leak, "BOOLEAN"),
+        (".chosen", is_chosen, "BOOLEAN"),
+    ]:
         key, _, dtype = _LAYOUTS[kind]
         layer: Any = mesh.attributes.new(name, kind, "FACE")  # type: ignore[arg-type]
-        layer.data.foreach_set(key, getattr(reach, field).astype(dtype).ravel())
+        layer.data.foreach_set(key, values.astype(dtype).ravel())
+    if is_chosen.any():
+        slots[is_chosen] = len(entries)
+        entries.append((Message("Chosen"), CHOSEN))
     # Materials, because they are what Solid shading shows by default.
     spare = [material for material in mesh.materials if material and material.users == 1]
     mesh.materials.clear()
-    for label, color in legend(most):
+    for label, color in entries:
         material = spare.pop(0) if spare else new_material(label, color)
         material.name = f"Reach {label}"
         set_color(material, color)
         mesh.materials.append(material)
+    bpy.data.batch_remove(spare)
     mesh.polygons.foreach_set("material_index", slots.astype(np.int32))
     mesh.update(calc_edges=True)
 
 
-def _write_faces(mesh: Mesh, reach: ReachMap, shapes: Array, meter: float) -> None:
-    size, points, normals = reach.tile_size, reach.points[:, None], reach.normals[:, None]
-    xy = (
-        np.floor(points[..., :2] / size) + 0.5 + np.array([_DIAMOND, _TRIANGLE, _SQUARE])[shapes]
-    ) * size
-    climb = ((points[..., :2] - xy) * normals[..., :2]).sum(axis=2) / normals[..., 2]
-    z = points[..., 2] + climb.clip(-2 * size, 2 * size) + _LIFT * meter
-    counts = np.where(shapes == 1, 3, 4)
-    corners = np.dstack([xy, z])[np.arange(4) < counts[:, None]]
+def restyle(guide: Object) -> None:
+    """Follow the switches for the classes of tile. A map that cannot be read stays as it is."""
+    with suppress(ShadowReachError):
+        require_guide(guide, KIND)
+        reach, rules = stored_map(guide)
+        masks = (_layer(guide, name, "BOOLEAN") for name in ("leak", ".chosen"))
+        is_leak, is_chosen = (np.resize(mask, len(reach.hops)) for mask in masks)
+        write(guide, reach, is_leak, is_chosen, rules.meter)
+
+
+def _write_faces(mesh: Mesh, reach: ReachMap, classes: Array, shown: Array, meter: float) -> None:
+    """A tile that is not shown shrinks to a point, because its face holds its values."""
+    counts = np.array([len(outline) for outline in _OUTLINES])
+    tile, corner = spread(counts[classes])
+    offsets = np.vstack(_OUTLINES)[(np.cumsum(counts) - counts)[classes[tile]] + corner]
+    size, points, normals = reach.tile_size, reach.points[tile], reach.normals[tile]
+    xy = (np.floor(points[:, :2] / size) + 0.5 + offsets * _FILL * shown[tile, None]) * size
+    climb = ((points[:, :2] - xy) * normals[:, :2]).sum(axis=1) / normals[:, 2]
+    z = points[:, 2] + climb.clip(-2 * size, 2 * size) + _LIFT * meter
     mesh.clear_geometry()
-    mesh.vertices.add(len(corners))
-    mesh.vertices.foreach_set("co", corners.astype(np.float32).ravel())
-    mesh.loops.add(len(corners))
-    mesh.loops.foreach_set("vertex_index", np.arange(len(corners), dtype=np.int32))
-    mesh.polygons.add(len(counts))
-    mesh.polygons.foreach_set("loop_start", (np.cumsum(counts) - counts).astype(np.int32))
+    mesh.vertices.add(len(tile))
+    mesh.vertices.foreach_set("co", np.column_stack([xy, z]).astype(np.float32).ravel())
+    mesh.loops.add(len(tile))
+    mesh.loops.foreach_set("vertex_index", np.arange(len(tile), dtype=np.int32))
+    mesh.polygons.add(len(classes))
+    mesh.polygons.foreach_set("loop_start", np.flatnonzero(corner == 0).astype(np.int32))
 
 
-def read(
-    mesh: Mesh, count: int, tile_size: float, hand_height: float, cut_short: bool
-) -> ReachMap | None:
-    """None if the mesh no longer has the `count` tiles that were written."""
-    values = {}
-    for name, field, kind in _ATTRIBUTES:
-        rows = attribute(mesh, name, *_LAYOUTS[kind])
-        if len(rows) != count:
-            return None
-        values[field] = rows.astype(float) if rows.shape[1] > 1 else rows[:, 0]
-    return ReachMap(**values, tile_size=tile_size, hand_height=hand_height, cut_short=cut_short)
+def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
+    """The map in a guide's mesh, and the settings that it was made with, less the pointers."""
+    stored = data_of(guide).reach
+    record = versioning.made_with(stored.made_with, 0 < stored.max_hops <= stored.most_hops)
+    settings = resolve(ReachSettings, record["settings"], record["meter"])
+    values = {field: _layer(guide, name, kind) for name, field, kind in _ATTRIBUTES}
+    if not stored.has_findings and len(values["points"]) == len(values["previous"]):
+        values |= versioning.format_1_tiles(
+            values["points"], values["previous"], settings.hand_height
+        )
+    if any(len(rows) != record["tiles"] for rows in values.values()):
+        raise ShadowReachError('The mesh of "{name}" was edited. Refresh the map.', name=guide.name)
+    return ReachMap(**values, tile_size=settings.tile_size, cut_short=record["cut_short"]), settings
+
+
+def _layer(guide: Object, name: str, kind: str) -> Array:
+    if not isinstance(guide.data, Mesh):
+        raise converted(guide)
+    rows = attribute(guide.data, name, *_LAYOUTS[kind])
+    return rows.astype(float) if rows.shape[1] > 1 else rows[:, 0]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,16 +43,18 @@ class SceneObstacles:
         own: Iterable[Object | None],
         ignore: Collection | None,
         roles: Roles | None = None,
-        region: Object | None = None,
+        volumes: Sequence[Object] = (),
     ) -> None:
-        """`own` objects and their descendants are the player's or the casters, and are left out."""
+        """`own` objects and their descendants are the player's or the casters, and are left out.
+
+        So are `volumes`, which only mark out space.
+        """
         self.level, self._roles = level, (roles := roles or Roles())
         self._own = {obj.session_uid for obj in own if obj is not None}
         self._ignore = _ids(ignore)
-        if region is not None:
-            self._ignore = np.append(
-                [] if self._ignore is None else self._ignore, region.session_uid
-            )
+        if volumes:
+            ids = [volume.session_uid for volume in volumes]
+            self._ignore = np.append([] if self._ignore is None else self._ignore, ids)
         listed = roles.allowed, roles.colliders, roles.blockers
         self._allowed, self._colliders, self._blockers = map(_ids, listed)
         self._materials = {

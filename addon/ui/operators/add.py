@@ -20,9 +20,9 @@ from ...guides.arc.settings import ArcSettings
 from ...guides.kinds import kind_among
 from ...guides.objects import guides_in
 from ...guides.properties import as_property, load, stored_message
-from ...guides.reach import compute as reach
 from ...guides.reach import guide as reach_guide
 from ...guides.reach.settings import ReachSettings
+from ...guides.reach.setup import Setup as ReachSetup
 from ...guides.shadow import compute as shadow
 from ...guides.shadow import guide as shadow_guide
 from ...guides.shadow.settings import ShadowSettings
@@ -211,11 +211,20 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
         return values
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
-        setup, scene = reach.Setup.from_arguments(self.targets(context), self.chosen(context))
-        plan = yield from reach_guide.add(setup, scene)
+        setup, scene = ReachSetup.from_arguments(self.targets(context), self.chosen(context))
+        add = reach_guide.add_or_narrow if self.by_person else reach_guide.add
+        plan = yield from add(setup, scene)
 
         def commit() -> None:
             self.finish(context, [guide := plan.commit()], setup.settings)
+            if (region := data_of(guide).reach.region) != setup.settings.region:
+                self.tell(
+                    "WARNING",
+                    Message(
+                        'The level is too large, so only the floor inside "{name}" was mapped',
+                        name=region.name,
+                    ),
+                )
             if guide == selection.active(context):
                 guide.select_set(False)  # An outline around every tile would drown the colors.
 

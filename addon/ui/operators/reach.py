@@ -2,15 +2,13 @@
 
 from typing import Annotated
 
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty
 from bpy.types import Object
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
-from ...guides.kinds import require_kind
 from ...guides.reach import guide as reach_guide
 from ...guides.reach import marks, routes
-from ...guides.reach.kind import REACH
 from ...guides.reach.storage import EXPECTATIONS
 from ...guides.storage import data_of
 from ...scene import roles
@@ -21,7 +19,7 @@ from .base import BaseOperator
 
 
 class SHADOW_REACH_OT_mark(BaseOperator):
-    """Say whether players must be able to reach the selected objects"""
+    """Mark the selected objects as the play area, or as places to reach or keep off"""
 
     bl_idname = "shadow_reach.mark"
     bl_label = "Mark"
@@ -30,6 +28,14 @@ class SHADOW_REACH_OT_mark(BaseOperator):
         str,
         EnumProperty(name="Expect", items=(*EXPECTATIONS, ("NONE", "Clear Mark", "Unmark", 3))),
     ]
+    this_map_only: Annotated[
+        bool,
+        BoolProperty(
+            name="This Map Only",
+            description="Mark for the map in the panel alone, in a level with several starts",
+            options={"SKIP_SAVE"},
+        ),
+    ]
 
     @classmethod
     def targets(cls, context: FullContext) -> list[Object]:
@@ -37,8 +43,9 @@ class SHADOW_REACH_OT_mark(BaseOperator):
 
     def act(self, context: FullContext) -> None:
         scene = EvaluatedScene.of_scene(context.scene)
+        guide = selection.reach_map(context) if self.this_map_only else None
         for obj in self.targets(context):
-            marks.set_mark(obj, None if self.expect == "NONE" else self.expect, scene)
+            marks.set_mark(obj, None if self.expect == "NONE" else self.expect, scene, guide)
         reach_guide.judge_all_marks(scene)
 
 
@@ -50,7 +57,7 @@ class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):
 
     @classmethod
     def targets(cls, context: FullContext) -> None:
-        if not any(mark.is_deleted for mark in marks.marks_in(context.scene)):
+        if not any(mark.is_deleted or mark.lost_its_map for mark in marks.marks_in(context.scene)):
             raise ShadowReachError("No marked object was deleted.")
 
     def act(self, context: FullContext) -> None:
@@ -77,11 +84,7 @@ class SHADOW_REACH_OT_show_route(BaseOperator):
 
     @classmethod
     def targets(cls, context: FullContext) -> Object:
-        guide = getattr(context, selection.GUIDE, None) or selection.in_focus(context, REACH)
-        if guide is None:
-            raise ShadowReachError("Add or select a Reach Map.")
-        require_kind(guide, [REACH])
-        return guide
+        return selection.reach_map(context)
 
     def act(self, context: FullContext) -> None:
         guide = self.targets(context)
@@ -92,7 +95,7 @@ class SHADOW_REACH_OT_show_route(BaseOperator):
             tile = rows[self.mark].tile if rows[self.mark].tile >= 0 else None
         else:
             tile = routes.tile_at(guide, context.scene.cursor.location[:])
-        hops = routes.draw(guide, EvaluatedScene.of(guide, roles.GUIDE), tile)
+        hops = reach_guide.show_route(guide, EvaluatedScene.of(guide, roles.GUIDE), tile)
         found = Message("Route: {found}", found=marks.describe(hops, tile is not None))
         self.tell("WARNING" if hops is None else "INFO", found)
 

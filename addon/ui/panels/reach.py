@@ -1,17 +1,22 @@
 """The Reach Map panel."""
 
-from bpy.types import Object, UILayout
+from typing import Any, cast
 
-from ...core.messages import Message, joined
+from bpy.types import Object, UILayout, UIList
+
+from ...core.messages import Message, joined, parts_of
 from ...guides.lines import on_screen
 from ...guides.live.state import runtime
 from ...guides.live.updates import is_dragging
 from ...guides.outdated import notice
-from ...guides.reach import marks, tile_mesh
+from ...guides.properties import stored_message
+from ...guides.reach import finding_list, marks, tile_mesh
+from ...guides.reach.guide import maps_in
 from ...guides.reach.kind import REACH
 from ...guides.reach.settings import ReachSettings
 from ...guides.reach.storage import ReachData
-from ...guides.storage import data_of
+from ...guides.storage import data_of, scene_data
+from ...scene import viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Icon
 from ...scene.write.objects import Color
@@ -21,7 +26,8 @@ from ..operators import presets as saved_presets
 from ..operators.add import SHADOW_REACH_OT_add_reach_map
 from . import widgets
 
-_LISTED_MARKS = 30
+_LISTED_MARKS, _LISTED_WAYS = 30, 8
+_ICONS = {"LEAK": "ERROR", "TRAP": "IMPORT", "UNREACHED": "LOCKED", "JUMP": "SPHERECURVE"}
 
 
 class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
@@ -35,9 +41,17 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         group = data_of(guide).reach
         if outdated := _notice(guide, context):
             widgets.alert(box, context, outdated)
-        _draw_legend(box, context, group)
-        box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
-        layout.operator("shadow_reach.show_route", icon="CURSOR")
+        _draw_findings(box, context, group, bool(outdated))
+        row = box.row(align=True)
+        row.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
+        is_sliced = viewport_slice.height_in(context.space_data) is not None
+        row.operator("shadow_reach.toggle_slice", text="Slice", icon="HIDE_OFF", depress=is_sliced)
+        if is_sliced:
+            box.prop(scene_data(context.scene), "slice_height")
+        _draw_remedies(layout, group)
+        if body := widgets.section(layout, "reach", "Tiles"):
+            _draw_legend(body, context, group)
+            body.operator("shadow_reach.show_route", icon="CURSOR")
         _draw_marks(layout, context, group, bool(outdated))
         saved_presets.draw(layout, context, group)
         widgets.settings(layout, group, ReachSettings, "reach")
@@ -57,22 +71,101 @@ def _notice(guide: Object, context: FullContext) -> str:
     return outdated
 
 
+class SHADOW_REACH_UL_findings(UIList):
+    def draw_item(
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        _icon: Any,
+        _owner: Any,
+        _name: Any,
+        index: Any,
+    ) -> None:  # type: ignore[override]
+        label = finding_list.label(item.kind, item.specks)
+        hops = marks.describe(item.hops, on_floor=True) if item.hops >= 0 else ""
+        text = joined(
+            [
+                label,
+                "" if item.specks else widgets.length(context, item.area, 2),
+                "" if item.specks else hops,
+            ],
+            ", ",
+        )
+        row = layout.row()
+        row.alignment = "LEFT"
+        look = {
+            "text": localized(text),
+            "translate": False,
+            "emboss": False,
+            "icon": _ICONS[item.kind],
+        }
+        # A second click lets go of it.
+        row.operator("shadow_reach.show_finding", **look).index = (
+            -1 if index == data.chosen_finding else index
+        )
+
+
+def _draw_findings(
+    layout: UILayout, context: FullContext, group: ReachData, is_outdated: bool
+) -> None:
+    if not group.has_findings:
+        widgets.paragraph(layout, context, Message("Refresh the map to list its findings."))
+        return
+    column, rows = layout.column(), group.findings
+    column.active = not is_outdated
+    widgets.paragraph(
+        column,
+        context,
+        finding_list.summary(kind for row in rows for kind in [row.kind] * max(row.specks, 1)),
+    )
+    if rows:
+        column.template_list(
+            "SHADOW_REACH_UL_findings",
+            "",
+            group,
+            "findings",
+            group,
+            "chosen_finding",
+            rows=min(len(rows), 4),
+            maxrows=4,
+            sort_lock=True,
+        )
+    for way in parts_of(stored_message(group, "ways_in"))[:_LISTED_WAYS]:
+        widgets.paragraph(column, context, way, "SPHERECURVE")
+
+
+def _draw_remedies(layout: UILayout, group: ReachData) -> None:
+    """Only the next step is in view."""
+    if any(row.kind == "LEAK" for row in group.findings):
+        layout.operator("shadow_reach.seal_leaks", icon="LOCKED")
+    if not any(row.expect == "PLAY_AREA" for row in group.marks):
+        layout.operator("shadow_reach.add_play_area", icon="SELECT_SET")
+    if body := widgets.section(layout, "reach", "Hand Over"):
+        body.operator("shadow_reach.save_report", icon="TEXT")
+        body.operator("shadow_reach.add_teleport_area", icon="MESH_PLANE")
+
+
 def _draw_legend(layout: UILayout, context: FullContext, group: ReachData) -> None:
-    unreachable, no_return, *bands = tile_mesh.legend(group.most_hops)
+    unreachable, no_return, leak, *bands = tile_mesh.legend(group.most_hops)
+    column = layout.column(align=True)
+    leaked = sum(row.area for row in group.findings if row.kind == "LEAK")
+    for switch, shape, (label, color), area in (
+        ("show_in_reach", "■", (Message("In Reach"), bands[-1][1]), group.reachable_area),
+        ("show_leaks", "✖", leak, leaked),
+        ("show_no_return", "▲", no_return, group.no_return_area),
+        ("show_unreachable", "◆", unreachable, group.unreachable_area),
+    ):
+        row = _swatch(column, joined([shape, label]), color)
+        row.prop(group, switch, text="")
+        right = column.row()
+        right.alignment, right.scale_y = "RIGHT", 0.7
+        right.label(text=widgets.length(context, area, 2), translate=False)
     column = layout.column(align=True)
     column.scale_y = 0.85
     for label, color in bands:
         _swatch(column, label, color)
-    column.separator()
-    areas = [
-        (joined(["■", Message("In Reach")]), bands[-1][1], group.reachable_area),
-        (joined(["▲", no_return[0]]), no_return[1], group.no_return_area),
-        (joined(["◆", unreachable[0]]), unreachable[1], group.unreachable_area),
-    ]
-    for label, color, area in areas:
-        row = _swatch(column, label, color).row()
-        row.alignment = "RIGHT"
-        row.label(text=widgets.length(context, area, 2), translate=False)
 
 
 def _swatch(layout: UILayout, label: str, color: Color) -> UILayout:
@@ -85,7 +178,7 @@ def _swatch(layout: UILayout, label: str, color: Color) -> UILayout:
 def _draw_marks(
     layout: UILayout, context: FullContext, group: ReachData, is_outdated: bool
 ) -> None:
-    header, body = layout.panel("shadow_reach_marks")
+    header, body = layout.panel("shadow_reach_marks", default_closed=True)
     failed = sum(not row.passed for row in group.marks)
     title = Message("Marks: {count} Failed", count=failed) if failed else Message("Marks")
     header.label(
@@ -95,7 +188,10 @@ def _draw_marks(
     if body is None:
         return
     body.operator_menu_enum("shadow_reach.mark", "expect", text="Mark Selected", icon="BOOKMARKS")
-    if any(mark.is_deleted for mark in marks.marks_in(context.scene)):
+    if len(maps_in(context.scene)) > 1:
+        menu = body.operator_menu_enum("shadow_reach.mark", "expect", text="Mark for This Map")
+        cast(Any, menu).this_map_only = True
+    if any(mark.is_deleted or mark.lost_its_map for mark in marks.marks_in(context.scene)):
         body.operator("shadow_reach.clear_deleted_marks", icon="TRASH")
     failed_first = sorted(enumerate(group.marks), key=lambda pair: pair[1].passed)
     for index, row in failed_first[:_LISTED_MARKS]:
@@ -113,4 +209,7 @@ def _draw_marks(
         widgets.paragraph(body, context, Message("And {count} more", count=more))
 
 
-CLASSES = (SHADOW_REACH_PT_reach,)
+CLASSES = (
+    SHADOW_REACH_UL_findings,
+    SHADOW_REACH_PT_reach,
+)

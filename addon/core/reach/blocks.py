@@ -1,0 +1,137 @@
+"""Groups tiles in blocks, and pairs the blocks that an arc might join.
+
+All the work here is near the frontier, so a step of the search costs the same in any size of level.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..arc.rules import Rules
+from ..geometry.arrays import Array, run_starts, spread
+from ..geometry.boxes import BoxTree
+from . import cells
+
+SIDE = 4  # Tiles along a block's side.
+
+_PAIRS_AT_ONCE = 1_000_000
+_FIRST_RING = 8  # Blocks.
+
+# Given the low and high corners of two sets of boxes, says which pairs an arc might join.
+SpanTest = Callable[[Array, Array, Array, Array], Array]
+
+
+def numbers(points: Array, size: float) -> Array:
+    """The number of the block that each of (3, N) points is in."""
+    places = np.floor(points / (SIDE * size)).astype(np.int64)
+    places -= places.min(axis=1, keepdims=True)
+    found: Array = np.asarray(np.ravel_multi_index(tuple(places), tuple(places.max(axis=1) + 1)))
+    return found
+
+
+def longest_hop(points: Array, stretch: float, rules: Rules) -> float:
+    """In plan, between any of (3, N) tiles, if arcs start and end within `stretch` of them."""
+    distance = min(rules.speed * rules.max_time, float(np.hypot(*np.ptp(points[:2], axis=1))))
+    if rules.gravity:
+        landing = rules.speed**2 + 2 * rules.gravity * (np.ptp(points[2]) + stretch)
+        distance = min(distance, rules.speed * math.sqrt(landing) / rules.gravity)
+    return distance + stretch
+
+
+class Blocks:
+    """Some tiles, sorted by block. Block b has `counts[b]` of `tiles`, from `starts[b]` on.
+
+    `low` and `high` are the (3, blocks) corners of the boxes around the blocks' points.
+    """
+
+    def __init__(self, tiles: Array, block_of: Array, points: Array) -> None:
+        self.tiles = tiles[np.argsort(block_of[tiles], kind="stable")]
+        self.starts = run_starts(block_of[self.tiles])
+        self.counts = np.diff(self.starts, append=len(tiles))
+        own = points.take(self.tiles, axis=1)
+        self.low = np.minimum.reduceat(own, self.starts, axis=1)
+        self.high = np.maximum.reduceat(own, self.starts, axis=1)
+
+    def members(self, blocks: Array) -> tuple[Array, Array]:
+        """The tiles of these blocks, and for each its place in `blocks`."""
+        which, place = spread(self.counts[blocks])
+        return self.tiles[self.starts[blocks][which] + place], which
+
+    def most(self, values: Array) -> Array:
+        """The greatest in each block, of values that are given for all tiles."""
+        found: Array = np.maximum.reduceat(values[self.tiles], self.starts)
+        return found
+
+
+class Surroundings:
+    """Gives the tiles that may be within a distance of some others, seen from above."""
+
+    def __init__(self, points: Array, distance: float) -> None:
+        self.distance = distance
+        plan = np.floor(points[:2] / distance)
+        _, firsts, self._square_of, self._counts = np.unique(
+            plan[0] + 1j * plan[1], return_index=True, return_inverse=True, return_counts=True
+        )
+        self._tiles = np.argsort(self._square_of, kind="stable")
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._centers = np.vstack([plan[:, firsts] + 0.5, np.zeros(len(firsts))])
+        self._squares = cells.Cells(self._centers, 1)
+
+    def of(self, tiles: Array) -> Array:
+        own = self._centers[:, np.unique(self._square_of[tiles])]
+        squares = np.unique(self._squares.near(own, cells.within(1), 0, 0)[1])
+        which, place = spread(self._counts[squares])
+        found: Array = self._tiles[self._starts[squares][which] + place]
+        return found
+
+
+def pairs(
+    known: Blocks, sought: Blocks, is_open: Array, spans: SpanTest, size: float, farthest: float
+) -> Iterator[tuple[Array, Array, bool]]:
+    """In rounds: known blocks, the sought block that goes with each, and whether it is the nearest.
+
+    Each sought block gets its nearest known block first, and more only while it has open tiles.
+    The caller closes tiles in `is_open` between rounds.
+    """
+    tree, side = BoxTree(known.low, known.high, 8), SIDE * size
+    is_new = np.ones(len(sought.starts), bool)
+    inner, outer = -1.0, min(_FIRST_RING * side, farthest)
+    while inner < farthest:
+        waiting = np.flatnonzero(sought.most(is_open))
+        step = _PAIRS_AT_ONCE // int(min(len(known.starts), (2 * outer / side + 2) ** 2)) + 1
+        for first in range(0, len(waiting), step):
+            some = waiting[first : first + step]
+            low, high = sought.low[:, some], sought.high[:, some]
+            row, source = _within(tree, low, high, outer, spans)
+            gaps = gaps_between(
+                known.low[:, source], known.high[:, source], low[:, row], high[:, row]
+            )
+            order = np.lexsort((np.square(gaps).sum(axis=0), row))
+            order = order[np.hypot(*gaps[:2, order]) > inner]
+            source, target = source[order], some[row[order]]
+            rank = spread(np.diff(run_starts(target), append=len(target)))[1] + ~is_new[target]
+            is_new[target] = False
+            for least, most in ((0, 1), (1, 8), (8, len(known.starts) + 1)):
+                due = (rank >= least) & (rank < most)
+                if len(chosen := np.flatnonzero(due & sought.most(is_open)[target])):
+                    yield source[chosen], target[chosen], least == 0
+        inner, outer = outer, min(3 * outer, farthest)
+
+
+def gaps_between(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:
+    """Along each axis, pair by pair."""
+    gaps: Array = np.maximum(low - other_high, other_low - high).clip(0)
+    return gaps
+
+
+def _within(
+    tree: BoxTree, low: Array, high: Array, distance: float, spans: SpanTest
+) -> tuple[Array, Array]:
+    def test(rows: Array, known_low: Array, known_high: Array) -> Array:
+        box = known_low, known_high, low[:, None, rows], high[:, None, rows]
+        near: Array = np.hypot(*gaps_between(*box)[:2]) <= distance
+        passed: Array = near & spans(*box)
+        return passed
+
+    return tree.search(low.shape[1], test)

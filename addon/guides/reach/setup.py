@@ -1,0 +1,96 @@
+"""What defines a reach map, and the part of the scene that it is about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arc.batch_tracer import BatchTracer
+from ...core.arc.engines import ENGINES
+from ...core.arc.stops import World
+from ...core.errors import ShadowReachError
+from ...core.geometry import boxes
+from ...core.geometry.arrays import Array
+from ...core.geometry.faces import Faces
+from ...core.reach.tiles import Region
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.index.obstacles import SceneObstacles
+from ..arc.compute import anchors_of, obstacles_of
+from ..arc.presets import resolve_teleport
+from ..objects import require_source
+from ..properties import load
+from ..storage import data_of
+from .settings import ReachSettings
+
+
+@dataclass(frozen=True)
+class Setup:
+    start: Object
+    settings: ReachSettings
+    guide: Object | None = None  # The map, whose own marks count too.
+    box: Region | None = None  # Stands in for a region object that is not made yet.
+
+    @classmethod
+    def from_arguments(
+        cls, start: Object, settings: Mapping[str, object]
+    ) -> tuple["Setup", EvaluatedScene]:
+        scene = EvaluatedScene.of(start, roles.START)
+        return cls(start, resolve_teleport(ReachSettings, settings, scene.meter)), scene
+
+    @classmethod
+    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
+        group = data_of(guide).reach
+        settings = resolve_teleport(ReachSettings, load(group, ReachSettings), scene.meter)
+        return cls(require_source(guide, group.start, roles.START), settings, guide)
+
+    def obstacles(self, scene: EvaluatedScene) -> SceneObstacles:
+        return obstacles_of(self.settings, scene, self.start, self.settings.region)
+
+    def region(self, scene: EvaluatedScene) -> Region | None:
+        return self.box if (obj := self.settings.region) is None else _region(obj, scene)
+
+    def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
+        """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
+        if (region := self.region(scene)) is None:
+            return np.full(3, -np.inf), np.full(3, np.inf)
+        rules = self.settings
+        pad = (
+            max(rules.player_radius, rules.footing)
+            + rules.radius
+            + rules.hand_reach
+            + (0.01 + ENGINES[rules.tracing].aside) * scene.meter
+        )
+        growth = np.array([pad, pad, np.inf])
+        return region.low - growth, region.high + growth
+
+    def world(self, scene: EvaluatedScene, more: Faces | None = None) -> World:
+        """All that is in its extent, and `more` faces that are not in the scene yet."""
+        obstacles, extent, rules = self.obstacles(scene), self.extent(scene), self.settings
+        faces, allowed = obstacles.faces_in(*extent), obstacles.allowed_in(*extent)
+        return World(
+            BatchTracer(faces if more is None else Faces.joined([faces, more]), rules),
+            None if allowed is None else BatchTracer(allowed, rules, careful=False),
+            anchors_of(rules, scene)[1],
+        )
+
+
+def _region(obj: Object, scene: EvaluatedScene) -> Region:
+    matrix = scene.matrix(obj, roles.REGION)[:3]
+    if obj.type == "EMPTY":
+        center, half = np.zeros(3), np.full(3, obj.empty_display_size)
+    else:
+        corners = np.array(obj.evaluated_get(scene.depsgraph).bound_box)
+        center, half = corners.mean(axis=0), np.ptp(corners, axis=0) / 2
+    origin, axes = matrix[:, :3] @ center + matrix[:, 3], matrix[:, :3] * half
+    if not axes[:, 2].any():
+        axes[2, 2] = 1e9  # A flat region, such as a plane, has no limit in height.
+    if np.linalg.matrix_rank(axes / np.maximum(np.abs(axes).max(axis=0), 1e-30)) < 3:
+        raise ShadowReachError(
+            'The region "{name}" has no size. Use a cube Empty or a mesh, with a scale.',
+            name=obj.name,
+        )
+    inverse, unit = np.linalg.inv(axes), np.ones((3, 1))
+    low, high = boxes.placed(np.column_stack([axes, origin])[None], -unit, unit)
+    return Region(np.column_stack([inverse, -inverse @ origin]), low[:, 0], high[:, 0])
