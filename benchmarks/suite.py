@@ -7,7 +7,7 @@ import bpy
 
 from samples import stage
 
-from . import arcs, drag, reach, shadows, true_shadows
+from . import arcs, audits, drag, reach, shadows, true_shadows
 
 CASES = {
     case.__name__: case
@@ -30,6 +30,12 @@ CASES = {
         reach.dungeon_games,
         reach.outdoors,
         reach.large_outdoors,
+        audits.dungeon_audit,
+        audits.rooms,
+        audits.flat_quad,
+        audits.straight_pointer,
+        audits.fast_arcs,
+        audits.islands,
     )
 }
 

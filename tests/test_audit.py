@@ -122,7 +122,7 @@ def test_a_chosen_leak_names_each_way_in_and_outlasts_a_refresh(tmp_path):
     api.mark(yard(), "PLAY_AREA")
     select(guide := api.add_reach_map(start(), **GAME))
     bpy.ops.shadow_reach.show_finding(index=0)
-    guide = reopen(tmp_path / "yard.blend")[guide.name]
+    guide = reopen(tmp_path / "yard.blend")["Start Reach"]
     slab(14, 15, -8, 8), bpy.data.objects["South Gate"].scale.__setitem__(2, 1.01)
     for state in (guide, api.refresh(guide)):
         stored = state.shadow_reach.reach

@@ -11,8 +11,8 @@ from . import topology, triangles
 from .arrays import Array, run_starts
 from .faces import Faces, axes_in, plane_numbers
 
-_SAME = 3e-4  # Meters. Points that are this near are one.
-_INSIDE_FACES, _WHOLE_HULL = 1, 0  # What `delaunay_2d_cdt` is to return.
+_SAME = 5e-4  # Meters. Points that are this near are one.
+_GRID = 2**-12  # Meters. Float32 holds its multiples exactly.
 
 
 def merged(corners: Array, meter: float) -> Array:
@@ -34,31 +34,36 @@ def merged(corners: Array, meter: float) -> Array:
 
 
 def _union(flat: Array) -> Array:
-    """The same for counterclockwise (N, corner, 2) triangles."""
-    numbers = np.arange(3 * len(flat)).reshape(-1, 3).tolist()
-    points, _, faces, *_ = delaunay_2d_cdt(
-        flat.reshape(-1, 2).tolist(), [], numbers, _INSIDE_FACES, _SAME, False
+    """The same for counterclockwise (N, corner, 2) triangles.
+
+    They are triangulated twice: first to find the outline of them all, and then from that alone.
+    """
+    flat = np.round(flat / _GRID) * _GRID
+    places, corners = np.unique(flat[..., 0] + 1j * flat[..., 1], return_inverse=True)
+    points, corners = np.column_stack([places.real, places.imag]), corners.reshape(-1, 3)
+    cover = BVHTree.FromPolygons(np.pad(points, ((0, 0), (0, 1))).tolist(), corners.tolist())
+    points, faces = _filled(points, topology.open_edges(corners)[0], cover)
+    edges, excess = topology.open_edges(faces)
+    chains = np.where(excess[:, None] > 0, edges, edges[:, ::-1]).tolist()
+    outline = _straightened([Vector(point) for point in points.tolist()], chains)
+    points, faces = _filled(points, np.array(outline, int).reshape(-1, 2), cover)
+    found: Array = points[faces]
+    return found
+
+
+def _filled(points: Array, edges: Array, cover: BVHTree) -> tuple[Array, Array]:
+    """Points and triangles that keep to these edges, and lie on the cover."""
+    used, sides = np.unique(edges, return_inverse=True)
+    if len(used) < 3:
+        return points, np.empty((0, 3), int)
+    found = delaunay_2d_cdt(
+        points[used].tolist(), sides.reshape(-1, 2).tolist(), [], 0, _SAME, False
     )
-    if not faces:
-        return flat[:0]
-    cover = BVHTree.FromPolygons([point.to_3d() for point in points], faces)
-    edges, excess = topology.open_edges(np.array(faces))
-    outline = _straightened(points, np.where(excess[:, None] > 0, edges, edges[:, ::-1]).tolist())
-    used, sides = np.unique(outline, return_inverse=True)
-    points, _, faces, *_ = delaunay_2d_cdt(
-        [points[n] for n in used.astype(int)],
-        sides.reshape(-1, 2).tolist(),
-        [],
-        _WHOLE_HULL,
-        _SAME / 10,
-        False,
-    )
-    found = np.array(points).reshape(-1, 2)[np.array(faces, int).reshape(-1, 3)]
-    centers = found.mean(axis=1).tolist()
-    inside: Array = found[
-        [cover.ray_cast((x, y, 1), (0, 0, -1))[0] is not None for x, y in centers]
-    ]
-    return inside
+    points, faces = np.array(found[0]), np.array(found[2], int).reshape(-1, 3)
+    # Near is enough, so that cracks left by rounding are closed.
+    centers = points[faces].mean(axis=1).tolist()
+    is_on = [cover.find_nearest((x, y, 0), _SAME)[0] is not None for x, y in centers]
+    return points, faces[np.array(is_on, bool)]
 
 
 def _straightened(points: list[Vector], edges: list[list[int]]) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from ..arc.parabola import UP
 from ..arc.rules import Rules
 from ..geometry.arrays import Array
 from ..geometry.flat_union import merged
+from ..geometry.topology import open_edges
 from . import cells, floor_cover
 from .blocks import Surroundings, longest_hop
 from .reach_map import Player, ReachMap
@@ -71,10 +72,22 @@ def seals(
         _LID_MARGIN,
         lambda floor, _: is_off_limits(floor),
     )
-    found = [lids + _LID_LIFT * rules.meter * UP]
+    found = _raised(merged(lids, rules.meter), _LID_LIFT * rules.meter)
     if player.walks:
         found += _fences(points[:, inside], points[:, leaked], reach.tile_size, rules)
     return np.concatenate(found)
+
+
+def _raised(floor: Array, lift: float) -> list[Array]:
+    """Triangles lifted off the floor, and a rim down to it, so that no flat arc slips under."""
+    points = floor.reshape(-1, 3)
+    _, first, corners = np.unique(
+        np.round(points / lift * 100), axis=0, return_index=True, return_inverse=True
+    )
+    edges, excess = open_edges(corners.reshape(-1, 3))
+    a, b = points[first][np.where(excess > 0, edges.T, edges.T[::-1])]
+    up = lift * UP
+    return [floor + up, np.stack([a + up, a, b], axis=1), np.stack([a + up, b, b + up], axis=1)]
 
 
 def _fences(inside: Array, leaked: Array, size: float, rules: Rules) -> list[Array]:

@@ -32,13 +32,14 @@ class WayIn:
     @property
     def text(self) -> Message:
         hops = marks.describe(sum(leg.hop is not None for leg in self.legs), on_floor=True)
-        names = {"hops": hops, "floor": self.lands_on.name if self.lands_on else "?"}
+        floor, over = self.lands_on.name if self.lands_on else "?", self.passes_over
         if self.legs[-1].hop is None:
-            return Message('{hops}, then on foot onto "{floor}"', **names)
-        if self.passes_over in (None, self.lands_on):
-            return Message('{hops}, onto "{floor}"', **names)
-        assert self.passes_over is not None
-        return Message('{hops}, over "{name}" onto "{floor}"', name=self.passes_over.name, **names)
+            return Message('{hops}, then on foot onto "{floor}"', hops=hops, floor=floor)
+        if over is None or over == self.lands_on:
+            return Message('{hops}, onto "{floor}"', hops=hops, floor=floor)
+        return Message(
+            '{hops}, over "{name}" onto "{floor}"', hops=hops, name=over.name, floor=floor
+        )
 
 
 class Audit:

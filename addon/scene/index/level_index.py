@@ -17,6 +17,7 @@ from ..families import is_plain, may_have_geometry
 from ..mesh_listing import local_bounds, scan
 from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, materials_of
 from ..participation import Participation, rides_on_guide
+from ..write.helpers import role_of
 from .mesh_trees import MeshTree, MeshTrees
 
 _PATCH_LIMIT = 200  # With more objects changed than this, a new scan is quicker.
@@ -55,9 +56,9 @@ class LevelIndex:
         self.unreadable: dict[int, ShadowReachError] = {}
         self._unheard: dict[int, int] = {}  # Blender reports no edits to a disabled object.
         for uid, obj in self._also.items():
-            if uid in rows.objects or (
-                self.rule.is_shown(obj) and obj.users_scene and uid not in self.rule.cutters
-            ):
+            is_passed_over = uid in self.rule.cutters or role_of(obj)
+            is_shown = self.rule.is_shown(obj) and obj.users_scene
+            if uid in rows.objects or (is_shown and not is_passed_over):
                 continue
             try:
                 mesh, matrix = hidden_meshes.read(obj, self.scene)
