@@ -335,3 +335,9 @@ def test_storeys_part_floors_that_overlap_and_not_a_hillside():
     assert set(numbers(np.array([x, y, x / 2]), 1, 1.8)) == {0}
     house = np.hstack([[x, y, x / 100 + z] for z in (0, 3, 6)])
     assert numbers(house, 1, 1.8).tolist() == [0] * 400 + [1] * 400 + [2] * 400
+
+
+def test_merging_keeps_a_long_thin_strip_whole():
+    a, b, c, d = [(0, 0, 0), (16, 0, 0), (16, 0, 0.03), (0, 0, 0.03)]
+    merged = inner("core.geometry.flat_union").merged(np.array([[a, b, c], [a, c, d]]), 1)
+    assert inner("core.geometry.triangles").areas(merged).sum() == near(16 * 0.03, 0.005)

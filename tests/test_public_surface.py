@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import re
 
 import bpy
 from scenes import ROOT, animate, api, box, cube, hand, inner, reopen, slab, sun
@@ -107,5 +108,7 @@ def command_lines(folder):
 def test_public_surface(tmp_path):
     found = {*api_lines(), *blender_lines(), *command_lines(tmp_path)}
     pinned = set(PINNED.read_text(encoding="utf-8").splitlines())
-    assert not pinned - found, "This breaks scripts or files:\n" + "\n".join(sorted(pinned - found))
+    # A function may gain a last parameter that has a default.
+    broken = pinned - found - {re.sub(r", \w+=[^,]+\)$", ")", line) for line in found}
+    assert not broken, "This breaks scripts or files:\n" + "\n".join(sorted(broken))
     assert not found - pinned, f"Add to {PINNED.name}:\n" + "\n".join(sorted(found - pinned))

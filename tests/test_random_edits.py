@@ -60,7 +60,7 @@ class Fuzz:
         for caster, shape in ((cube(location=(0, 5, 0)), "BOX"), (scatter([(4, 2, 1)]), "HULL")):
             api.add_shadow_bounds([caster, bpy.data.objects["Instance"]], lamp, shape=shape)
         api.add_teleport_arc(hand(10), ignore=bpy.data.collections["Ignored"])
-        api.add_teleport_arc(hand(60, 40), preset="UNITY_XRI")
+        api.add_teleport_arc(hand(60, 40), preset="UNITY_XRI", tracing="EXACT", back_faces="SOLID")
         api.add_teleport_arc(hand(-5, 5))
         bpy.context.scene.view_layers.new("Second")
         bpy.ops.scene.new(type="LINK_COPY")

@@ -40,11 +40,13 @@ def replay(route, **settings):
     controller = link("Replay")
     controller.rotation_mode = "QUATERNION"
     for before, hop in zip([None, *route], route, strict=False):
-        assert before is None or (hop.start - before.end).xy.length < 1e-3
+        assert before is None or (hop.start - before.landing).xy.length < 1e-3
         controller.location = hop.start
         controller.rotation_quaternion = Vector((0, 1, 0)).rotation_difference(hop.velocity)
         arc = api.trace_arc(controller, **settings)
         assert (arc.status, arc.end[:]) == ("VALID", near(hop.end, 2e-3 * hop.velocity.length))
+        # An engine's chords can bring the player down elsewhere on the tile.
+        assert (arc.landing - hop.landing).length < (0.4 if settings.get("preset") else 0.03)
     bpy.data.objects.remove(controller)
 
 
@@ -206,7 +208,7 @@ def distances(edges):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_pruning_does_not_change_the_answer(seed, monkeypatch):
-    monkeypatch.setattr(inner("core.reach.hop_search"), "_FEW_FLIGHTS", 0)
+    monkeypatch.setattr(inner("core.reach.hop_search"), "_SMALLEST_BUNDLE", 0)
     rng = np.random.default_rng(seed)
     slab(0, 9, 0, 6), slab(9, 12, 0, 6, -3.4)
     for x, y, z, width, depth, height in rng.uniform(
@@ -214,7 +216,8 @@ def test_pruning_does_not_change_the_answer(seed, monkeypatch):
     ):
         box((x, y, z), (x + width, y + depth, z + height))
     guide = api.add_reach_map(start(0.5, 0.5), speed=5.5, tile_size=1)
-    reach, _ = inner("guides.reach.record").stored_map(guide)
+    reach, _ = inner("guides.reach.tile_mesh").stored_map(guide)
+    assert reach.landable.all()
     triangles = world_triangles()
     faces = inner("core.geometry.faces").Faces.loose(triangles)
     edges = plain_search(reach.points, faces.planes(1e-6), 5.5)

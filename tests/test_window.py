@@ -274,6 +274,45 @@ def test_the_first_minute_in_the_town(ui, folder):
     ui.screenshot(ROOT / "build/screenshots/town.ppm")
 
 
+@pytest.mark.parametrize(
+    ("level", "start"),
+    [
+        ("hall.glb", (0.89, -4.43, 0.04)),
+        ("dungeon.obj", (16.83, 0.97, 10)),
+        ("town/town_model.gltf", (-20, -15.8, 5.182)),
+    ],
+)
+def test_an_audit_from_the_first_map_to_no_leak(level, start, ui, folder):
+    path = public_file(f"levels/{level}")
+    shutil.copytree(path.parent, folder / "levels", dirs_exist_ok=True)
+    ui.run(f"""
+        from pathlib import Path
+        from samples import public_scenes
+        bpy.data.batch_remove(list(bpy.data.objects))
+        public_scenes.bring_in(Path("{folder / "levels" / path.name}"))
+        stage.add("Start", None, {start})
+        view = area.spaces.active.region_3d
+        view.view_location, view.view_distance = {start}, 70
+        select("Start")
+    """)
+
+    def press(words, then, shot=""):
+        ui.search(words)
+        ui.wait(f"not window.modal_operators and {then}", seconds=300)
+        if shot:
+            ui.screenshot(ROOT / f"build/screenshots/{path.stem}_{shot}.ppm")
+
+    kinds = "{row.kind for row in ob('Start Reach').shadow_reach.reach.findings}"
+    press("Reach Map", f"'Start Reach' in bpy.data.objects and 'JUMP' in {kinds}", "map")
+    if "town" not in level:
+        press("Storey Slice", "view.use_clip_planes", "slice")
+    press("Add Play Area", f"'LEAK' in {kinds}")
+    press("Show Finding", "ob('Start Reach').shadow_reach.reach.ways_in", "leak")
+    assert ui.count(GREEN) > 50
+    press("Seal Leaks", f"'LEAK' not in {kinds}", "sealed")
+    assert not ui.get("api.is_outdated(ob('Start Reach'))")
+
+
 def test_buttons_start_from_a_real_level_and_a_map_from_its_arc(ui):
     ui.run("select('Hand')")
     ui.search("Teleport Arc")
@@ -379,6 +418,8 @@ STATES = {
     "api.mark(ob('Tower'), 'MUST_REACH'); api.mark(ob('Floor'), 'MUST_REACH'); "
     "api.add_reach_map(ob('Hand'), speed=5); select('Hand Reach')",
     "route": "api.add_route(ob('Hand Reach'), (-5, 7, 0)); select('Hand Reach Route')",
+    "leak": "api.mark(stage.block('Yard', (-6, -6, 0), (0, 0, 0.01), (1, 1, 1)), 'PLAY_AREA'); "
+    "api.refresh(ob('Hand Reach')); bpy.ops.shadow_reach.show_finding(index=0)",
     "map outdated": "ob('Tower').location.x = -1",
     "imperial": "bpy.context.scene.unit_settings.system = 'IMPERIAL'",
     "no units": "bpy.context.scene.unit_settings.system = 'NONE'",

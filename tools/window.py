@@ -82,8 +82,8 @@ class Window:
     def get(self, expression: str) -> Any:
         return self.run(f"result = {expression}")
 
-    def wait(self, condition: str) -> None:
-        deadline = time.monotonic() + 60
+    def wait(self, condition: str, seconds: float = 60) -> None:
+        deadline = time.monotonic() + seconds
         while not self.get(f"bool({condition})"):
             assert time.monotonic() < deadline, f"Never true: {condition}\n{self.log.read_text()}"
 

@@ -15,7 +15,7 @@ from bpy.types import BooleanModifier, LayerCollection, NodesModifier, NodeTree,
 from ..core.errors import ShadowReachError
 from . import bulk
 from .evaluated_scene import EvaluatedScene, ids_of
-from .write.helpers import ROLE
+from .write.helpers import role_of
 from .write.objects import is_guide
 
 _SEE_THROUGH = {"WIRE", "BOUNDS"}
@@ -31,7 +31,7 @@ class Participation:
 
     def takes_part(self, obj: Object) -> bool:
         """For an object that the depsgraph lists, and so is not hidden by a switch of its own."""
-        return obj.session_uid not in self.left_out and not rides_on_guide(obj) and ROLE not in obj
+        return obj.session_uid not in self.left_out and not rides_on_guide(obj) and not role_of(obj)
 
     def is_shown(self, obj: Object) -> bool:
         """For any object of the scene."""

@@ -56,13 +56,15 @@ def _filled(points: Array, edges: Array, cover: BVHTree) -> tuple[Array, Array]:
     used, sides = np.unique(edges, return_inverse=True)
     if len(used) < 3:
         return points, np.empty((0, 3), int)
-    found = delaunay_2d_cdt(
-        points[used].tolist(), sides.reshape(-1, 2).tolist(), [], 0, _SAME, False
-    )
+    pairs = [(start, end) for start, end in sides.reshape(-1, 2).tolist()]
+    found = delaunay_2d_cdt(points[used].tolist(), pairs, [], 0, _SAME, False)
     points, faces = np.array(found[0]), np.array(found[2], int).reshape(-1, 3)
-    # Near is enough, so that cracks left by rounding are closed.
-    centers = points[faces].mean(axis=1).tolist()
-    is_on = [cover.find_nearest((x, y, 0), _SAME)[0] is not None for x, y in centers]
+    # Near is enough, which closes cracks left by rounding. On a sliver only the ray is reliable.
+    is_on = [
+        cover.ray_cast((x, y, 1), (0, 0, -1))[0] is not None
+        or cover.find_nearest((x, y, 0), _SAME)[0] is not None
+        for x, y in points[faces].mean(axis=1).tolist()
+    ]
     return points, faces[np.array(is_on, bool)]
 
 

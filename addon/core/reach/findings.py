@@ -73,7 +73,7 @@ def _connected(reach: ReachMap, which: Array, rules: Rules) -> list[Array]:
         climb = rules.step_height + reach.tile_size * (np.hypot(*offset) + 0.7)
         pairs = some[np.array(grid.near(points, [offset], climb, climb))]
         pairs = labels[pairs[:, islands[pairs[0]] == islands[pairs[1]]]]
-        labels = components(labels.max() + 1, pairs.T)[labels]
+        labels = components(int(labels.max()) + 1, pairs.T)[labels]
     order = np.argsort(labels, kind="stable")
     return np.split(tiles[order], run_starts(labels[order]))[1:]
 

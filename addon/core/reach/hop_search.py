@@ -117,7 +117,8 @@ class Search:
 
         Returns the (3, N) points at which the arcs end.
         """
-        hops, replay, ends = self.hops, self._trials.replay, self._trials.targets.copy()
+        hops, replay = self.hops, self._trials.replay
+        ends: Array = self._trials.targets.copy()
         if replay is None:
             return ends
         landed = np.flatnonzero((hops.previous >= 0) & (hops.times > 0))

@@ -32,7 +32,7 @@ def _is_volume(obj: Object, scene: EvaluatedScene, player: Object) -> bool:
             return False
         # A level that is one closed mesh holds the player too, but in the air over its faces.
         found, point, normal, _ = obj.closest_point_on_mesh(local, depsgraph=scene.depsgraph)
-        if not found or np.dot(np.subtract(point, local), normal) <= 0:
+        if not found or (point - local).dot(normal) <= 0:
             return False
     mesh = SceneMesh(obj, scene.depsgraph)
     return not len(topology.open_edges(topology.welded(mesh.points)[mesh.triangles])[0])

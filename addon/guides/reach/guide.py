@@ -49,11 +49,8 @@ def add_or_narrow(setup: Setup, scene: EvaluatedScene) -> Job[Plan[Object]]:
 
     def commit() -> Object:
         region = bpy.data.objects.new(f"{setup.start.name} Region", None)
-        region.empty_display_type, region.location, region.scale = (
-            "CUBE",
-            np.round(center),
-            (half,) * 3,
-        )
+        region.empty_display_type = "CUBE"
+        region.location, region.scale = np.round(center).tolist(), (half,) * 3
         home_collection(scene).objects.link(region)
         scene.layer.update()
         narrowed = replace(setup, settings=replace(setup.settings, region=region))

@@ -31,7 +31,7 @@ LEAK: Color = (1.0, 0.0, 0.55, 1.0)
 CHOSEN: Color = (0.25, 1.0, 0.05, 1.0)
 _FEWEST_HOPS, _MOST_HOPS = np.array([0.42, 0.9, 0.95]), np.array([0.1, 0.2, 0.65])
 # The outline of a tile of each class, in the order of their material slots.
-_OUTLINES = [
+_OUTLINES: list[list[tuple[float, float]]] = [
     [(0, -1), (1, 0), (0, 1), (-1, 0)],  # Out of reach.
     [(-1, -1), (1, -1), (0, 1)],  # No way back.
     [(-1, -1), (0, -0.4), (1, -1), (0.4, 0), (1, 1), (0, 0.4), (-1, 1), (-0.4, 0)],  # A leak.

@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Collection, Mesh, Object
 
 from ...core.geometry.arrays import Array
-from .objects import Color, new_material
+from .objects import Color, assign, new_material
 
 ROLE = "shadow_reach_role"  # A custom property. Deleting it makes a helper an ordinary object.
 PLAY_AREA, BLOCKERS, TELEPORT_AREA, PROXY = "PLAY_AREA", "BLOCKERS", "TELEPORT_AREA", "SHADOW_PROXY"
@@ -22,7 +22,8 @@ def role_of(obj: Object) -> str:
 
 def add(name: str, role: str, mesh: Mesh, home: Collection, color: Color) -> Object:
     obj = bpy.data.objects.new(name, mesh)
-    obj[ROLE], obj.color, obj.hide_render = role, color, True
+    obj[ROLE], obj.hide_render = role, True
+    assign(obj, "color", color)
     obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = False
     mesh.name = name
     mesh.materials.append(new_material(name, color))

@@ -14,7 +14,7 @@ from ...guides.reach import finding_list, marks, tile_mesh
 from ...guides.reach.guide import maps_in
 from ...guides.reach.kind import REACH
 from ...guides.reach.settings import ReachSettings
-from ...guides.reach.storage import ReachData
+from ...guides.reach.storage import FindingRow, ReachData
 from ...guides.storage import data_of, scene_data
 from ...scene import viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
@@ -72,39 +72,26 @@ def _notice(guide: Object, context: FullContext) -> str:
 
 
 class SHADOW_REACH_UL_findings(UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        _icon: Any,
-        _owner: Any,
-        _name: Any,
-        index: Any,
-    ) -> None:  # type: ignore[override]
-        label = finding_list.label(item.kind, item.specks)
-        hops = marks.describe(item.hops, on_floor=True) if item.hops >= 0 else ""
-        text = joined(
-            [
-                label,
-                "" if item.specks else widgets.length(context, item.area, 2),
-                "" if item.specks else hops,
-            ],
-            ", ",
-        )
-        row = layout.row()
+        context: FullContext,
+        layout: UILayout,
+        data: ReachData,
+        item: FindingRow,
+        _icon: int,
+        _active: ReachData,
+        _field: str,
+        index: int,
+    ) -> None:
+        parts: list[str] = [finding_list.label(item.kind, item.specks)]
+        if not item.specks:
+            parts.append(widgets.length(context, item.area, 2))
+            parts.append(marks.describe(item.hops, on_floor=True) if item.hops >= 0 else "")
+        row, text = layout.row(), localized(joined(parts, ", "))
         row.alignment = "LEFT"
-        look = {
-            "text": localized(text),
-            "translate": False,
-            "emboss": False,
-            "icon": _ICONS[item.kind],
-        }
-        # A second click lets go of it.
-        row.operator("shadow_reach.show_finding", **look).index = (
-            -1 if index == data.chosen_finding else index
-        )
+        look = {"text": text, "translate": False, "emboss": False, "icon": _ICONS[item.kind]}
+        button = widgets.operator(row, "shadow_reach.show_finding", **look)
+        button.index = -1 if index == data.chosen_finding else index  # A second click lets go.
 
 
 def _draw_findings(
