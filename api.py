@@ -18,7 +18,7 @@ from .addon.guides import prepare_for_script
 from .addon.guides.arc import compute as arc
 from .addon.guides.arc import guide as arc_guide
 from .addon.guides.bake import bake as plan_bake
-from .addon.guides.export import export
+from .addon.guides.export import write
 from .addon.guides.kinds import require_kind
 from .addon.guides.outdated import why_outdated
 from .addon.guides.reach import compute as reach
@@ -31,7 +31,7 @@ from .addon.guides.reach.setup import Setup as ReachSetup
 from .addon.guides.refresh import refresh as plan_refresh
 from .addon.guides.results import Arc, CastShadow, Contact, Finding, MarkResult, Shadow
 from .addon.guides.shadow import compute as shadow
-from .addon.guides.shadow import contacts, sweep
+from .addon.guides.shadow import contacts, proxy, sweep
 from .addon.guides.shadow import guide as shadow_guide
 from .addon.guides.shadow.advice import Advice
 from .addon.scene import roles
@@ -50,6 +50,7 @@ __all__ = [
     "add_reach_map",
     "add_route",
     "add_shadow_bounds",
+    "add_shadow_proxy",
     "add_swept_bounds",
     "add_teleport_arc",
     "add_teleport_area",
@@ -118,6 +119,12 @@ def add_shadow_bounds(
 
 
 @_entry
+def add_shadow_proxy(casters: Object | Iterable[Object], max_points: int = 256) -> Object:
+    """Add a mesh of a few points that follow the casters, for a game to fit a box from."""
+    return _evaluated(run(proxy.add(casters, max_points)).commit())
+
+
+@_entry
 def trace_arc(controller: Object, **settings: object) -> Arc:
     """The teleport from the controller, and the verdict on it. Changes nothing."""
     return arc.trace(*arc.Setup.from_arguments(controller, settings)).result()
@@ -169,13 +176,20 @@ def find_contacts(
 
 @_entry
 def export_guides(
-    guides: Object | Iterable[Object], filepath: str | PathLike[str], collider_names: str = "NONE"
+    guides: Object | Iterable[Object],
+    filepath: str | PathLike[str],
+    collider_names: str = "NONE",
+    *,
+    with_casters: bool = False,
+    per_action: bool = False,
 ) -> None:
     """Write guides and their baked motion to a .glb, .gltf or .fbx file.
 
-    Each guide that is outdated gives a UserWarning.
+    It takes shadow proxies, blockers, anchors and teleport areas too. A guide that is outdated, or
+    that the engine will not take as it is, gives a UserWarning.
     """
-    for warning in export(guides, filepath, collider_names):
+    options = write.Options(collider_names, bool(with_casters), bool(per_action))
+    for warning in write.export(guides, filepath, options):
         warnings.warn(str(warning), stacklevel=3)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
 
 import bpy
@@ -14,15 +15,22 @@ from .levels import cause_of
 SUFFIXES = (".glb", ".gltf", ".fbx")
 
 
+class Motion(Enum):
+    """What a file gets as animation. The values are the glTF exporter's modes."""
+
+    STILL = "ACTIONS"  # Nothing.
+    KEYS = "ACTIVE_ACTIONS"  # The objects' own keys.
+    SCENE = "SCENE"  # All that moves in the frame range, whatever moves it.
+    CLIPS = "NLA_TRACKS"  # One clip for all the tracks of a name.
+
+
 @contextmanager
 def scratch_scene(like: Scene) -> Iterator[Scene]:
-    """An empty scene with the same clock and units. It goes with all that is put in it."""
+    """An empty scene with the same clock, in meters. It goes with all that is put in it."""
     scene = bpy.data.scenes.new("Guides")
     actions, materials = set(bpy.data.actions), set(bpy.data.materials)
     try:
         scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
-        scene.unit_settings.system = like.unit_settings.system
-        scene.unit_settings.scale_length = like.unit_settings.scale_length
         yield scene
     finally:
         for obj in list(scene.objects):
@@ -33,22 +41,32 @@ def scratch_scene(like: Scene) -> Iterator[Scene]:
         )
 
 
-def write(scene: Scene, path: Path) -> None:
+def write(scene: Scene, path: Path, motion: Motion) -> None:
     """These options are the ones that bring baked keys back exactly."""
     options: dict[str, object]
     if path.suffix.lower() == ".fbx":
         name = "fbx"
         options = {
+            "apply_scale_options": "FBX_SCALE_UNITS",  # The default puts 100x on every node.
+            "add_leaf_bones": False,
+            "path_mode": "COPY",
+            "embed_textures": True,
+            "bake_anim": motion is not Motion.STILL,
             "bake_anim_use_all_actions": False,
             "bake_anim_use_nla_strips": False,
             "bake_anim_simplify_factor": 0,
-            "use_mesh_modifiers": False,
         }
     else:
         name = "gltf"
         options = {
             "export_format": "GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
-            "export_animation_mode": "ACTIVE_ACTIONS",
+            "export_apply": True,
+            "export_animations": motion is not Motion.STILL,
+            "export_animation_mode": motion.value,
+            "export_anim_scene_split_object": False,
+            "export_optimize_animation_keep_anim_object": True,  # A clip may hold a part still.
+            "export_current_frame": motion is Motion.STILL,
+            "export_rest_position_armature": motion is not Motion.STILL,
             "export_morph_normal": False,
             "use_active_scene": True,
         }

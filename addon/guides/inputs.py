@@ -9,6 +9,7 @@ from ..scene import authored
 from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.families import descendants, may_have_geometry
 from ..scene.participation import Participation, rides_on_guide
+from ..scene.write.helpers import PROXY, role_of
 from .live.state import runtime
 from .properties import SettingsGroup
 
@@ -36,4 +37,5 @@ def fingerprint(
         level = filter(may_have_geometry, scene.original.objects)
         objects += [obj for obj in level if obj.animation_data or rule.is_shown(obj)]
     cache = runtime().session(scene).authored if scene.depsgraph.mode == "VIEWPORT" else {}
-    return authored.fingerprint(values, (o for o in objects if not rides_on_guide(o)), rule, cache)
+    counted = (obj for obj in objects if not rides_on_guide(obj) and role_of(obj) != PROXY)
+    return authored.fingerprint(values, counted, rule, cache)

@@ -1,13 +1,14 @@
 """What every kind of guide can do. Code outside a kind's folder goes through this interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from bpy.types import Object
 
 from ..core.errors import ShadowReachError
+from ..core.geometry.arrays import Array
 from ..core.jobs import Job, Plan
 from ..core.messages import Message
 from ..scene.evaluated_scene import EvaluatedScene
@@ -26,7 +27,7 @@ Answer = TypeVar("Answer")
 class Collider:
     """What an engine's naming rules need to know of a guide."""
 
-    owner: Object  # What it is the collider of.
+    mesh: Object  # What it is the collider of.
     is_box: bool
 
 
@@ -48,9 +49,28 @@ class Kind(ABC):
         """What the overlay draws of the object as it stands."""
         return iter(())
 
-    def collider(self, guide: Object) -> Collider | None:
+    def collider(self, guide: Object, scene: EvaluatedScene) -> Collider | None:
         """None for a guide that is not meant as a collider."""
         return None
+
+    def casters(self, guide: Object) -> list[Object]:
+        """The character that it moves with, and can be exported with."""
+        return []
+
+    def replay(
+        self,
+        guide: Object,
+        scene: EvaluatedScene,
+        played: EvaluatedScene,
+        copies: Mapping[Object, Object],
+        frames: range,
+    ) -> Job[Array]:
+        """Its (N, 4, 4) world matrices as copies of its `casters` move in another scene."""
+        raise NotImplementedError
+
+    def level_parts(self, guide: Object) -> dict[Object, str]:
+        """The objects that an engine needs for this guide to hold, each with a helper's role."""
+        return {}
 
     @abstractmethod
     def shown_as(self, guide: Object) -> Object | None:

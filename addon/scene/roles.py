@@ -2,6 +2,7 @@
 
 from ..core.messages import Message
 
+ANCHOR = Message("anchor")
 CASTER = Message("caster")
 CONTROLLER = Message("controller")
 GROUND = Message("ground")

@@ -16,6 +16,7 @@ class SHADOW_REACH_MT_add(Menu):
         layout.operator("shadow_reach.add_teleport_arc", icon="SPHERECURVE")
         layout.operator("shadow_reach.add_reach_map", icon="MESH_GRID")
         layout.operator("shadow_reach.add_swept_bounds", icon="FULLSCREEN_ENTER")
+        layout.operator("shadow_reach.add_shadow_proxy", icon="OUTLINER_OB_POINTCLOUD")
         layout.separator()
         layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
         layout.operator("shadow_reach.add_controller", icon="EMPTY_SINGLE_ARROW")

@@ -99,3 +99,21 @@ def rectangle(low: Array, high: Array) -> Array:
 def rotation(angle: float) -> Array:
     cos, sin = np.cos(angle), np.sin(angle)
     return np.array([[cos, -sin], [sin, cos]])
+
+
+def enclosing(polygon: Array, most: int) -> Array:
+    """A polygon of at most this many sides, at least 5, around the given one.
+
+    A side is dropped by lengthening its two neighbors until they meet. The one that adds the least
+    area goes first.
+    """
+    corners = polygon[:, 0] + 1j * polygon[:, 1]
+    while len(corners) > most:
+        sides = np.roll(corners, -1) - corners
+        before, after = np.roll(sides, 1), np.roll(sides, -1)
+        turn = (before.conj() * after).imag
+        reach = before * (sides.conj() * after).imag / np.where(turn > 0, turn, np.inf)
+        side = np.where(turn > 0, np.abs((reach.conj() * sides).imag), np.inf).argmin()
+        corners[side] += reach[side]
+        corners = np.delete(corners, (side + 1) % len(corners))
+    return np.column_stack([corners.real, corners.imag])

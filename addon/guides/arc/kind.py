@@ -23,6 +23,7 @@ from ..storage import SceneData, data_of
 from . import bake
 from . import guide as arc_guide
 from .compute import Setup, Trace, trace
+from .level_parts import level_parts
 from .settings import ArcSettings
 from .storage import KIND, ArcData
 
@@ -39,6 +40,9 @@ class ArcKind(LiveKind[Trace]):
 
     def sources(self, guide: Object) -> list[Object | None]:
         return [self.stored(guide).controller]
+
+    def level_parts(self, guide: Object) -> dict[Object, str]:
+        return level_parts(self.stored(guide))
 
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Trace, Watch]:
         setup = Setup.from_guide(guide, scene)

@@ -8,6 +8,7 @@ from bpy.types import Object
 from ...core.jobs import Job, Plan
 from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
+from ..arc.level_parts import level_parts
 from ..kind import ComputedKind, Kind, Verdict
 from ..lines import Lines, along_curve
 from ..objects import is_at
@@ -29,6 +30,9 @@ class ReachKind(ComputedKind):
 
     def sources(self, guide: Object) -> list[Object | None]:
         return [self.stored(guide).start]
+
+    def level_parts(self, guide: Object) -> dict[Object, str]:
+        return level_parts(self.stored(guide))
 
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         return remap(Setup.from_guide(guide, scene), scene)

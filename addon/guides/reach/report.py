@@ -166,7 +166,7 @@ class MapReport:
             finding_list.label(first.kind, len(row.pieces) * row.is_specks),
             self._area(row.tiles >= 0),
             "" if first.hops is None else str(first.hops),
-            ", ".join(f"{value:.1f}" for value in first.location[:]),
+            ", ".join(f"{value:z.1f}" for value in first.location[:]),
             joined(ways[:_MOST_ROUTES], "\n"),
         )
 
@@ -196,7 +196,7 @@ class MapReport:
             low, high = points[own].min(axis=0), points[own].max(axis=0)
             shown = own | (~matters & ((points >= low) & (points <= high)).all(axis=1))
             yield Storey(
-                Message("Floors at heights {low:.1f} to {high:.1f}", low=low[2], high=high[2]),
+                Message("Floors at heights {low:z.1f} to {high:z.1f}", low=low[2], high=high[2]),
                 reach.tile_size,
                 rules.meter,
                 {

@@ -79,7 +79,7 @@ class Fit:
         self.family = family or read_families(scene, [setup.casters], [settings.ground])[0]
         self.parts = self.family.casting(settings.ignore)
         if not self.parts:
-            raise _nothing_casts(setup, self.family)
+            raise nothing_casts(setup.casters, self.family)
         self._geometry = placed_meshes.merged(part.placed for part in self.parts)
         # A Sun's box on a plane follows from the vertices alone. All else needs the true shadow.
         self.is_convex = settings.land_on == "PLANE" and self.lamp.position is None
@@ -200,8 +200,8 @@ def ground_of(settings: ShadowSettings, scene: EvaluatedScene) -> Ground:
     return Ground(matrix[:3, 3], np.array([x, np.cross(normal, x), normal]))
 
 
-def _nothing_casts(setup: Setup, family: Family) -> NoShadowError:
-    names = quoted((caster.name for caster in setup.casters), 3)
+def nothing_casts(casters: Iterable[Object], family: Family) -> NoShadowError:
+    names = quoted((caster.name for caster in casters), 3)
     if family.collapsed:
         return NoShadowError(
             "A zero scale leaves no geometry in {names}. Give it a scale.", names=names

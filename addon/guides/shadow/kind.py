@@ -1,18 +1,21 @@
 """Shadow Bounds, as a kind of guide."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.errors import NoShadowError, ShadowReachError
+from ...core.geometry.arrays import Array
 from ...core.geometry.topology import open_edges
 from ...core.jobs import Job, Plan
 from ...core.messages import Message, joined
 from ...core.shadow.fitting import GroundShadow
 from ...scene import bulk, roles
 from ...scene.evaluated_scene import EvaluatedScene, lineage
+from ...scene.families import descendants
+from ...scene.participation import Participation
 from ...scene.write.objects import assign
 from ..keying import Baked
 from ..kind import Collider, LiveKind
@@ -136,11 +139,28 @@ class ShadowKind(LiveKind[Answer]):
     def bake(self, guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
         return bake.bake(guide, scene, frames)
 
-    def collider(self, guide: Object) -> Collider | None:
+    def collider(self, guide: Object, scene: EvaluatedScene) -> Collider | None:
         if (stored := self.stored(guide)).shape == "EXACT":
             return None  # Engines' naming rules are for convex shapes.
-        caster = next((caster.object for caster in stored.casters if caster.object), guide)
-        return Collider(caster, is_box=stored.shape != "HULL")
+        casters, rule = [row.object for row in stored.casters if row.object], Participation(scene)
+        # Unreal gives colliders to the first mesh of a file, and FBX files are in order of name.
+        family = sorted(descendants(scene, casters), key=lambda obj: (obj not in casters, obj.name))
+        meshes = (o for o in family if o.type == "MESH" and rule.is_shown(o) and rule.takes_part(o))
+        return Collider(next(meshes, next(iter(casters), guide)), is_box=stored.shape != "HULL")
+
+    def casters(self, guide: Object) -> list[Object]:
+        stored = self.stored(guide)
+        return [] if stored.swept else [row.object for row in stored.casters if row.object]
+
+    def replay(
+        self,
+        guide: Object,
+        scene: EvaluatedScene,
+        played: EvaluatedScene,
+        copies: Mapping[Object, Object],
+        frames: range,
+    ) -> Job[Array]:
+        return bake.replay(guide, scene, played, copies, frames)
 
     def lines(self, guide: Object, style: SceneData) -> Iterator[Lines]:
         stored = self.stored(guide)

@@ -13,6 +13,7 @@ from .objects import Color, assign, new_material
 
 ROLE = "shadow_reach_role"  # A custom property. Deleting it makes a helper an ordinary object.
 PLAY_AREA, BLOCKERS, TELEPORT_AREA, PROXY = "PLAY_AREA", "BLOCKERS", "TELEPORT_AREA", "SHADOW_PROXY"
+ANCHOR = "ANCHOR"  # We make none, but export the user's along with the helpers.
 
 
 def role_of(obj: Object) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Keyframe, Object
+from bpy.types import Action, FCurve, Keyframe, Object
 from mathutils import Matrix
 
 from ...core.geometry.arrays import Array
@@ -66,10 +66,12 @@ def write(target: Any, name: str, frames: Array, values: Array, holds: Array) ->
     return kept
 
 
-def write_poses(obj: Object, frames: Array, poses: Array, scales: Array, holds: Array) -> set[int]:
+def write_poses(
+    obj: Object, frames: Array, poses: Array, scales: Array, holds: Array, *, euler: bool = True
+) -> set[int]:
     """Key location and rotation from 4x4 poses, and scale, taking the short way round."""
     # Euler angles are easier to edit, but a box that spins on a wall would lock their gimbal.
-    if np.allclose(poses[:, 2, 2], 1, rtol=0, atol=1e-12):
+    if euler and np.allclose(poses[:, 2, 2], 1, rtol=0, atol=1e-12):
         obj.rotation_mode, channel = "XYZ", "rotation_euler"
         rotations = np.zeros((len(poses), 3))
         rotations[:, 2] = np.unwrap(np.arctan2(poses[:, 1, 0], poses[:, 0, 0]))
@@ -80,6 +82,25 @@ def write_poses(obj: Object, frames: Array, poses: Array, scales: Array, holds: 
         rotations[1:] *= np.cumprod(np.where(flips, -1, 1))[:, None]
     channels = {"location": poses[:, :3, 3], channel: rotations, "scale": scales}
     return set().union(*(write(obj, name, frames, rows, holds) for name, rows in channels.items()))
+
+
+def add_track(obj: Object, name: str, action: Action, slot: Any, frames: range) -> None:
+    """An NLA track that plays these frames of an action, from frame 0."""
+    animation: Any = obj.animation_data_create()
+    track = animation.nla_tracks.new()
+    track.name, strip = name, track.strips.new(name, 0, action)
+    if slot is not None:
+        strip.action_slot = slot
+    strip.action_frame_start, strip.action_frame_end = frames[0], frames[-1]
+    strip.frame_start, strip.frame_end = 0, len(frames) - 1
+
+
+def push_down(obj: Object, name: str) -> None:
+    """Move the object's action, which starts on frame 0, to an NLA track."""
+    animation: Any = obj.animation_data
+    action, slot = animation.action, getattr(animation, "action_slot", None)
+    animation.action = None
+    add_track(obj, name, action, slot, range(int(action.frame_range[1]) + 1))
 
 
 def split_scale(matrices: Array) -> tuple[Array, Array]:

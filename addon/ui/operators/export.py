@@ -4,15 +4,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper
 
 from ...core.messages import Message
 from ...files.exporters import SUFFIXES
 from ...guides import kinds
-from ...guides.export import COLLIDER_NAMES, export
+from ...guides.export.contents import roles_of
+from ...guides.export.names import COLLIDER_NAMES
+from ...guides.export.write import Options, export
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Outcome
+from ...scene.write.objects import is_guide
 from .. import selection
 from .base import BaseOperator
 
@@ -43,8 +47,22 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         str,
         EnumProperty(
             name="Collider Names",
-            description="Name shadow guides so that an engine imports them as colliders",
+            description="Name shadow guides and blockers so that an engine makes colliders of them",
             items=COLLIDER_NAMES,
+        ),
+    ]
+    with_casters: Annotated[
+        bool,
+        BoolProperty(
+            name="Include Casters",
+            description="Write the character too, with the guide under its root",
+        ),
+    ]
+    per_action: Annotated[
+        bool,
+        BoolProperty(
+            name="One Clip per Action",
+            description="Bake the guide for each of the character's actions, relative to its root",
         ),
     ]
 
@@ -54,6 +72,10 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
 
     @classmethod
     def targets(cls, context: FullContext) -> list[Object]:
+        chosen = selection.selected(context)
+        scene = EvaluatedScene.as_drawn(context.scene, context.view_layer)
+        if others := roles_of(chosen, scene):
+            return [*filter(is_guide, chosen), *others]
         return selection.guides(context, kinds.ALL, Message("Select the guides to export."))
 
     def invoke(self, context: Context, event: Event) -> Outcome:  # type: ignore[override]
@@ -76,7 +98,8 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         guides, path = self.targets(context), self.filepath
         if path and not Path(path).suffix:
             path += self.filename_ext
-        for warning in export(guides, path, self.collider_names):
+        options = Options(self.collider_names, self.with_casters, self.per_action)
+        for warning in export(guides, path, options):
             self.tell("WARNING", warning)
         self.tell("INFO", Message("Guides exported: {count}", count=len(guides)))
 

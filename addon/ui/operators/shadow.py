@@ -1,4 +1,4 @@
-"""Operators for a shadow's sweep and its contacts."""
+"""Operators for a shadow's sweep, its contacts, its remedies and its proxy."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -11,14 +11,14 @@ from ...core.jobs import Job, Plan, run
 from ...core.messages import Message, quoted
 from ...guides.kinds import require_kind
 from ...guides.refresh import refresh
-from ...guides.shadow import contact_list, contacts, remedies, sweep
+from ...guides.shadow import contact_list, contacts, proxy, remedies, sweep
 from ...guides.shadow.kind import SHADOW
 from ...guides.shadow.storage import MAX_SUBSTEPS
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext
 from .. import selection
-from .base import BaseOperator
+from .base import BaseOperator, JobOperator
 from .guides import RangeOperator
 
 
@@ -173,7 +173,34 @@ class SHADOW_REACH_OT_add_contact_markers(WithContacts):
         self.tell("INFO", Message("Markers added: {count}", count=count))
 
 
+class SHADOW_REACH_OT_add_shadow_proxy(JobOperator):
+    """Add a few points that follow the selected character, for a game to fit a shadow box from"""
+
+    bl_idname = "shadow_reach.add_shadow_proxy"
+    bl_label = "Shadow Proxy"
+
+    max_points: Annotated[
+        int,
+        IntProperty(
+            name="Max Points",
+            description="Use at most this many points",
+            default=256,
+            min=proxy.FEWEST_POINTS,
+            max=proxy.MOST_POINTS,
+        ),
+    ]
+
+    @classmethod
+    def targets(cls, context: FullContext) -> list[Object]:
+        return selection.subjects(context, Message("Select the objects that cast the shadow."))
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        plan = yield from proxy.add(selection.roots(self.targets(context)), self.max_points)
+        return Plan(lambda: selection.select_only(context, [plan.commit()]))
+
+
 CLASSES = (
+    SHADOW_REACH_OT_add_shadow_proxy,
     SHADOW_REACH_OT_add_swept_bounds,
     SHADOW_REACH_OT_find_contacts,
     SHADOW_REACH_OT_use_floor_height,

@@ -2,9 +2,12 @@
 
 from bpy.types import UILayout
 
+from ...core.messages import Message
 from ...guides.storage import scene_data
 from ...scene.stub_types import FullContext
+from ..language import localized
 from ..operators.export import SHADOW_REACH_OT_export_guides
+from ..operators.shadow import SHADOW_REACH_OT_add_shadow_proxy
 from . import widgets
 
 
@@ -29,6 +32,9 @@ class SHADOW_REACH_PT_export(widgets.SidebarPanel):
 
     def fill(self, layout: UILayout, context: FullContext) -> None:
         widgets.button(layout, context, SHADOW_REACH_OT_export_guides, icon="EXPORT")
+        text = localized(Message("Add {guide}", guide=Message("Shadow Proxy")))
+        look = {"text": text, "translate": False, "icon": "OUTLINER_OB_POINTCLOUD"}
+        widgets.button(layout, context, SHADOW_REACH_OT_add_shadow_proxy, False, **look)
 
 
 CLASSES = (SHADOW_REACH_PT_overlay, SHADOW_REACH_PT_export)

@@ -119,8 +119,11 @@ def _draw_findings(
             maxrows=4,
             sort_lock=True,
         )
-    for way in parts_of(stored_message(group, "ways_in"))[:_LISTED_WAYS]:
+    ways = parts_of(stored_message(group, "ways_in"))
+    for way in ways[:_LISTED_WAYS]:
         widgets.paragraph(column, context, way, "SPHERECURVE")
+    if (more := len(ways) - _LISTED_WAYS) > 0:
+        widgets.paragraph(column, context, Message("And {count} more", count=more))
 
 
 def _draw_remedies(layout: UILayout, group: ReachData) -> None:

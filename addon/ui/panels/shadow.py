@@ -1,11 +1,11 @@
 """The Shadow Bounds panel."""
 
-from bpy.types import Context, UILayout, UIList
+from bpy.types import Context, Object, UILayout, UIList
 
 from ...core.messages import Message, quoted
 from ...guides.frames import span
 from ...guides.objects import notice_of
-from ...guides.shadow import contact_list, lamps
+from ...guides.shadow import contact_list, lamps, proxy
 from ...guides.shadow.kind import SHADOW
 from ...guides.shadow.settings import ShadowSettings
 from ...guides.shadow.storage import ContactRun, ShadowData
@@ -56,6 +56,9 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
         if len(suns or visible) > 1 or scene_data(context.scene).sun:
             layout.prop(scene_data(context.scene), "sun")
         widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_bounds, guide)
+        if (active := selection.active(context)) and (errors := proxy.errors_of(active)):
+            _draw_proxy(layout.box(), context, active, errors)
+            return
         if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_CUBE")):
             return
         data = data_of(guide)
@@ -93,6 +96,20 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
                 body.prop(caster, "object")
         if not group.swept:
             _draw_motion(layout, context, group)
+
+
+def _draw_proxy(layout: UILayout, context: FullContext, obj: Object, errors: proxy.Errors) -> None:
+    layout.label(text=obj.name, icon="OUTLINER_OB_POINTCLOUD", translate=False)
+    widgets.paragraph(
+        layout, context, Message("How far the box was off, over the frames and 36 suns:")
+    )
+    for title, median, worst in (
+        (Message("By These Points"), errors.median, errors.worst),
+        (Message("By a Bounding Box"), errors.bounds_median, errors.bounds_worst),
+    ):
+        widgets.paragraph(layout, context, title)
+        pairs = (Message("Median"), median), (Message("Worst"), worst)
+        widgets.readings(layout, [(name, widgets.length(context, value)) for name, value in pairs])
 
 
 def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> None:

@@ -1,0 +1,131 @@
+"""Copies of the casters, with their rigs and proxies, for a file or for working out clips."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array
+from ...scene import rigs
+from ...scene.evaluated_scene import EvaluatedScene, lineage
+from ...scene.families import descendants
+from ...scene.participation import Participation
+from ...scene.write import helpers, keyframes
+from ...scene.write.objects import is_guide, parent_matrix, remove
+from .. import kinds
+from ..shadow import proxy
+from . import names
+
+
+class Character:
+    """`copies` has one for each original. The roots are those whose parents are not copied.
+
+    Each root's copy hangs from a holder: an Empty that stands in for the root's parent, and that
+    turns the scene's units into meters. A holder that does neither is left out.
+    """
+
+    def __init__(self, casters: Sequence[Object], scene: EvaluatedScene, scratch: Scene) -> None:
+        self._scene, self.scratch = scene, scratch
+        self.copies = {obj: cast(Object, obj.copy()) for obj in _members(casters, scene)}
+        for copy in self.copies.values():
+            scratch.collection.objects.link(copy)
+        self.roots = [obj for obj in self.copies if obj.parent not in self.copies]
+        self._holders = [bpy.data.objects.new(f"{root.name} Holder", None) for root in self.roots]
+        for copy in self.copies.values():
+            copy.hide_viewport = copy.hide_render = False
+            self._point_at_copies(copy)
+        for root, holder, matrix in zip(self.roots, self._holders, self.held(), strict=True):
+            scratch.collection.objects.link(holder)
+            copy, holder.matrix_basis = self.copies[root], Matrix(matrix.tolist())
+            copy.parent, copy.parent_type = holder, "OBJECT"
+            copy.matrix_parent_inverse = Matrix.Identity(4)
+
+    def root_of(self, guide: Object) -> Object | None:
+        """The root that a guide goes under: that of its first caster."""
+        kind = kinds.kind_among(guide, kinds.ALL)
+        casters = kind.casters(guide) if kind else []
+        above = lineage(rigs.rig_of(casters[0]) or casters[0]) if casters else []
+        return next((root for root in self.roots if root.session_uid in above), None)
+
+    def held(self) -> Array:
+        """The (roots, 4, 4) matrices that the originals' parents give them on this frame."""
+        found = [
+            parent_matrix(root, self._scene) @ root.matrix_parent_inverse
+            if root.parent
+            else Matrix.Identity(4)
+            for root in self.roots
+        ]
+        return np.array(found, float).reshape(-1, 4, 4)
+
+    def place(self, frames: Array, held: Array) -> None:
+        """Give the holders their motion, from `held` on each frame."""
+        in_meters = np.diag([1 / self._scene.meter] * 3 + [1]) @ held
+        for holder, matrices in zip(self._holders, in_meters.swapaxes(0, 1), strict=True):
+            if np.allclose(matrices, np.eye(4), atol=1e-6):
+                remove(holder)
+                continue
+            holder.matrix_basis = Matrix(matrices[0].tolist())
+            if not np.allclose(matrices, matrices[0], atol=1e-6):
+                blend = np.zeros(len(frames), bool)
+                keyframes.write_poses(holder, frames, *keyframes.split_scale(matrices), blend)
+
+    def take_names(self, lender: names.Lender) -> None:
+        for original, copy in self.copies.items():
+            lender.lend(original, copy)
+        for copy in self.copies.values():
+            if helpers.role_of(copy) == helpers.PROXY:
+                proxy.split_for_engines(copy, self.scratch)
+
+    def remove(self) -> None:
+        holders = {self.copies[root].parent for root in self.roots}
+        for obj in (*self.copies.values(), *filter(None, holders)):
+            remove(obj)
+
+    def _point_at_copies(self, copy: Object) -> None:
+        if copy.parent in self.copies:
+            inverse = copy.matrix_parent_inverse.copy()
+            copy.parent = self.copies[copy.parent]
+            copy.matrix_parent_inverse = inverse
+        bones = copy.pose.bones if copy.pose else ()
+        users: list[Any] = [*copy.modifiers, *copy.constraints]
+        users += [constraint for bone in bones for constraint in bone.constraints]
+        curves = copy.animation_data.drivers if copy.animation_data else ()
+        for driver in filter(None, (curve.driver for curve in curves)):
+            users += [target for each in driver.variables for target in each.targets]
+        for user in users:
+            # A hook binds itself anew when it is given an object.
+            bound = user.matrix_inverse.copy() if isinstance(user, bpy.types.HookModifier) else None
+            for field in user.bl_rna.properties:
+                if field.type == "POINTER" and not field.is_readonly:
+                    target = getattr(user, field.identifier)
+                    if isinstance(target, Object) and target in self.copies:
+                        setattr(user, field.identifier, self.copies[target])
+            if bound is not None:
+                user.matrix_inverse = bound
+
+
+def _members(casters: Sequence[Object], scene: EvaluatedScene) -> list[Object]:
+    """The casters' shown geometry, their rigs and proxies, and all that those hang from."""
+    rule, family = Participation(scene), descendants(scene, casters)
+    hooked = [m.object for obj in family for m in obj.modifiers if m.type == "HOOK"]  # type: ignore[attr-defined]
+    family += filter(None, hooked)
+    family += [rig for obj in family if (rig := rigs.rig_of(obj))]
+    kept, within = dict[Object, None](), set(family)
+    for obj in family:
+        is_part = (
+            rule.is_shown(obj) and rule.takes_part(obj) and obj.type not in {"LIGHT", "CAMERA"}
+        )
+        above: Object | None = obj
+        if is_part or obj.type == "ARMATURE" or helpers.role_of(obj) == helpers.PROXY:
+            while above is not None and above in within and not is_guide(above):
+                kept[above], above = None, above.parent
+    for obj in kept:
+        if obj.mode == "EDIT":
+            raise ShadowReachError(
+                '"{name}" is in Edit Mode. Return to Object Mode.', name=obj.name
+            )
+    return sorted(kept, key=lambda obj: obj.name)

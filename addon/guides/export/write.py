@@ -1,0 +1,168 @@
+"""Writes guides for an engine.
+
+Blender's exporters never see the user's scene. They get a scratch scene of stand-ins: plain copies
+that are in meters, have the engine's names, and carry their motion as keys.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.errors import ShadowReachError
+from ...core.jobs import run
+from ...core.messages import Message
+from ...files import exporters, godot
+from ...files.atomic import staged
+from ...files.exporters import Motion
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene, object_list
+from .. import kinds
+from ..frames import frame_range, sample
+from ..live.state import runtime
+from ..outdated import why_outdated
+from ..storage import data_of
+from . import clips, level_parts, names
+from .character import Character
+from .contents import Contents
+from .stand_ins import Pose, StandIn
+
+MAX_ARC_FRAMES = 1000  # A baked arc takes one morph target a frame.
+
+
+@dataclass(frozen=True)
+class Options:
+    collider_names: str = "NONE"
+    with_casters: bool = False
+    per_action: bool = False
+
+
+def export(
+    objects: Object | Iterable[Object], filepath: str | os.PathLike[str], options: Options
+) -> list[Message]:
+    """Returns warnings, such as one for each guide that was outdated."""
+    listed = object_list(objects, roles.GUIDE)
+    scene, path = EvaluatedScene.of(listed[0], roles.GUIDE), _checked_path(filepath)
+    names.require_known(engine := options.collider_names)
+    contents = Contents.of(listed, scene, with_level_parts=engine != "NONE")
+    with staged(path) as target, ExitStack() as cleanup:
+        warnings = [] if options.per_action else _outdated(contents.guides)
+        cleanup.enter_context(runtime().paused())
+        lender = cleanup.enter_context(names.Lender())
+        scratch = cleanup.enter_context(exporters.scratch_scene(scene.original))
+        stand_ins, motion, takes = _fill(scratch, scene, contents, options, lender)
+        warnings += level_parts.add(contents.level_parts, scene, scratch, engine, lender)
+        warnings += _unsuited(stand_ins, options, path)
+        if takes and path.suffix.lower() == ".fbx":
+            clips.write_one_file_each(scratch, takes, target)
+        else:
+            exporters.write(scratch, target, motion)
+        if engine == "GODOT" and motion is not Motion.STILL:
+            boxes = [each.obj.name for each in stand_ins if each.is_moving_box]
+            warnings += godot.finish(
+                target, path, boxes, scratch.render.fps / scratch.render.fps_base
+            )
+    return warnings
+
+
+def _fill(
+    scratch: Scene,
+    scene: EvaluatedScene,
+    contents: Contents,
+    options: Options,
+    lender: names.Lender,
+) -> tuple[list[StandIn], Motion, list[clips.Clip]]:
+    """Put the guides and the character in the scratch scene, with their motion."""
+    keeps_casters = options.with_casters or bool(contents.proxies)
+    casters = contents.casters() if keeps_casters or options.per_action else []
+    frames = _frames(contents, scene, options)
+    character = Character(casters, scene, scratch)
+
+    def on_frame() -> tuple[list[Pose], object]:
+        return [Pose.of(guide, scene, character) for guide in contents.guides], character.held()
+
+    poses, held = zip(*run(sample(scene, frames, on_frame)), strict=True)
+    stand_ins = [
+        StandIn(guide, scene, scratch, options.collider_names, options.per_action)
+        for guide in contents.guides
+    ]
+    takes = clips.bake(character, stand_ins, scene) if options.per_action else []
+    scratch.frame_start, scratch.frame_end = frames[0], frames[-1]
+    scratch.frame_current = frames[0]
+    character.place(np.array(frames), np.array(held))
+    for stand_in, own in zip(stand_ins, zip(*poses, strict=True), strict=True):
+        stand_in.place(np.array(frames), own, character if keeps_casters else None)
+    if keeps_casters:
+        character.take_names(lender)
+    else:
+        character.remove()
+    for stand_in in stand_ins:
+        stand_in.take_name(lender)
+    if takes:
+        return stand_ins, Motion.CLIPS, takes
+    if len(frames) == 1 and not any(data_of(guide).baked for guide in contents.guides):
+        return stand_ins, Motion.STILL, takes
+    return stand_ins, Motion.SCENE if keeps_casters else Motion.KEYS, takes
+
+
+def _checked_path(filepath: object) -> Path:
+    text = os.fspath(filepath) if isinstance(filepath, str | os.PathLike) else ""
+    path = Path(bpy.path.abspath(text)).absolute()
+    if not text or path.suffix.lower() not in exporters.SUFFIXES:
+        raise ShadowReachError(
+            'Cannot tell the format of "{path}". End it in {endings}.',
+            path=filepath,
+            endings=", ".join(exporters.SUFFIXES),
+        )
+    return path
+
+
+def _frames(contents: Contents, scene: EvaluatedScene, options: Options) -> range:
+    """From the first baked frame of any guide to the last. A proxy takes the scene's range."""
+    baked = [guide for guide in contents.guides if data_of(guide).baked]
+    ends = [end for data in map(data_of, baked) for end in (data.frame_start, data.frame_end)]
+    if options.per_action or not (ends or contents.proxies):
+        return range(scene.original.frame_current, scene.original.frame_current + 1)
+    frames = frame_range(scene.original, min(ends, default=None), max(ends, default=None))
+    if frames[0] < 0:
+        raise ShadowReachError("Engines have no frames before 0. Bake from frame 0 or later.")
+    if len(frames) > MAX_ARC_FRAMES and any(guide.type == "CURVE" for guide in baked):
+        raise ShadowReachError(
+            "A baked arc exports at most {limit:,} frames. Bake a shorter range.",
+            limit=MAX_ARC_FRAMES,
+        )
+    return frames
+
+
+def _outdated(guides: Sequence[Object]) -> list[Message]:
+    return [
+        Message('"{name}" was exported, but is outdated. {cause}', name=guide.name, cause=cause)
+        for guide in guides
+        if kinds.kind_among(guide, kinds.COMPUTED) and (cause := run(why_outdated(guide)))
+    ]
+
+
+def _unsuited(stand_ins: Sequence[StandIn], options: Options, path: Path) -> list[Message]:
+    """Warnings about colliders that the engine will not take as they are."""
+    engine, found = options.collider_names, []
+    has_shapes = engine == "GODOT" and path.suffix.lower() != ".fbx"
+    if engine != "NONE" and not has_shapes and any(each.is_moving_box for each in stand_ins):
+        found.append(
+            Message(
+                "This engine imports no moving collider from this format. "
+                "Attach a box to the animated node there."
+            )
+        )
+    if engine == "UNREAL" and not options.with_casters and any(s.collider for s in stand_ins):
+        found.append(
+            Message(
+                "Unreal needs a collider and its mesh in one file. "
+                "Export with Include Casters (with_casters)."
+            )
+        )
+    return found

@@ -1,0 +1,210 @@
+"""The shadow proxy: a helper mesh of a few points, each fixed to one bone or rigid part.
+
+A point on a bone follows it by an Armature modifier, and one on a rigid part by a Hook.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import HookModifier, Mesh, Object, Scene
+from mathutils import Matrix
+
+from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array
+from ...core.jobs import Job, Plan
+from ...core.messages import quoted
+from ...core.shadow import proxy as fitting
+from ...scene import bulk, rigs, roles
+from ...scene.evaluated_scene import EvaluatedScene, lineage, object_list
+from ...scene.families import Part, read_families
+from ...scene.write import helpers
+from ..frames import sample
+from ..objects import home_collection, require_editable
+from .compute import nothing_casts
+
+FEWEST_POINTS, MOST_POINTS = 8, 2048
+_MOST_FRAMES = 250  # That the error is measured on.
+_TINY = 1e-4  # Meters.
+_ERRORS = "shadow_reach_errors"  # A custom property, as the fields of Errors.
+_COLOR = (0.2, 0.8, 1.0, 1.0)
+
+# An object, and the name of one of its bones or else "".
+Carrier = tuple[Object, str]
+
+
+@dataclass(frozen=True)
+class Errors:
+    """How far a side of the shadow's box is off, over the frames and suns that were tried."""
+
+    median: float
+    worst: float
+    bounds_median: float  # These two are for the casters' bounding box in place of the proxy.
+    bounds_worst: float
+
+
+def errors_of(proxy: Object) -> Errors | None:
+    stored = proxy.get(_ERRORS)
+    return Errors(*stored) if stored else None
+
+
+def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]]:
+    objects = object_list(casters, roles.CASTER)
+    scene = EvaluatedScene.of(objects[0], roles.CASTER)
+    require_editable(scene)
+    if not isinstance(max_points, Integral) or not FEWEST_POINTS <= max_points <= MOST_POINTS:
+        raise ShadowReachError(
+            "max_points cannot be {value}. Use a whole number from {least} to {most:,}.",
+            value=repr(max_points),
+            least=FEWEST_POINTS,
+            most=MOST_POINTS,
+        )
+    for obj in objects:
+        scene.check(obj, roles.CASTER)
+    if not (parts := _parts(objects, scene)):
+        raise nothing_casts(objects, read_families(scene, [objects])[0])
+    numbers: dict[Carrier, int] = {}
+    carried = [each for part in parts for each in _carriers_of(part, scene)]
+    carrier = np.array([numbers.setdefault(each, len(numbers)) for each in carried])
+    carriers, points = list(numbers), _points(parts)
+    parent = _parent(objects, carriers)
+    matrices = _matrices(carriers, scene)
+    inverse = np.linalg.pinv(matrices[..., :3])
+    local = np.einsum("nij,nj->ni", inverse[carrier], points - matrices[carrier, :, 3])
+
+    def on_frame() -> fitting.Moment | None:
+        shown = _parts(objects, scene)
+        return fitting.Moment.of(_matrices(carriers, scene), _points(shown)) if shown else None
+
+    first, last = scene.original.frame_start, scene.original.frame_end
+    frames = range(first, last + 1, (last - first) // _MOST_FRAMES + 1)
+    now = [fitting.Moment.of(matrices, points)]
+    moments = list(filter(None, (yield from sample(scene, frames, on_frame)))) or now
+    chosen = fitting.choose(local, carrier, now + moments, max_points, _TINY * scene.meter)
+    local, carrier, points = local[chosen], carrier[chosen], points[chosen]
+    errors = fitting.errors(local, carrier, moments)
+
+    def commit() -> Object:
+        # A point on a bone is in the rest pose, and all others are where they are now.
+        to_parent = np.array(scene.world_matrix(parent).inverted_safe())
+        on_bone = np.array([bool(carriers[number][1]) for number in carrier])
+        own = np.where(on_bone[:, None], local, points @ to_parent[:3, :3].T + to_parent[:3, 3])
+        mesh = helpers.mesh_of(own, fitting.shards(points, carrier))
+        mesh.shade_smooth()  # Or exporters would split the points by their faces.
+        name = f"{objects[0].name.encode()[:44].decode(errors='ignore')} Shadow Proxy"
+        proxy = helpers.add(name, helpers.PROXY, mesh, home_collection(scene), _COLOR)
+        proxy.parent, proxy.display_type, proxy.visible_camera = parent, "WIRE", False
+        proxy[_ERRORS] = [float(of(each)) for each in errors for of in (np.median, np.max)]
+        _bind(proxy, carriers, carrier, scene)
+        return proxy
+
+    return Plan(commit)
+
+
+def split_for_engines(proxy: Object, scratch: Scene) -> None:
+    """No format has hooks, so each one's points become a mesh of their own under its object."""
+    assert isinstance(proxy.data, Mesh)
+    points = bulk.read(proxy.data.vertices, "co", np.float32, 3)
+    groups = [[each.group for each in vertex.groups] for vertex in proxy.data.vertices]
+    kept = np.ones(len(points), bool)
+    for hook in [each for each in proxy.modifiers if isinstance(each, HookModifier)]:
+        if len(own := np.array(hook.vertex_indices)) and hook.object:
+            bound = np.array(hook.matrix_inverse)
+            mesh = _mesh_with_faces(points[own] @ bound[:3, :3].T + bound[:3, 3])
+            scratch.collection.objects.link(piece := bpy.data.objects.new(proxy.name, mesh))
+            piece.parent, kept[own] = hook.object, False
+        proxy.modifiers.remove(hook)
+    if not kept.any():
+        bpy.data.objects.remove(proxy)
+    if kept.all() or not kept.any():
+        return
+    names = [group.name for group in proxy.vertex_groups]
+    proxy.data = _mesh_with_faces(points[kept])
+    bones = [proxy.vertex_groups.new(name=name) for name in names]
+    for number, old in enumerate(np.resize(np.flatnonzero(kept), len(proxy.data.vertices))):
+        for group in groups[old]:
+            bones[group].add([number], 1, "REPLACE")
+
+
+def _mesh_with_faces(points: Array) -> Mesh:
+    """One or two points are repeated, a hair aside, to make a triangle."""
+    if len(points) < 3:
+        points = np.resize(points, (3, 3)) + 1e-4 * max(np.abs(points).max(), 1e-3) * np.eye(3)
+    faces = fitting.shards(points, np.zeros(len(points)))
+    (mesh := helpers.mesh_of(points, faces)).shade_smooth()
+    return mesh
+
+
+def _parts(casters: Sequence[Object], scene: EvaluatedScene) -> list[Part]:
+    family = read_families(scene, [casters])[0]
+    family.refuse_broken()
+    return family.casting()
+
+
+def _points(parts: Sequence[Part]) -> Array:
+    clouds = (cloud for part in parts for cloud in part.placed.clouds())
+    return np.vstack([cloud.transpose(0, 2, 1).reshape(-1, 3) + offset for cloud, offset in clouds])
+
+
+def _carriers_of(part: Part, scene: EvaluatedScene) -> list[Carrier]:
+    """For each of its points: the bone that has most weight on it, or else its object."""
+    owner, rig = part.owner, rigs.rig_of(part.owner)
+    count = len(part.placed.mesh.points) * len(part.placed.matrices)
+    mesh = owner.evaluated_get(scene.depsgraph).data
+    if not rig or not rig.pose or not isinstance(mesh, Mesh) or len(mesh.vertices) != count:
+        return [(owner, "")] * count
+    deforming = {bone.name for bone in rig.pose.bones if bone.bone.use_deform}
+    bones = {g.index: (rig, g.name) for g in owner.vertex_groups if g.name in deforming}
+    found = []
+    for vertex in mesh.vertices:
+        weights = [(each.weight, each.group) for each in vertex.groups if each.group in bones]
+        weight, group = max(weights, default=(0, 0))
+        found.append(bones[group] if weight else (owner, ""))
+    return found
+
+
+def _parent(casters: Sequence[Object], carriers: Sequence[Carrier]) -> Object:
+    """The armature, or else the caster that the first one hangs from."""
+    armatures = list(dict.fromkeys(obj for obj, bone in carriers if bone))
+    if len(armatures) > 1:
+        raise ShadowReachError(
+            "Several armatures deform these casters: {names}. Add a proxy for each.",
+            names=quoted(obj.name for obj in armatures),
+        )
+    above = lineage(casters[0])
+    holders = [obj for obj in casters if obj.session_uid in above]
+    return armatures[0] if armatures else max(holders, key=lambda o: above.index(o.session_uid))
+
+
+def _matrices(carriers: Sequence[Carrier], scene: EvaluatedScene) -> Array:
+    """A bone's is from its armature's space in the rest pose to the world."""
+    found = []
+    for obj, name in carriers:
+        matrix, pose = scene.world_matrix(obj), obj.evaluated_get(scene.depsgraph).pose
+        if name and pose:
+            bone = pose.bones[name]
+            matrix = matrix @ bone.matrix @ bone.bone.matrix_local.inverted_safe()
+        found.append(matrix)
+    return np.array(found, float)[:, :3]
+
+
+def _bind(
+    proxy: Object, carriers: Sequence[Carrier], carrier: Array, scene: EvaluatedScene
+) -> None:
+    assert proxy.parent is not None
+    here: Matrix = scene.world_matrix(proxy.parent)
+    for number in np.unique(carrier).tolist():
+        (obj, bone), own = carriers[number], np.flatnonzero(carrier == number).tolist()
+        if bone:
+            proxy.vertex_groups.new(name=bone).add(own, 1, "REPLACE")
+        elif obj != proxy.parent:
+            hook: Any = proxy.modifiers.new(obj.name, "HOOK")
+            hook.object, hook.falloff_type = obj, "NONE"
+            hook.matrix_inverse = scene.world_matrix(obj).inverted_safe() @ here
+            hook.vertex_indices_set(own)
+    if proxy.vertex_groups:
+        skin: Any = proxy.modifiers.new("Armature", "ARMATURE")
+        skin.object = proxy.parent
