@@ -104,7 +104,7 @@ def test_the_points_follow_and_the_stated_error_is_true(name):
     )
     off = list(misses(proxy, range(1, 17)))
     assert np.median(off) < 0.02 * size / 1.8
-    assert np.median(off) == near(stated.median, 0.004 * size)
+    assert np.median(off) == near(stated.median, 0.004 * float(size))
     assert max(off) < 2 * stated.worst + 1e-3 * size
     assert stated.bounds_median > 5 * stated.median
 

@@ -5,6 +5,7 @@ Screenshots of the panels are left in build/screenshots.
 
 import json
 import os
+import re
 import shutil
 
 import bpy
@@ -97,6 +98,7 @@ def test_f3_finds_each_operator(ui):
         (("Walker Shadow",), "Contacts to Markers", "len(bpy.context.scene.timeline_markers) == 2"),
         (("Walker Shadow",), "Swept Bounds", "ob('Walker Shadow Sweep').scale.x > 8"),
         (("Walker Shadow",), "Bake Guides", f"{guide}.baked"),
+        (("Walker",), "Shadow Proxy", "'Walker Shadow Proxy' in bpy.data.objects"),
         ((), "Add Sun", "len(bpy.data.lights) == 2"),
         (("Walker Shadow",), "Export Guides", "len(bpy.context.window_manager.windows) == 2"),
     ]:
@@ -384,7 +386,7 @@ OPEN_ALL = """
 widgets = inner("ui.panels.widgets")
 def opened(layout, owner, title):
     header, body = layout.panel(owner + title)
-    header.label(text=title)
+    header.label(text=widgets.localized(widgets.Message(title)), translate=False)
     return body
 widgets.section = opened
 for panel in inner("ui.panels.overlay_and_export").CLASSES:
@@ -399,6 +401,7 @@ STATES = {
     "contacts": "bpy.ops.shadow_reach.find_contacts(); "
     "bpy.context.scene.shadow_reach.use_range = True",
     "baked": "api.bake(ob('Walker Shadow'))",
+    "proxy": "select(api.add_shadow_proxy(ob('Walker')).name)",
     "swept": "api.add_swept_bounds(ob('Walker Shadow')); select('Walker Shadow Sweep')",
     "night": "(s := ob('Walker Shadow').shadow_reach.shadow).live = True; s.shape = 'HULL'; "
     "ob('Sun').rotation_euler.x = 2; select('Walker')",
@@ -442,6 +445,50 @@ def test_every_panel_draws_in_every_state(ui):
         ui.run(f"bpy.ops.wm.call_menu(name='SHADOW_REACH_MT_{menu}')")
         ui.settle()
         ui.send("key", "Escape")
+
+
+CHINESE = """
+view, language, english = bpy.context.preferences.view, inner("ui.language"), set()
+view.language = "zh_HANS"
+usual = language.translated
+
+def watched(text, translate):
+    def look_up(template):
+        if (found := translate(template)) == template:
+            english.add(template)
+        return found
+    return usual(text, look_up)
+
+language.translated = watched
+"""
+
+
+def test_chinese(ui):
+    ui.run(OPEN_ALL + CHINESE)
+    try:
+        for name, change in STATES.items():
+            ui.run(change)
+            ui.screenshot(ROOT / f"build/screenshots/zh_{name.replace(' ', '_')}.ppm")
+        left = {re.sub(r"{.*?}", "", template) for template in ui.get("sorted(english)")}
+        assert {text for text in left if re.search("[a-z]", text)} == set()
+        ui.run("""
+            bpy.ops.object.mode_set(mode="OBJECT")
+            stage.block("Player", (-50, -50, -3), (50, 50, -2), (1, 1, 1))
+            made = api.add_teleport_arc(stage.add("Far", None, (30, 30, 0))).shadow_reach.arc
+            reason = inner("guides.properties").stored_message(made, "reason")
+        """)
+        assert ui.get("made.reason, language.localized(reason)") == [
+            'The player can stand on "Player".',
+            "玩家可以站在“Player”上。",
+        ]
+        # Blender has these words too, in other senses.
+        labels = (
+            "[layout.enum_item_name(s, 'shape', 'BOX'), layout.enum_item_name(s, 'fit', 'WORLD')]"
+        )
+        ui.run("layout = bpy.types.UILayout")
+        assert ui.get(labels) == ["方盒", "世界"]
+    finally:
+        ui.run("view.language, language.translated = 'en_US', usual")
 
 
 def test_samples_and_command_line_in_the_program(folder):

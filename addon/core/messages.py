@@ -4,6 +4,10 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
+# Blender's translation of a word wins over ours, even in another sense, unless it is looked up in
+# a context that is ours alone.
+CONTEXT = "ShadowReach"
+
 
 class Message(str):
     """English text that remembers how it was made: `Message('No "{name}".', name=obj.name)`.

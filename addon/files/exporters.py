@@ -9,7 +9,6 @@ import bpy
 from bpy.types import Scene
 
 from ..core.errors import ShadowReachError
-from ..scene.write.objects import remove
 from .levels import cause_of
 
 SUFFIXES = (".glb", ".gltf", ".fbx")
@@ -26,19 +25,16 @@ class Motion(Enum):
 
 @contextmanager
 def scratch_scene(like: Scene) -> Iterator[Scene]:
-    """An empty scene with the same clock, in meters. It goes with all that is put in it."""
+    """An empty scene with the same clock, in meters. It goes with all that is made meanwhile."""
     scene = bpy.data.scenes.new("Guides")
-    actions, materials = set(bpy.data.actions), set(bpy.data.materials)
+    lists = bpy.data.objects, bpy.data.meshes, bpy.data.actions, bpy.data.materials
+    old = {block for blocks in lists for block in blocks}
     try:
         scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
         yield scene
     finally:
-        for obj in list(scene.objects):
-            remove(obj)
         bpy.data.scenes.remove(scene)
-        bpy.data.batch_remove(
-            [*set(bpy.data.actions) - actions, *set(bpy.data.materials) - materials]
-        )
+        bpy.data.batch_remove([block for blocks in lists for block in blocks if block not in old])
 
 
 def write(scene: Scene, path: Path, motion: Motion) -> None:

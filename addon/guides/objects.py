@@ -1,5 +1,6 @@
 """Guides as Blender objects: how they are made, recognized and reported on."""
 
+from functools import reduce
 from typing import Any
 
 import bpy
@@ -8,7 +9,7 @@ from bpy.types import Collection, Curve, Mesh, Object, Scene
 
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
-from ..core.messages import Message, joined
+from ..core.messages import Message
 from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene, require
 from ..scene.write.objects import is_editable, is_guide
@@ -82,9 +83,13 @@ def require_guide(guide: Object, *kinds: str, writing: bool = True) -> GuideData
             '"{name}" is a {kind} guide. Choose a {wanted} guide.',
             name=name,
             kind=Message(labels[data.kind]),
-            wanted=joined((Message(labels[kind]) for kind in kinds), " or "),
+            wanted=reduce(_either, (Message(labels[kind]) for kind in kinds)),
         )
     return data
+
+
+def _either(first: Message, second: Message) -> Message:
+    return Message("{first} or {second}", first=first, second=second)
 
 
 def converted(guide: Object) -> ShadowReachError:

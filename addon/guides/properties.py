@@ -40,6 +40,7 @@ def as_property(setting: Setting, *, stored: bool, **extra: object) -> object:
     An operator's has soft limits alone: Blender would clamp a script's value without a word.
     """
     common: dict[str, Any] = {"name": setting.label, "description": setting.tooltip, **extra}
+    common["translation_context"] = messages.CONTEXT
     if setting.keys:
         common.pop("update", None)
         return bpy.props.CollectionProperty(type=_row_class(setting, stored), **common)
@@ -67,8 +68,9 @@ def as_property(setting: Setting, *, stored: bool, **extra: object) -> object:
 def _row_class(setting: Setting, stored: bool) -> type[PropertyGroup]:
     """For one entry of a mapping. A guide's has a `key` and a `role`, an operator's a `name`."""
     assert setting.keys is not None
-    update = {"update": _changed} if stored else {}
-    role = bpy.props.EnumProperty(name="Role", items=setting.items, **update)  # type: ignore[arg-type]
+    more: dict[str, Any] = {"update": _changed} if stored else {}
+    more["translation_context"] = messages.CONTEXT
+    role = bpy.props.EnumProperty(name="Role", items=setting.items, **more)
     key = bpy.props.PointerProperty(type=setting.keys, name=setting.keys.__name__, update=_changed)
     annotations = {"role": role, "key": key} if stored else {"role": role}
     made = type(
@@ -91,7 +93,12 @@ def add_stored_settings(cls: type[SettingsGroup], group: type, **updates: Update
 def source_property(label: str, tooltip: str, **extra: Any) -> object:
     """A pointer to an object that a guide is made from."""
     return bpy.props.PointerProperty(
-        type=Object, name=label, description=tooltip, update=_changed, **extra
+        type=Object,
+        name=label,
+        description=tooltip,
+        translation_context=messages.CONTEXT,
+        update=_changed,
+        **extra,
     )
 
 

@@ -3,7 +3,7 @@
 import bpy
 
 from ..guides.properties import ROW_CLASSES, register_classes
-from . import menus, overlay
+from . import language, menus, overlay
 from .operators import add as add_operators
 from .operators import audit as audit_operators
 from .operators import export as export_operators
@@ -37,6 +37,7 @@ _CLASSES: tuple[type, ...] = (
 
 def register() -> None:
     register_classes(_CLASSES)
+    language.register()
     menus.register()
     overlay.register()
 
@@ -46,5 +47,6 @@ def unregister() -> None:
         return
     overlay.unregister()
     menus.unregister()
+    language.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -4,11 +4,12 @@ import time
 from typing import cast
 
 import bpy
+from bpy.app.translations import pgettext_rpt, pgettext_tip
 from bpy.types import Context, Event, Header, Operator, Timer, UILayout
 
 from ...core.errors import ShadowReachError
 from ...core.jobs import Job, Plan, run
-from ...core.messages import Message
+from ...core.messages import CONTEXT, Message
 from ...scene.stub_types import FullContext, Outcome, ReportLevel
 from ..language import localized
 
@@ -16,6 +17,7 @@ _STEP_SECONDS = 0.1
 
 
 class BaseOperator(Operator):
+    bl_translation_context = CONTEXT
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
@@ -37,7 +39,7 @@ class BaseOperator(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         if reason := cls.why_unavailable(context):
-            cls.poll_message_set(localized(reason).removesuffix("."))
+            cls.poll_message_set(localized(reason, pgettext_tip).rstrip(".。"))
         return not reason
 
     def execute(self, context: Context) -> Outcome:
@@ -54,7 +56,7 @@ class BaseOperator(Operator):
 
     def tell(self, level: ReportLevel, message: str) -> None:
         """Report in the user's language. Scripts get English."""
-        self.report({level}, localized(message) if self.by_person else str(message))
+        self.report({level}, localized(message, pgettext_rpt) if self.by_person else str(message))
 
     def refuse(self, message: str) -> Outcome:
         self.tell("ERROR", message)

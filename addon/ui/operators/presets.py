@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.props import StringProperty
 from bpy.types import Context, Event, Menu, Object, UILayout
@@ -30,16 +29,14 @@ class SHADOW_REACH_MT_presets(Menu):
 
     def draw(self, context: Context | None) -> None:
         layout = cast(UILayout, self.layout)
-        if not presets.saved():
+        if not (saved := presets.saved()):
             layout.label(text="Press + to save these settings")
-            return
-        # `draw_preset` is this call with Blender's own names, which lose quotes and underscores.
-        self.path_menu(
-            bpy.utils.preset_paths(presets.FOLDER),
-            "shadow_reach.apply_preset",
-            filter_ext=lambda ending: ending == ".py",
-            display_name=presets.name_of,
-        )
+        # Not `draw_preset`, which would translate the names and lose their quotes.
+        for name, path in sorted(saved.items()):
+            button = widgets.operator(
+                layout, "shadow_reach.apply_preset", text=name, translate=False
+            )
+            button.filepath = str(path)
 
 
 class OnTeleport(BaseOperator):
@@ -132,7 +129,8 @@ def draw(layout: UILayout, context: FullContext, stored: SettingsGroup) -> None:
             "GREASEPENCIL",
         )
     row = layout.row(align=True)
-    row.menu("SHADOW_REACH_MT_presets", text=SHADOW_REACH_MT_presets.bl_label, translate=False)
+    title = SHADOW_REACH_MT_presets.bl_label
+    row.menu("SHADOW_REACH_MT_presets", text=title, translate=title == _TITLE)
     row.operator("shadow_reach.save_preset", text="", icon="ADD")
     widgets.operator(row, "shadow_reach.save_preset", text="", icon="REMOVE").remove_active = True
 

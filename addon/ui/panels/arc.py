@@ -4,6 +4,7 @@ import math
 
 from bpy.types import UILayout
 
+from ...core.messages import Message
 from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
 from ...guides.arc.storage import ArcData
@@ -11,6 +12,7 @@ from ...guides.properties import stored_message
 from ...guides.storage import data_of
 from ...scene.stub_types import FullContext
 from .. import selection
+from ..language import localized
 from ..operators import presets as saved_presets
 from ..operators.add import SHADOW_REACH_OT_add_teleport_arc
 from . import widgets
@@ -41,15 +43,16 @@ def _draw_verdict(layout: UILayout, context: FullContext, group: ArcData) -> Non
     valid = group.status == "VALID"
     row = layout.row()
     row.alert = not valid
-    row.label(text=group.status.replace("_", " ").title(), icon="CHECKMARK" if valid else "CANCEL")
+    title = localized(Message(group.status.replace("_", " ").title()))
+    row.label(text=title, translate=False, icon="CHECKMARK" if valid else "CANCEL")
     widgets.paragraph(layout, context, stored_message(group, "reason"))
     readings = [
-        ("Distance", widgets.length(context, group.distance)),
-        ("Rise", widgets.length(context, group.rise)),
-        ("Time", f"{group.time:.2f} s"),
+        (Message("Distance"), widgets.length(context, group.distance)),
+        (Message("Rise"), widgets.length(context, group.rise)),
+        (Message("Time"), f"{group.time:.2f} s"),
     ]
     if group.status not in {"NO_HIT", "BLOCKED"}:
-        readings.append(("Slope", f"{math.degrees(group.slope):.1f}°"))
+        readings.append((Message("Slope"), f"{math.degrees(group.slope):.1f}°"))
     widgets.readings(layout, readings)
 
 

@@ -77,11 +77,13 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
             size = guide.scale if data.baked else group.size
             area = size[0] * size[1] if data.baked else group.area
             sides = [
-                ("Size X", widgets.length(context, size.x)),
-                ("Size Y", widgets.length(context, size.y)),
+                (Message("Size X"), widgets.length(context, size.x)),
+                (Message("Size Y"), widgets.length(context, size.y)),
             ]
-            areas = [("Area", area)] * (group.shape != "EXACT")
-            areas += [("Shadow", group.shadow_area)] * (group.shadow_area > 0 and not data.baked)
+            areas = [(Message("Area"), area)] * (group.shape != "EXACT")
+            areas += [(Message("Shadow"), group.shadow_area)] * (
+                group.shadow_area > 0 and not data.baked
+            )
             widgets.readings(
                 box, [*sides, *((name, widgets.length(context, each, 2)) for name, each in areas)]
             )

@@ -37,7 +37,7 @@ class SidebarPanel(Panel):
 def section(layout: UILayout, owner: str, title: str) -> UILayout | None:
     """The body of a closed sub-panel, or None while it is closed."""
     header, body = layout.panel(f"shadow_reach_{owner}_{title}", default_closed=True)
-    header.label(text=title)
+    header.label(text=localized(Message(title)), translate=False)
     return body
 
 
@@ -130,14 +130,14 @@ def add_button(
     button(layout, context, operator, guide is None, text=text, translate=False, icon="ADD")
 
 
-def readings(layout: UILayout, pairs: Iterable[tuple[str, str]]) -> None:
+def readings(layout: UILayout, pairs: Iterable[tuple[Message, str]]) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.85
     for name, value in pairs:
         row = column.split(factor=0.4)
         left = row.row()
         left.alignment = "RIGHT"
-        left.label(text=name)
+        left.label(text=localized(name), translate=False)
         row.label(text=value, translate=False)
 
 
