@@ -75,7 +75,7 @@ def shadow_by_rays(caster: Any, level: BVHTree, sun: Any) -> list[Vector]:
     )
     u, v = np.meshgrid(*(np.arange(seen[:, n].min(), seen[:, n].max(), 0.005) for n in (0, 1)))
     starts = np.column_stack([u.ravel(), v.ravel(), np.full(u.size, seen[0, 2] + 100)]) @ axes.T
-    light, landed = Vector(-axes[:, 2]), []
+    light, landed = Vector((-axes[:, 2]).tolist()), []
     for start in starts.tolist():
         if (distance := tree.ray_cast(start, light)[3]) is not None:
             place, _, _, farther = level.ray_cast(start, light)

@@ -28,7 +28,7 @@ def _walker(subdivisions: int) -> tuple[Any, Any]:
     """On the town's road. Three subdivisions give 4,608 triangles."""
     rig, skin = figure.walker(60), bpy.data.objects["Skin"]
     rig.delta_location = levels.TOWN_ROAD
-    skin.modifiers.new("Detail", "SUBSURF").levels = subdivisions  # type: ignore[attr-defined]
+    skin.modifiers.new("Detail", "SUBSURF").levels = subdivisions  # type: ignore[union-attr]
     return rig, skin
 
 

@@ -5,6 +5,7 @@ import math
 from bpy.types import UILayout
 
 from ...core.messages import Message
+from ...core.settings import Section
 from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
 from ...guides.arc.storage import ArcData
@@ -33,8 +34,7 @@ class SHADOW_REACH_PT_arc(widgets.SidebarPanel):
             _draw_verdict(box, context, data.arc)
         widgets.live_row(box, data.arc)
         saved_presets.draw(layout, context, data.arc)
-        widgets.settings(layout, data.arc, ArcSettings, "arc")
-        if body := widgets.section(layout, "arc", "Sources"):
+        if body := widgets.settings(layout, data.arc, ArcSettings, "arc").get(Section.PLAYER):
             body.prop(data.arc, "controller")
         widgets.bake_section(layout, context, "arc")
 

@@ -5,6 +5,7 @@ from typing import Any, cast
 from bpy.types import Object, UILayout, UIList
 
 from ...core.messages import Message, joined, parts_of
+from ...core.settings import Section
 from ...guides.lines import on_screen
 from ...guides.live.state import runtime
 from ...guides.live.updates import is_dragging
@@ -54,8 +55,7 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
             body.operator("shadow_reach.show_route", icon="CURSOR")
         _draw_marks(layout, context, group, bool(outdated))
         saved_presets.draw(layout, context, group)
-        widgets.settings(layout, group, ReachSettings, "reach")
-        if body := widgets.section(layout, "reach", "Sources"):
+        if body := widgets.settings(layout, group, ReachSettings, "reach").get(Section.PLAYER):
             body.prop(group, "start")
 
 

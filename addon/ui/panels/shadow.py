@@ -74,19 +74,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
                 ),
             )
         if not data.problem:
-            size = guide.scale if data.baked else group.size
-            area = size[0] * size[1] if data.baked else group.area
-            sides = [
-                (Message("Size X"), widgets.length(context, size.x)),
-                (Message("Size Y"), widgets.length(context, size.y)),
-            ]
-            areas = [(Message("Area"), area)] * (group.shape != "EXACT")
-            areas += [(Message("Shadow"), group.shadow_area)] * (
-                group.shadow_area > 0 and not data.baked
-            )
-            widgets.readings(
-                box, [*sides, *((name, widgets.length(context, each, 2)) for name, each in areas)]
-            )
+            _draw_size(box, context, guide)
         if group.swept:
             box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         else:
@@ -98,6 +86,21 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
                 body.prop(caster, "object")
         if not group.swept:
             _draw_motion(layout, context, group)
+
+
+def _draw_size(layout: UILayout, context: FullContext, guide: Object) -> None:
+    baked, group = data_of(guide).baked, data_of(guide).shadow
+    size = guide.scale if baked else group.size
+    readings = [
+        (Message("Size X"), widgets.length(context, size.x)),
+        (Message("Size Y"), widgets.length(context, size.y)),
+    ]
+    if group.shape != "EXACT":
+        area = size.x * size.y if baked else group.area
+        readings.append((Message("Area"), widgets.length(context, area, 2)))
+    if group.shadow_area > 0 and not baked:
+        readings.append((Message("Shadow"), widgets.length(context, group.shadow_area, 2)))
+    widgets.readings(layout, readings)
 
 
 def _draw_proxy(layout: UILayout, context: FullContext, obj: Object, errors: proxy.Errors) -> None:

@@ -9,7 +9,7 @@ from bpy.types import Context, Object, Operator, Panel, UILayout
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
-from ...core.settings import declared, sections
+from ...core.settings import Section, declared, sections
 from ...guides import kinds
 from ...guides.frames import span
 from ...guides.kind import LiveKind
@@ -41,13 +41,16 @@ def section(layout: UILayout, owner: str, title: str) -> UILayout | None:
     return body
 
 
-def settings(layout: UILayout, holder: SettingsGroup | Operator, group: type, owner: str) -> None:
-    """Draw a group of settings, each in the sub-panel that its declaration names."""
+def settings(
+    layout: UILayout, holder: SettingsGroup | Operator, group: type, owner: str
+) -> dict[Section, UILayout]:
+    """Draw each setting in the sub-panel that its declaration names. Returns the open ones."""
     layout.use_property_split, layout.use_property_decorate = True, False
+    opened = {}
     for place, names in sections(group).items():
         if (body := section(layout, owner, place.value) if place.value else layout) is None:
             continue
-        column = body.column()
+        column = opened[place] = body.column()
         for name in names:
             setting, row = declared(group)[name], column.row()
             row.active = not (setting.unused_with and getattr(holder, setting.unused_with))
@@ -58,6 +61,7 @@ def settings(layout: UILayout, holder: SettingsGroup | Operator, group: type, ow
                 row.prop_search(holder, name, bpy.data, f"{setting.pointer.__name__.lower()}s")
             else:
                 row.prop(holder, name)
+    return opened
 
 
 def _material_roles(layout: UILayout, stored: SettingsGroup) -> None:
