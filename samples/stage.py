@@ -1,8 +1,10 @@
 """What the samples share: finding the API, building blocks, and saving the results."""
 
 import importlib.util
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -92,6 +94,20 @@ def save(name: str) -> Path:
     return path
 
 
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Cycles prints its progress from C, where `redirect_stdout` does not reach."""
+    sys.stdout.flush()
+    usual = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        os.dup2(usual, 1)
+        os.close(usual)
+
+
 def render(path: Path, guides: Sequence[Any]) -> None:
     """Guides stay out of renders, so the picture has to let them in."""
     for guide in guides:
@@ -107,5 +123,6 @@ def render(path: Path, guides: Sequence[Any]) -> None:
     scene.render.image_settings.file_format, scene.render.image_settings.quality = "JPEG", 90
     scene.render.use_stamp_filename = False  # Or the picture would hold this machine's path.
     scene.render.filepath = str(path.with_suffix(".jpg"))
-    bpy.ops.render.render(write_still=True)
+    with _silenced():
+        bpy.ops.render.render(write_still=True)
     print(f"Wrote {path} and {scene.render.filepath}")

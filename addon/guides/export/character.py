@@ -17,8 +17,7 @@ from ...scene.participation import Participation
 from ...scene.write import helpers, keyframes
 from ...scene.write.objects import is_guide, parent_matrix, remove
 from .. import kinds
-from ..shadow import proxy
-from . import names
+from . import names, proxy_pieces
 
 
 class Character:
@@ -78,7 +77,7 @@ class Character:
             lender.lend(original, copy)
         for copy in self.copies.values():
             if helpers.role_of(copy) == helpers.PROXY:
-                proxy.split_for_engines(copy, self.scratch)
+                proxy_pieces.split(copy, self.scratch)
 
     def remove(self) -> None:
         holders = {self.copies[root].parent for root in self.roots}

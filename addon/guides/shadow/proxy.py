@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import HookModifier, Mesh, Object, Scene
+from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...core.errors import ShadowReachError
@@ -18,7 +17,7 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job, Plan
 from ...core.messages import quoted
 from ...core.shadow import proxy as fitting
-from ...scene import bulk, rigs, roles
+from ...scene import rigs, roles
 from ...scene.evaluated_scene import EvaluatedScene, lineage, object_list
 from ...scene.families import Part, read_families
 from ...scene.write import helpers
@@ -102,40 +101,6 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
         return proxy
 
     return Plan(commit)
-
-
-def split_for_engines(proxy: Object, scratch: Scene) -> None:
-    """No format has hooks, so each one's points become a mesh of their own under its object."""
-    assert isinstance(proxy.data, Mesh)
-    points = bulk.read(proxy.data.vertices, "co", np.float32, 3)
-    groups = [[each.group for each in vertex.groups] for vertex in proxy.data.vertices]
-    kept = np.ones(len(points), bool)
-    for hook in [each for each in proxy.modifiers if isinstance(each, HookModifier)]:
-        if len(own := np.array(hook.vertex_indices)) and hook.object:
-            bound = np.array(hook.matrix_inverse)
-            mesh = _mesh_with_faces(points[own] @ bound[:3, :3].T + bound[:3, 3])
-            scratch.collection.objects.link(piece := bpy.data.objects.new(proxy.name, mesh))
-            piece.parent, kept[own] = hook.object, False
-        proxy.modifiers.remove(hook)
-    if not kept.any():
-        bpy.data.objects.remove(proxy)
-    if kept.all() or not kept.any():
-        return
-    names = [group.name for group in proxy.vertex_groups]
-    proxy.data = _mesh_with_faces(points[kept])
-    bones = [proxy.vertex_groups.new(name=name) for name in names]
-    for number, old in enumerate(np.resize(np.flatnonzero(kept), len(proxy.data.vertices))):
-        for group in groups[old]:
-            bones[group].add([number], 1, "REPLACE")
-
-
-def _mesh_with_faces(points: Array) -> Mesh:
-    """One or two points are repeated, a hair aside, to make a triangle."""
-    if len(points) < 3:
-        points = np.resize(points, (3, 3)) + 1e-4 * max(np.abs(points).max(), 1e-3) * np.eye(3)
-    faces = fitting.shards(points, np.zeros(len(points)))
-    (mesh := helpers.mesh_of(points, faces)).shade_smooth()
-    return mesh
 
 
 def _parts(casters: Sequence[Object], scene: EvaluatedScene) -> list[Part]:
