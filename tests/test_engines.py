@@ -54,9 +54,7 @@ def disagreements(preset, level):
 @pytest.mark.parametrize("level", ["course", *LEVELS])
 @pytest.mark.parametrize("preset", RECORDED)
 def test_the_engine_agrees(preset, level):
-    assert len(disagreements(preset, level)) <= (
-        25 if (preset, level) == ("GODOT_XR_TOOLS", "hall") else 15
-    )
+    assert len(disagreements(preset, level)) < 5  # The README says over 99% of 500.
 
 
 def chord_landing(speed, gravity, step):

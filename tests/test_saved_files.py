@@ -81,3 +81,35 @@ def test_guides_are_plain_objects_without_the_extension(path):
         assert objects["Map"].data.attributes["hops"].data[0].value == 0
     finally:
         addon_utils.enable(MODULE)
+
+
+def test_no_blender_finds_a_saved_guide_outdated():
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/files/format_2.blend"))
+    for scene in bpy.data.scenes:
+        bpy.context.window.scene = scene
+        ours = (obj for obj in scene.objects if obj.shadow_reach.format)
+        guides = [obj for obj in ours if obj.shadow_reach.kind != "ROUTE"]
+        assert guides and [guide.name for guide in guides if api.is_outdated(guide)] == []
+
+
+def test_what_format_2_brought():
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/files/format_2.blend"))
+    bpy.context.window.scene, objects = bpy.data.scenes["Since Format 2"], bpy.data.objects
+    objects["Post"].location.y = 0.25
+    update()
+    for name in ("True Box", "True Shadow"):  # From the post's foot to the screen.
+        assert guide_span(objects[name]) == near((-1, 2, -0.75, 1.25), 1e-3)
+    proxy = objects["Post Shadow Proxy"]
+    assert guide_span(proxy) == near((-1, 1, -0.75, 1.25))
+    assert inner("guides.shadow.proxy").errors_of(proxy).worst == near(0)
+    arc = api.refresh(objects["Snapping Arc"]).shadow_reach.arc
+    assert (arc.tracing, arc.footing, '"Pad"' in arc.reason) == ("STEAMVR", near(0.2), True)
+    assert [(entry.key.name, entry.role) for entry in arc.materials] == [("Glass", "PASS")]
+
+    objects["Post"].location.y = 0
+    audit = objects["Audit"]
+    assert (audit.shadow_reach.reach.walk, api.is_outdated(audit)) == (True, False)
+    for leaked in (0, 6 * 4 + 2 * 2):  # The end of the yard, and the top of the post.
+        rows = api.refresh(audit).shadow_reach.reach.findings
+        assert sum(row.area for row in rows if row.kind == "LEAK") == leaked
+        audit.shadow_reach.reach.blockers = None

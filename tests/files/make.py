@@ -4,7 +4,25 @@ python tools/run.py test --bpy 4.2 tests/files/make.py
 """
 
 import bpy
-from scenes import ROOT, animate, api, box, cube, hand, inner, link, select, slab, sun
+from scenes import ROOT, animate, api, box, collection, cube, hand, inner, link, select, slab, sun
+
+
+def add_what_format_2_brought():
+    bpy.context.scene.frame_end = 2
+    slab(-4, 16, -2, 2, 0, "Yard"), sun(), box((2, -1.5, 0), (2.1, 1.5, 3), "Screen")
+    sky, post = collection("Sky", slab(-9, 9, -9, 9, 9, "Cloud")), cube("Post")
+    for name, shape in (("True Box", "BOX"), ("True Shadow", "EXACT")):
+        api.add_shadow_bounds(post, land_on="SCENE", shape=shape, ignore=sky).name = name
+    api.add_shadow_proxy(post)
+    pads = collection("Pads", link("Pad", location=(9.5, 0.2, 0)))
+    (controller := hand(location=(4, 0, 1.5))).name = "Thrower"
+    roles = {bpy.data.materials.new("Glass"): "PASS"}
+    rules = {"ignore": sky, "materials": roles, "back_faces": "BLOCK", "footing": 0.2}
+    api.add_teleport_arc(controller, preset="STEAMVR", anchors=pads, **rules).name = "Snapping Arc"
+    audit = api.add_reach_map(controller, tile_size=1, walk=True, **rules)
+    audit.name = "Audit"
+    api.mark(slab(-4, 10, -2, 2, 0.001, "Inside"), "PLAY_AREA", audit)
+    api.seal_leaks(audit).name = "Seals"
 
 
 def test_make_the_file_of_this_format():
@@ -38,6 +56,10 @@ def test_make_the_file_of_this_format():
     reach = api.add_reach_map(link("Start", location=(3.5, -1.5, 0)), tile_size=1, speed=8)
     reach.name = "Map"
     api.add_route(reach, (14, 0, 0)).name = "Route"
+    first = bpy.context.scene
+    bpy.context.window.scene = bpy.data.scenes.new("Since Format 2")
+    add_what_format_2_brought()
+    bpy.context.window.scene = first
     # The other workspaces are most of a small file, and their file browsers hold local paths.
     bpy.data.batch_remove([space for space in bpy.data.workspaces if space.name != "Layout"])
     bpy.data.orphans_purge()

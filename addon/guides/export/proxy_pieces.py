@@ -18,7 +18,7 @@ def split(proxy: Object, scratch: Scene) -> None:
     kept = np.ones(len(points), bool)
     for hook in [each for each in proxy.modifiers if isinstance(each, HookModifier)]:
         if len(own := np.array(hook.vertex_indices)) and hook.object:
-            bound = np.array(hook.matrix_inverse)
+            bound = np.array(hook.matrix_inverse, float)
             mesh = _mesh_with_faces(points[own] @ bound[:3, :3].T + bound[:3, 3])
             scratch.collection.objects.link(piece := bpy.data.objects.new(proxy.name, mesh))
             piece.parent, kept[own] = hook.object, False

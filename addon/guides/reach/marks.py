@@ -130,7 +130,8 @@ def fingerprint(mark: Mark, family: Family | None, scene: EvaluatedScene) -> str
     if family and (obj := mark.object) and mark.expect == "PLAY_AREA":
         hashed.update(f"{obj.empty_display_type} {obj.empty_display_size:.5f}".encode())
         with suppress(ShadowReachError):  # The judge reports that.
-            for array in (np.array(scene.world_matrix(obj)), whole_corners(family, scene)):
+            # Without the type, Blender 4 would give doubles and Blender 5 floats.
+            for array in (np.array(scene.world_matrix(obj), float), whole_corners(family, scene)):
                 hashed.update((np.round(array, 4) + 0.0).tobytes())
     elif family and (obj := mark.object) and family.rule.is_shown(obj):
         look = obj.empty_display_type, round(obj.empty_display_size, 5), len(family.hidden())

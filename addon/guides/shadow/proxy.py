@@ -88,7 +88,7 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
 
     def commit() -> Object:
         # A point on a bone is in the rest pose, and all others are where they are now.
-        to_parent = np.array(scene.world_matrix(parent).inverted_safe())
+        to_parent = np.array(scene.world_matrix(parent).inverted_safe(), float)
         on_bone = np.array([bool(carriers[number][1]) for number in carrier])
         own = np.where(on_bone[:, None], local, points @ to_parent[:3, :3].T + to_parent[:3, 3])
         mesh = helpers.mesh_of(own, fitting.shards(points, carrier))
