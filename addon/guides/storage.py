@@ -18,6 +18,7 @@ from bpy.props import (
 )
 from bpy.types import Collection, Object, PropertyGroup, Scene
 
+from ..core.messages import CONTEXT
 from ..scene import viewport_slice
 from ..scene.stub_types import Rows
 from ..scene.write.objects import PROPERTY
@@ -52,7 +53,9 @@ class GuideData(PropertyGroup):
 
 
 def _switch(label: str, tooltip: str, default: bool) -> object:
-    return BoolProperty(name=label, description=tooltip, default=default, options=set())
+    return BoolProperty(
+        name=label, description=tooltip, default=default, options=set(), translation_context=CONTEXT
+    )
 
 
 class SceneData(PropertyGroup):

@@ -1,5 +1,6 @@
 """Pieces of layout that the panels and the redo panel share."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
@@ -99,8 +100,9 @@ def _wrap(text: str, width: float) -> Iterator[str]:
     for letter in text:
         line += letter
         if letter != " " and blf.dimensions(0, line)[0] > width and len(line) > 1:
-            # Chinese has no spaces, and a long name may have none.
-            head, _, line = line.rpartition(" ") if " " in line else (line[:-1], "", letter)
+            # Chinese breaks at any character, and so must a long name with no space.
+            at_space = " " in line and unicodedata.east_asian_width(letter) != "W"
+            head, _, line = line.rpartition(" ") if at_space else (line[:-1], "", letter)
             yield head
     yield line
 
