@@ -2,30 +2,21 @@
 
 import math
 import re
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, _ActionsContainer
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NoReturn
 
-import bpy
 from bpy.types import Collection
 
 from ..core.errors import ShadowReachError
-from ..core.messages import Message
 from ..core.settings import Setting, declared
 from ..guides.arc.settings import ArcSettings
 from ..guides.reach.settings import ReachSettings
 from ..guides.reach.storage import EXPECTATIONS, FINDING_KINDS
 from ..guides.shadow.settings import ShadowSettings
-from ..guides.validation import suggestion, with_pointers
+from ..guides.validation import suggestion
 
-_UNIT_SYMBOLS = {
-    "LENGTH": "m",
-    "VELOCITY": "m/s",
-    "ACCELERATION": "m/s²",
-    "ROTATION": "rad",
-    "TIME_ABSOLUTE": "s",
-}
 _XYZ: dict[str, Any] = {"nargs": 3, "type": float, "metavar": ("X", "Y", "Z")}
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 _EXIT_CODES = "Exit status: 0 when done, 1 when a check fails, 2 for bad input."
@@ -188,57 +179,10 @@ def angle(text: str) -> float:
 def _help(setting: Setting) -> str:
     default = "none" if setting.default is None or setting.keys else setting.default
     if isinstance(default, float):
-        default = f"{default:.4g} {_UNIT_SYMBOLS[setting.unit]}"
+        default = f"{default:.4g} {setting.symbol}"
     if setting.unit == "ROTATION":
         default += f", or {math.degrees(setting.default):g}deg"
     choices = ": " + ", ".join(item[0] for item in setting.items) if setting.items else ""
     if setting.pointer is Collection:
         choices = ", or these objects"
     return f"{setting.tooltip}{choices} (default: {default})"
-
-
-def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
-    """The settings that were given. Those that are not of this kind are refused."""
-    every = declared(ShadowSettings) | declared(ReachSettings)
-    given = {name: value for name, value in vars(args).items() if name in every}
-    for name, owner in (
-        ("sun", ShadowSettings),
-        ("sun_aim", ShadowSettings),
-        ("hand_aim", ArcSettings),
-    ):
-        if getattr(args, name, None) and kind is not owner:
-            given[name] = getattr(args, name)
-    for name in given.keys() - (declared(kind).keys() if kind else set()):
-        raise ShadowReachError(
-            "--{flag} does not apply here. Settings go with the flag that "
-            "makes their guide: --casters, --controller or --start. "
-            "A guide in the file has its own.",
-            flag=name.replace("_", "-"),
-        )
-    given = {name: dict(value) if every[name].keys else value for name, value in given.items()}
-    lists = {name: value for name, value in given.items() if isinstance(value, list)}
-    single = {name: value for name, value in given.items() if name not in lists}
-    collections = {name: _collection_of(name, members) for name, members in lists.items()}
-    return with_pointers(kind, single) | collections if kind else {}
-
-
-def _collection_of(title: str, names: list[str]) -> Collection:
-    """Imported files have no collections, so one is made from objects and their descendants."""
-    known = bpy.data.collections
-    if len(names) == 1 and names[0] in known:
-        return known[names[0]]
-    for name in set(names) - {*known.keys(), *bpy.data.objects.keys()}:
-        remedy = suggestion(name, [*known.keys(), *bpy.data.objects.keys()]) or Message(
-            "Check its name."
-        )
-        raise ShadowReachError(
-            'There is no collection or object named "{name}". {remedy}', name=name, remedy=remedy
-        )
-    groups = {known[name] for name in names if name in known}
-    roots = [bpy.data.objects[name] for name in names if name not in known]
-    made = known.new(title.title())
-    for group in groups:
-        made.children.link(group)
-    for obj in {obj for root in roots for obj in (root, *root.children_recursive)}:
-        made.objects.link(obj)
-    return made

@@ -23,7 +23,7 @@ from ..guides.storage import data_of
 from ..guides.validation import lookup
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
-from .arguments import settings_in
+from .given_settings import settings_in
 from .reach_commands import check_file, map_reach
 from .report import Report, fields_of, numbers
 

@@ -17,6 +17,7 @@ from ..guides.objects import require_editable
 from ..guides.reach import compute, finding_list, marks
 from ..guides.reach import guide as reach_guide
 from ..guides.reach.audit import Audit
+from ..guides.reach.chapter import chapter_of
 from ..guides.reach.report import MapReport, failures, limits
 from ..guides.reach.settings import ReachSettings
 from ..guides.reach.setup import Setup
@@ -25,7 +26,7 @@ from ..guides.results import MarkResult
 from ..guides.validation import lookup
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
-from .arguments import settings_in
+from .given_settings import settings_in
 from .report import Report, fields_of, numbers
 
 _MOST_LINES = 10  # Of findings that fail nothing.
@@ -50,7 +51,7 @@ def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         *_finding_lines(report, ()),
     ]
     page = args.html and report_page.page(
-        _title(args), *report.verdict(), [report.chapter(setup.start.name)]
+        _title(args), *report.verdict(), [chapter_of(report, setup.start.name)]
     )
     return Report(lines, {**fields_of(result), "findings": list(report.rows())}, page=page)
 
@@ -101,7 +102,7 @@ def check_file(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     if not args.html:
         return Report(lines, values, result.passed)
     found = finding_list.summary(piece.kind for row in result.maps for piece in row.audit.pieces)
-    chapters += [report.chapter(row.guide + place(row.scene)) for row, report in maps]
+    chapters += [chapter_of(report, row.guide + place(row.scene)) for row, report in maps]
     is_judged = not result.passed or args.fail_on or any(row.audit.judged for row in result.maps)
     page = report_page.page(
         _title(args), f"{lines[-1]} {found}.", result.passed if is_judged else None, chapters

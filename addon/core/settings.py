@@ -13,6 +13,13 @@ from typing import Any, get_args, get_type_hints
 # One choice of an enum: identifier, label, tooltip, and the number that files store.
 Item = tuple[str, str, str, int]
 
+_SYMBOLS = {
+    "LENGTH": "m",
+    "VELOCITY": "m/s",
+    "ACCELERATION": "m/s²",
+    "ROTATION": "rad",
+    "TIME_ABSOLUTE": "s",
+}
 _METRIC_UNITS = {"LENGTH", "VELOCITY", "ACCELERATION"}
 
 
@@ -56,6 +63,11 @@ class Setting:
     def is_metric(self) -> bool:
         """Whether its value depends on the scene's unit scale."""
         return self.unit in _METRIC_UNITS
+
+    @property
+    def symbol(self) -> str:
+        """Of its unit, if it has one."""
+        return _SYMBOLS.get(self.unit, "")
 
     def scaled(self, value: Any, meter: float) -> Any:
         """A real-world value in Blender units, of which `meter` make one meter."""

@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Scene
 
 from ..core.errors import ShadowReachError
-from .levels import cause_of
+from .operator_output import cause_of
 
 SUFFIXES = (".glb", ".gltf", ".fbx")
 

@@ -4,17 +4,15 @@ import codecs
 import os
 import re
 import shutil
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from io import StringIO
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
 
 from ..core.errors import ShadowReachError
 from .atomic import staged, unwritable
+from .operator_output import cause_of, silenced
 
 _IMPORTERS = {
     ".glb": ("import_scene", "gltf"),
@@ -69,7 +67,7 @@ def open_file(path: Path, *, run_scripts: bool) -> None:
         )
     check_file(path)
     try:
-        with _silenced():
+        with silenced():
             if ending == ".blend":
                 bpy.ops.wm.open_mainfile(filepath=full, load_ui=False, use_scripts=run_scripts)
                 return
@@ -118,33 +116,5 @@ def save_copy(path: Path) -> None:
 
 
 def _save_copy(filepath: str) -> None:
-    with _silenced():
+    with silenced():
         bpy.ops.wm.save_as_mainfile(filepath=filepath, copy=True)
-
-
-def cause_of(error: RuntimeError) -> str:
-    """The one line that matters in an operator's failure, which may be a whole traceback."""
-    lines = [line for line in str(error).splitlines() if line and not line.startswith("Location:")]
-    return lines[-1].removeprefix("Error: ").strip(" .") if lines else "unknown error"
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """Importers log from both C and Python, so the descriptors themselves are redirected."""
-    kept = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    _flush()
-    with open(os.devnull, "w") as sink, redirect_stdout(text := StringIO()), redirect_stderr(text):
-        try:
-            for descriptor in kept:
-                os.dup2(sink.fileno(), descriptor)
-            yield
-        finally:
-            _flush()
-            for descriptor, original in kept.items():
-                os.dup2(original, descriptor)
-                os.close(original)
-
-
-def _flush() -> None:
-    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
-        stream.flush()

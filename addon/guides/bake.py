@@ -8,7 +8,7 @@ from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
 from . import kinds
 from .frames import describe, frame_range
-from .objects import report, set_notice
+from .notices import report, set_notice
 from .outdated import notice
 from .storage import data_of
 

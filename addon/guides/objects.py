@@ -1,7 +1,6 @@
-"""Guides as Blender objects: how they are made, recognized and reported on."""
+"""Guides as Blender objects: how they are made and recognized."""
 
 from functools import reduce
-from typing import Any
 
 import bpy
 import numpy as np
@@ -11,10 +10,10 @@ from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
 from ..core.messages import Message
 from ..scene import roles
-from ..scene.evaluated_scene import EvaluatedScene, require
+from ..scene.checks import require
+from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.write.objects import is_editable, is_guide
 from .live.state import runtime
-from .properties import store_message, stored_message
 from .storage import KIND_ITEMS, GuideData, data_of, scene_data
 from .versioning import FORMAT
 
@@ -119,36 +118,3 @@ def is_at(guide: Object, scene: EvaluatedScene, own: Array, expected: Array) -> 
     # Seen along a few directions, sorted: that needs no pairing of the points.
     seen = [np.sort(points @ _DIRECTIONS, axis=0) for points in (placed, expected)]
     return bool(np.abs(seen[0] - seen[1]).max() <= tolerance)
-
-
-def report(guide: Object, problem: str = "", warning: str = "") -> None:
-    """Say why the guide has no answer, or what to know about its answer. Its notice stays."""
-    data = data_of(guide)
-    store_message(data, "problem", problem)
-    _store_warning(data, notice_of(guide), warning)
-
-
-def notice_of(guide: Object) -> str:
-    """The first part of a guide's warning: why its answer may not be that of the scene now."""
-    return _warning_parts(data_of(guide))[0]
-
-
-def set_notice(guide: Object, notice: str) -> None:
-    data = data_of(guide)
-    _store_warning(data, notice, _warning_parts(data)[1])
-
-
-def notes_of(guide: Object) -> str:
-    """The rest of its warning."""
-    return _warning_parts(data_of(guide))[1]
-
-
-def _warning_parts(data: GuideData) -> tuple[str, str]:
-    warning = stored_message(data, "warning") if data.warning else ""
-    parts: dict[str, Any] = warning.values if isinstance(warning, Message) else {}
-    return (parts["notice"], parts["notes"]) if "notice" in parts else ("", warning)
-
-
-def _store_warning(data: GuideData, notice: str, notes: str) -> None:
-    whole = Message("{notice}{gap}{notes}", notice=notice, gap=" " * bool(notes), notes=notes)
-    store_message(data, "warning", whole if notice else notes)

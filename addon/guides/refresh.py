@@ -8,7 +8,7 @@ from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.write.objects import parent_matrix
 from . import kinds
 from .kind import LiveKind
-from .objects import set_notice
+from .notices import set_notice
 from .outdated import hindrance, notice
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ..core.errors import ShadowReachError
 from ..core.messages import Message
 from ..core.settings import Setting, declared
-from ..scene.evaluated_scene import require
+from ..scene.checks import require
 
 _Group = TypeVar("_Group")
 _Block = TypeVar("_Block", bound=bpy.types.ID)

@@ -1,7 +1,6 @@
-"""One evaluated state of a scene, and the checks on the objects that users hand in."""
+"""One evaluated state of a scene, and where its objects are in it."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import bpy
@@ -13,6 +12,7 @@ from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
 from ..core.messages import Message
 from . import bulk
+from .checks import require
 
 
 @dataclass(frozen=True)
@@ -135,32 +135,6 @@ def axis(matrix: Array, index: int, obj: Object, role: Message) -> Array:
         )
     unit: Array = matrix[:3, index] / length
     return unit
-
-
-def require(value: object, kind: type[bpy.types.ID], role: Message) -> None:
-    """Refuse anything but a data-block of this kind that still exists."""
-    if not isinstance(value, kind):
-        raise ShadowReachError(
-            "The {role} must be a Blender {kind}, not {value}. Pass one from bpy.data.{kind}s.",
-            role=role,
-            kind=kind.__name__.lower(),
-            value=repr(value),
-        )
-    try:
-        _ = value.name
-    except ReferenceError:
-        raise ShadowReachError("The {role} was deleted. Choose another one.", role=role) from None
-
-
-def object_list(objects: Object | Iterable[Object], role: Message) -> list[Object]:
-    """One object or many, as a list with no repeats."""
-    many = isinstance(objects, Iterable) and not isinstance(objects, str | Object)
-    listed: list[Object] = list(objects) if many else [objects]  # type: ignore[arg-type, list-item]
-    if not listed:
-        raise ShadowReachError("There is no {role}. Select or pass at least one object.", role=role)
-    for obj in listed:
-        require(obj, Object, role)
-    return list(dict.fromkeys(listed))
 
 
 def lineage(obj: Object | None) -> list[int]:

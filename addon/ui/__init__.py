@@ -6,11 +6,13 @@ from ..guides.properties import ROW_CLASSES, register_classes
 from . import language, menus, overlay
 from .operators import add as add_operators
 from .operators import audit as audit_operators
+from .operators import contacts as contact_operators
 from .operators import export as export_operators
 from .operators import guides as guide_operators
 from .operators import presets as saved_presets
 from .operators import reach as reach_operators
 from .operators import shadow as shadow_operators
+from .operators import sources as source_operators
 from .operators import surfaces as surface_operators
 from .panels import arc as arc_panel
 from .panels import overlay_and_export as scene_panels
@@ -20,9 +22,11 @@ from .panels import shadow as shadow_panel
 _CLASSES: tuple[type, ...] = (
     *ROW_CLASSES[False],
     *add_operators.CLASSES,
+    *source_operators.CLASSES,
     *surface_operators.CLASSES,
     *guide_operators.CLASSES,
     *shadow_operators.CLASSES,
+    *contact_operators.CLASSES,
     *reach_operators.CLASSES,
     *audit_operators.CLASSES,
     *export_operators.CLASSES,

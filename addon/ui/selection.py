@@ -10,6 +10,7 @@ from ..guides import kinds
 from ..guides.kind import ComputedKind, Kind
 from ..guides.live.state import runtime
 from ..guides.reach.kind import REACH
+from ..guides.shadow.kind import SHADOW
 from ..guides.storage import data_of
 from ..scene.evaluated_scene import lineage
 from ..scene.stub_types import FullContext
@@ -108,6 +109,10 @@ def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
         if any(source and source.session_uid in family for source in kind.sources(guide)):
             return guide
     return known[-1] if known and kind.stays_in_view else None
+
+
+def shadow_guide(context: FullContext) -> Object:
+    return guides(context, [SHADOW], Message("Select a Shadow Bounds guide."))[0]
 
 
 def reach_map(context: FullContext) -> Object:

@@ -14,8 +14,9 @@ from .batch_tracer import BatchTracer, Hits
 from .engines import ENGINES, Engine
 from .parabola import UP, Parabola
 from .rules import Rules
-from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World, judge
+from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World
 from .tracer import Obstacles, Tracer
+from .verdict import judge
 
 NO_ANCHORS = np.empty((3, 0))
 

@@ -103,13 +103,14 @@ class MeshArrays:
         return (*self.points.min(axis=0), *self.points.max(axis=0))
 
 
-_QUADS = np.array(
+# Of the corners (0, 0, 0), (0, 0, 1), (0, 1, 0) and so on, facing out.
+BOX_QUADS = np.array(
     [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 )
 _UNIT_BOX = MeshArrays(
     np.array(list(product((0, 1), repeat=3)), np.float32),
     np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]),
-    np.vstack([_QUADS[:, :3], _QUADS[:, [0, 2, 3]]]),
+    np.vstack([BOX_QUADS[:, :3], BOX_QUADS[:, [0, 2, 3]]]),
 )
 
 

@@ -12,7 +12,8 @@ from mathutils.kdtree import KDTree
 
 from ..arc.engines import ENGINES
 from ..arc.parabola import points_at, solve
-from ..arc.stops import Cause, Launches, Stops, World, judge
+from ..arc.stops import Cause, Launches, Stops, World
+from ..arc.verdict import judge
 from ..geometry.arrays import Array
 from .hands import Pose
 from .tiles import Tiles

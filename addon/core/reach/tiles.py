@@ -35,6 +35,7 @@ from ..geometry.boxes import overlap
 from ..geometry.faces import BLOCK, FLOOR, NO_OWNER, Faces
 from ..jobs import Job
 from . import cells, sampling
+from .region import Region
 from .sampling import Candidates
 from .strides import Walker
 
@@ -52,33 +53,6 @@ _SPOTS = np.array(sorted(product((0, -1, 1), repeat=2), key=np.count_nonzero)) /
 )
 # The center, and spots between those, for passages that a body only just fits.
 _FOOTHOLDS = _SPOTS[0] + np.array([[0], [-1 / 6], [1 / 6], [0.48]])
-
-
-@dataclass(frozen=True)
-class Region:
-    """A box that may be turned, outside which there are no tiles.
-
-    `rows` is the (3, 4) matrix from the world to the box's own space, where it runs from -1 to 1.
-    `low` and `high` are the corners of a world-aligned box around it.
-    """
-
-    rows: Array
-    low: Array
-    high: Array
-
-    @classmethod
-    def between(cls, low: Array, high: Array) -> "Region":
-        return cls(
-            np.column_stack([np.diag(2 / (high - low)), (low + high) / (low - high)]), low, high
-        )
-
-    def local(self, points: Array) -> Array:
-        mapped: Array = self.rows[:, :3] @ points + self.rows[:, 3:]
-        return mapped
-
-    def contains(self, points: Array) -> Array:
-        inside: Array = (np.abs(self.local(points)) <= 1).all(axis=0)
-        return inside
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job, Plan
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves, keyframes
-from ...scene.write.objects import color_targets, parent_matrix
+from ...scene.write.materials import color_targets
+from ...scene.write.objects import parent_matrix
 from ..frames import sample
 from ..keying import Baked, TransformKeys
 from ..storage import data_of

@@ -9,8 +9,10 @@ from ...core.geometry.arrays import Array
 from ...core.settings import values_of
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
-from ...scene.write.objects import Color, assign, place
-from ..objects import new_guide, report, require_editable
+from ...scene.write.materials import Color
+from ...scene.write.objects import assign, place
+from ..notices import report
+from ..objects import new_guide, require_editable
 from ..properties import save, store_message
 from ..storage import data_of
 from .compute import Setup, Trace, trace

@@ -18,7 +18,8 @@ from ..keying import Baked
 from ..kind import LiveKind, Verdict
 from ..lines import Lines, along_curve, loop, on_screen, prism
 from ..live.state import Watch
-from ..objects import is_at, report
+from ..notices import report
+from ..objects import is_at
 from ..storage import SceneData, data_of
 from . import bake
 from . import guide as arc_guide

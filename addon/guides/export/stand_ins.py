@@ -14,7 +14,7 @@ from ...core.geometry.arrays import Array
 from ...scene import bulk
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import keyframes
-from ...scene.write.objects import write_prism, write_unit_cube
+from ...scene.write.meshes import write_prism, write_unit_cube
 from .. import kinds
 from ..storage import data_of
 from . import names

@@ -21,7 +21,8 @@ from ...files import exporters, godot
 from ...files.atomic import staged
 from ...files.exporters import Motion
 from ...scene import roles
-from ...scene.evaluated_scene import EvaluatedScene, object_list
+from ...scene.checks import object_list
+from ...scene.evaluated_scene import EvaluatedScene
 from .. import kinds
 from ..frames import frame_range, sample
 from ..live.state import runtime

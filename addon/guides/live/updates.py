@@ -17,7 +17,8 @@ from ...scene.participation import Participation, may_change_cutters
 from ...scene.write.objects import is_editable
 from .. import kinds
 from ..kind import LiveKind
-from ..objects import guides_in, notice_of, set_notice
+from ..notices import notice_of, set_notice
+from ..objects import guides_in
 from ..outdated import notice
 from .state import Session, Watch, runtime
 

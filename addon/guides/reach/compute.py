@@ -18,8 +18,9 @@ from ...core.geometry.faces import Faces
 from ...core.jobs import Job, stage
 from ...core.reach import tiles
 from ...core.reach.reach_map import Hop, ReachMap, map_tiles
+from ...core.reach.region import Region
 from ...core.reach.strides import Walker, walkable
-from ...core.reach.tiles import Region, Tiles
+from ...core.reach.tiles import Tiles
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene

@@ -8,12 +8,13 @@ from bpy.types import Object, Scene
 
 from ...core.errors import ShadowReachError, TooManyTilesError
 from ...core.jobs import Job, Plan, run, stage
-from ...core.reach.tiles import Region
+from ...core.reach.region import Region
 from ...core.settings import values_of
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import is_editable, place
-from ..objects import guides_in, home_collection, new_guide, report, require_editable, require_guide
+from ..notices import report
+from ..objects import guides_in, home_collection, new_guide, require_editable, require_guide
 from ..properties import save
 from ..storage import data_of
 from ..versioning import FORMAT

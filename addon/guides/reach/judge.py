@@ -23,7 +23,8 @@ from ...core.reach import hands, tiles
 from ...core.reach.hop_search import Search
 from ...core.reach.hop_trials import Trials
 from ...core.reach.reach_map import ReachMap
-from ...core.reach.tiles import NO_TILES, Region, Tiles
+from ...core.reach.region import Region
+from ...core.reach.tiles import NO_TILES, Tiles
 from ...core.reach.touch import Prop
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene

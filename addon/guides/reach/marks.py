@@ -12,7 +12,8 @@ from bpy.types import Object, Scene
 from ...core.errors import ShadowReachError
 from ...core.messages import Message, joined
 from ...scene import roles
-from ...scene.evaluated_scene import EvaluatedScene, require
+from ...scene.checks import require
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.families import Family, read_families
 from ..objects import require_editable
 from ..properties import store_message, stored_message

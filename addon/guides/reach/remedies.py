@@ -9,13 +9,15 @@ from bpy.types import Collection, Object
 from ...core.errors import ShadowReachError
 from ...core.geometry.faces import BLOCK, NO_OWNER, Faces
 from ...core.geometry.flat_union import merged
+from ...core.geometry.placed_meshes import BOX_QUADS
 from ...core.jobs import Job, Plan, run, stage
 from ...core.messages import Message
 from ...core.reach import remedies
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import helpers
 from ...scene.write.objects import is_editable
-from ..objects import home_collection, report, require_editable
+from ..notices import report
+from ..objects import home_collection, require_editable
 from ..storage import data_of
 from . import marks
 from .audit import Audit
@@ -31,9 +33,6 @@ _PLAY_COLOR, _SEAL_COLOR, _AREA_COLOR = (
     (0.1, 0.8, 0.5, 1.0),
 )
 _BOX_CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], bool)
-_BOX_FACES = np.array(
-    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-)
 
 
 def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
@@ -42,7 +41,7 @@ def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
     audit = yield from current_audit(guide, scene)
     low, high = remedies.play_boxes(audit.reach, audit.rules)
     points = np.where(_BOX_CORNERS, high.T[:, None], low.T[:, None]).reshape(-1, 3)
-    faces = (_BOX_FACES + 8 * np.arange(low.shape[1])[:, None, None]).reshape(-1, 4)
+    faces = (BOX_QUADS + 8 * np.arange(low.shape[1])[:, None, None]).reshape(-1, 4)
     remapped = yield from stage(plan_map(audit), 1, 1)
 
     def commit() -> Object:

@@ -13,7 +13,7 @@ from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
-from ...core.reach.tiles import Region
+from ...core.reach.region import Region
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles

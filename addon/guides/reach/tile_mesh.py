@@ -14,7 +14,8 @@ from ...core.geometry.arrays import Array, spread
 from ...core.messages import Message
 from ...core.reach.reach_map import ReachMap
 from ...scene.meshes import attribute
-from ...scene.write.objects import Color, new_material, own_data, set_color
+from ...scene.write.materials import Color, new_material, set_color
+from ...scene.write.objects import own_data
 from .. import versioning
 from ..objects import converted, require_guide
 from ..storage import data_of

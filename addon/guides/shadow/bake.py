@@ -16,7 +16,8 @@ from ...core.jobs import Job, Plan
 from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.write.objects import parent_matrix, remove, write_unit_cube
+from ...scene.write.meshes import write_unit_cube
+from ...scene.write.objects import parent_matrix, remove
 from ..frames import sample
 from ..keying import Baked, TransformKeys
 from ..storage import data_of

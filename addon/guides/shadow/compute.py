@@ -17,8 +17,9 @@ from ...core.shadow.fitting import Box, DrapedShadow, GroundShadow
 from ...core.shadow.projection import Ground
 from ...core.shadow.true_shadow import Cast
 from ...scene import roles
+from ...scene.checks import object_list
 from ...scene.counters import work
-from ...scene.evaluated_scene import EvaluatedScene, axis, lineage, object_list
+from ...scene.evaluated_scene import EvaluatedScene, axis, lineage
 from ...scene.families import Family, read_families
 from .. import inputs
 from ..objects import require_source

@@ -14,8 +14,9 @@ from ...core.shadow.contact import footprint_near, touches
 from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
 from ...scene import roles
+from ...scene.checks import object_list
 from ...scene.counters import work
-from ...scene.evaluated_scene import EvaluatedScene, object_list
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.families import Family, read_families
 from ...scene.index.receivers import NO_ROWS
 from ...scene.write.keyframes import split_scale

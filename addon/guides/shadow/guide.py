@@ -16,17 +16,16 @@ from ...core.shadow.fitting import Box
 from ...core.shadow.true_shadow import Cast
 from ...scene import bulk
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.write.objects import (
+from ...scene.write.meshes import (
     UNIT_SQUARE,
-    assign,
-    place,
     prism_points,
-    remove,
     write_mesh,
     write_prism,
     write_unit_cube,
 )
-from ..objects import is_at, new_guide, report, require_editable
+from ...scene.write.objects import assign, place, remove
+from ..notices import report
+from ..objects import is_at, new_guide, require_editable
 from ..properties import save
 from ..storage import data_of
 from .advice import Advice

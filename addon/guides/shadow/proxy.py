@@ -18,7 +18,8 @@ from ...core.jobs import Job, Plan
 from ...core.messages import quoted
 from ...core.shadow import proxy as fitting
 from ...scene import rigs, roles
-from ...scene.evaluated_scene import EvaluatedScene, lineage, object_list
+from ...scene.checks import object_list
+from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.families import Part, read_families
 from ...scene.write import helpers
 from ..frames import sample

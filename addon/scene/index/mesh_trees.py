@@ -63,7 +63,7 @@ def ray_tree(points: Array, triangles: Array) -> BVHTree:
 
 
 class MeshTrees:
-    """The solids that were used last, up to the budget."""
+    """The trees that were used last, up to the budget."""
 
     def __init__(self) -> None:
         self._trees: OrderedDict[AnyMesh, MeshTree] = OrderedDict()

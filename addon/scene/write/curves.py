@@ -12,7 +12,8 @@ from mathutils import Vector
 from ...core.geometry.arrays import Array
 from .. import bulk
 from ..counters import work
-from .objects import Color, assign, is_editable, new_material, own_data, set_color
+from .materials import Color, new_material, set_color
+from .objects import assign, is_editable, own_data
 
 FIELDS = ("handle_left", "co", "handle_right")
 _CIRCLE_HANDLE = 0.5523  # The handle length that brings four Bézier segments closest to a circle.

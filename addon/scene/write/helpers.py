@@ -9,7 +9,8 @@ import bpy
 from bpy.types import Collection, Mesh, Object
 
 from ...core.geometry.arrays import Array
-from .objects import Color, assign, new_material
+from .materials import Color, new_material
+from .objects import assign
 
 ROLE = "shadow_reach_role"  # A custom property. Deleting it makes a helper an ordinary object.
 PLAY_AREA, BLOCKERS, TELEPORT_AREA, PROXY = "PLAY_AREA", "BLOCKERS", "TELEPORT_AREA", "SHADOW_PROXY"

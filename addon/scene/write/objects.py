@@ -1,22 +1,19 @@
 """Writes guide objects. Only what differs is written: each write costs a depsgraph update."""
 
 from array import array
-from collections.abc import Sequence
 from typing import TypeVar
 
 import bpy
 import numpy as np
-from bpy.types import ID, Material, Mesh, NodeSocket, Object
+from bpy.types import ID, Mesh, Object
 from mathutils import Matrix
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from .. import bulk
 from ..counters import work
 from ..evaluated_scene import EvaluatedScene
 
 PROPERTY = "shadow_reach"
-UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 _DELTAS = {
     "delta_location": (0, 0, 0),
@@ -25,7 +22,6 @@ _DELTAS = {
     "delta_scale": (1, 1, 1),
 }
 
-Color = tuple[float, float, float, float]  # Linear, with alpha.
 _Data = TypeVar("_Data", Mesh, bpy.types.Curve)
 
 
@@ -100,64 +96,6 @@ def own_data(obj: Object, kind: type[_Data]) -> _Data:
         obj.data = data.copy()
         return own_data(obj, kind)
     return data
-
-
-def prism_points(outline: Array, height: float) -> Array:
-    """The corners of a prism that is centered on the XY plane: the bottom's, then the top's."""
-    return np.column_stack(
-        [np.tile(outline, (2, 1)), np.repeat([-0.5, 0.5], len(outline)) * height]
-    )
-
-
-def write_prism(obj: Object, outline: Array, height: float) -> None:
-    """Make the object's mesh a prism over a convex outline, centered on its XY plane."""
-    count, points = len(outline), prism_points(outline, height)
-    faces: list[Sequence[int]] = []
-    if count >= 3:
-        faces = [(i, (i + 1) % count, (i + 1) % count + count, i + count) for i in range(count)]
-        faces += [range(count - 1, -1, -1), range(count, 2 * count)]
-    write_mesh(obj, points, faces)
-
-
-def write_mesh(obj: Object, points: Array, faces: Sequence[Sequence[int]]) -> None:
-    mesh = obj.data
-    assert isinstance(mesh, Mesh)
-    same_points = np.array_equal(
-        bulk.read(mesh.vertices, "co", np.float32, 3), points.astype(np.float32)
-    )
-    if same_points and len(mesh.polygons) == len(faces):
-        return
-    work["writes"] += 1
-    mesh = own_data(obj, Mesh)
-    mesh.clear_geometry()
-    mesh.from_pydata(points.tolist(), [], faces)
-
-
-def write_unit_cube(obj: Object) -> None:
-    write_prism(obj, UNIT_SQUARE, 1.0)
-
-
-def new_material(name: str, color: Color) -> Material:
-    """A material that looks the same in Solid shading and in a render."""
-    material = bpy.data.materials.new(name)
-    if material.node_tree is None:
-        material.use_nodes = True
-    set_color(material, color)
-    return material
-
-
-def color_targets(material: Material) -> list[tuple[Material | NodeSocket, str]]:
-    """Every property that holds the material's color."""
-    targets: list[tuple[Material | NodeSocket, str]] = [(material, "diffuse_color")]
-    for node in material.node_tree.nodes if material.node_tree else ():
-        if node.type == "BSDF_PRINCIPLED":
-            targets.append((node.inputs[0], "default_value"))
-    return targets
-
-
-def set_color(material: Material, color: Color) -> None:
-    for target, name in color_targets(material):
-        assign(target, name, color)
 
 
 def remove(obj: Object) -> None:

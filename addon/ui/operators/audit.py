@@ -16,6 +16,7 @@ from ...core.messages import Message
 from ...files import atomic, report_page
 from ...guides.reach import finding_list, remedies
 from ...guides.reach import guide as reach_guide
+from ...guides.reach.chapter import chapter_of
 from ...guides.reach.report import MapReport
 from ...guides.reach.tile_mesh import stored_map
 from ...guides.storage import scene_data
@@ -170,7 +171,7 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
             report = run(MapReport.of(run(reach_guide.current_audit(guide, scene))))
             title, chapters = (
                 Path(bpy.data.filepath).name or scene.original.name,
-                [report.chapter(guide.name)],
+                [chapter_of(report, guide.name)],
             )
             text = report_page.page(
                 title, *report.verdict(), chapters, localized if self.by_person else str

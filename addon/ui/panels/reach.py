@@ -20,7 +20,7 @@ from ...guides.storage import data_of, scene_data
 from ...scene import viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Icon
-from ...scene.write.objects import Color
+from ...scene.write.materials import Color
 from .. import selection
 from ..language import localized
 from ..operators import presets as saved_presets

@@ -4,7 +4,7 @@ from bpy.types import Context, Object, UILayout, UIList
 
 from ...core.messages import Message, quoted
 from ...guides.frames import span
-from ...guides.objects import notice_of
+from ...guides.notices import notice_of
 from ...guides.shadow import contact_list, lamps, proxy
 from ...guides.shadow.kind import SHADOW
 from ...guides.shadow.settings import ShadowSettings
@@ -15,7 +15,7 @@ from ...scene.stub_types import FullContext
 from .. import selection
 from ..language import localized
 from ..operators.add import SHADOW_REACH_OT_add_shadow_bounds
-from ..operators.shadow import SHADOW_REACH_OT_find_contacts
+from ..operators.contacts import SHADOW_REACH_OT_find_contacts
 from . import widgets
 
 _REMEDIES = {

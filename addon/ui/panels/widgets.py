@@ -14,7 +14,7 @@ from ...core.settings import Section, declared, sections
 from ...guides import kinds
 from ...guides.frames import span
 from ...guides.kind import LiveKind
-from ...guides.objects import notes_of, notice_of
+from ...guides.notices import notes_of, notice_of
 from ...guides.properties import SettingsGroup, stored_message
 from ...guides.storage import data_of, scene_data
 from ...scene.stub_types import FullContext, Icon

@@ -1,0 +1,77 @@
+"""The game's rules, applied to flights that have stopped: for one arc or for thousands."""
+
+import numpy as np
+
+from ..geometry.arrays import least_of_each
+from ..geometry.faces import BLOCK
+from . import footing
+from .engines import Engine
+from .parabola import UP, points_at, velocities_at
+from .stops import Cause, Launches, Stops, World
+from .sweep import touch_times
+
+
+def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
+    """Apply the game's rules to flights that the engine's own procedure lets land."""
+    solid, rules = world.solid, world.solid.rules
+    _snap(stops, launches, world, engine)
+    stops.slope = np.arccos(stops.normal[2].clip(-1, 1)) * stops.normal.any(axis=0)
+    on_face = np.flatnonzero((stops.cause == Cause.VALID) & (stops.face >= 0))
+    is_steep = ~engine.accepts(stops.normal[2], rules)
+    if rules.footing and len(upward := on_face[stops.normal[2, on_face] > 1e-3]):
+        slopes = footing.slopes(solid, stops.feet[:, upward])
+        level = engine.accepts(np.cos(slopes), rules)
+        stops.refuse(upward[np.isnan(slopes) & ~is_steep[upward]], Cause.NARROW)
+        stops.slope[upward] = np.where(
+            np.isnan(slopes) | (is_steep[upward] & ~level), stops.slope[upward], slopes
+        )
+        stops.normal[:, upward[level & is_steep[upward]]] = UP[:, None]
+        is_steep[upward] = ~level
+    stops.refuse(on_face[is_steep[on_face]], Cause.STEEP)
+    stops.refuse(np.flatnonzero(~rules.can_aim(launches.velocity[2])), Cause.AIM)
+
+    face = stops.face[on_face]
+    if rules.back_faces != "SOLID":
+        stops.refuse(
+            on_face[solid.faces.normals[2, face] * stops.normal[2, on_face] < 0], Cause.BACK_FACE
+        )
+    stops.refuse(on_face[solid.faces.roles[face] == BLOCK], Cause.BLOCKER)
+    stops.refuse(on_face[~world.permits(stops.feet[:, on_face], face)], Cause.UNLISTED)
+    rise = stops.feet[2] - launches.floor
+    stops.refuse(np.flatnonzero(~rules.can_climb(rise) & (rise > 0)), Cause.TOO_HIGH)
+    stops.refuse(np.flatnonzero(~rules.can_climb(rise)), Cause.TOO_LOW)
+    if engine.tests_body and len(standing := stops.valid):
+        stops.culprit[standing] = solid.touched(stops.feet[:, standing], stops.normal[:, standing])
+        stops.refuse(standing[stops.culprit[standing] >= 0], Cause.NO_ROOM)
+
+
+def _snap(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
+    """A flight that comes near an anchor before it stops lands there."""
+    if not world.anchors.size:
+        return
+    rules = world.solid.rules
+    centers = world.anchors + engine.anchor_lift * rules.meter * UP[:, None]
+    distances = np.linalg.norm(launches.start[:, :, None] - centers[:, None], axis=0)
+    # The hand may be at an anchor itself, which must not hold every arc.
+    farthest = np.linalg.norm(velocities_at(launches.velocity, rules.gravity, stops.time), axis=0)
+    within = np.maximum(farthest, rules.speed) * stops.time + rules.anchor_radius
+    flight, anchor = np.nonzero((distances > rules.anchor_radius) & (distances <= within[:, None]))
+    start, velocity = launches.start[:, flight], launches.velocity[:, flight]
+    times = touch_times(
+        lambda pairs, points: points - centers[:, anchor[pairs]],
+        start,
+        velocity,
+        rules.gravity,
+        rules.anchor_radius,
+        np.zeros(len(flight)),
+        stops.time[flight],
+    )
+    first = least_of_each(flight, times)
+    first = first[np.isfinite(times[first])]
+    which = flight[first]
+    stops.time[which], stops.anchor[which], stops.face[which] = times[first], anchor[first], -1
+    stops.end[:, which] = points_at(
+        start[:, first], velocity[:, first], rules.gravity, times[first]
+    )
+    stops.feet[:, which], stops.normal[:, which] = world.anchors[:, anchor[first]], UP[:, None]
+    stops.cause[which], stops.culprit[which] = Cause.VALID, -1

@@ -1,0 +1,119 @@
+"""Operators that find a shadow's contacts, and show them."""
+
+from typing import Annotated
+
+from bpy.props import BoolProperty, IntProperty
+from bpy.types import Object
+
+from ...core.errors import ShadowReachError
+from ...core.jobs import Job, Plan
+from ...core.messages import Message
+from ...guides.kinds import require_kind
+from ...guides.shadow import contact_list, contacts
+from ...guides.shadow.kind import SHADOW
+from ...guides.shadow.storage import MAX_SUBSTEPS
+from ...scene.stub_types import FullContext
+from .. import selection
+from .base import BaseOperator
+from .guides import RangeOperator
+
+
+class SHADOW_REACH_OT_find_contacts(RangeOperator):
+    """List the frames on which the guide touches the selected obstacles, or those it remembers"""
+
+    bl_idname = "shadow_reach.find_contacts"
+    bl_label = "Find Contacts"
+
+    exact: Annotated[
+        bool,
+        BoolProperty(
+            name="Exact", description="Test the true shadow, not the guide", options={"SKIP_SAVE"}
+        ),
+    ]
+
+    substeps: Annotated[
+        int,
+        IntProperty(
+            name="Substeps",
+            description="Test this many moments in each frame, for fast obstacles",
+            default=1,
+            soft_min=1,
+            soft_max=MAX_SUBSTEPS,
+            options={"SKIP_SAVE"},
+        ),
+    ]
+
+    @classmethod
+    def targets(cls, context: FullContext) -> tuple[Object, list[Object]]:
+        guide = selection.shadow_guide(context)
+        casters = [
+            row.object for row in require_kind(guide, [SHADOW]).stored(guide).casters if row.object
+        ]
+        chosen = selection.obstacles(context, casters)
+        if not (obstacles := chosen or contact_list.obstacles_of(guide, context.scene)):
+            raise ShadowReachError("Select the obstacles, then Shift-click the guide.")
+        return guide, obstacles
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        guide, obstacles = self.targets(context)
+        stored, ends = SHADOW.stored(guide), self.ends()
+        exact, substeps = self.exact, self.substeps
+        if not selection.obstacles(context, [row.object for row in stored.casters if row.object]):
+            # The same test again, but for what the caller says.
+            exact = exact if self.is_set("exact") else stored.contact_exact
+            substeps = substeps if self.is_set("substeps") else stored.contact_substeps
+        findings = yield from contacts.find(guide, obstacles, *ends, exact=True, substeps=substeps)
+
+        def commit() -> None:
+            contact_list.store(guide, findings, exact)
+            self.tell("INFO", Message("Contacts found: {count}", count=len(stored.contacts)))
+
+        return Plan(commit)
+
+
+class WithContacts(BaseOperator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def targets(cls, context: FullContext) -> Object:
+        if not SHADOW.stored(guide := selection.shadow_guide(context)).contacts:
+            raise ShadowReachError("There are no contacts. Use Find Contacts first.")
+        return guide
+
+
+class SHADOW_REACH_OT_show_contact(WithContacts):
+    """Go to this contact's first frame and select its obstacle"""
+
+    bl_idname = "shadow_reach.show_contact"
+    bl_label = "Show Contact"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: Annotated[int, IntProperty(min=0)]
+
+    def act(self, context: FullContext) -> None:
+        stored = SHADOW.stored(guide := self.targets(context))
+        if self.index >= len(stored.contacts):
+            raise ShadowReachError(
+                "There is no contact {index}. Use Find Contacts again.", index=self.index
+            )
+        run, stored.contact_index = stored.contacts[self.index], self.index
+        context.scene.frame_set(run.first_frame)
+        selection.select_only(context, [obj for obj in (run.obstacle, guide) if obj])
+
+
+class SHADOW_REACH_OT_add_contact_markers(WithContacts):
+    """Add timeline markers where each contact starts and ends"""
+
+    bl_idname = "shadow_reach.add_contact_markers"
+    bl_label = "Contacts to Markers"
+
+    def act(self, context: FullContext) -> None:
+        count = contact_list.add_markers(self.targets(context), context.scene)
+        self.tell("INFO", Message("Markers added: {count}", count=count))
+
+
+CLASSES = (
+    SHADOW_REACH_OT_find_contacts,
+    SHADOW_REACH_OT_show_contact,
+    SHADOW_REACH_OT_add_contact_markers,
+)
