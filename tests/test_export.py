@@ -62,9 +62,9 @@ def test_every_frame_comes_back_within_a_millimeter(ending, tmp_path):
     guides = [api.add_shadow_bounds(caster, lamp, shape=s, fit="SUN") for s in ("BOX", "EMPTY")]
     guides[0].parent = caster
     guides.append(api.add_teleport_arc(controller, resolution=8))
-    for guide in guides:
-        api.bake(guide, 3, 12)
     guides.append(api.add_shadow_bounds(cube("Still", location=(0, -9, 0)), sun(), shape="HULL"))
+    for guide in guides[:3]:
+        api.bake(guide, 3, 12)
     expected = {}
     for frame in range(3, 13):
         scene.frame_set(frame)

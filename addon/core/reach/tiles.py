@@ -63,6 +63,11 @@ class Tiles:
     headroom: Array  # Up to the next face.
     landable: Array
 
+    def __post_init__(self) -> None:
+        # Indexing by columns leaves an array in an order that each later `take` would copy whole.
+        for name in ("points", "normals"):
+            object.__setattr__(self, name, np.ascontiguousarray(getattr(self, name)))
+
     @classmethod
     def at(cls, tracer: BatchTracer, points: Array, normals: Array, owners: Array) -> "Tiles":
         point, _, distance = tracer.above(points, TIE * tracer.rules.meter / 4, _SKY)
