@@ -261,6 +261,25 @@ def test_anchors():
     assert guide.shadow_reach.arc.status == "NOT_ALLOWED"
 
 
+def test_nobody_stands_in_the_crack_under_a_thin_ceiling():
+    """The ceiling is under the step height all round the feet, so the body clears it."""
+    floor(), slab(3, 9, -5, 5, 0.1, "Ceiling")
+    controller = hand(location=(0, 0, 0.08))  # It lands after 30 * sqrt(0.16 / 9.81) = 3.8 m.
+    arc = api.trace_arc(controller, speed=30)
+    assert (arc.end.x, arc.status, '"Ceiling"' in arc.reason) == (near(3.8313), "NO_ROOM", True)
+    assert api.trace_arc(controller, speed=22).status == "VALID"
+
+
+def test_a_tile_by_a_skirting_board_is_where_a_thick_arc_can_land():
+    """Some cells' centers are 2 cm from it. The body may stand over it, but the ball hits it."""
+    slab(-2, 2, -2, 2), box((1.77, -2, 0), (1.78, 2, 0.25), "Skirting")
+    reach = api.map_reach(hand(), radius=0.1, footing=0.2)
+    assert (reach.reachable_area, reach.unreachable_area) == (16, 0)
+    for y in (-1.25, 0.25, 1.75):
+        landing = reach.route_to((1.75, y, 0))[-1].landing
+        assert 0.105 < abs(landing.x - 1.775) < 0.25
+
+
 def test_gather_colliders():
     names = [
         "UCX_Wall_00",

@@ -157,6 +157,27 @@ class BatchTracer:
         lines = np.vstack([points, np.tile([[0], [0], [1], [most]], points.shape[1])])
         return self._hits(self._two_sided, lines, 0, least)
 
+    def covering(self, feet: Array, least: float) -> Array:
+        """For each point, the owner of a face that is over it, from `least` to a step up. Or -1.
+
+        A body starts above those, but nobody stands under a thin slab or in a crack of a ceiling.
+        """
+        point, face, _ = self.above(feet, least, self.rules.step_height + TIE * self.rules.meter)
+        if self.rules.back_faces == "PASS":  # Then only another floor just above keeps arcs off.
+            point, face = (each[self.faces.normals[2, face] > 0] for each in (point, face))
+        owners = np.full(feet.shape[1], -1)
+        owners[point] = self.faces.owners[face]
+        return owners
+
+    def ball_fits(self, points: Array, normals: Array) -> Array:
+        """Whether the arc's ball can rest on each point of a floor and touch nothing else."""
+        clearance = self.rules.radius + self.margin_at(points)
+        centers = points + normals * (clearance + self.margin_at(points))
+        ball, face = self.near(centers - clearance, centers + clearance)
+        faces = self.faces.take(face)
+        away = np.linalg.norm(offsets_from(faces.corners, faces.normals, centers[:, ball]), axis=0)
+        return ~np.isin(np.arange(points.shape[1]), ball[away < clearance[ball]])
+
     def between(self, starts: Array, ends: Array) -> Array:
         """Whether anything is in the way on each straight line, from either side."""
         return self.free_share(starts, ends) < 1

@@ -10,6 +10,8 @@ from .parabola import UP, points_at, velocities_at
 from .stops import Cause, Launches, Stops, World
 from .sweep import touch_times
 
+_LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
+
 
 def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
     """Apply the game's rules to flights that the engine's own procedure lets land."""
@@ -42,6 +44,9 @@ def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     stops.refuse(np.flatnonzero(~rules.can_climb(rise)), Cause.TOO_LOW)
     if engine.tests_body and len(standing := stops.valid):
         stops.culprit[standing] = solid.touched(stops.feet[:, standing], stops.normal[:, standing])
+        # An anchor may be sunk into its floor, so only landings on faces can be covered.
+        clear = standing[(stops.culprit[standing] < 0) & (stops.face[standing] >= 0)]
+        stops.culprit[clear] = solid.covering(stops.feet[:, clear], _LEAST_GAP * rules.meter)
         stops.refuse(standing[stops.culprit[standing] >= 0], Cause.NO_ROOM)
 
 

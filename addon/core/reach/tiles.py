@@ -33,7 +33,7 @@ from ..errors import TooManyTilesError
 from ..geometry.arrays import Array, run_starts
 from ..geometry.boxes import overlap
 from ..geometry.faces import BLOCK, FLOOR, NO_OWNER, Faces
-from ..jobs import Job
+from ..jobs import Job, stage
 from . import cells, sampling
 from .region import Region
 from .sampling import Candidates
@@ -138,24 +138,31 @@ def find(
         high[:, unlisted] = np.minimum(
             high[:, unlisted], span.max(axis=(0, 2), initial=-np.inf)[:, None]
         )
-    passes = [sampling.grid_points(faces.corners, low, high, size, spot) for spot in _SPOTS]
-    passes.append(
-        sampling.along_lines(*sampling.spokes(faces, size, (low <= high).all(axis=0)), size)
-    )
-    if ENGINES[tracer.rules.tracing].finds_ledges:
-        passes.append(
-            sampling.along_lines(
-                *sampling.rims(faces, tracer.rules, (low <= high).all(axis=0)), size
-            )
-        )
+    finds_ledges, wanted = ENGINES[tracer.rules.tracing].finds_ledges, (low <= high).all(axis=0)
+
+    def passes() -> list[Candidates]:
+        lines = [sampling.spokes(faces, size, wanted)]
+        if finds_ledges:
+            lines.append(sampling.rims(faces, tracer.rules, wanted))
+        grids = [sampling.grid_points(faces.corners, low, high, size, spot) for spot in _SPOTS]
+        return grids + [sampling.along_lines(*each, size) for each in lines]
 
     def can_land(points: Array, normals: Array, faces: Array) -> Array:
         good = world.permits(points, faces)
         good[good] = _can_stand(tracer, points[:, good], normals[:, good])
         return good
 
-    filling = _Filling(tracer, size, region, known, can_land)
-    tiles = yield from filling.run(floors, passes, MAX_TILES)
+    def takes_ball(points: Array, normals: Array, faces: Array) -> Array:
+        good = tracer.ball_fits(points, normals)
+        good[good] = can_land(points[:, good], normals[:, good], faces[good])
+        return good
+
+    # By a skirting board the body may fit where a thick arc cannot land. Such spots come last.
+    tests = [takes_ball, can_land] if tracer.rules.radius and not finds_ledges else [can_land]
+    tiles = known
+    for number, test in enumerate(tests):
+        filling = _Filling(tracer, size, region, tiles, test).run(floors, passes(), MAX_TILES)
+        tiles = yield from stage(filling, number / len(tests), (number + 1) / len(tests))
     check_count(len(tiles))  # Thin strips have more tiles than their area suggests.
     return tiles
 
@@ -277,9 +284,8 @@ class _Filling:
             new = Tiles.at(tracer, points[:, part], normals[:, part], owners)
             # The underside of a thin slab has room for a body, but it is not a floor.
             kept = np.flatnonzero(new.headroom > rules.step_height + tie)
-            if rules.back_faces == "PASS":  # Then only another floor just above keeps arcs off.
-                point, face, _ = tracer.above(new.points, tie / 4, rules.step_height + tie)
-                kept = np.setdiff1d(np.arange(len(new)), point[tracer.faces.normals[2, face] > 0])
+            if rules.back_faces == "PASS":
+                kept = np.flatnonzero(tracer.covering(new.points, tie / 4) < 0)
             if crowded:
                 kept = kept[np.abs(np.diff(keys[part[kept]], append=np.inf)) > storey[part[kept]]]
             yield new.take(kept)
