@@ -100,9 +100,10 @@ def _wrap(text: str, width: float) -> Iterator[str]:
     for letter in text:
         line += letter
         if letter != " " and blf.dimensions(0, line)[0] > width and len(line) > 1:
-            # Chinese breaks at any character, and so must a long name with no space.
-            at_space = " " in line and unicodedata.east_asian_width(letter) != "W"
-            head, _, line = line.rpartition(" ") if at_space else (line[:-1], "", letter)
+            # Chinese breaks anywhere but before punctuation, and so must a long name with no space.
+            cut = -2 if unicodedata.category(letter) in {"Po", "Pe", "Pf"} else -1
+            at_space = " " in line and unicodedata.east_asian_width(letter) not in {"W", "F"}
+            head, _, line = line.rpartition(" ") if at_space else (line[:cut], "", line[cut:])
             yield head
     yield line
 
