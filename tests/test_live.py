@@ -206,6 +206,19 @@ def test_each_scene_has_its_own_level():
     assert (curve_end(one).x, curve_end(two).x) == near((LEVEL_X + 1, 3))
 
 
+def test_a_wall_that_is_keyed_off_in_the_other_scene_still_stops_the_arc(tmp_path):
+    floor(), animate(wall(3), "hide_viewport", {1: False, 5: True})
+    api.add_teleport_arc(hand())
+    bpy.ops.scene.new(type="LINK_COPY")
+    bpy.context.scene.frame_set(9)
+    guide = reopen(tmp_path / "a.blend")["Hand Arc"]
+    update()
+    assert curve_end(guide).x == near(LEVEL_X)
+    bpy.context.window.scene = bpy.data.scenes["Scene"]
+    update()
+    assert curve_end(guide).x == near(3)
+
+
 def test_the_view_layer_in_use_counts():
     floor()
     collection("Walls", wall(3))

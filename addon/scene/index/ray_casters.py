@@ -28,9 +28,12 @@ def choose(level: LevelIndex, rows: Array) -> RayCaster:
 def _blender_sees(level: LevelIndex, rows: Array) -> bool:
     """Whether these rows are plain meshes, which `Scene.ray_cast` is sure to hit.
 
-    It misses flattened objects, faces hidden in Edit Mode, and on 4.2 the meshes of curves.
+    It misses flattened objects, faces hidden in Edit Mode, and on 4.2 the meshes of curves. After
+    a switch of scene, 4.2 also misses an object that keys have switched off in the other one.
     """
     if level.scene.depsgraph.mode != "VIEWPORT" or level.scene.in_edit_mode():
+        return False
+    if any(level.rows.objects[uid].hide_viewport for uid in level.rows.owners[rows].tolist()):
         return False
     instanced = level.rows.mesh_numbers[rows] >= 0
     return not (instanced | _is_flat(level.rows.matrices[rows])).any()
