@@ -56,6 +56,8 @@ def program(tmp_path_factory):
     def start(*words, **options):
         code = "from shadow_reach.standalone import program; program()"
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        # Without this it would inherit the OCIO that our own bpy has set, and log that.
+        pipes["env"] = os.environ.copy()
         return subprocess.Popen(
             [sys.executable, "-c", code, *map(str, words)], cwd=site, **pipes | options
         )

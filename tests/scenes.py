@@ -221,3 +221,11 @@ def world_triangles(objects=None):
             found += [[points[i] for i in face.vertices] for face in data.loop_triangles]
             item.object.to_mesh_clear()
     return np.array(found).reshape(-1, 3, 3)
+
+
+def override(linked):
+    """Put an editable override in place of a linked collection that is in the scene."""
+    scene = bpy.context.scene
+    assert linked.override_hierarchy_create(scene, update(), do_fully_editable=True)
+    if linked in scene.collection.children.values():
+        scene.collection.children.unlink(linked)

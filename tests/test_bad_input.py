@@ -106,7 +106,8 @@ def test_vertex_at_nan(source):
 
 def test_a_broken_vertex_well_away_does_not_stop_an_arc():
     floor()
-    cube(location=(3, 5, 0)).data.vertices[0].co.y = math.nan
+    # Not its first or last: Blender's box around it would then be NaN, and could be anywhere.
+    cube(location=(3, 5, 0)).data.vertices[3].co.y = math.nan
     assert api.trace_arc(hand()).status == "VALID"
 
 

@@ -19,6 +19,7 @@ from scenes import (
     link,
     load,
     near,
+    override,
     reopen,
     select,
     shine,
@@ -249,12 +250,9 @@ def test_a_guide_from_a_library_says_that_it_cannot_follow(overridden, tmp_path)
     with bpy.data.libraries.load(str(path), link=True) as (_, target):
         target.collections = ["Character"]
     scene = bpy.context.scene
+    scene.collection.children.link(target.collections[0])
     if overridden:
-        target.collections[0].override_hierarchy_create(
-            scene, bpy.context.view_layer, do_fully_editable=True
-        )
-    else:
-        scene.collection.children.link(target.collections[0])
+        override(target.collections[0])
     update()
     guide = scene.objects["Cube Shadow"]
     assert ("cannot follow" in guide.shadow_reach.warning, api.is_outdated(guide)) == (True, False)

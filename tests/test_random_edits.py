@@ -25,6 +25,7 @@ from scenes import (
     hand,
     instance_of,
     near,
+    override,
     reopen,
     scatter,
     select,
@@ -73,9 +74,8 @@ class Fuzz:
         bpy.ops.wm.read_homefile(use_empty=True)
         with bpy.data.libraries.load(str(path), link=True) as (_, target):
             target.collections = ["Kit"]
-        target.collections[0].override_hierarchy_create(
-            bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
-        )
+        bpy.context.scene.collection.children.link(target.collections[0])
+        override(target.collections[0])
 
     def pick(self, own=False):
         objects = [obj for obj in bpy.data.objects if not is_guide(obj) and not obj.library]

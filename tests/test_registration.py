@@ -36,8 +36,10 @@ def test_listeners_go_with_the_last_guide_and_skip_nobody_elses(arguments):
     for guide, expected in zip(guides, (list(EVENTS), ALWAYS), strict=True):
         bpy.data.objects.remove(guide)
         calls.clear()
-        update()
-        assert (listeners(), calls) == (expected, [1])
+        for _ in range(2):  # Blender 5.3 walks a copy of the list, so there we go an update later.
+            bpy.data.objects["Floor"].location.z -= 0.1
+            update()
+        assert (listeners(), calls) == (expected, [1, 1])
     assert runtime().sessions == {}
 
 

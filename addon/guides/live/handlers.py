@@ -4,7 +4,6 @@ The handlers for loading and undo are in place for as long as we are registered.
 which run on every edit and frame, are there only while there is something to follow.
 """
 
-import inspect
 from collections.abc import Callable, Mapping
 
 import bpy
@@ -32,7 +31,7 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if gather := runtime().gather:
         gather(depsgraph)
     elif _is_idle(depsgraph):
-        _stop_listening(_on_update, scene, depsgraph)
+        _stop_listening(handlers.depsgraph_update_post)
     elif depsgraph.mode == "VIEWPORT":
         updates.follow(_scene_of(depsgraph), Changes().add(depsgraph))
 
@@ -47,7 +46,7 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     if not updates.may_write(scene):
         return
     if _is_idle(depsgraph):
-        _stop_listening(_on_frame, scene, depsgraph)
+        _stop_listening(handlers.frame_change_post)
         return
     changes = Changes().add(depsgraph)
     if len(handlers.frame_change_post) > 1:
@@ -148,18 +147,22 @@ def _listen() -> None:
             _forget()  # A script may have cleared the list, and then edits have gone unheard.
 
 
-def _stop_listening(running: Handler, *arguments: object) -> None:
+def _stop_listening(running: list[Handler]) -> None:
+    """Blender 4 walks the running list by position, so only its last may remove any from it."""
     runtime().sessions.clear()
-    for event, handler in _LISTENERS.items():
-        queue: list[Handler] = getattr(handlers, event)
-        if handler not in queue or (handler is _on_update and not _HEARS_OF_APPENDING):
-            continue
-        del queue[place := queue.index(handler)]
-        if handler is running and place < len(queue):
-            # Blender is walking this list by position, so it skips the one that has moved up.
-            skipped = queue[place]
-            takes_one = inspect.isfunction(skipped) and skipped.__code__.co_argcount == 1
-            skipped(*arguments[: 1 if takes_one else None])
+    stays = _on_update in running and not _HEARS_OF_APPENDING
+    if stays or running[-1] in _LISTENERS.values():
+        _leave()
+    elif _leave not in running:
+        running.append(_leave)
+
+
+def _leave(*_: object) -> None:
+    """As a handler this may run an update later, when there may be something to follow again."""
+    _remove(dict.fromkeys(_LISTENERS, _leave))
+    if runtime().has_guides is False and not runtime().sessions:
+        needed = () if _HEARS_OF_APPENDING else (_on_update,)
+        _remove({event: each for event, each in _LISTENERS.items() if each not in needed})
 
 
 def _move_to_end(event: str, handler: Handler) -> None:
@@ -189,6 +192,7 @@ def unregister() -> None:
         return
     updates.write_deferred()
     _remove(_HANDLERS | _LISTENERS)
+    _remove(dict.fromkeys(_LISTENERS, _leave))
     for timer in (_wake_guides, updates.await_drop):
         if bpy.app.timers.is_registered(timer):
             bpy.app.timers.unregister(timer)
