@@ -31,7 +31,7 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if gather := runtime().gather:
         gather(depsgraph)
     elif _is_idle(depsgraph):
-        _stop_listening(handlers.depsgraph_update_post)
+        _stop_listening("depsgraph_update_post")
     elif depsgraph.mode == "VIEWPORT":
         updates.follow(_scene_of(depsgraph), Changes().add(depsgraph))
 
@@ -46,7 +46,7 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     if not updates.may_write(scene):
         return
     if _is_idle(depsgraph):
-        _stop_listening(handlers.frame_change_post)
+        _stop_listening("frame_change_post")
         return
     changes = Changes().add(depsgraph)
     if len(handlers.frame_change_post) > 1:
@@ -147,9 +147,10 @@ def _listen() -> None:
             _forget()  # A script may have cleared the list, and then edits have gone unheard.
 
 
-def _stop_listening(running: list[Handler]) -> None:
+def _stop_listening(event: str) -> None:
     """Blender 4 walks the running list by position, so only its last may remove any from it."""
     runtime().sessions.clear()
+    running: list[Handler] = getattr(handlers, event)
     stays = _on_update in running and not _HEARS_OF_APPENDING
     if stays or running[-1] in _LISTENERS.values():
         _leave()
