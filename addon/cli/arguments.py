@@ -81,9 +81,8 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     sub.add_argument(
         "--substeps",
         type=int,
-        default=1,
         metavar="N",
-        help="moments to test in each frame (default: 1)",
+        help="moments to test in each frame (default: as many as the motion needs)",
     )
     _add_range(sub)
     _add_settings(sub, ShadowSettings)

@@ -7,13 +7,14 @@ from typing import Any
 from bpy.types import Object
 
 from ..core.errors import NoShadowError, ShadowReachError
-from ..core.jobs import Job, all_or_nothing
+from ..core.jobs import Job
 from ..guides.arc import compute as arc
 from ..guides.arc import guide as arc_guide
 from ..guides.arc.settings import ArcSettings
 from ..guides.bake import bake, can_bake
 from ..guides.frames import span
 from ..guides.objects import guides_in, require_guide
+from ..guides.plans import all_or_nothing
 from ..guides.shadow import compute as shadow
 from ..guides.shadow import contact_list, contacts
 from ..guides.shadow import guide as shadow_guide
@@ -57,7 +58,7 @@ def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
         receivers = [{"object": obj, "area": area} for obj, area in cast.receivers.items()]
         values |= {"shadow_area": cast.area, "receivers": receivers}
     if args.save:
-        shadow_guide.add(setup, scene, shape)
+        shadow_guide.add(setup, scene, shape).commit()
     return Report(lines + [f"Warning: {warning}" for warning in result.warnings], values)
 
 
@@ -66,7 +67,7 @@ def _trace_arc(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
     result = arc.trace(setup, scene).result()
     yield 1.0
     if args.save:
-        arc_guide.add(setup, scene)
+        arc_guide.add(setup, scene).commit()
     lines = [
         f"{result.status}: {result.reason}",
         f"End: {numbers(result.end[:])} after {result.time:.3f} s",
@@ -81,7 +82,7 @@ def _movers(
     if args.casters:
         return [shadow_guide.create(*_shadow_setup(args))]  # This frame may have no shadow.
     if getattr(args, "controller", None) or getattr(args, "hand_at", None):
-        return [arc_guide.add(*_arc_setup(args))]
+        return [arc_guide.add(*_arc_setup(args)).commit()]
     settings_in(args, None)
     if args.guide:
         return _objects([args.guide] if isinstance(args.guide, str) else args.guide)

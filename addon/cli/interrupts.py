@@ -4,6 +4,8 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from ..core import interrupts
+
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -28,10 +30,10 @@ def fatal() -> Iterator[None]:
 @contextmanager
 def postponed() -> Iterator[None]:
     """While a file is being written: the signal takes effect when the block is over."""
-    received: list[int] = []
-    try:
-        with _handled_by(lambda number, _: received.append(number)):
-            yield
-    finally:
-        for number in received:
-            signal.raise_signal(number)
+    with _handled_by(_die), interrupts.postponed():
+        yield
+
+
+def _die(number: int, _frame: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

@@ -12,7 +12,7 @@ from ..core.errors import ShadowReachError
 from ..core.jobs import Job, in_turn, stage
 from ..core.messages import Message
 from ..files import report_page
-from ..guides.check import check
+from ..guides.check import check, require_purpose
 from ..guides.objects import require_editable
 from ..guides.reach import compute, finding_list, marks
 from ..guides.reach import guide as reach_guide
@@ -61,6 +61,7 @@ def check_file(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     fresh: list[Object] = []
     if args.start or args.start_at:
         setup, home = Setup.from_arguments(stand_ins.start(args), settings_in(args, ReachSettings))
+        require_purpose(setup.start.name, marks.marks_of(home.original, None), args.fail_on)
         fresh.append((yield from stage(reach_guide.add(setup, home), 0, 0.8)).commit())
     else:
         settings_in(args, None)
@@ -103,10 +104,7 @@ def check_file(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         return Report(lines, values, result.passed)
     found = finding_list.summary(piece.kind for row in result.maps for piece in row.audit.pieces)
     chapters += [chapter_of(report, row.guide + place(row.scene)) for row, report in maps]
-    is_judged = not result.passed or args.fail_on or any(row.audit.judged for row in result.maps)
-    page = report_page.page(
-        _title(args), f"{lines[-1]} {found}.", result.passed if is_judged else None, chapters
-    )
+    page = report_page.page(_title(args), f"{lines[-1]} {found}.", result.passed, chapters)
     return Report(lines, values, result.passed, page)
 
 

@@ -1,8 +1,9 @@
 """Runs one command, from opening the file to the exit status."""
 
+import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -14,10 +15,13 @@ from ..core.jobs import run
 from ..files import integrity
 from ..files.levels import open_file
 from ..guides.frames import frame_range
+from ..scene import simulations
 from ..scene.evaluated_scene import EvaluatedScene
 from . import arguments, interrupts, outputs
 from .commands import COMMANDS
 from .report import Report
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def main(argv: Sequence[str], *, standalone: bool = False) -> int:
@@ -33,12 +37,12 @@ def main(argv: Sequence[str], *, standalone: bool = False) -> int:
     except SystemExit:  # After --help.
         return 0
     except ShadowReachError as error:
-        _say(sys.stderr, "Error: " + " ".join(str(error).splitlines()))
+        _say(sys.stderr, [f"Error: {error}"])
         return 2
     # With a report on standard output, nothing else may be.
     _say(
         sys.stderr if "/dev/stdout" in (args.json, args.html) else sys.stdout,
-        "\n".join(report.lines),
+        report.lines,
     )
     return 0 if report.passed else 1
 
@@ -65,7 +69,9 @@ def _execute(args: Namespace) -> Report:
     scene = EvaluatedScene.of_scene(bpy.context.scene)
     if args.frame is not None:
         for each in bpy.data.scenes:
-            each.frame_set(frame_range(each, args.frame, args.frame)[0])
+            frames = frame_range(each, args.frame, args.frame)
+            for frame in simulations.route(each, frames):
+                each.frame_set(int(frame))
     with _progress(args.command) as show:
         report = run(COMMANDS[args.command](args, scene), show)
     outputs.write(report, args)
@@ -91,7 +97,9 @@ def _progress(label: str) -> Iterator[Callable[[float], None] | None]:
         print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
 
 
-def _say(stream: TextIO, text: str) -> None:
-    """A name must not crash a terminal that cannot show it."""
+def _say(stream: TextIO, lines: Iterable[str]) -> None:
+    """Print each as one line. A name must not start another, nor steer or crash the terminal."""
     encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    for line in lines:
+        shown = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], line)
+        print(shown.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

@@ -1,11 +1,15 @@
 """Writes files whole or not at all."""
 
+import errno
 import os
-import tempfile
+import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from ..core import interrupts
 from ..core.errors import ShadowReachError
 from ..core.messages import Message
 
@@ -14,13 +18,17 @@ from ..core.messages import Message
 def staged(path: Path) -> Iterator[Path]:
     """A path to write to. What is written beside it moves into place if the block succeeds.
 
-    A link stays a link, and its target is replaced.
+    If the path is a link, that stays, and its target is replaced. No other link is followed.
     """
     real = Path(os.path.realpath(path))
     with _folder_beside(path) as folder:
         yield folder / real.name
-        for written in folder.iterdir():
-            written.replace(os.path.realpath(real.with_name(written.name)))
+
+        def move() -> None:
+            for written in list(folder.iterdir()):
+                written.replace(real.with_name(written.name))
+
+        interrupts.finish(move)
 
 
 def check_writable(path: Path) -> None:
@@ -50,19 +58,23 @@ def is_stream(path: Path) -> bool:
 def _folder_beside(path: Path) -> Iterator[Path]:
     if os.path.isdir(path):
         raise unwritable(path, Message("it is a folder"))
+    if "\0" in str(path):
+        raise unwritable(path, os.strerror(errno.EINVAL))
+    # Not `tempfile`: on Windows its folder is the owner's alone, and files keep that when moved.
+    folder = None
     try:
         real = Path(os.path.realpath(path))
-        folder = tempfile.TemporaryDirectory(prefix=".shadow_reach", dir=real.parent)
-    except (OSError, ValueError) as error:
-        raise unwritable(path, getattr(error, "strerror", error)) from error
-    try:
-        with folder:
-            trial = Path(folder.name, real.name)
-            trial.touch()  # A name that the file system refuses fails here, before the work.
-            trial.unlink()
-            yield Path(folder.name)
+        folder = real.with_name(f".shadow_reach{uuid.uuid4().hex[:8]}")
+        folder.mkdir()
+        trial = folder / real.name
+        trial.touch()  # A name that the file system refuses fails here, before the work.
+        trial.unlink()
+        yield folder
     except OSError as error:
         raise unwritable(path, error.strerror) from error
+    finally:
+        if folder:
+            interrupts.finish(partial(shutil.rmtree, folder, ignore_errors=True))
 
 
 def unwritable(path: Path, cause: object) -> ShadowReachError:

@@ -8,7 +8,9 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
+from ..core import interrupts
 from ..core.errors import ShadowReachError
+from ..scene.write.new_data import NewData
 from .operator_output import cause_of
 
 SUFFIXES = (".glb", ".gltf", ".fbx")
@@ -26,19 +28,20 @@ class Motion(Enum):
 @contextmanager
 def scratch_scene(like: Scene) -> Iterator[Scene]:
     """An empty scene with the same clock, in meters. It goes with all that is made meanwhile."""
-    scene = bpy.data.scenes.new("Guides")
-    lists = bpy.data.objects, bpy.data.meshes, bpy.data.actions, bpy.data.materials
-    old = {block for blocks in lists for block in blocks}
+    made = NewData()
     try:
+        scene = bpy.data.scenes.new("Guides")
         scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
         yield scene
     finally:
-        bpy.data.scenes.remove(scene)
-        bpy.data.batch_remove([block for blocks in lists for block in blocks if block not in old])
+        interrupts.finish(made.remove)
 
 
 def write(scene: Scene, path: Path, motion: Motion) -> None:
-    """These options are the ones that bring baked keys back exactly."""
+    """Write an FBX file if the path ends so, and else a .glb file.
+
+    These options are the ones that bring baked keys back exactly.
+    """
     options: dict[str, object]
     if path.suffix.lower() == ".fbx":
         name = "fbx"
@@ -55,7 +58,7 @@ def write(scene: Scene, path: Path, motion: Motion) -> None:
     else:
         name = "gltf"
         options = {
-            "export_format": "GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
+            "export_format": "GLB",
             "export_apply": True,
             "export_animations": motion is not Motion.STILL,
             "export_animation_mode": motion.value,
@@ -74,8 +77,11 @@ def write(scene: Scene, path: Path, motion: Motion) -> None:
     window = bpy.context.window
     shown = (window.scene, window.view_layer) if window else None
     try:
-        with bpy.context.temp_override(
-            scene=scene, view_layer=scene.view_layers[0], active_object=None
+        with (
+            interrupts.postponed(),
+            bpy.context.temp_override(
+                scene=scene, view_layer=scene.view_layers[0], active_object=None
+            ),
         ):
             getattr(bpy.ops.export_scene, name)(filepath=str(path), **options)
     except RuntimeError as error:

@@ -1,7 +1,8 @@
 """What a glTF file needs, beyond Blender's exporter, for Godot to play a moving box exactly."""
 
-import json
-import struct
+import configparser
+import math
+import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ from typing import Any
 from ..core.messages import Message
 
 _BODY, _SHAPE, _POINTER = "OMI_physics_body", "OMI_physics_shape", "KHR_animation_pointer"
-_HEADER = struct.Struct("<4sIII4s")  # Of a .glb: magic, version, length; the JSON's length, type.
 # Without the importer and the naming versions, Godot would fall back on those of Godot 4.1.
 _SETTINGS = """[remap]
 
@@ -25,20 +25,17 @@ _subresources={{"nodes": {{"PATH:AnimationPlayer": {{"optimizer/enabled": false}
 """
 
 
-def finish(written: Path, destination: Path, boxes: Collection[str], fps: float) -> list[Message]:
-    """Make areas of the nodes with these names, and add import settings. Returns warnings.
+def write_settings(written: Path, destination: Path, fps: float) -> list[Message]:
+    """Add import settings beside a file that is to be moved to `destination`. Return warnings.
 
     Godot resamples every clip at 30 frames a second and then drops keys. Nothing inside a file
     can stop that, but it heeds the settings in a .import file beside it.
     """
-    if boxes and written.suffix.lower() != ".fbx":
-        _edit(written, boxes)
-    settings = destination.with_name(f"{destination.name}.import")
-    if not settings.exists():
+    settings = destination.resolve().with_name(f"{written.name}.import")
+    if not os.path.lexists(settings):
         written.with_name(settings.name).write_text(_SETTINGS.format(fps=fps), encoding="utf-8")
         return []
-    old = settings.read_text(encoding="utf-8", errors="replace")
-    if f"animation/fps={fps:g}\n" in old and '"optimizer/enabled": false' in old:
+    if _keeps_every_key(settings, fps):
         return []
     return [
         Message(
@@ -50,21 +47,23 @@ def finish(written: Path, destination: Path, boxes: Collection[str], fps: float)
     ]
 
 
-def _edit(path: Path, boxes: Collection[str]) -> None:
-    data = path.read_bytes()
-    if path.suffix.lower() == ".gltf":
-        path.write_text(json.dumps(_with_areas(json.loads(data), boxes), indent=1))
-        return
-    magic, version, _, size, kind = _HEADER.unpack_from(data)
-    end = _HEADER.size + size
-    text = json.dumps(_with_areas(json.loads(data[_HEADER.size : end]), boxes)).encode()
-    text += b" " * (-len(text) % 4)
-    header = _HEADER.pack(magic, version, len(data) - size + len(text), len(text), kind)
-    path.write_bytes(header + text + data[end:])
+def _keeps_every_key(settings: Path, fps: float) -> bool:
+    # Godot spreads a dictionary over lines that are not indented, which read as keys with no value.
+    parser = configparser.RawConfigParser(delimiters=["="], allow_no_value=True, strict=False)
+    try:
+        parser.read(settings, encoding="utf-8-sig")
+        has_rate = math.isclose(parser.getfloat("params", "animation/fps"), fps, rel_tol=1e-4)
+    except (configparser.Error, ValueError):
+        return False
+    lines = (f"{key}{value}" for key, value in parser.items("params"))
+    return has_rate and any('"optimizer/enabled": false' in line for line in lines)
 
 
-def _with_areas(gltf: dict[str, Any], boxes: Collection[str]) -> dict[str, Any]:
-    """Each node's scale becomes the size of a box shape, for Godot scales no shape unevenly."""
+def make_areas(gltf: dict[str, Any], boxes: Collection[str]) -> None:
+    """Make areas of the nodes with these names, in a glTF file's JSON.
+
+    Each node's scale becomes the size of a box shape, for Godot scales no shape unevenly.
+    """
     shapes: list[dict[str, Any]] = []
     targets = [each["target"] for clip in gltf.get("animations", ()) for each in clip["channels"]]
     for number, node in enumerate(gltf["nodes"]):
@@ -78,4 +77,3 @@ def _with_areas(gltf: dict[str, Any], boxes: Collection[str]) -> dict[str, Any]:
             target.update(path="pointer", extensions={_POINTER: pointer})
     gltf.setdefault("extensions", {})[_SHAPE] = {"shapes": shapes}
     gltf.setdefault("extensionsUsed", []).extend([_BODY, _SHAPE, _POINTER])
-    return gltf

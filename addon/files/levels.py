@@ -1,8 +1,6 @@
 """Opens a level, and saves a copy of it, through Blender's own operators."""
 
-import codecs
 import os
-import re
 import shutil
 import tempfile
 from contextlib import suppress
@@ -11,21 +9,19 @@ from pathlib import Path
 import bpy
 
 from ..core.errors import ShadowReachError
+from . import obj
 from .atomic import staged, unwritable
-from .operator_output import cause_of, silenced
+from .operator_output import captured, cause_of
 
 _IMPORTERS = {
     ".glb": ("import_scene", "gltf"),
     ".gltf": ("import_scene", "gltf"),
     # Blender 5 has a new importer, and in 5.0 the old one fails on any file with a light.
     ".fbx": ("wm", "fbx_import") if bpy.app.version >= (5,) else ("import_scene", "fbx"),
-    ".obj": ("wm", "obj_import"),
 }
 
 
-# What an .obj file may end with, apart from a face: a group, smoothing, or a loose edge or point.
-_CLOSING_LINE = re.compile(rb"s (off|on|\d+)|g( .*)?|l( -?\d+){2,}|p( -?\d+)+|end")
-LEVEL_ENDINGS = (".blend", *_IMPORTERS)
+LEVEL_ENDINGS = (".blend", *_IMPORTERS, ".obj")
 
 
 def check_file(path: Path) -> None:
@@ -42,19 +38,6 @@ def check_file(path: Path) -> None:
         raise ShadowReachError(
             '"{path}" is a Git LFS pointer, not the file itself. Run git lfs pull.', path=path
         )
-    if path.suffix.lower() != ".obj":
-        return
-    # The importer would skip the first line, and with a vertex gone every face would be wrong.
-    if start.startswith((codecs.BOM_UTF8 + b"v", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise ShadowReachError(
-            '"{path}" starts with a byte order mark (BOM), which Blender misreads. '
-            "Save it as UTF-8 without one.",
-            path=path,
-        )
-    if _ends_mid_line(path):
-        raise ShadowReachError(
-            '"{path}" ends in mid-line, so it is truncated. Export it again.', path=path
-        )
 
 
 def open_file(path: Path, *, run_scripts: bool) -> None:
@@ -63,17 +46,20 @@ def open_file(path: Path, *, run_scripts: bool) -> None:
         raise ShadowReachError(
             '"{path}" is of an unknown kind. Use a .blend, {endings} file.',
             path=path,
-            endings=", ".join(_IMPORTERS),
+            endings=", ".join(LEVEL_ENDINGS[1:]),
         )
     check_file(path)
     try:
-        with silenced():
+        with captured():
             if ending == ".blend":
                 bpy.ops.wm.open_mainfile(filepath=full, load_ui=False, use_scripts=run_scripts)
                 return
             bpy.ops.wm.read_homefile(use_empty=True)
-            group, name = _IMPORTERS[ending]
-            getattr(getattr(bpy.ops, group), name)(filepath=full)
+            if ending == ".obj":
+                obj.read(path)
+            else:
+                group, name = _IMPORTERS[ending]
+                getattr(getattr(bpy.ops, group), name)(filepath=full)
     except RuntimeError as error:
         raise ShadowReachError(
             'Cannot read "{path}": {cause}. It may be truncated or damaged; '
@@ -87,18 +73,6 @@ def open_file(path: Path, *, run_scripts: bool) -> None:
         raise ShadowReachError(
             '"{path}" holds no faces. It may be truncated or damaged; export it again.', path=path
         )
-
-
-def _ends_mid_line(path: Path) -> bool:
-    """The importer takes what it can of a cut file. A whole one ends in a whole statement."""
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - 4096))
-        last = file.read().rpartition(b"\n")[2].split()
-    if not last or last[0].startswith(b"#") or _CLOSING_LINE.fullmatch(b" ".join(last)):
-        return False
-    corners = last[1:]
-    shapes = {corner.count(b"/") for corner in corners}
-    return last[0] != b"f" or len(corners) < 3 or len(shapes) > 1 or corners[-1].endswith(b"/")
 
 
 def save_copy(path: Path) -> None:
@@ -116,5 +90,5 @@ def save_copy(path: Path) -> None:
 
 
 def _save_copy(filepath: str) -> None:
-    with silenced():
+    with captured():
         bpy.ops.wm.save_as_mainfile(filepath=filepath, copy=True)

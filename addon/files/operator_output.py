@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
@@ -14,20 +15,30 @@ def cause_of(error: RuntimeError) -> str:
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """Importers log from both C and Python, so the descriptors themselves are redirected."""
+def captured() -> Iterator[list[str]]:
+    """Keep what is printed from the terminal. The list has its lines once the block is over.
+
+    Importers log from both C and Python, so the descriptors themselves are redirected.
+    """
+    lines: list[str] = []
     kept = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     _flush()
-    with open(os.devnull, "w") as sink, redirect_stdout(text := StringIO()), redirect_stderr(text):
+    with (
+        tempfile.TemporaryFile() as log,
+        redirect_stdout(text := StringIO()),
+        redirect_stderr(text),
+    ):
         try:
             for descriptor in kept:
-                os.dup2(sink.fileno(), descriptor)
-            yield
+                os.dup2(log.fileno(), descriptor)
+            yield lines
         finally:
             _flush()
             for descriptor, original in kept.items():
                 os.dup2(original, descriptor)
                 os.close(original)
+        log.seek(0)
+        lines += log.read().decode(errors="replace").splitlines()
 
 
 def _flush() -> None:
