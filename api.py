@@ -113,9 +113,8 @@ def add_shadow_bounds(
 ) -> Object:
     """Add one guide around that shadow."""
     setup, scene = shadow.Setup.from_arguments(casters, sun, settings)
-    return _evaluated(
-        shadow_guide.add(setup, scene, shadow_guide.Shape.of(shadow.Fit(setup, scene)))
-    )
+    shape = shadow_guide.Shape.of(shadow.Fit(setup, scene))
+    return _evaluated(shadow_guide.add(setup, scene, shape).commit())
 
 
 @_entry
@@ -133,7 +132,7 @@ def trace_arc(controller: Object, **settings: object) -> Arc:
 @_entry
 def add_teleport_arc(controller: Object, **settings: object) -> Object:
     """Add that teleport as a curve."""
-    return _evaluated(arc_guide.add(*arc.Setup.from_arguments(controller, settings)))
+    return _evaluated(arc_guide.add(*arc.Setup.from_arguments(controller, settings)).commit())
 
 
 @_entry
@@ -167,9 +166,12 @@ def find_contacts(
     frame_end: int | None = None,
     exact: bool = False,
     *,
-    substeps: int = 1,
+    substeps: int | None = None,
 ) -> list[Contact]:
-    """The runs of frames on which the guide, or the true shadow, touches each obstacle."""
+    """The runs of frames on which the guide, or the true shadow, touches each obstacle.
+
+    `substeps` fixes how many moments of each frame are tested. Otherwise the motion decides.
+    """
     job = contacts.find(bounds, obstacles, frame_start, frame_end, exact=exact, substeps=substeps)
     return run(job).contacts(exact)
 
@@ -236,8 +238,7 @@ def mark(obj: Object, expect: str | None, guide: Object | None = None) -> None:
     if guide is not None:
         require_kind(guide, [REACH])
         scene.check(guide, roles.GUIDE)
-    marks.set_mark(obj, expect, scene, guide)
-    reach_guide.judge_all_marks(scene)
+    reach_guide.mark([obj], expect, scene, guide)
 
 
 @_entry

@@ -14,18 +14,18 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # Blender does 
 
 from samples import stage
 
-SPEED = 6.5  # An arc then tops out 3.65 m above the floor.
+SPEED = 6.5  # An arc then tops out 3.65 m above the floor, or 4.25 m from a raised hand.
 
 
 def build() -> None:
     ground, stone, wood = (0.2, 0.21, 0.2), (0.45, 0.43, 0.4), (0.35, 0.2, 0.09)
     for x0, y0, x1, y1 in ((0, 5, 24, 14), (0, 0, 3, 5), (8, 0, 24, 5)):
-        stage.block("Yard", (x0, y0, -4.2), (x1, y1, 0), ground)
-    stage.block("Shaft", (3, 0, -4.2), (8, 5, -4), ground)
-    stage.block("Fence", (16, 0, 0), (16.1, 14, 4), stone)
+        stage.block("Yard", (x0, y0, -4.8), (x1, y1, 0), ground)
+    stage.block("Shaft", (3, 0, -4.8), (8, 5, -4.6), ground)
+    stage.block("Fence", (16, 0, 0), (16.1, 14, 4.4), stone)
     stage.block("Crates", (13, 10, 0), (15, 12, 1.5), wood)
     stage.block("Way Back", (17, 11, 0), (19, 13, 1.5), wood)
-    stage.block("Tower", (1, 10, 0), (4, 13, 5), stone)
+    stage.block("Tower", (1, 10, 0), (4, 13, 5.5), stone)
     stage.add_sun((0.15, 0.35, -1))
     stage.add_camera((13.5, -19, 23), (12, 5.6, -0.6), lens=38)
 

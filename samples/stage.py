@@ -17,6 +17,7 @@ Triple = Sequence[float]
 ROOT = Path(__file__).resolve().parent.parent
 BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 
+CYCLES_SAMPLES = 32
 context: Any = bpy.context
 
 
@@ -118,7 +119,8 @@ def render(path: Path, guides: Sequence[Any]) -> None:
         world.use_nodes = True
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.3, 0.35, 0.45, 1)
     scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
-    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 32, 1, False
+    scene.cycles.samples = CYCLES_SAMPLES
+    scene.cycles.max_bounces, scene.cycles.use_denoising = 1, False
     scene.render.resolution_x, scene.render.resolution_y = 720, 480
     scene.render.image_settings.file_format, scene.render.image_settings.quality = "JPEG", 90
     scene.render.use_stamp_filename = False  # Or the picture would hold this machine's path.

@@ -65,7 +65,10 @@ def main() -> None:
     stage.new_file()
     build()
     guides = []
-    special = {"Grating": {"radius": 0.04, "max_slope": 0.7}, "Anchor": {"anchors": add_anchors()}}
+    special = {
+        "Grating": {"radius": 0.04, "max_slope": 0.7, "footing": 0},
+        "Anchor": {"anchors": add_anchors()},
+    }
     for name, aim in AIMS.items():
         controller = add_controller(name, aim)
         arc = api.trace_arc(controller, **special.get(name, {}))

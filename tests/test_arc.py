@@ -18,7 +18,6 @@ from scenes import (
     direction,
     floor,
     hand,
-    inner,
     instance_of,
     link,
     near,
@@ -33,12 +32,6 @@ from scenes import (
 )
 
 LEVEL_X = 10 * math.sqrt(3 / 9.8)
-
-
-@pytest.fixture(autouse=True, params=["scene rays", "index rays"])
-def either_caster(request, monkeypatch):
-    few = math.inf if request.param == "scene rays" else -1
-    monkeypatch.setattr(inner("scene.index.ray_casters"), "_FEW_OBJECTS", few)
 
 
 def trace(controller=None, **settings):

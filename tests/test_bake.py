@@ -35,7 +35,7 @@ def go(frame):
 
 def walking_guide(**settings):
     animate(caster := cube(), "location", {1: 0, 11: 10}, 0)
-    return api.add_shadow_bounds(caster, sun(), **settings)
+    return api.add_shadow_bounds(caster, sun(), land_on="PLANE", **settings)
 
 
 def keyed_frames(guide, path="location"):

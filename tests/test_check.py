@@ -5,7 +5,22 @@ import sys
 
 import bpy
 import pytest
-from scenes import animate, api, box, cube, hand, inner, link, reopen, shine, slab, sun, wall
+from commands import ODD_NAME
+from scenes import (
+    animate,
+    api,
+    box,
+    cube,
+    hand,
+    inner,
+    link,
+    reopen,
+    select,
+    shine,
+    slab,
+    sun,
+    wall,
+)
 
 
 def saved(folder):
@@ -88,6 +103,7 @@ def test_drivers_that_need_scripts(program, tmp_path):
     caster.driver_add("location", 0).driver.expression = "frame"
     bpy.data.texts.new("rig_ui.py").use_module = True  # As Rigify leaves. It moves nothing.
     words = "contacts", "--casters", "Cube", "--obstacles", "Car", "--frame-end", 20
+    words += "--land-on", "PLANE"
     assert "Car: frames 5 to 10" in program(saved(tmp_path), *words).communicate()[0]
     driver = bpy.data.objects["Cube"].animation_data.drivers[0].driver
     driver.expression = "float(__import__('os').sep != '') * frame"
@@ -119,3 +135,27 @@ def test_a_file_that_blender_did_not_load(content, cause, words, tmp_path, monke
     )
     assert inner("cli.runner").main(words.split()) == 2
     assert cause in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("kept", ["contacts", "sweep"])
+def test_check_tests_contacts_and_sweeps(kept, cli, tmp_path):
+    bpy.context.scene.frame_end = 11
+    guide = api.add_shadow_bounds(bpy.data.objects["Cube"])
+    if kept == "sweep":
+        api.add_swept_bounds(guide)
+    else:
+        select(bpy.data.objects[ODD_NAME], guide)
+        bpy.ops.shadow_reach.find_contacts()
+    assert cli("check", file=saved(tmp_path))[0] == 0
+    animate(bpy.data.objects["Cube"], "location", {11: 7}, 0)
+    status, _, printed = cli("check", file=saved(tmp_path))
+    assert (status, "outdated" in printed) == (1, True)
+
+
+def test_a_map_that_nothing_could_fail_is_refused(cli, tmp_path):
+    api.add_reach_map(bpy.data.objects["Hand"], tile_size=2)
+    for words, file in ((["--start", "Hand"], tmp_path / "level.blend"), ([], saved(tmp_path))):
+        status, _, printed = cli("check", *words, file=file)
+        assert (status, "--play-area" in printed) == (2, True)
+        assert cli("check", *words, "--fail-on", "leak", file=file)[0] == 2
+        assert cli("check", *words, "--fail-on", "trap", file=file)[0] == 0

@@ -86,7 +86,7 @@ def test_reach_then_check(cli, tmp_path):
 
 
 def test_check_fails_on_a_guide_with_no_answer(cli, tmp_path):
-    api.add_shadow_bounds(bpy.data.objects["Cube"])
+    api.add_shadow_bounds(bpy.data.objects["Cube"], land_on="PLANE")
     shine(bpy.data.objects["Sun"], -5)
     reopen(night := tmp_path / "night.blend")
     status, values, _ = cli("check", file=night)
@@ -138,11 +138,9 @@ def test_files_whole_truncated_empty_and_missing(ending, cli, tmp_path):
     words = "reach", "--start-at", 4, 0, 0
     assert cli(*words, file=path)[1]["unreachable_area"] == 1.5
     whole = path.read_bytes()
-    for size, cause in (
-        (len(whole) // 2, "truncated"),
-        (len(whole) * 9 // 10, "truncated"),
-        (0, "empty"),
-    ):
+    # Nothing in an .obj file shows where it should have ended.
+    cuts = [] if ending == ".obj" else [len(whole) // 2, len(whole) * 9 // 10]
+    for size, cause in [*((cut, "truncated") for cut in cuts), (0, "empty")]:
         path.write_bytes(whole[:size])
         status, _, printed = cli(*words, file=path)
         assert (status, cause in printed) == (2, True), printed

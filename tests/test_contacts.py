@@ -50,7 +50,7 @@ def test_runs_for_each_obstacle(exact):
 
 def test_obstacle_and_sun_move_too():
     animate(lamp := sun(), "rotation_euler", {4: -np.pi / 4, 5: -2}, 1)
-    guide = api.add_shadow_bounds(cube(), lamp)
+    guide = api.add_shadow_bounds(cube(), lamp, land_on="PLANE")
     animate(car := box((0, 0, 0), (1, 1, 1), "Car"), "location", {1: 4.5, 9: -3.5}, 0)
     assert runs(guide, car, 1, 9) == [("Car", 3, 4)]
 
@@ -118,7 +118,7 @@ def test_shapely_agrees(model, fit):
             expected[exact] |= {(posts[i].name, frame) for i in np.flatnonzero(touched)}
     assert set() < expected[True] < expected[False]
     for exact, pairs in expected.items():
-        found = runs(guide, posts, 1, 24, exact=exact)
+        found = runs(guide, posts, 1, 24, exact=exact, substeps=1)
         assert {(name, f) for name, first, last in found for f in range(first, last + 1)} == pairs
 
 
@@ -180,14 +180,15 @@ def test_cars_listed_with_their_parent_which_holds_the_caster(how, exact):
 def test_substeps_catch_a_fast_car(exact):
     guide = api.add_shadow_bounds(cube(), sun())
     animate(car := box((1.5, 0, 0), (2.5, 1, 1), "Car"), "location", {1: -13, 4: 17}, 1)
-    assert runs(guide, car, 1, 4, exact=exact) == []
+    assert runs(guide, car, 1, 4, exact=exact, substeps=1) == []
+    assert runs(guide, car, 1, 4, exact=exact) == [("Car", 2, 2)]
     assert runs(guide, car, 1, 4, exact=exact, substeps=8) == [("Car", 2, 2)]
     with pytest.raises(Refusal, match="substeps cannot be 0"):
         runs(guide, car, substeps=0)
 
 
 def test_obstacles_are_remembered_and_the_guide_shows_a_touch():
-    guide, scene = there_and_back(thickness=0.2), bpy.context.scene
+    guide, scene = there_and_back(thickness=0.2, land_on="PLANE"), bpy.context.scene
     car, raised = box((5.5, 0, 0), (6.5, 3, 1), "Car"), box((11.2, 0, 0.3), (14, 3, 1), "Raised")
     select(car, raised, guide)
     bpy.ops.shadow_reach.find_contacts(frame_start=0, frame_end=10)

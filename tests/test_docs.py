@@ -14,6 +14,7 @@ import bpy
 import pytest
 from scenes import ROOT, api, inner
 
+from samples import stage
 from tools.extension import SAMPLES
 
 PAGES = {
@@ -32,6 +33,7 @@ def samples(tmp_path_factory):
     """The folder that they wrote to, and what they printed."""
     folder = tmp_path_factory.mktemp("samples")
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
+        patch.setattr(stage, "CYCLES_SAMPLES", 1)
         patch.setattr(sys, "argv", ["sample", "--", str(folder)])
         for sample in SAMPLES:
             runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")

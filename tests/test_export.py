@@ -287,3 +287,20 @@ def test_godots_import_settings_never_replace_the_users(tmp_path):
     with pytest.warns(UserWarning, match="set the FPS to 24"):
         api.export_guides(guide, tmp_path / "a.glb", "GODOT")
     assert settings.read_text() == "animation/fps=30\n"
+
+
+@pytest.mark.parametrize(
+    ("fps", "enabled", "warns"),
+    [("24.0", "false", False), ("24", "true", True), ("240", "false", True)],
+)
+def test_import_settings_are_read_as_godot_writes_them(fps, enabled, warns, tmp_path, recwarn):
+    api.bake(guide := api.add_shadow_bounds(cube(), sun()), 1, 3)
+    nodes = (
+        f'{{\n"nodes": {{\n"PATH:AnimationPlayer": {{\n"optimizer/enabled": {enabled}\n}}\n}}\n}}'
+    )
+    text = (
+        f'[remap]\n\nimporter="scene"\n\n[params]\n\nanimation/fps={fps}\n_subresources={nodes}\n'
+    )
+    (tmp_path / "a.glb.import").write_text(text, newline="\r\n")
+    api.export_guides(guide, tmp_path / "a.glb", "GODOT")
+    assert any("FPS" in str(each.message) for each in recwarn) == warns

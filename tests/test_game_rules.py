@@ -52,7 +52,9 @@ def test_a_slit(radius, passes):
     )
     controller = hand(location=(0, y, 1.5))
     assert (api.trace_arc(controller, radius=radius).status == "VALID") == passes
-    assert (api.map_reach(controller, radius=radius).hops_to((6, 1, 0)) is not None) == passes
+    assert (
+        api.map_reach(controller, radius=radius, hand_reach=0).hops_to((6, 1, 0)) is not None
+    ) == passes
 
 
 def test_a_ball_never_falls_through_a_grating_and_a_wire_stops_it():

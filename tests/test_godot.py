@@ -92,7 +92,7 @@ def test_every_frame_of_a_baked_box(ending, names, meter, with_casters, tmp_path
     api.bake(guide := api.add_shadow_bounds(caster, lamp, fit="SUN"), 3, 26)
     api.export_guides(guide, path := tmp_path / f"baked{ending}", names, with_casters=with_casters)
     if names == "NONE":  # As the manual says to set it.
-        inner("files.godot").finish(path, path, [], 24)
+        inner("files.godot").write_settings(path, path, 24)
     first = 3 * (ending == ".fbx")  # Godot trims an FBX clip to its keys.
     _, moments = imported(path, [(None, (frame - first) / 24) for frame in range(3, 27)])
     for frame, nodes in enumerate(moments, 3):

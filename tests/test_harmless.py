@@ -1,6 +1,5 @@
 """Nothing of the user's is broken, overwritten or left behind."""
 
-import codecs
 import json
 import os
 import signal
@@ -8,26 +7,36 @@ import threading
 import time
 
 import bpy
+import numpy as np
 import pytest
 from scenes import (
     Refusal,
     animate,
     api,
+    box,
+    collection,
     cube,
     curve_end,
     floor,
     grid,
+    guide_span,
     hand,
     inner,
     link,
     mesh,
     near,
+    override,
     quad,
     reopen,
     slab,
     sun,
+    update,
     work,
+    world_triangles,
 )
+from test_export import farthest, reimport, world_points
+
+from samples import figure, stage
 
 POSIX = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes and signals")
 
@@ -154,25 +163,6 @@ def test_a_failed_save_gives_the_true_cause_and_leaves_nothing(program, level, t
         os.system(f"umount {full}")
 
 
-SQUARE = b"v -2 0 -2\nv -2 0 2\nv 2 0 2\nv 2 0 -2\nf 1 2 3 4\n"
-
-
-@pytest.mark.parametrize(
-    ("content", "outcome"),
-    [
-        (SQUARE + b"s off", "In reach: 16"),
-        (SQUARE + b"s o", "truncated"),
-        (codecs.BOM_UTF8 + b"# Made by hand\n" + SQUARE, "In reach: 16"),
-        (codecs.BOM_UTF8 + SQUARE, "byte order mark"),
-        (SQUARE.decode().encode("utf-16"), "byte order mark"),
-        (SQUARE.replace(b"\n", b"\r\n").rstrip(), "In reach: 16"),
-    ],
-)
-def test_obj_files(content, outcome, cli, tmp_path):
-    (path := tmp_path / "level.obj").write_bytes(content)
-    assert outcome in cli("reach", "--start-at", 0.2, 0.2, 0, file=path)[2]
-
-
 def test_too_many_triangles_are_refused_before_any_is_read(monkeypatch):
     monkeypatch.setattr(inner("guides.reach.compute"), "MAX_TRIANGLES", 1000)
     grid(30, 9)
@@ -194,3 +184,137 @@ def test_a_long_thin_floor_costs_only_its_area(monkeypatch):
     reach = api.map_reach(link("Start"), max_hops=1)
     assert reach.unreachable_area > 700 * 4
     assert sum(tried) < 2 * 9 * (700 * 4 + 16) * 4
+
+
+def unkeyed():
+    """A keyed character that is moved, posed and morphed, with none of that keyed."""
+    floor(), sun(), box((9, 9, 0), (10, 10, 1), "Car")
+    rig, skin = figure.walker(4), bpy.data.objects["Skin"]
+    skin.shape_key_add()
+    animate(shape := skin.shape_key_add(name="Tall"), "value", {1: 0, 4: 0.1})
+    for point in shape.data:
+        point.co.z *= 2
+    rig["mood"] = 0.0
+    rig.keyframe_insert('["mood"]', frame=1)
+    bpy.context.scene.frame_end = 4
+    bpy.context.scene.frame_set(2)
+    guide = api.add_shadow_bounds(rig)
+    rig.location.x, rig.pose.bones["Arm.L"].rotation_euler.y = 5, 1.5
+    shape.value, rig["mood"] = 0.5, 0.75
+    update()
+    return rig, guide
+
+
+JOBS = {
+    "bake": lambda rig, guide, _: api.bake(guide),
+    "contacts": lambda rig, guide, _: api.find_contacts(guide, bpy.data.objects["Car"]),
+    "sweep": lambda rig, guide, _: api.add_swept_bounds(guide),
+    "proxy": lambda rig, guide, _: api.add_shadow_proxy(rig),
+    "still": lambda rig, guide, path: api.export_guides(guide, path, with_casters=True),
+    "clips": lambda rig, guide, path: api.export_guides(
+        guide, path, with_casters=True, per_action=True
+    ),
+    "baked": lambda rig, guide, path: (
+        api.bake(guide),
+        api.export_guides(guide, path, with_casters=True),
+    ),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_unkeyed_moves_and_poses_stay(job, tmp_path):
+    rig, guide = unkeyed()
+    skin = [bpy.data.objects["Skin"]]
+    before, box_before = world_triangles(skin), guide_span(guide)
+    assert (before[..., 0].min() > 4, before[..., 2].max()) == (True, near(1.78 * 1.5))
+    JOBS[job](rig, guide, tmp_path / "a.glb")
+    assert (np.abs(world_triangles(skin) - before).max(), rig["mood"]) == (near(0), 0.75)
+    if not guide.shadow_reach.baked:
+        assert guide_span(guide) == near(box_before)
+
+
+@pytest.mark.parametrize("ending", [".glb", ".fbx"])
+def test_a_still_export_has_the_character_as_it_stands(ending, tmp_path):
+    _, guide = unkeyed()
+    expected = world_points(bpy.data.objects["Skin"])
+    api.export_guides(guide, path := tmp_path / f"a{ending}", with_casters=True)
+    assert farthest(world_points(reimport(path)["Skin"]), expected) < 1e-3
+
+
+def textured(name):
+    caster = cube()
+    caster.data.uv_layers.new()
+    caster.data.materials.append(material := stage.material((1, 1, 1)))
+    nodes = material.node_tree.nodes
+    (texture := nodes.new("ShaderNodeTexImage")).image = bpy.data.images.new(name, 2, 2)
+    texture.image.pack()
+    material.node_tree.links.new(texture.outputs[0], nodes["Principled BSDF"].inputs[0])
+    return api.add_shadow_bounds(caster, sun())
+
+
+@pytest.mark.parametrize("ending", [".gltf", ".glb", ".fbx"])
+@pytest.mark.parametrize("image", ["colormap", "../../up"])
+def test_an_export_replaces_only_its_own_files(image, ending, tmp_path):
+    (folder := tmp_path / "game" / "art").mkdir(parents=True)
+    theirs = [
+        folder / "colormap.png",
+        folder / "a.bin",
+        tmp_path / "up.png",
+        folder.parent / "up.png",
+    ]
+    for path in theirs:
+        path.write_text("theirs")
+    guide = textured(image)
+    for _ in range(2):
+        api.export_guides(guide, folder / f"a{ending}", with_casters=True)
+    ours = {folder / f"a{ending}", *[folder / "a_1.bin"] * (ending == ".gltf")}
+    assert {path for path in tmp_path.rglob("*") if path.is_file()} == {*theirs, *ours}
+    assert {path.read_text() for path in theirs} == {"theirs"}
+    reimport(folder / f"a{ending}")
+    assert [each.size[:] for each in bpy.data.images] == [(2, 2)]
+
+
+def test_an_actions_name_makes_a_safe_file_name(tmp_path):
+    animate(caster := cube(), "location", {1: 0, 3: 2}, 2)
+    caster.animation_data.action.name = "../Run\nfast"
+    api.export_guides(api.add_shadow_bounds(caster, sun()), tmp_path / "a.fbx", per_action=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.fbx", "a@.._Run_fast.fbx"]
+
+
+@pytest.mark.parametrize("breaker", ["\n", "\r", "\u2028", "\x1b[2K"])
+def test_a_name_cannot_forge_a_line_of_output(breaker, cli):
+    bpy.data.objects["Floor"].name = name = f"x{breaker}Check passed."
+    reopen(path := bpy.data.filepath.replace("level.blend", "forged.blend"))
+    status, _, printed = cli("check", "--start", "Hand", "--must-not-reach", name, file=path)
+    verdicts = [line for line in printed.splitlines() if line.startswith("Check")]
+    assert (status, verdicts, "\x1b" in printed) == (
+        1,
+        ["Check FAILED. Guides: 1. Marks: 1."],
+        False,
+    )
+
+
+@pytest.mark.parametrize("ending", [".glb", ".fbx"])
+def test_an_override_is_exported_under_its_own_name_and_nothing_is_renamed(ending, tmp_path):
+    bpy.data.libraries.write(
+        str(library := tmp_path / "hero.blend"), {collection("Kit", cube("英雄"))}
+    )
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(library), link=True) as (_, target):
+        target.collections = ["Kit"]
+    bpy.context.scene.collection.children.link(target.collections[0])
+    override(target.collections[0])
+    hero = bpy.context.scene.objects["英雄"]
+    api.bake(guide := api.add_shadow_bounds(hero, sun()), 1, 2)
+    names = set()
+    bpy.app.handlers.frame_change_post.append(lambda *_: names.update((hero.name, guide.name)))
+    api.export_guides(guide, path := tmp_path / f"a{ending}", with_casters=True)
+    assert names == set(reimport(path).keys()) == {"英雄", "英雄 Shadow"}
+
+
+@POSIX
+def test_a_file_is_staged_with_the_folders_usual_permissions(tmp_path):
+    """On Windows a file keeps those of the folder that it was made in."""
+    (usual := tmp_path / "usual").mkdir()
+    with inner("files.atomic").staged(tmp_path / "a.html") as target:
+        assert target.parent.stat().st_mode == usual.stat().st_mode

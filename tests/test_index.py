@@ -1,7 +1,5 @@
 """The index never changes an answer, and speed is guarded by counting work."""
 
-import math
-
 import addon_utils
 import bpy
 import numpy as np
@@ -79,28 +77,21 @@ def random_edit(objects, part, rng):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_index_agrees_with_scene_ray_cast(seed, monkeypatch):
-    rng, rays = np.random.default_rng(seed), inner("scene.index.ray_casters")
+def test_straight_pointers_agree_with_scene_ray_cast(seed):
+    rng = np.random.default_rng(seed)
     objects, part = random_scene(rng)
     controller, hits = hand(), 0
     for _ in range(15):
-        index = level()
-        ours = rays.IndexRays(index, np.arange(len(index.rows.owners)))
-        theirs = rays.scene_rays(index.scene)
-        for origin, aimed in rng.uniform(-7, 7, (60, 2, 3)):
-            ray = origin.tolist(), Vector(aimed - origin).normalized()[:], 12.0
-            expected = theirs(*ray)
-            assert ours(*ray) == (None if expected is None else near(expected, 1e-3))
-            hits += expected is not None
-        for _ in range(4):
-            shuffle(controller, rng)
-            arcs = []
-            for few in (math.inf, -1):
-                monkeypatch.setattr(rays, "_FEW_OBJECTS", few)
-                arcs.append(api.trace_arc(controller))
-            assert arcs[0] == arcs[1]
+        for _ in range(40):
+            controller.location, controller.rotation_euler = rng.uniform(-7, 7, (2, 3))
+            arc = api.trace_arc(controller, gravity=0, max_time=1.2)
+            hit, place, *_ = bpy.context.scene.ray_cast(
+                update().depsgraph, arc.start, arc.velocity.normalized(), distance=12
+            )
+            assert (arc.end[:] == near(place, 1e-3)) if hit else arc.status == "NO_HIT"
+            hits += hit
         random_edit(objects, part, rng)
-    assert hits > 300
+    assert hits > 100
 
 
 def crowd(count=400):
@@ -116,22 +107,17 @@ def counted(edit):
     return dict(work)
 
 
-def test_the_caster_is_chosen_by_the_number_of_objects():
-    floor()
+def test_an_arc_reads_only_the_meshes_along_it():
+    floor(), crowd()
     controller = hand()
-    few = counted(lambda: api.trace_arc(controller))
-    crowd()
-    many = counted(lambda: api.trace_arc(controller))
-    assert (0 < few["scene rays"] <= 20, "index rays" in few) == (True, False)
-    assert (0 < many["index rays"] <= 20, "scene rays" in many) == (True, False)
-    assert (many.get("meshes read", 0) <= 1, many["trees built"]) == (True, 1)
+    assert counted(lambda: api.trace_arc(controller))["meshes read"] == 1
 
 
 def test_dragging_an_arc_reads_and_builds_nothing():
     grid(60, 60), crowd()
     api.add_teleport_arc(controller := hand())
     done = counted(lambda: aim(controller, 20, 5))
-    assert done.keys() == {"arcs traced", "index rays", "writes"}
+    assert done.keys() == {"arcs traced", "writes"}
     assert done["arcs traced"] == 1
 
 
@@ -140,7 +126,7 @@ def test_unrelated_edits_recompute_no_guide():
     crate, lamp = crowd()[9], sun()
     copy = instance_of(collection("Source", cube(), linked=False), (0, -30, 0))
     for number in range(5):
-        api.add_shadow_bounds(cube(location=(-9, number, 0)), lamp)
+        api.add_shadow_bounds(cube(location=(-9, number, 0)), lamp, land_on="PLANE")
         api.add_teleport_arc(hand(number))
     assert counted(lambda: setattr(crate, "location", (5, 30, 0))) == {}
     assert counted(lambda: select(crate)) == {}

@@ -21,6 +21,7 @@ from scenes import (
     near,
     override,
     reopen,
+    scatter,
     select,
     shine,
     slab,
@@ -181,13 +182,75 @@ def test_a_rigged_character_is_not_outdated_by_its_own_animation(model, tmp_path
         assert (api.is_outdated(guide), guide.shadow_reach.warning) == (False, "")
 
 
+def text():
+    bpy.ops.object.text_add(location=(0, 0, 1))
+    return (made := bpy.context.object), lambda: setattr(made.data, "body", "Longer text")
+
+
+def bevelled_curve():
+    bpy.ops.curve.primitive_bezier_circle_add(location=(0, 0, 1))
+    (made := bpy.context.object).data.bevel_depth = 0.1
+    return made, lambda: setattr(made.data.splines[0].bezier_points[0], "radius", 3)
+
+
+def metaball():
+    bpy.ops.object.metaball_add(location=(0, 0, 2))
+    return (made := bpy.context.object), lambda: setattr(made.data.elements[0], "radius", 3)
+
+
+def shape_key():
+    (made := cube()).shape_key_add()
+    (shape := made.shape_key_add()).value = 1
+    return made, lambda: setattr(shape.data[7], "co", (1, 1, 5))
+
+
+def weights():
+    (group := (made := cube()).vertex_groups.new()).add([7], 0.1, "REPLACE")
+    made.modifiers.new("Displace", "DISPLACE").vertex_group = group.name
+    return made, lambda: (group.add([7], 1, "REPLACE"), made.data.update())
+
+
+def node():
+    made = scatter([(0, 0, 1)])
+    size = made.modifiers[0].node_group.nodes["Cube"].inputs["Size"]
+    return made, lambda: setattr(size, "default_value", (3, 3, 3))
+
+
+def node_input():
+    modifier = (made := scatter([(0, 0, 1)])).modifiers[0]
+    tree = modifier.node_group
+    socket = tree.interface.new_socket("Size", in_out="INPUT", socket_type="NodeSocketFloat")
+    tree.links.new(tree.nodes["Group Input"].outputs["Size"], tree.nodes["Cube"].inputs["Size"])
+
+    def resize(size=3.0):
+        if hasattr(modifier, "properties"):
+            getattr(modifier.properties.inputs, socket.identifier).value = size
+        else:
+            modifier[socket.identifier] = size
+        made.update_tag()
+
+    resize(1.0)
+    return made, resize
+
+
+@pytest.mark.parametrize(
+    "make", [text, bevelled_curve, metaball, shape_key, weights, node, node_input]
+)
+def test_the_panel_notices_an_edit_to_any_kind_of_geometry(make):
+    caster, edit = make()
+    api.bake(guide := api.add_shadow_bounds(caster, sun()), 1, 2)
+    select(caster), caster.update_tag(), bpy.context.scene.frame_set(2), update()
+    assert "outdated" not in guide.shadow_reach.warning
+    edit(), update()
+    assert "outdated" in guide.shadow_reach.warning
+
+
 def test_an_edit_that_no_fingerprint_covers_is_still_found():
     guide = street()
-    caster = bpy.data.objects["Cube"]
-    (group := caster.vertex_groups.new()).add([7], 0.1, "REPLACE")
-    caster.modifiers.new("Displace", "DISPLACE").vertex_group = group.name
+    displace = bpy.data.objects["Cube"].modifiers.new("Displace", "DISPLACE")
+    displace.texture = bpy.data.textures.new("Clouds", "CLOUDS")
     api.bake(guide)
-    group.add([7], 1, "REPLACE")
+    displace.texture.intensity = 2
     assert api.is_outdated(guide)
 
 

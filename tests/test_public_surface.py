@@ -1,9 +1,8 @@
-"""Pins what scripts and files rely on. A line may be added to the list, but never taken out."""
+"""A snapshot of what scripts and files rely on, so that any change to it shows in review."""
 
 import dataclasses
 import inspect
 import json
-import re
 
 import bpy
 from scenes import ROOT, animate, api, box, cube, hand, inner, reopen, slab, sun
@@ -108,7 +107,9 @@ def command_lines(folder):
 def test_public_surface(tmp_path):
     found = {*api_lines(), *blender_lines(), *command_lines(tmp_path)}
     pinned = set(PINNED.read_text(encoding="utf-8").splitlines())
-    # A function may gain a last parameter that has a default.
-    broken = pinned - found - {re.sub(r", \w+=[^,]+\)$", ")", line) for line in found}
-    assert not broken, "This breaks scripts or files:\n" + "\n".join(sorted(broken))
-    assert not found - pinned, f"Add to {PINNED.name}:\n" + "\n".join(sorted(found - pinned))
+    (current := tmp_path / PINNED.name).write_text(
+        "\n".join(sorted(found)) + "\n", encoding="utf-8"
+    )
+    changes = [f"- {line}" for line in pinned - found] + [f"+ {line}" for line in found - pinned]
+    listing = "\n".join(sorted(changes, key=lambda line: line[2:]))
+    assert not changes, f"If this is meant, copy {current} to tests/files:\n{listing}"

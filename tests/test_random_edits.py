@@ -59,14 +59,15 @@ class Fuzz:
         lamp = sun()
         animate(lamp, "rotation_euler", {1: -0.8, 20: -1.7}, 1)
         for caster, shape in ((cube(location=(0, 5, 0)), "BOX"), (scatter([(4, 2, 1)]), "HULL")):
-            api.add_shadow_bounds([caster, bpy.data.objects["Instance"]], lamp, shape=shape)
+            api.add_shadow_bounds(
+                [caster, bpy.data.objects["Instance"]], lamp, shape=shape, land_on="PLANE"
+            )
         api.add_teleport_arc(hand(10), ignore=bpy.data.collections["Ignored"])
         api.add_teleport_arc(hand(60, 40), preset="UNITY_XRI", tracing="EXACT", back_faces="SOLID")
         api.add_teleport_arc(hand(-5, 5))
         bpy.context.scene.view_layers.new("Second")
         bpy.ops.scene.new(type="LINK_COPY")
-        for _ in range(60 * (seed % 2)):  # Past 50 objects, rays go through the index.
-            bpy.context.scene.collection.objects.link(bpy.data.objects.new("Crowd", None))
+        bpy.context.scene.collection.objects.link(bpy.data.objects.new("Crowd", None))
         bpy.ops.ed.undo_push()
 
     def override(self, path):
@@ -147,8 +148,7 @@ class Fuzz:
         bpy.context.window.scene = self.random.choice(list(bpy.data.scenes))
 
     def ask_elsewhere(self):
-        others = [obj for obj in bpy.data.objects if obj.name.startswith("Crowd")]
-        api.trace_arc(others[0] if others else bpy.data.objects["Hand"])
+        api.trace_arc(bpy.data.objects["Crowd"])  # It is in one of the scenes alone.
 
     def reparent(self):
         child, parent = self.pick(own=True), self.pick()

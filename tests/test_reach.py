@@ -68,7 +68,7 @@ def test_open_floor():
 @pytest.mark.parametrize(("top", "hops"), [(3, 1), (TOP - 0.05, 2), (TOP + 0.01, None)])
 def test_wall_under_and_over_the_highest_point(top, hops):
     slab(0, 10, -1, 1), wall(5, top)
-    reach = api.map_reach(start())
+    reach = api.map_reach(start(), hand_reach=0)
     beyond = (7, 0, 0) if hops == 1 else (5.8, 0, 0)
     assert reach.hops_to(beyond) is hops
     assert (reach.unreachable_area > 0) == (hops is None)
@@ -79,7 +79,7 @@ def test_wall_under_and_over_the_highest_point(top, hops):
 def test_gap_inside_and_outside_the_longest_hop(slack, reached):
     slab(0, 0.5, 0, 0.5), slab(12, 12.5, 0, 0.5)
     reach = api.map_reach(
-        start(0.25, 0.25), speed=math.sqrt(G * (math.hypot(12 - slack, 1.5) - 1.5))
+        start(0.25, 0.25), hand_reach=0, speed=math.sqrt(G * (math.hypot(12 - slack, 1.5) - 1.5))
     )
     assert (reach.hops_to((12.25, 0.25, 0)) == 1) == reached
 
@@ -87,7 +87,7 @@ def test_gap_inside_and_outside_the_longest_hop(slack, reached):
 @pytest.mark.parametrize(("depth", "returns"), [(TOP - 0.3, True), (TOP + 0.05, False)])
 def test_one_way_drop(depth, returns):
     slab(0, 3, 0, 2), slab(3, 8, 0, 2, -depth)
-    reach = api.map_reach(start())
+    reach = api.map_reach(start(), hand_reach=0)
     assert (reach.hops_to((7, 1, -depth)), reach.can_return((7, 1, -depth))) == (1, returns)
     assert reach.no_return_area == (0 if returns else 10)
     assert reach.can_return((2, 1, 0))
@@ -149,7 +149,7 @@ def test_centimeters_mirrors_and_instances():
         bpy.context.scene.unit_settings.scale_length = 1 / meter
         parts = [box((-20, 0, -1), (0, 3, 0)), box((-10, 0, 0), (-9, 3, 9))]
         instance_of(collection("Level", *parts, linked=False)).scale = (-meter, meter, meter)
-        reach = api.map_reach(start(meter, meter))
+        reach = api.map_reach(start(meter, meter), hand_reach=0)
         return reach.reachable_area / meter**2, reach.unreachable_area / meter**2
 
     assert build(1) == build(100) == (27, 33)
@@ -215,7 +215,7 @@ def test_pruning_does_not_change_the_answer(seed, monkeypatch):
         (2, 0, -1, 0, 0, 0.1), (10, 5, 3, 3, 3, 3), (9, 6)
     ):
         box((x, y, z), (x + width, y + depth, z + height))
-    guide = api.add_reach_map(start(0.5, 0.5), speed=5.5, tile_size=1)
+    guide = api.add_reach_map(start(0.5, 0.5), speed=5.5, tile_size=1, hand_reach=0)
     reach, _ = inner("guides.reach.tile_mesh").stored_map(guide)
     assert reach.landable.all()
     triangles = world_triangles()

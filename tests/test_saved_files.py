@@ -1,18 +1,60 @@
-"""A file of every format opens whole. tests/files/make.py says what is in them."""
+"""A file of every format opens whole. The scripts in tests/files say what is in them."""
 
 import addon_utils
 import bpy
 import pytest
-from scenes import ROOT, api, curve_end, guide_span, inner, near, update
+from scenes import ROOT, api, curve_end, guide_span, hand, inner, near, select, update
 
 from tools.extension import MODULE
 
 FALL = 5.5328  # How far a level throw at 10 m/s goes from 1.5 m up, in a gravity of 9.8.
 
 
-@pytest.fixture(params=range(1, inner("guides.versioning").FORMAT + 1))
+FORMATS = range(1, inner("guides.versioning").FORMAT + 1)
+
+
+@pytest.fixture(params=[*FORMATS, "1_edited"])
 def path(request):
     return str(ROOT / f"tests/files/format_{request.param}.blend")
+
+
+def test_guides_keep_the_defaults_that_they_were_made_with(path):
+    bpy.ops.wm.open_mainfile(filepath=path)
+    objects = bpy.data.objects
+    for name in ("Baked Box", "Baked Arc", "Sweep", "Map", "Hull", "Arc"):
+        assert not api.is_outdated(objects[name]), name
+        assert "outdated" not in objects[name].shadow_reach.warning
+    assert api.refresh(objects["Hull"]).shadow_reach.shadow.land_on == "PLANE"
+    assert api.refresh(objects["Arc"]).shadow_reach.arc.footing == 0
+    stored = objects["Map"].shadow_reach.reach
+    area = stored.reachable_area
+    api.refresh(objects["Map"])
+    assert (stored.back_faces, stored.footing, stored.hand_reach) == ("SOLID", 0, 0)
+    assert (stored.reachable_area, api.is_outdated(objects["Map"])) == (area, False)
+    stored.hand_reach = 0.6  # Today's default is a change like any other.
+    assert api.is_outdated(objects["Map"])
+
+
+def test_a_fingerprint_without_the_details_still_holds():
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/files/format_1_edited.blend"))
+    bpy.context.window.scene = bpy.data.scenes["Details"]
+    guide = bpy.data.objects["Text Shadow"]
+    kind = inner("guides.shadow.kind").SHADOW
+    scene = inner("scene.evaluated_scene").EvaluatedScene.of_scene(bpy.context.scene)
+    assert kind.changed_inputs(guide, scene) == ""
+    bpy.data.objects["Text"].location.x = 1
+    update()
+    assert "outdated" in guide.shadow_reach.warning
+
+
+@pytest.mark.parametrize("number", FORMATS)
+def test_a_saved_preset_keeps_its_values(number):
+    select(guide := api.add_teleport_arc(hand()))
+    bpy.ops.shadow_reach.apply_preset(
+        filepath=str(ROOT / f"tests/files/presets/format_{number}.txt")
+    )
+    stored = guide.shadow_reach.arc
+    assert (stored.speed, stored.back_faces, stored.footing) == (7, "SOLID", 0)
 
 
 def test_guides_are_live_baked_and_swept_as_they_were(path):

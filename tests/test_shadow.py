@@ -37,7 +37,7 @@ from scenes import (
 
 
 def measured(casters, lamp=None, **settings):
-    return span(api.measure_shadow(casters, lamp or sun(), **settings))
+    return span(api.measure_shadow(casters, lamp or sun(), land_on="PLANE", **settings))
 
 
 def test_cube():
@@ -316,7 +316,7 @@ def test_every_projected_vertex_is_inside_and_the_box_is_tight(points, down, hea
     points = np.array([(0, 0, 1), *points])
     triangles = [(0, i, i + 1) for i in range(1, len(points) - 1)]
     caster, lamp = mesh("Fan", points, triangles), sun(down, heading)
-    shadow = api.measure_shadow(caster, lamp, fit=fit, margin=1)
+    shadow = api.measure_shadow(caster, lamp, fit=fit, margin=1, land_on="PLANE")
     edges = [points[list(edge.vertices)] for edge in caster.data.edges]
     cuts = [a + (b - a) * a[2] / (a[2] - b[2]) for a, b in edges if a[2] * b[2] < 0]
     lit, light = (

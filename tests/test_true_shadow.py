@@ -161,10 +161,15 @@ def test_max_length_on_the_scene():
         api.measure_shadow(caster, light, max_length=1, **SCENE)
 
 
-def test_a_sun_is_still_preferred():
-    caster, _, light = cube(), lamp((0, 0, 4)), sun()
+def test_a_sun_is_preferred_unless_another_lamp_is_selected():
+    caster, bulb, light = cube(), lamp((0, 0, 4)), sun()
     assert span(api.measure_shadow(caster)) == near((-1, 3, -1, 1))
-    bpy.data.objects.remove(light)
+    select(bulb, caster)
+    bpy.ops.shadow_reach.add_shadow_bounds()
+    assert guide_span(bpy.context.object) == near((-2, 2, -2, 2))
+    select(bulb, caster)
+    assert span(api.measure_shadow(caster)) == near((-2, 2, -2, 2))
+    select(caster), bpy.data.objects.remove(light)
     assert span(api.measure_shadow(caster)) == near((-2, 2, -2, 2))
 
 
@@ -214,14 +219,14 @@ def test_with_no_floor_the_plane_is_used():
 @pytest.mark.parametrize("land_on", ["PLANE", "SCENE"])
 def test_a_floor_among_the_casters_is_pointed_out(land_on):
     casters, light = [cube(), cube(location=(0, 5, 0))], sun()
-    assert api.measure_shadow(casters, light).warnings == ()
+    assert api.measure_shadow(casters, light, land_on="PLANE").warnings == ()
     warnings = api.measure_shadow([*casters, floor()], light, land_on=land_on).warnings
     assert any('"Floor" looks like the floor' in warning for warning in warnings)
 
 
 def test_the_plane_warns_of_a_floor_elsewhere_and_one_click_takes_it():
     ground = floor(5)
-    select(guide := api.add_shadow_bounds(cube(location=(0, 0, 5)), sun()))
+    select(guide := api.add_shadow_bounds(cube(location=(0, 0, 5)), sun(), land_on="PLANE"))
     assert (guide_span(guide), "height 5," in guide.shadow_reach.warning) == (
         near((4, 8, -1, 1)),
         True,
@@ -246,6 +251,7 @@ def test_the_plane_warns_of_a_ground_object_that_is_not_its_plane(kind):
 
 
 def test_a_soft_lamp_warns():
+    floor()
     caster, light, bulb = cube(), sun(), lamp((-3, 0, 5))
     assert (
         api.measure_shadow(caster, light).warnings

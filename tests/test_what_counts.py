@@ -43,17 +43,19 @@ WAYS_TO_HIDE = {
 }
 
 
-@pytest.mark.parametrize("crowd", [0, 60])
 @pytest.mark.parametrize("instanced", [False, True])
 @pytest.mark.parametrize("way", WAYS_TO_HIDE)
-def test_every_way_to_hide(way, instanced, crowd):
-    slab(-2, 8, -1, 1), [link("Empty") for _ in range(crowd)]
+def test_every_way_to_hide(way, instanced):
+    slab(-2, 8, -1, 1)
     obstacle, controller, caster = wall(3, 20), hand(), cube(location=(0, 30, 0))
     if instanced:
         obstacle = instance_of(collection("Source", obstacle, linked=False))
     collection("Outer").children.link(collection("Inner", obstacle, linked=False))
     obstacle.parent, obstacle.location.y = caster, -30
-    arc, shadow = api.add_teleport_arc(controller), api.add_shadow_bounds(caster, sun())
+    arc, shadow = (
+        api.add_teleport_arc(controller),
+        api.add_shadow_bounds(caster, sun(), land_on="PLANE"),
+    )
     for hidden in (False, True, False):
         WAYS_TO_HIDE[way](obstacle, hidden)
         update()
@@ -77,10 +79,9 @@ def doorway():
     return box((3, -9, 0), (3.2, 9, 20), "Wall"), box((2.5, -1, -1), (3.7, 1, 2.5), "Cutter")
 
 
-@pytest.mark.parametrize("crowd", [0, 60])
 @pytest.mark.parametrize("how", ["both", "wire", "off in renders", "collection", "prefab", "nodes"])
-def test_a_cutter_is_no_obstacle(how, crowd):
-    (thick, cutter), _ = doorway(), [link("Empty") for _ in range(crowd)]
+def test_a_cutter_is_no_obstacle(how):
+    thick, cutter = doorway()
     guide = api.add_teleport_arc(hand())
     cut(thick, cutter)
     modifier = thick.modifiers[0]
@@ -154,6 +155,7 @@ def test_part_of_a_prefab_that_is_off_in_renders_does_not_cast():
 
 
 def test_what_casts_in_renders_and_is_left_out_is_named():
+    floor()
     caster, hat, lamp = cube(), cube("Hat"), sun()
     hat.parent = link("Hair", bpy.data.hair_curves.new("Hair")).parent = caster
     update()
@@ -164,11 +166,10 @@ def test_what_casts_in_renders_and_is_left_out_is_named():
     assert api.measure_shadow(caster, lamp).warnings == (second,)
 
 
-@pytest.mark.parametrize("crowd", [0, 60])
 @pytest.mark.parametrize("value", [math.nan, math.inf, -math.inf])
 @pytest.mark.parametrize("where", ["corner", "loose", "transform", "instance"])
-def test_broken_geometry_is_refused_by_name(where, value, crowd):
-    slab(-2, 8, -1, 1), [link("Empty") for _ in range(crowd)]
+def test_broken_geometry_is_refused_by_name(where, value):
+    slab(-2, 8, -1, 1)
     broken, controller = wall(3), hand()
     if where == "transform":
         broken.location.x = math.nan
@@ -262,8 +263,8 @@ def test_a_room_is_not_a_solid(room):
         floor(half=31)
     if room == "furnished":
         box((2, 2, 0), (3, 3, 1), "Table")
-    assert api.trace_arc(controller := hand(-60)).status == "VALID"
-    assert api.map_reach(controller, tile_size=2).hops_to((-3, -3, 0)) == 1
+    assert api.trace_arc(controller := hand(-60), back_faces="SOLID").status == "VALID"
+    assert api.map_reach(controller, tile_size=2, back_faces="SOLID").hops_to((-3, -3, 0)) == 1
 
 
 @pytest.mark.parametrize(

@@ -338,6 +338,25 @@ def test_buttons_start_from_a_real_level_and_a_map_from_its_arc(ui):
     ]
 
 
+@pytest.mark.parametrize(("mode", "culling"), [("MATERIAL", False), ("WIREFRAME", True)])
+def test_the_end_of_a_slice_gives_the_shading_back(mode, culling, ui):
+    ui.run(f"""
+        api.add_reach_map(ob("Hand"), tile_size=2); select("Hand Reach")
+        shading = area.spaces.active.shading
+        shading.type, shading.show_backface_culling = "{mode}", {culling}
+        bpy.ops.shadow_reach.toggle_slice()
+        bpy.context.scene.shadow_reach.slice_height = 3
+    """)
+    sliced = "shading.type, shading.show_backface_culling, area.spaces.active.region_3d.clip_planes[0][3]"
+    assert ui.get(sliced) == [mode.replace("MATERIAL", "SOLID"), True, 3]
+    ui.run("""
+        bpy.ops.shadow_reach.toggle_slice()
+        ended = shading.type, shading.show_backface_culling
+        shading.type = "SOLID"  # Before it is drawn, which takes a minute in software.
+    """)
+    assert ui.get("ended") == [mode, culling]
+
+
 def test_a_slow_guide_sits_a_drag_out(ui):
     ui.run("""
         guide = api.add_shadow_bounds(ob("Walker"), land_on="SCENE")

@@ -7,23 +7,11 @@ job early, or an error in it, leaves everything as it was.
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 
 Job = Generator[float, None, T]
-
-
-@dataclass(frozen=True)
-class Plan(Generic[T]):
-    """A change that is worked out but not yet made.
-
-    `commit` makes it. That is quick and refuses nothing, because the job has checked all that
-    could go wrong. Several plans can therefore be committed all or not at all.
-    """
-
-    commit: Callable[[], T]
 
 
 def run(job: Job[T], on_progress: Callable[[float], object] | None = None) -> T:
@@ -57,9 +45,3 @@ def in_turn(jobs: Sequence[Job[T]]) -> Job[list[T]]:
     for number, job in enumerate(jobs):
         results.append((yield from stage(job, number / len(jobs), (number + 1) / len(jobs))))
     return results
-
-
-def all_or_nothing(jobs: Sequence[Job[Plan[T]]]) -> Job[Plan[list[T]]]:
-    """One plan for several jobs. If any of them is refused, there is nothing to commit."""
-    plans = yield from in_turn(jobs)
-    return Plan(lambda: [plan.commit() for plan in plans])

@@ -38,10 +38,9 @@ class Section(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """`default`, `button`, `low` and `high` are in meters, seconds and radians.
+    """One setting. `default`, `low` and `high` are in meters, seconds and radians.
 
-    `default` is what scripts and the command line get, and never changes once released. `button`,
-    if there is one, is what the setting starts from when a person invokes the operator.
+    Before changing a released default, put the old one in `versioning.ABSENT`.
     """
 
     label: str
@@ -53,7 +52,6 @@ class Setting:
     items: tuple[Item, ...] = ()
     pointer: type | None = None  # Object or Collection.
     keys: type | None = None  # For a mapping from data-blocks of this type to the `items`.
-    button: Any = None
     section: Section | None = None  # None for one that its panel places by hand.
     own_panel_only: bool = False  # Left out of the panels of groups that inherit it.
     unused_with: str = ""  # Greyed while this other setting has a value.
@@ -89,12 +87,6 @@ def declared(group: type) -> dict[str, Setting]:
 def values_of(settings: object, group: type | None = None) -> dict[str, Any]:
     """The values of a group's settings, read from an instance or from Blender properties."""
     return {name: getattr(settings, name) for name in declared(group or type(settings))}
-
-
-def button_values(group: type, meter: float) -> dict[str, Any]:
-    """What a person's invocation starts from, where that differs from the default."""
-    starting = {name: each for name, each in declared(group).items() if each.button is not None}
-    return {name: each.scaled(each.button, meter) for name, each in starting.items()}
 
 
 def sections(group: type) -> dict[Section, list[str]]:

@@ -1,33 +1,33 @@
 """What each guide is: its stored settings, and how it is read, computed and written."""
 
-import traceback
+import bpy
 
 from ..core.errors import ShadowReachError
 from . import storage
 from .live import handlers
 
-_disabled_by_user = False
+# The scenes that were open when the extension was disabled, by `session_uid`.
+_disabled_in: set[int] = set()
 
 
 def register() -> None:
-    """All that the API needs. It does nothing that is done already."""
-    global _disabled_by_user
-    _disabled_by_user = False
+    """Set up all that the API needs. Nothing is done twice."""
+    _disabled_in.clear()
     storage.register()
     handlers.register()
 
 
 def unregister() -> None:
-    global _disabled_by_user
-    # Blender tells a factory reset from the user's own choice by nothing but who is calling.
-    callers = {frame.f_code.co_name for frame, _ in traceback.walk_stack(None)}
-    _disabled_by_user = "disable_all" not in callers
+    _disabled_in.update(scene.session_uid for scene in bpy.data.scenes)
     handlers.unregister()
     storage.unregister()
 
 
 def prepare_for_script() -> None:
-    """A script may have reset Blender, or cleared its handlers, since its last call."""
-    if _disabled_by_user:
+    """Register again: a script may have reset Blender, or cleared its handlers.
+
+    A factory reset disables every extension too, but unlike the user it then replaces the file.
+    """
+    if any(scene.session_uid in _disabled_in for scene in bpy.data.scenes):
         raise ShadowReachError("Shadow & Reach is disabled. Enable it in Preferences > Add-ons.")
     register()

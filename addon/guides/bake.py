@@ -2,14 +2,16 @@
 
 from bpy.types import Object
 
-from ..core.jobs import Job, Plan
+from ..core.jobs import Job
 from ..core.messages import Message, joined
 from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
+from ..scene.write import keyframes
 from . import kinds
 from .frames import describe, frame_range
 from .notices import report, set_notice
 from .outdated import notice
+from .plans import Plan
 from .storage import data_of
 
 
@@ -21,25 +23,25 @@ def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[P
     keys = yield from kind.bake(guide, scene, frames)
     inputs = kind.fingerprint(guide, scene)
 
-    def commit() -> list[int]:
+    def apply() -> list[int]:
         kind.stored(guide).live = False
-        baked, notes = keys.commit(), []
+        baked, notes = keys.write(), []
         if dark := baked.without_answer:
             notes.append(Message("No shadow on frames {frames}.", frames=describe(dark)))
         if kept := sorted(baked.users_keys):
             notes.append(
                 Message("Your own keys were kept on frames {frames}.", frames=describe(kept))
             )
-        data, original = data_of(guide), scene.original
+        data = data_of(guide)
         data.baked, data.frame_start, data.frame_end = True, frames[0], frames[-1]
         data.inputs = inputs
         report(guide, warning=joined(notes))
         set_notice(guide, notice(guide, kind, scene))
-        # Show the keys now, not at the next frame change.
-        original.frame_set(original.frame_current, subframe=original.frame_subframe)
+        keyframes.show_now(guide)
+        scene.layer.update()
         return dark
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def can_bake(guide: Object) -> bool:

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..core.errors import ShadowReachError
-from ..core.jobs import Job, in_turn
+from ..core.jobs import Job, in_turn, stage
 from ..core.messages import quoted
 from ..scene.evaluated_scene import EvaluatedScene
 from . import kinds
@@ -17,7 +17,8 @@ from .outdated import hindrance
 from .reach import guide as reach_guide
 from .reach import marks
 from .reach.audit import Audit
-from .reach.report import failures
+from .reach.marks import Mark
+from .reach.report import FAILING, failures
 from .refresh import refresh
 from .results import MarkResult
 from .storage import data_of
@@ -76,6 +77,8 @@ def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[
                 "Give --start or --start-at, or save a map in the file.",
                 name=scene.name,
             )
+        for guide in reach_guide.maps_in(scene):
+            require_purpose(guide.name, marks.marks_of(scene, guide), fail_on)
     scenes = [scene for scene in bpy.data.scenes if _guides_to_check(scene)]
     if not scenes:
         raise ShadowReachError(
@@ -90,6 +93,16 @@ def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[
         [row for result in results for row in result.marks],
         [row for result in results for row in result.maps],
     )
+
+
+def require_purpose(name: str, own_marks: Collection[Mark], fail_on: Collection[str]) -> None:
+    """Refuse a map that could not fail. With no marks there are no leaks."""
+    if not own_marks and not set(fail_on) - set(FAILING):
+        raise ShadowReachError(
+            'The map "{name}" has no play area and no marks, so nothing could fail the check. '
+            "Use Add Play Area, or give --play-area, --must-reach, --must-not-reach or --fail-on.",
+            name=name,
+        )
 
 
 def _guides_to_check(scene: Scene) -> list[Object]:
@@ -129,17 +142,20 @@ def _check_guide(
     guide: Object, scene: EvaluatedScene, is_fresh: bool
 ) -> Job[tuple[GuideResult, Verdict]]:
     """Each guide is refreshed as soon as it is worked out, because its verdict is read from it."""
-    name, data, verdict = guide.name, data_of(guide), Verdict()
-    kind_name = data.kind
+    name = guide.name
+    kind_name = data_of(guide).kind
+    verdict = Verdict()
     try:
         kind = kinds.require_kind(guide, kinds.COMPUTED)
-        # Keys are what gets shipped, and a refresh does not touch them.
-        problem = (yield from kind.wrong_answer(guide, scene)) if data.baked else ""
-        if not problem and not data.baked and not is_fresh:
-            guide = (yield from refresh(guide, scene)).commit()
+        problem = ""
+        if kind.is_over_frames(guide):
+            problem = yield from stage(kind.wrong_answer(guide, scene), 0, 0.5)
+        elif not is_fresh:
+            guide = (yield from stage(refresh(guide, scene), 0, 0.5)).commit()
             if cause := hindrance(guide, kind):
                 scene.layer.update()
-                problem = (yield from kind.wrong_answer(guide, scene)) and cause
+                problem = (yield from stage(kind.wrong_answer(guide, scene), 0.5, 0.5)) and cause
+        problem = problem or (yield from stage(kind.wrong_findings(guide), 0.5, 1))
         verdict = kind.verdict(guide, scene)
     except ShadowReachError as error:
         problem = error.message

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from bpy.types import Scene
 
+from ..core import interrupts
 from ..core.errors import ShadowReachError
 from ..core.jobs import Job
 from ..core.messages import Message, joined
+from ..scene import simulations
 from ..scene.evaluated_scene import EvaluatedScene
+from ..scene.unkeyed import AnimatedValues
 from .live.state import runtime
 
 T = TypeVar("T")
@@ -58,22 +61,55 @@ def moments(frames: range, substeps: int) -> list[float]:
     return [frames[0] + step / substeps for step in range(count)]
 
 
-def sample(
-    scene: EvaluatedScene, frames: Sequence[float], measure: Callable[[], T]
-) -> Job[list[T]]:
-    """Measure on each frame. The current frame comes back, whatever happens."""
-    original = scene.original
-    current, subframe = original.frame_current, original.frame_subframe
-    results = []
-    try:
-        with runtime().paused():
-            for frame in frames:
-                original.frame_set(math.floor(frame), subframe=frame % 1)
-                results.append(measure())
-                yield len(results) / len(frames)
-    finally:
-        original.frame_set(current, subframe=subframe)
-    return results
+class Playhead:
+    """Moves a scene through time, and gives it back as the user had it. Use it in a `with`."""
+
+    def __init__(self, scene: EvaluatedScene) -> None:
+        self._scene = scene.original
+        self._layer = scene.layer
+        self._time = self._scene.frame_current, self._scene.frame_subframe
+        self._camera = self._scene.camera  # Markers can switch it.
+        self._values = AnimatedValues()
+        self._pauses = runtime().pauses
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        interrupts.finish(self.restore)
+
+    def hold_guides(self) -> None:
+        """Keep live guides as they are until the scene is given back."""
+        runtime().pauses = self._pauses + 1
+
+    def go_to(self, time: float) -> None:
+        """Go to a frame, or to a time between two. Live guides stay as they are."""
+        self.hold_guides()
+        with interrupts.postponed():
+            self._scene.frame_set(math.floor(time), subframe=time % 1)
+
+    def restore(self) -> None:
+        """Go back to the user's frame, with their unkeyed moves and poses."""
+        runtime().pauses = self._pauses
+        self._scene.frame_set(self._time[0], subframe=self._time[1])
+        if self._scene.camera != self._camera:
+            self._scene.camera = self._camera
+        if self._values.restore():
+            self._layer.update()
+
+
+def sample(scene: EvaluatedScene, times: Sequence[float], measure: Callable[[], T]) -> Job[list[T]]:
+    """Measure at each of these times. The scene comes back as it was, whatever happens."""
+    wanted = set(times)
+    results: dict[float, T] = {}
+    route = simulations.route(scene.original, times)
+    with Playhead(scene) as playhead:
+        for count, time in enumerate(route, 1):
+            playhead.go_to(time)
+            if time in wanted:
+                results[time] = measure()
+            yield count / len(route)
+    return [results[time] for time in times]
 
 
 def runs(frames: list[int]) -> list[tuple[int, int]]:

@@ -6,6 +6,7 @@ from bpy.types import Object
 
 from ..core.settings import declared
 from ..scene import authored
+from ..scene.authored_values import Values
 from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.families import descendants, may_have_geometry
 from ..scene.participation import Participation, rides_on_guide
@@ -27,7 +28,7 @@ def fingerprint(
 
     `with_level` adds all other geometry, and `with_keys` the guide's own animation.
     """
-    values, rule = authored.Values(stored.id_data), Participation(scene)
+    values, rule = Values(stored.id_data), Participation(scene)
     values.add_changed(stored, [name for name in declared(group) if name not in {"live", "preset"}])
     values.found.append(scene.meter)
     if with_keys:
@@ -38,4 +39,4 @@ def fingerprint(
         objects += [obj for obj in level if obj.animation_data or rule.is_shown(obj)]
     cache = runtime().session(scene).authored if scene.depsgraph.mode == "VIEWPORT" else {}
     counted = (obj for obj in objects if not rides_on_guide(obj) and role_of(obj) != PROXY)
-    return authored.fingerprint(values, counted, rule, cache)
+    return authored.fingerprint(values, counted, scene.original, rule, cache)

@@ -9,13 +9,15 @@ from bpy.types import Object
 
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
-from ..core.jobs import Job, Plan
+from ..core.jobs import Job
 from ..core.messages import Message
+from ..scene.authored import matches
 from ..scene.evaluated_scene import EvaluatedScene
 from .frames import describe, sample
 from .keying import Baked
 from .lines import Lines
 from .live.state import Watch
+from .plans import Plan
 from .properties import SettingsGroup
 from .results import MarkResult
 from .storage import SceneData, data_of
@@ -108,6 +110,10 @@ class ComputedKind(Kind):
         yield 1.0
         return ""
 
+    def is_over_frames(self, guide: Object) -> bool:
+        """Whether it was made once for a range of frames, and is shipped as it stands."""
+        return data_of(guide).baked
+
     def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
         return Verdict()
 
@@ -158,7 +164,7 @@ class LiveKind(ComputedKind, Generic[Answer]):
 
     def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
         data = data_of(guide)
-        if data.baked and data.inputs and data.inputs != self.fingerprint(guide, scene):
+        if data.baked and data.inputs and not matches(data.inputs, self.fingerprint(guide, scene)):
             return Message("The keys are outdated: their inputs have changed. Bake again.")
         return ""
 

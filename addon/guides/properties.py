@@ -1,6 +1,7 @@
 """Turns declared settings into Blender properties, and moves values in and out of them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
@@ -11,7 +12,7 @@ from ..core import messages
 from ..core.settings import Setting, declared
 from ..scene.write import keyframes
 from ..scene.write.objects import PROPERTY, assign
-from .versioning import FORMAT
+from .versioning import ABSENT, FORMAT
 
 LIVE = Setting("Live", "Follow the scene as it changes", True, animatable=False)
 
@@ -87,7 +88,9 @@ def add_stored_settings(cls: type[SettingsGroup], group: type, **updates: Update
     for name, setting in declared(group).items():
         update = {"live": _live_changed, **updates}.get(name, _changed)
         fixed: dict[str, set[str]] = {} if setting.animatable else {"options": set()}
-        cls.__annotations__[name] = as_property(setting, stored=True, update=update, **fixed)
+        # A new guide stores every setting, so Blender's default is read only where a file lacks it.
+        as_stored = replace(setting, default=ABSENT[name]) if name in ABSENT else setting
+        cls.__annotations__[name] = as_property(as_stored, stored=True, update=update, **fixed)
 
 
 def source_property(label: str, tooltip: str, **extra: Any) -> object:

@@ -2,7 +2,7 @@
 
 from bpy.types import Object
 
-from ..core.jobs import Job, Plan
+from ..core.jobs import Job
 from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.write.objects import parent_matrix
@@ -10,6 +10,7 @@ from . import kinds
 from .kind import LiveKind
 from .notices import set_notice
 from .outdated import hindrance, notice
+from .plans import Plan
 
 
 def refresh(guide: Object, scene: EvaluatedScene | None = None) -> Job[Plan[Object]]:
@@ -19,11 +20,11 @@ def refresh(guide: Object, scene: EvaluatedScene | None = None) -> Job[Plan[Obje
     parent_matrix(guide, home)  # Refuses a parent that cannot be followed.
     plan = yield from kind.refresh(guide, home)
 
-    def commit() -> Object:
-        fresh = plan.commit()
+    def apply() -> Object:
+        fresh = plan.write()
         # A refresh leaves keys and contacts as they were, so those may still be outdated.
         keeps = isinstance(kind, LiveKind)
         set_notice(fresh, notice(fresh, kind, home) if keeps else hindrance(fresh, kind))
         return fresh
 
-    return Plan(commit)
+    return Plan(apply, plan.repeatable)

@@ -25,7 +25,15 @@ from ..scene.write.objects import PROPERTY
 from .arc.storage import ArcData
 from .properties import ROW_CLASSES, register_classes
 from .reach.storage import FindingRow, Mark, MarkResult, ReachData
-from .shadow.storage import MAX_SUBSTEPS, Caster, ContactRun, Obstacle, ShadowData, is_lamp
+from .shadow.storage import (
+    MAX_SUBSTEPS,
+    SUBSTEPS_TOOLTIP,
+    Caster,
+    ContactRun,
+    Obstacle,
+    ShadowData,
+    is_lamp,
+)
 
 KIND_ITEMS = (
     ("SHADOW", "Shadow Bounds", "", 1),
@@ -79,9 +87,8 @@ class SceneData(PropertyGroup):
         int,
         IntProperty(
             name="Substeps",
-            description="Test this many moments in each frame, for fast obstacles",
-            default=1,
-            min=1,
+            description=SUBSTEPS_TOOLTIP,
+            min=0,
             max=MAX_SUBSTEPS,
             options=set(),
         ),
@@ -90,7 +97,7 @@ class SceneData(PropertyGroup):
     show_arcs: Annotated[bool, _switch("Arcs", "Draw each arc in front of the scene", True)]
     show_in_playback: Annotated[bool, _switch("In Playback", "Keep drawing in playback", True)]
     show_arc_debug: Annotated[
-        bool, _switch("Arc Debug", "Draw each arc's rays, hit, normal and body", False)
+        bool, _switch("Arc Debug", "Draw each arc's hit, normal and body", False)
     ]
     slice_height: Annotated[
         float,

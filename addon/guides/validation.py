@@ -94,6 +94,12 @@ def lookup(kind: type[_Block], name: str) -> _Block:
     blocks = getattr(bpy.data, f"{noun}s")
     block: _Block | None = blocks.get(name)
     if block is None:
+        for owner in (each for each in bpy.data.objects if name in each.vertex_groups):
+            raise ShadowReachError(
+                '"{name}" is a vertex group of "{owner}". Name that object, or separate the group.',
+                name=name,
+                owner=owner.name,
+            )
         raise ShadowReachError(
             'There is no {kind} named "{name}". {remedy}',
             kind=noun,

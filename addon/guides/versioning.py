@@ -17,8 +17,20 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry.arrays import Array
+from ..core.settings import declared
 
 FORMAT = 2
+
+# What a setting that is not stored stands for, where that is not today's default. In meters.
+# Format 1 guides and presets lack the later settings, and records and fingerprints leave out these
+# values, so an entry must never change.
+ABSENT: Mapping[str, object] = {
+    "land_on": "PLANE",
+    "back_faces": "SOLID",
+    "footing": 0.0,
+    "hand_reach": 0.0,
+}
+
 
 _FORMAT_1_RULES = (
     "speed",
@@ -34,6 +46,13 @@ _FORMAT_1_RULES = (
 )
 _FORMAT_1_GRID = ("tile_size", "hand_height", "max_hops")
 FORMAT_1_MAP_SETTINGS = frozenset(_FORMAT_1_RULES + _FORMAT_1_GRID)
+
+
+def with_absent(group: type, stored: Mapping[str, object], meter: float) -> dict[str, object]:
+    """Return stored settings of a group, with the meaning of those that were left out."""
+    known = declared(group)
+    absent = {name: known[name].scaled(ABSENT[name], meter) for name in ABSENT.keys() & known}
+    return absent | dict(stored)
 
 
 def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:

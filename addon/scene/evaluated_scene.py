@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 from mathutils import Matrix
 
+from ..core import interrupts
 from ..core.errors import ShadowReachError
 from ..core.geometry.arrays import Array
 from ..core.messages import Message
@@ -37,7 +38,8 @@ class EvaluatedScene:
     @classmethod
     def of_scene(cls, scene: Scene) -> "EvaluatedScene":
         layer = main_layer(scene)
-        layer.update()
+        with interrupts.postponed():
+            layer.update()
         assert layer.depsgraph is not None
         return cls(scene, layer, layer.depsgraph)
 

@@ -47,15 +47,21 @@ class Family:
     def meshes(self) -> list[PlacedMesh]:
         return merged(part.placed for part in self.parts)
 
+    @property
+    def surfaces(self) -> list[Part]:
+        """The parts that have faces. Bare points and edges cast nothing, and touch nothing."""
+        return [part for part in self.parts if part.placed.mesh.triangle_count]
+
     def casting(self, ignore: bpy.types.Collection | None = None) -> list[Part]:
         """The parts that cast a shadow: those named, and those that cast in a render.
 
         If that leaves none, the user has clearly chosen a stand-in, and it all casts.
         """
         named = set(self.roots)
-        parts = [p for p in self.parts if p.source in named or self._casts(p, p.owner in named)]
+        surfaces = self.surfaces
+        parts = [p for p in surfaces if p.source in named or self._casts(p, p.owner in named)]
         ignored = set(ignore.all_objects) - named if ignore else set()
-        return [p for p in parts if ignored.isdisjoint((p.owner, p.source))] or parts or self.parts
+        return [p for p in parts if ignored.isdisjoint((p.owner, p.source))] or parts or surfaces
 
     def _casts(self, part: Part, is_named: bool) -> bool:
         if is_named:  # Its own switches do not count, but those of what it instances do.

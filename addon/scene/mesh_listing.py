@@ -34,7 +34,7 @@ class MeshListing:
     instanced: dict[int, Object]  # The sources of instances.
     real: list[int]  # The first rows are real objects, at these places in `depsgraph.objects`.
     listed: int  # The length of `depsgraph.objects`.
-    visited: int  # Objects of every type. `Scene.ray_cast` visits them all for each ray.
+    visited: int  # Objects and instances of every type.
 
     def append(
         self, owners: Sequence[int], meshes: Sequence[InstanceMesh], matrices: Sequence[Array]

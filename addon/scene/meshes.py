@@ -40,8 +40,8 @@ class SceneMesh:
         return _digest(self.points, self.triangles)
 
     @cached_property
-    def is_finite(self) -> bool:
-        return bool(np.isfinite(self.points).all())
+    def on_faces(self) -> Array:
+        return self._read(_on_faces)
 
     @cached_property
     def triangle_count(self) -> int:
@@ -55,6 +55,8 @@ class SceneMesh:
         return self._read(_slots)
 
     def bounds(self) -> tuple[float, ...]:
+        if not self.on_faces.all():
+            return _bounds(self.points[self.on_faces])
         return bounds_of(self._obj.evaluated_get(self._depsgraph))
 
     def unload(self) -> None:
@@ -72,6 +74,7 @@ class InstanceMesh:
     def __init__(self, instance: Object) -> None:
         with _mesh_of(instance) as mesh:
             self.points, self.edges, self.triangles = _points(mesh), _edges(mesh), _triangles(mesh)
+            self.on_faces = _on_faces(mesh)
             self.slots, self.materials = _slots(mesh), materials_of(instance)
         self.is_finite, self.triangle_count = (
             bool(np.isfinite(self.points).all()),
@@ -127,6 +130,22 @@ def bounds_of(evaluated: Object) -> tuple[float, ...]:
     return (*evaluated.bound_box[0][:], *evaluated.bound_box[6][:])
 
 
+def box_if_broken(evaluated: Object) -> Array | None:
+    """Return None if all of a mesh's coordinates are finite, and else a box around those that are.
+
+    The box is its low corner and then its high one, in its own space. The broken coordinate could
+    have been anything, so the box is as wide along every axis as it is along its widest.
+    """
+    with _mesh_of(evaluated) as mesh:
+        points = attribute(mesh, "position", "vector", 3, np.float32)
+    is_finite = np.isfinite(points)
+    if is_finite.all():
+        return None
+    low, high = np.reshape(_bounds(np.where(is_finite, points, np.nan)), (2, 3))
+    pad = ((high - low).max() - (high - low)) / 2
+    return np.append(low - pad, high + pad)
+
+
 @contextmanager
 def _mesh_of(evaluated: Object) -> Iterator[Mesh]:
     mesh = evaluated.data
@@ -155,7 +174,20 @@ def _points(mesh: Mesh) -> Array:
 
 
 def _edges(mesh: Mesh) -> Array:
-    return attribute(mesh, ".edge_verts", "value", 2, np.int32)
+    edges = attribute(mesh, ".edge_verts", "value", 2, np.int32)
+    is_used = _used(mesh, ".corner_edge", len(edges))
+    return edges if is_used.all() else edges[is_used]
+
+
+def _on_faces(mesh: Mesh) -> Array:
+    return _used(mesh, ".corner_vert", len(mesh.vertices))
+
+
+def _used(mesh: Mesh, name: str, count: int) -> Array:
+    """Return which of `count` vertices or edges some face's corner names in this attribute."""
+    is_used = np.zeros(count, bool)
+    is_used[attribute(mesh, name, "value", 1, np.int32).ravel()] = True
+    return is_used
 
 
 def _triangles(mesh: Mesh) -> Array:

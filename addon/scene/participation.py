@@ -159,7 +159,7 @@ def _operands(candidates: set[Object]) -> set[Object]:
                 whole = modifier.operand_type == "COLLECTION" and modifier.collection
                 used.update(set(whole.all_objects) - {obj} if whole else [modifier.object])
             elif isinstance(modifier, NodesModifier) and modifier.node_group:
-                trees = _with_subgroups(modifier.node_group)
+                trees = with_subgroups(modifier.node_group)
                 if any(node.type == "MESH_BOOLEAN" for tree in trees for node in tree.nodes):
                     by_nodes |= {obj, *trees}
     if by_nodes:
@@ -169,6 +169,6 @@ def _operands(candidates: set[Object]) -> set[Object]:
     return {obj for obj in candidates if obj in used}
 
 
-def _with_subgroups(tree: NodeTree) -> set[NodeTree]:
+def with_subgroups(tree: NodeTree) -> set[NodeTree]:
     inner = filter(None, (getattr(node, "node_tree", None) for node in tree.nodes))
-    return {tree}.union(*map(_with_subgroups, inner))
+    return {tree}.union(*map(with_subgroups, inner))

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Area
 
-_EVERYWHERE = (0.0, 0.0, 0.0, 1.0)
+_SHADINGS_WITHOUT_CLIPPING = ("MATERIAL", "RENDERED")
 _FAR = 100_000  # Pixels.
 
 
@@ -23,23 +23,32 @@ def start(area: Area, height: float) -> None:
     # Blender clips only once this operator has run, whatever the planes are.
     with bpy.context.temp_override(area=area, region=region):
         bpy.ops.view3d.clip_border(xmin=-_FAR, xmax=_FAR, ymin=-_FAR, ymax=_FAR)
-    _move(space, height)
-    if space.shading.type in {"MATERIAL", "RENDERED"}:  # These ignore clipping.
-        space.shading.type = "SOLID"
+    shading = space.shading
+    # A plane with no normal and a positive offset clips nothing. Two such offsets hold what
+    # `stop` gives back, and so that goes wherever the slice does: into a saved file, or a split.
+    culling = 1 + shading.show_backface_culling
+    mode = 1
+    if shading.type in _SHADINGS_WITHOUT_CLIPPING:
+        mode = 2 + _SHADINGS_WITHOUT_CLIPPING.index(shading.type)
+        shading.type = "SOLID"
+    spare = [(0, 0, 0, offset) for offset in (1, 1, 1, culling, mode)]
+    space.region_3d.clip_planes = [(0, 0, -1, height), *spare]
     # The ceilings of lower storeys face down, so this opens those too.
-    space.shading.show_backface_culling = True
+    shading.show_backface_culling = True
 
 
 def stop(space: Any) -> None:
-    space.region_3d.use_clip_planes = space.shading.show_backface_culling = False
+    """End the slice, and give back the shading. A mode that was chosen meanwhile stays."""
+    culling, mode = (round(plane[3]) for plane in space.region_3d.clip_planes[4:])
+    space.region_3d.use_clip_planes = False
+    space.shading.show_backface_culling = culling == 2
+    if mode > 1 and space.shading.type == "SOLID":
+        space.shading.type = _SHADINGS_WITHOUT_CLIPPING[mode - 2]
 
 
 def move_all(height: float) -> None:
     for area in (area for screen in bpy.data.screens for area in screen.areas):
-        if height_in(area.spaces.active) is not None:
-            _move(area.spaces.active, height)
+        space: Any = area.spaces.active
+        if height_in(space) is not None:
+            space.region_3d.clip_planes[0][3] = height
             area.tag_redraw()
-
-
-def _move(space: Any, height: float) -> None:
-    space.region_3d.clip_planes = [(0, 0, -1, height), *[_EVERYWHERE] * 5]

@@ -5,6 +5,9 @@ leak 越界区, trap 陷阱区, jump 仅传送区, finding 问题, blocker 阻�
 """
 
 TRANSLATIONS = {
+    "+Z for a Single Arrow Empty, -Z for a camera, otherwise +Y": (
+        "单向箭头空物体为 +Z，摄像机为 -Z，其余为 +Y"
+    ),
     "1 Hop": "传送 1 次",
     "1 hop": "传送 1 次",
     "1 jump": "1 处仅传送区",
@@ -14,6 +17,7 @@ TRANSLATIONS = {
     "1.5 times the fall to the player's floor, at least 1 s": (
         "落到玩家所在地面的时间的 1.5 倍，至少 1 秒"
     ),
+    "<guide>-convcolonly, or an Area3D if it moves": "<参考体>-convcolonly；若会移动则为 Area3D",
     "A baked arc exports at most {limit:,} frames. Bake a shorter range.": (
         "烘焙的弧线最多导出 {limit:,} 帧。请烘焙更短的范围。"
     ),
@@ -123,6 +127,9 @@ TRANSLATIONS = {
     "By These Points": "使用这些点",
     "Cancel": "取消",
     "Canceled. Nothing was changed": "已取消，未做任何更改",
+    'Cannot read "{path}": {cause}. Export it again, as UTF-8 text.': (
+        "无法读取“{path}”：{cause}。请以 UTF-8 文本重新导出。"
+    ),
     'Cannot read "{path}": {cause}. It may be truncated or damaged; save or export it again.': (
         "无法读取“{path}”：{cause}。它可能不完整或已损坏，请重新保存或导出。"
     ),
@@ -187,7 +194,7 @@ TRANSLATIONS = {
     "Distance": "距离",
     "Do not use the scene's frames": "不使用场景的帧范围",
     "Draw each arc in front of the scene": "将每条弧线绘制在场景前面",
-    "Draw each arc's rays, hit, normal and body": "绘制每条弧线的射线、命中点、法向和身体",
+    "Draw each arc's hit, normal and body": "绘制每条弧线的命中点、法向和身体",
     "Draw each shadow's box and outline": "绘制每个阴影的方盒和轮廓",
     "Draw the curve in this many steps": "用这么多段来绘制曲线",
     "Draw the shortest route from the start, as arcs": "用弧线绘出从起点出发的最短路线",
@@ -266,7 +273,6 @@ TRANSLATIONS = {
     "Ground": "地面",
     "ground": "地面",
     "guide": "参考体",
-    "<guide>-convcolonly, or an Area3D if it moves": "<参考体>-convcolonly；若会移动则为 Area3D",
     "Guides exported: {count}": "已导出参考体：{count}",
     "Hair, points and volumes are left out: {names}. Convert them to meshes.": (
         "毛发、点云和体积未计入：{names}。请将其转换为网格。"
@@ -363,6 +369,11 @@ TRANSLATIONS = {
     "Limit the slope to stand on": "限制可站立的坡度",
     "Limit the upward aim": "限制向上瞄准的角度",
     "Limits": "限制",
+    'Line {number} of "{path}" is no point: "{line}". Export it again, with finite numbers '
+    "that have decimal points, not commas.": (
+        "“{path}”的第 {number} 行不是一个点：“{line}”。请重新导出，数值须为有限值，"
+        "小数点不能用逗号。"
+    ),
     "List the frames on which the guide touches the selected obstacles, or those it remembers": (
         "列出参考体接触所选障碍物或已记住的障碍物的帧"
     ),
@@ -436,6 +447,9 @@ TRANSLATIONS = {
         "“{name}”在隐藏时也须参与计算，但此时 Blender 不会对其几何数据求值。{remedy}"
     ),
     '"{name}" is a blocker here.': "“{name}”在此处是阻挡体。",
+    '"{name}" is a vertex group of "{owner}". Name that object, or separate the group.': (
+        "“{name}”是“{owner}”的顶点组。请指定该物体，或将该组分离出来。"
+    ),
     '"{name}" is a {kind} guide. Choose a {wanted} guide.': (
         "“{name}”是{kind}参考体。请选择{wanted}参考体。"
     ),
@@ -550,9 +564,6 @@ TRANSLATIONS = {
     "Passed": "通过",
     "Passed: {found}": "通过：{found}",
     '"{path}" cannot be read. Check its permissions.': "无法读取“{path}”。请检查其权限。",
-    '"{path}" ends in mid-line, so it is truncated. Export it again.': (
-        "“{path}”在一行的中途结束，文件不完整。请重新导出。"
-    ),
     '"{path}" holds no faces. It may be truncated or damaged; export it again.': (
         "“{path}”中没有面。它可能不完整或已损坏，请重新导出。"
     ),
@@ -562,10 +573,6 @@ TRANSLATIONS = {
     '"{path}" is empty. Save or export it again.': "“{path}”是空文件。请重新保存或导出。",
     '"{path}" is of an unknown kind. Use a .blend, {endings} file.': (
         "“{path}”的类型未知。请使用 .blend、{endings} 文件。"
-    ),
-    '"{path}" starts with a byte order mark (BOM), which Blender misreads. Save it as '
-    "UTF-8 without one.": (
-        "“{path}”以字节顺序标记 (BOM) 开头，Blender 会读错。请保存为不带 BOM 的 UTF-8。"
     ),
     "Plane": "平面",
     "Play Area": "游玩区域",
@@ -683,8 +690,8 @@ TRANSLATIONS = {
     "Swept over frames {frames}.": "扫掠的帧：{frames}。",
     "Teleport Arc": "传送弧线",
     "Test the true shadow, not the guide": "检测真实阴影，而非参考体",
-    "Test this many moments in each frame, for fast obstacles": (
-        "每帧检测这么多个时刻，用于高速障碍物"
+    "Test this many moments in each frame (0 for as many as the motion needs)": (
+        "每帧检测这么多个时刻（0 表示按运动的需要决定）"
     ),
     "That is {count:,} moments to test, and the limit is {limit:,}. Use fewer substeps, or "
     "a shorter range.": ("需检测 {count:,} 个时刻，而上限为 {limit:,}。请减少子步数，或缩短范围。"),
@@ -791,6 +798,11 @@ TRANSLATIONS = {
     ),
     'The linked library "{path}" is missing. Put it back, or relocate it.': (
         "缺少关联的库“{path}”。请将其放回原处，或重新定位。"
+    ),
+    'The map "{name}" has no play area and no marks, so nothing could fail the check. Use Add '
+    "Play Area, or give --play-area, --must-reach, --must-not-reach or --fail-on.": (
+        "可达图“{name}”没有游玩区域和标记，检查不可能失败。请使用“添加游玩区域”，或给出 "
+        "--play-area、--must-reach、--must-not-reach 或 --fail-on。"
     ),
     "The map of these marks was deleted: {names}. Use Clear Deleted Marks.": (
         "这些标记所属的可达图已被删除：{names}。请使用“清除已删除物体的标记”。"
@@ -1015,7 +1027,4 @@ TRANSLATIONS = {
     ),
     "Yes": "是",
     "Your own keys were kept on frames {frames}.": "这些帧保留了你自己的关键帧：{frames}。",
-    "+Z for a Single Arrow Empty, -Z for a camera, otherwise +Y": (
-        "单向箭头空物体为 +Z，摄像机为 -Z，其余为 +Y"
-    ),
 }

@@ -15,7 +15,7 @@ from .engines import ENGINES, Engine
 from .parabola import UP, Parabola
 from .rules import Rules
 from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World
-from .tracer import Obstacles, Tracer
+from .tracer import Obstacles, first_hit
 from .verdict import judge
 
 NO_ANCHORS = np.empty((3, 0))
@@ -69,7 +69,6 @@ class Landing:
     anchor: int | None
     culprit: int | None  # What else a refusal is about.
     passed: int | None  # A wall that the engine went through.
-    rays: Array
     # A box around all that was looked at: changes outside it cannot alter the verdict.
     bounds: tuple[Array, Array]
     # For a miss, the height of the lowest geometry, which decides where it ends.
@@ -88,17 +87,18 @@ def land(
     anchors: Array = NO_ANCHORS,
 ) -> Landing:
     """Follow a flight to its end, and judge it. `head` must have a clear line to its start."""
-    tracer, engine, seen = Tracer(obstacles, rules), ENGINES[rules.tracing], [path.start]
+    engine = ENGINES[rules.tracing]
+    seen = [path.start]
     floor = path.start[2] - USUAL_HAND_HEIGHT * rules.meter
     if rules.time_limit != "FIXED" or rules.max_rise or rules.max_drop:
-        under = tracer.first_hit(Parabola(path.start, -UP, 0), math.inf)
+        under = first_hit(Parabola(path.start, -UP, 0), math.inf, obstacles, rules)
         floor = path.start[2] - under.time if under else floor
         seen.append(np.append(path.start[:2], floor if under else -np.inf))
     launch = Launches(path.start[:, None], path.velocity[:, None], np.array([floor]))
     duration = float(np.ravel(engine.duration(launch, rules))[0])
 
     if is_thin := rules.tracing == "EXACT" and not rules.radius:
-        path, stops, world = _by_rays(path, duration, launch, tracer, obstacles, rules, anchors)
+        path, stops, world = _fly_thin(path, duration, launch, obstacles, rules, anchors)
     else:
         planes, bounds = _corridor(path, duration, obstacles, rules, engine)
         world = _world(obstacles.faces_within(planes), bounds, obstacles, rules, anchors)
@@ -122,7 +122,7 @@ def land(
             cause = Cause.BURIED
     if head is not None and (path.start != head).any():
         seen.append(head)
-        if between := tracer.first_hit(Parabola(head, path.start - head, 0), 1.0):
+        if between := first_hit(Parabola(head, path.start - head, 0), 1.0, obstacles, rules):
             cause, culprit = Cause.HEAD_BLOCKED, between.owner
     seen += [feet, *path.bounds(0, stops.time[0])]
     pad = _aside(rules, engine)
@@ -138,28 +138,26 @@ def land(
         anchor=_or_none(stops.anchor),
         culprit=culprit,
         passed=_or_none(stops.passed),
-        rays=np.concatenate([np.empty((0, 2, 3)), *tracer.rays]),
         bounds=(np.min(seen, axis=0) - pad, np.max(seen, axis=0) + pad + rules.player_height * UP),
         lowest=lowest,
     )
 
 
-def _by_rays(
+def _fly_thin(
     path: Parabola,
     duration: float,
     launch: Launches,
-    tracer: Tracer,
     obstacles: Obstacles,
     rules: Rules,
     anchors: Array,
 ) -> tuple[Parabola, Stops, World]:
-    """For a thin, exact arc, rays find the hit, and only the faces around it are read."""
-    hit = tracer.first_hit(path, duration)
+    """Fly a thin, exact arc. Its world is only the faces around the hit, which is quicker."""
+    hit = first_hit(path, duration, obstacles, rules)
     lift = 4 * rules.rounding(path.start)
     if hit and hit.time * rules.speed < lift:
         # A controller that lies on the floor is above it, not in it.
         path = replace(path, start=path.start + lift * UP)
-        hit = tracer.first_hit(path, duration)
+        hit = first_hit(path, duration, obstacles, rules)
     stops = Stops(launch, rules.gravity, np.asarray(duration))
     if hit is None:
         nothing = BatchTracer(Faces.loose(np.empty((0, 3, 3))), rules, careful=False)

@@ -156,9 +156,8 @@ class Rules:
         Setting(
             "Back Faces",
             "Choose what faces do when met from behind",
-            "SOLID",
+            "BLOCK",
             items=_BACK_FACES,
-            button="BLOCK",
             section=Section.SURFACES,
         ),
     ]
@@ -167,11 +166,10 @@ class Rules:
         Setting(
             "Footing",
             "Stand only on ground this wide, and measure slope across it",
-            0.0,
+            0.2,
             0,
             10,
             "LENGTH",
-            button=0.2,
             section=_LANDING,
         ),
     ]

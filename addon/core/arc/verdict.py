@@ -20,15 +20,17 @@ def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     stops.slope = np.arccos(stops.normal[2].clip(-1, 1)) * stops.normal.any(axis=0)
     on_face = np.flatnonzero((stops.cause == Cause.VALID) & (stops.face >= 0))
     is_steep = ~engine.accepts(stops.normal[2], rules)
+    narrow = np.empty(0, np.intp)
     if rules.footing and len(upward := on_face[stops.normal[2, on_face] > 1e-3]):
         slopes = footing.slopes(solid, stops.feet[:, upward])
         level = engine.accepts(np.cos(slopes), rules)
-        stops.refuse(upward[np.isnan(slopes) & ~is_steep[upward]], Cause.NARROW)
+        narrow = upward[np.isnan(slopes) & ~is_steep[upward]]
         stops.slope[upward] = np.where(
             np.isnan(slopes) | (is_steep[upward] & ~level), stops.slope[upward], slopes
         )
         stops.normal[:, upward[level & is_steep[upward]]] = UP[:, None]
         is_steep[upward] = ~level
+        is_steep[narrow] = False
     stops.refuse(on_face[is_steep[on_face]], Cause.STEEP)
     stops.refuse(np.flatnonzero(~rules.can_aim(launches.velocity[2])), Cause.AIM)
 
@@ -42,6 +44,7 @@ def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     rise = stops.feet[2] - launches.floor
     stops.refuse(np.flatnonzero(~rules.can_climb(rise) & (rise > 0)), Cause.TOO_HIGH)
     stops.refuse(np.flatnonzero(~rules.can_climb(rise)), Cause.TOO_LOW)
+    stops.refuse(narrow, Cause.NARROW)
     if engine.tests_body and len(standing := stops.valid):
         stops.culprit[standing] = solid.touched(stops.feet[:, standing], stops.normal[:, standing])
         # An anchor may be sunk into its floor, so only landings on faces can be covered.

@@ -18,13 +18,29 @@ class Mesh(Protocol):
     @property
     def points(self) -> Array: ...
     @property
-    def edges(self) -> Array: ...
+    def on_faces(self) -> Array:
+        """Whether each point is a corner of some face."""
+
+    @property
+    def edges(self) -> Array:
+        """The sides of its faces. Loose edges are left out."""
+
     @property
     def triangles(self) -> Array: ...
     @property
     def triangle_count(self) -> int: ...
     def bounds(self) -> tuple[float, ...]:
         """Its box in its own space: the low corner, then the high one."""
+
+
+def face_points(mesh: Mesh) -> Array:
+    """Return a mesh's points with each loose one moved onto a face's corner, where it adds nothing.
+
+    They keep their numbers, so that edges and triangles still index them.
+    """
+    if mesh.on_faces.all():
+        return mesh.points
+    return np.where(mesh.on_faces[:, None], mesh.points, mesh.points[mesh.on_faces.argmax()])
 
 
 @dataclass(frozen=True)
@@ -48,7 +64,7 @@ class PlacedMesh:
         float32 with one row an axis is many times quicker than float64 with one row a point.
         Holding the offset apart keeps it exact far from the origin.
         """
-        points = self.mesh.points
+        points = face_points(self.mesh)
         step = max(1, _POINTS_AT_ONCE // len(points))
         for start in range(0, len(self.matrices), step):
             matrices = self.matrices[start : start + step]
@@ -96,6 +112,10 @@ class MeshArrays:
     triangles: Array
 
     @property
+    def on_faces(self) -> Array:
+        return np.ones(len(self.points), bool)
+
+    @property
     def triangle_count(self) -> int:
         return len(self.triangles)
 
@@ -112,6 +132,16 @@ _UNIT_BOX = MeshArrays(
     np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]),
     np.vstack([BOX_QUADS[:, :3], BOX_QUADS[:, [0, 2, 3]]]),
 )
+
+
+def box_corners(meshes: Sequence[PlacedMesh]) -> Array:
+    """Return the (N, 3) world corners of each mesh's own box, at each of its places."""
+    found = [np.empty((0, 3))]
+    for placed in meshes:
+        low, high = np.reshape(placed.mesh.bounds(), (2, 3))
+        local = np.column_stack([np.where(_UNIT_BOX.points, high, low), np.ones(8)])
+        found.append((local @ placed.matrices.swapaxes(1, 2)).reshape(-1, 3))
+    return np.vstack(found)
 
 
 def placed_box(low: Array, high: Array) -> PlacedMesh:

@@ -1,6 +1,7 @@
 """Where the hand is over each tile: at rest, and stretched out as far as the level lets it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..arc.landing import USUAL_HAND_HEIGHT
 from ..arc.parabola import UP
 from ..arc.stops import Launches
 from ..geometry.arrays import Array
+from .cells import Cells
 from .tiles import Tiles
 
 _CLEARANCE = 0.02  # Meters that a hand stays short of what stops it.
@@ -39,19 +41,51 @@ class Pose:
         return Launches(self.hands.take(tiles, axis=1), velocity, self.floors[tiles])
 
 
-def poses(tracer: BatchTracer, tiles: Tiles, height: float, reach: float) -> list[Pose]:
-    """The rest position first."""
-    rules, rest = tracer.rules, tiles.points + height * UP[:, None]
-    floors, is_low = tiles.points[2].copy(), tiles.headroom <= height
-    usable = ~is_low | (not ENGINES[rules.tracing].needs_room)
-    floors[is_low & usable] = _floors_under(tracer, rest[:, is_low & usable])
-    found = [Pose(rest, floors, usable)]
-    clearance = _CLEARANCE * rules.meter
-    for way in _STRETCHES[..., None] if reach else ():
-        free = tracer.free_share(rest, rest + way * (reach + clearance)) * (reach + clearance)
-        hands = rest + way * (free - clearance).clip(0)
-        found.append(Pose(hands, _floors_under(tracer, hands), usable & (free > 2 * clearance)))
-    return found
+class Hands:
+    """The places for a hand that rests `height` over a tile, and stretches `reach` from there."""
+
+    def __init__(self, tracer: BatchTracer, tiles: Tiles, height: float, reach: float) -> None:
+        self._tracer = tracer
+        self._tiles = tiles
+        self.height = height
+        self.reach = reach
+        hands = tiles.points + height * UP[:, None]
+        is_low = tiles.headroom <= height
+        usable = ~is_low | (not ENGINES[tracer.rules.tracing].needs_room)
+        floors = tiles.points[2].copy()
+        floors[is_low & usable] = _floors_under(tracer, hands[:, is_low & usable])
+        self.rest = Pose(hands, floors, usable)
+
+    def stretched(self, origins: Array, peers: Array, tile_size: float) -> Iterator[Pose]:
+        """Yield a pose for each way to stretch, which is usable over some of the `origins` alone.
+
+        `peers` are the tiles that arcs are launched from anyway. A hand that is stretched sideways
+        to over one of those adds nothing, so only the tiles at the edge of a floor try that.
+        """
+        tracer = self._tracer
+        clearance = _CLEARANCE * tracer.rules.meter
+        length = self.reach + clearance
+        origins = origins[self.rest.usable[origins]]
+        peer_cells = Cells(self._tiles.points[:, peers[self.rest.usable[peers]]], tile_size)
+        step = tracer.rules.step_height
+        for way in _STRETCHES[..., None]:
+            chosen = origins
+            if way[:2].any():
+                aside = way * np.array([[1], [1], [0]]) * max(self.reach, tile_size)
+                beside = self._tiles.points[:, origins] + aside / np.linalg.norm(way[:2])
+                chosen = origins[~peer_cells.has(beside, step, step)]
+            # The hand stops short of whatever is in its way.
+            starts = self.rest.hands[:, chosen]
+            free = tracer.free_share(starts, starts + way * length) * length
+            moves = free > 2 * clearance
+            chosen = chosen[moves]
+            pose = Pose(
+                self.rest.hands.copy(), self.rest.floors.copy(), np.zeros(len(self._tiles), bool)
+            )
+            pose.hands[:, chosen] += way * (free[moves] - clearance)
+            pose.floors[chosen] = _floors_under(tracer, pose.hands[:, chosen])
+            pose.usable[chosen] = True
+            yield pose
 
 
 def _floors_under(tracer: BatchTracer, hands: Array) -> Array:

@@ -8,6 +8,9 @@ A hop has frontier x open x 2 arcs, which is far too many to try. So tiles are g
 and two blocks that no arc can span are never paired. Each open block tries its nearest frontier
 block first. On open ground that reaches all its tiles, and the farther blocks are never looked at.
 The arcs between two blocks are then tried by `hop_trials`.
+
+All that is for a hand at rest. Stretched hands are tried only when it gets no farther, so a tile
+may be given more hops than a player who stretches at every hop would need.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,7 +27,7 @@ from ..jobs import Job
 from . import blocks
 from .blocks import Blocks, Surroundings
 from .bundles import Bundles
-from .hands import Pose
+from .hands import Hands, Pose
 from .hop_trials import Found, Trials
 
 _ARCS_AT_ONCE = 200_000
@@ -57,12 +60,12 @@ class Search:
     def __init__(
         self,
         trials: Trials,
-        poses: Sequence[Pose],
+        hands: Hands,
         walks: Array | None = None,
         backward: bool = False,
     ) -> None:
         """`walks` has (2, N) tiles that can be walked from and to."""
-        self._trials, self._poses, self._backward = trials, poses, backward
+        self._trials, self._hands, self._backward = trials, hands, backward
         tiles, self._rules, count = trials.tiles, trials.rules, len(trials.tiles)
         self._walks = None if walks is None else Graph(count, walks[:: -1 if backward else 1])
         self._block_of = blocks.numbers(tiles.points, trials.size)
@@ -77,7 +80,7 @@ class Search:
     @cached_property
     def _in_range(self) -> Surroundings:
         rules, points = self._rules, self._trials.tiles.points
-        stretch = max(np.abs(pose.hands - points).max() for pose in self._poses)
+        stretch = self._hands.height + self._hands.reach
         stretch += np.abs(self._trials.targets - points).max()
         return Surroundings(points, blocks.longest_hop(points, stretch, rules))
 
@@ -91,9 +94,15 @@ class Search:
         self._open = counts < 0
 
         def spread_out() -> Iterator[None]:
+            unstretched = []
             while len(frontier := self._next_frontier()):
-                yield from self._advance(frontier)
+                yield from self._advance(frontier, self._hands.rest)
                 yield from self._scatter(frontier)
+                unstretched.append(frontier)
+                # Under a limit every hop counts, so there the hand stretches at each.
+                if max_hops or not any(map(len, self._latest)):
+                    yield from self._stretch(np.concatenate(unstretched), counts >= 0)
+                    unstretched.clear()
 
         def search() -> Iterator[None]:
             yield from spread_out()
@@ -132,7 +141,8 @@ class Search:
         """One hop to the `sought` tiles. Each is tried from the frontiers in turn."""
         self._open = sought.copy()
         for number, frontier in enumerate(frontiers):
-            for _ in self._advance(frontier):
+            at_rest = self._advance(frontier, self._hands.rest)
+            for _ in chain(at_rest, self._stretch(frontier, ~sought)):
                 yield number / len(frontiers)
 
     def connect(self, wanted: Array) -> Job[None]:
@@ -149,16 +159,22 @@ class Search:
         def flood() -> Iterator[None]:
             while len(frontier := self._next_frontier()):
                 flooded.append(frontier)
-                yield from self._advance(frontier, short=True)
+                yield from self._advance(frontier, self._hands.rest, short=True)
 
         def search() -> Iterator[None]:
+            unstretched = []
             yield from flood()
             while flooded and self._found < total:
                 frontier = np.concatenate(flooded)
                 flooded.clear()
+                unstretched.append(frontier)
                 known = np.flatnonzero(counts >= 0) if self._trials.replay else frontier
-                for _ in chain(self._advance(frontier), self._scatter(known)):
+                for _ in chain(self._advance(frontier, self._hands.rest), self._scatter(known)):
                     yield
+                    yield from flood()
+                if not flooded:
+                    yield from self._stretch(np.concatenate(unstretched), self._open)
+                    unstretched.clear()
                     yield from flood()
 
         for _ in search():
@@ -184,35 +200,45 @@ class Search:
         """One hop from the frontier by random aims, for what solving misses."""
         if (replay := self._trials.replay) is None:
             return
-        ends = self._ends(frontier, np.flatnonzero(self._open), self._poses[0])
+        ends = self._ends(frontier, np.flatnonzero(self._open), self._hands.rest)
         if all(map(len, ends)):
             origins, sought = ends[:: -1 if self._backward else 1]
-            origin, target, launches, time = replay.scatter(self._poses[0], origins, sought)
+            origin, target, launches, time = replay.scatter(self._hands.rest, origins, sought)
             old, new = (target, origin) if self._backward else (origin, target)
             first = np.unique(new, return_index=True)[1]
             self._record(Found(new[first], old[first], launches.take(first), time[first]))
             yield
 
-    def _advance(self, frontier: Array, *, short: bool = False) -> Iterator[None]:
+    def _stretch(self, frontier: Array, is_peer: Array) -> Iterator[None]:
+        """Try one hop from the frontier with stretched hands. See `Hands.stretched` for peers."""
+        if not self._hands.reach:
+            return
+        sought = self._in_range.of(frontier)
+        sought = sought[self._open[sought]]
+        if not self._backward:
+            sought = sought[self._trials.tiles.landable[sought]]
+        if not len(sought):
+            return
+        frontier = np.intersect1d(frontier, self._in_range.of(sought))
+        origins = sought if self._backward else frontier
+        for pose in self._hands.stretched(origins, np.flatnonzero(is_peer), self._trials.size):
+            yield
+            yield from self._advance(frontier, pose)
+
+    def _advance(self, frontier: Array, pose: Pose, *, short: bool = False) -> Iterator[None]:
         """One hop from the frontier. With `short`, only low arcs to the nearest blocks."""
         trials, around = self._trials, self._next_door if short else self._in_range
-        others = around.of(frontier)
-        for pose in self._poses[:1] if short else self._poses:
-            if not all(map(len, ends := self._ends(frontier, others, pose))):
-                continue
-            trials.refusals[ends[1]] = 0
-            points = (trials.targets, pose.hands)[:: 1 if self._backward else -1]
-            known, sought = (Blocks(ends[n], self._block_of, points[n]) for n in (0, 1))
-            rounds = blocks.pairs(
-                known, sought, self._open, self._spans, trials.size, around.distance
-            )
-            for sources, targets, is_nearest in rounds:
-                for high in (False,) if short or not self._rules.gravity else (False, True):
-                    for first in range(0, len(sources), _BUNDLES_AT_ONCE):
-                        pairs = np.array([sources, targets])[:, first : first + _BUNDLES_AT_ONCE]
-                        yield from self._try(
-                            known, sought, pairs, pose, high, is_nearest and not high
-                        )
+        if not all(map(len, ends := self._ends(frontier, around.of(frontier), pose))):
+            return
+        trials.refusals[ends[1]] = 0
+        points = (trials.targets, pose.hands)[:: 1 if self._backward else -1]
+        known, sought = (Blocks(ends[n], self._block_of, points[n]) for n in (0, 1))
+        rounds = blocks.pairs(known, sought, self._open, self._spans, trials.size, around.distance)
+        for sources, targets, is_nearest in rounds:
+            for high in (False,) if short or not self._rules.gravity else (False, True):
+                for first in range(0, len(sources), _BUNDLES_AT_ONCE):
+                    pairs = np.array([sources, targets])[:, first : first + _BUNDLES_AT_ONCE]
+                    yield from self._try(known, sought, pairs, pose, high, is_nearest and not high)
 
     def _spans(self, known_low: Array, known_high: Array, low: Array, high: Array) -> Array:
         """Whether boxes are within the envelope of all arcs of one speed."""

@@ -9,7 +9,7 @@ from ..arc.rules import Rules
 from ..arc.stops import World
 from ..geometry.arrays import Array
 from ..jobs import Job, stage
-from . import hands
+from .hands import Hands
 from .hop_search import Search
 from .hop_trials import Trials
 from .strides import Walker
@@ -121,14 +121,14 @@ def map_tiles(
         tiles, islands = tiles.take(tiles.landable), islands[tiles.landable]
     del paths
     trials = Trials(world, tiles, size)
-    poses = hands.poses(world.solid, tiles, player.hand_height, player.hand_reach)
-    out = Search(trials, poses, walks)
+    hands = Hands(world.solid, tiles, player.hand_height, player.hand_reach)
+    out = Search(trials, hands, walks)
     cut_short = yield from stage(out.count_hops(player.max_hops), PATHS_DONE, HOPS_DONE)
     hops, ends, reached = out.hops, out.true_up(), out.hops.counts >= 0
     del out
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-    back = Search(trials, poses, walks, backward=True)
+    back = Search(trials, hands, walks, backward=True)
     yield from stage(back.connect(reached), HOPS_DONE, 0.95)
     if cut_short and (back.hops.counts[reached] < 0).any():
         yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)

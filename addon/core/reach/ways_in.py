@@ -16,9 +16,10 @@ from ..arc.stops import World
 from ..geometry.arrays import Array, least_of_each
 from ..geometry.topology import components
 from ..jobs import Job
-from . import cells, hands
+from . import cells
 from .blocks import Surroundings, longest_hop
 from .findings import Piece
+from .hands import Hands
 from .hop_search import Search
 from .hop_trials import Trials
 from .reach_map import Hop, Leg, Player, ReachMap
@@ -72,8 +73,8 @@ def _hops_into(
         return []
     both = np.append(origins, np.intersect1d(near.of(origins), np.flatnonzero(is_target)))
     tiles = Tiles.at(world.solid, reach.points[both].T, reach.normals[both].T, both)
-    poses = hands.poses(world.solid, tiles, player.hand_height, player.hand_reach)
-    search = Search(Trials(world, tiles, reach.tile_size), poses)
+    hands = Hands(world.solid, tiles, player.hand_height, player.hand_reach)
+    search = Search(Trials(world, tiles, reach.tile_size), hands)
     yield from search.hop_once([np.arange(len(origins))], np.arange(len(both)) >= len(origins))
     hops, ends = search.hops, search.true_up()
     arcs = hops.launches.start.T, hops.launches.velocity.T, hops.times, ends.T

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from mathutils.geometry import box_fit_2d
@@ -32,6 +33,13 @@ class Box:
     @property
     def footprint(self) -> Array:
         return polygon.rectangle(-self.size[:2] / 2, self.size[:2] / 2)
+
+    @property
+    def corners(self) -> Array:
+        """Its (8, 3) corners in the world."""
+        halves = np.array(list(product((-0.5, 0.5), repeat=3)))
+        points: Array = self.frame.origin + (halves * self.size) @ self.frame.axes
+        return points
 
     def nearest_turn(self, previous: "Box") -> "Box":
         """The same box, turned by quarters to lie as nearly along the previous one as it can."""

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import NoShadowError
 from ..geometry import boxes, polygon
 from ..geometry.arrays import Array
-from ..geometry.placed_meshes import PlacedMesh
+from ..geometry.placed_meshes import PlacedMesh, face_points
 
 _LEVEL = 1e-5  # Sine of the sun's elevation. A level sun in float32 is a hundredth of this off.
 _MANY_INSTANCES = 64
@@ -127,7 +127,7 @@ def _outer_instances(placed: PlacedMesh) -> PlacedMesh:
     """Leave out instances under the ground, and those whose shadow is deep among the others'."""
     if (
         len(placed.matrices) < _MANY_INSTANCES
-        or not np.isfinite(points := placed.mesh.points).all()
+        or not np.isfinite(points := face_points(placed.mesh)).all()
     ):
         return placed
     low, high = boxes.placed(placed.matrices, points.min(0)[:, None], points.max(0)[:, None])

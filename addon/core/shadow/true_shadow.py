@@ -24,7 +24,7 @@ from mathutils.bvhtree import BVHTree
 from ..errors import ShadowReachError
 from ..geometry import topology, triangles
 from ..geometry.arrays import Array
-from ..geometry.placed_meshes import PlacedMesh
+from ..geometry.placed_meshes import PlacedMesh, face_points
 from .cells import Cells
 from .lamp import Lamp, Picture
 
@@ -130,7 +130,7 @@ class Casters:
 def _as_one_mesh(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
     points, faces, count = [], [], 0
     for placed in meshes:
-        local, matrices = placed.mesh.points, placed.matrices
+        local, matrices = face_points(placed.mesh), placed.matrices
         points.append(
             (local @ matrices[:, :, :3].swapaxes(1, 2) + matrices[:, None, :, 3]).reshape(-1, 3)
         )

@@ -7,13 +7,14 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves, keyframes
 from ...scene.write.materials import color_targets
 from ...scene.write.objects import parent_matrix
 from ..frames import sample
 from ..keying import Baked, TransformKeys
+from ..plans import Plan
 from ..storage import data_of
 from .compute import Setup, trace
 from .guide import color, splines
@@ -30,7 +31,7 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
     blend, hold = np.zeros(count, bool), np.ones(count, bool)
     keys = TransformKeys(guide, np.tile(np.eye(4), (count, 1, 1)), np.ones((count, 3)), parents)
 
-    def commit() -> Baked:
+    def apply() -> Baked:
         kept = keys.write(frames, blend)
         curves.write_splines(guide, shapes[0], data_of(guide).arc.resolution)
         curves.thicken(guide, data_of(guide).arc.radius)
@@ -44,4 +45,4 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
             kept |= keyframes.write(target, field, numbers, np.array(colors), hold)
         return Baked([], kept)
 
-    return Plan(commit)
+    return Plan(apply)

@@ -13,6 +13,7 @@ from ...scene.write.materials import Color
 from ...scene.write.objects import assign, place
 from ..notices import report
 from ..objects import new_guide, require_editable
+from ..plans import Plan
 from ..properties import save, store_message
 from ..storage import data_of
 from .compute import Setup, Trace, trace
@@ -25,14 +26,19 @@ _DOT = 0.005  # Meters. Any smaller, and Blender merges the ring's points.
 _SMALLEST_RING = 0.1  # Meters, so that a player with no radius still gets one.
 
 
-def add(setup: Setup, scene: EvaluatedScene) -> Object:
+def add(setup: Setup, scene: EvaluatedScene) -> Plan[Object]:
+    """Trace the arc, and return the plan that adds its guide."""
     traced = trace(setup, scene)
     require_editable(scene)
     name = f"{setup.controller.name} Arc"
-    guide = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * scene.meter), KIND)
-    save(data_of(guide).arc, {**values_of(setup.settings), "controller": setup.controller})
-    write(guide, scene, traced)
-    return guide
+
+    def apply() -> Object:
+        guide = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * scene.meter), KIND)
+        save(data_of(guide).arc, {**values_of(setup.settings), "controller": setup.controller})
+        write(guide, scene, traced)
+        return guide
+
+    return Plan(apply)
 
 
 def write(guide: Object, scene: EvaluatedScene, traced: Trace) -> None:

@@ -10,7 +10,7 @@ from ...core.arc.engines import ENGINES
 from ...core.arc.parabola import UP
 from ...core.errors import ShadowReachError
 from ...core.geometry.boxes import sides
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
 from .. import inputs
@@ -20,6 +20,7 @@ from ..lines import Lines, along_curve, loop, on_screen, prism
 from ..live.state import Watch
 from ..notices import report
 from ..objects import is_at
+from ..plans import Plan
 from ..storage import SceneData, data_of
 from . import bake
 from . import guide as arc_guide
@@ -28,7 +29,7 @@ from .level_parts import level_parts
 from .settings import ArcSettings
 from .storage import KIND, ArcData
 
-_RAY_COLOR, _HIT_COLOR = (1.0, 0.85, 0.2, 0.9), (1.0, 0.3, 1.0, 1.0)
+_HIT_COLOR = (1.0, 0.3, 1.0, 1.0)
 _CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.linspace(0, 2 * np.pi, 24, False)])
 
 
@@ -72,11 +73,11 @@ class ArcKind(LiveKind[Trace]):
         traced, _ = self.evaluate(guide, scene)
         yield 1.0
 
-        def commit() -> Object:
+        def apply() -> Object:
             self.write(guide, scene, traced)
             return guide
 
-        return Plan(commit)
+        return Plan(apply)
 
     def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
         return Verdict(status=self.evaluate(guide, scene)[0].landing.status.value)
@@ -102,14 +103,10 @@ class ArcKind(LiveKind[Trace]):
             yield from along_curve(guide, style.line_width)
 
     def answer_lines(self, answer: Trace, style: SceneData) -> Iterator[Lines]:
-        """The rays that were cast, the hit with its normal, and the body."""
+        """The hit with its normal, and the body."""
         if not style.show_arc_debug:
             return
         landing, rules = answer.landing, answer.settings
-        if len(landing.rays):
-            tick = 0.03 * rules.meter * UP
-            joints = np.stack([landing.rays[:, 0] - tick, landing.rays[:, 0] + tick], axis=1)
-            yield Lines(np.vstack([landing.rays, joints]), _RAY_COLOR, 1)
         if landing.normal is None:
             return
         feet, cross = landing.feet, np.eye(3) * 0.08 * rules.meter

@@ -15,6 +15,7 @@ from ...core.messages import Message
 from ...core.settings import declared
 from ..properties import SettingsGroup
 from ..validation import resolve, suggestion
+from ..versioning import with_absent
 from .settings import ArcSettings
 
 FOLDER = "shadow_reach/teleport"
@@ -119,7 +120,8 @@ def rules_of(preset: object, meter: float) -> dict[str, object]:
 
 
 def _completed(values: Mapping[str, object], meter: float) -> dict[str, object]:
-    whole = resolve(ArcSettings, values, 1.0)
+    """Return all the rules. What a preset leaves out does not follow a change of default."""
+    whole = resolve(ArcSettings, with_absent(ArcSettings, values, 1.0), 1.0)
     return {
         name: each.scaled(getattr(whole, name), meter) for name, each in declared(Rules).items()
     }

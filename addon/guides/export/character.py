@@ -72,9 +72,22 @@ class Character:
                 blend = np.zeros(len(frames), bool)
                 keyframes.write_poses(holder, frames, *keyframes.split_scale(matrices), blend)
 
-    def take_names(self, lender: names.Lender) -> None:
+    def hold_still(self) -> None:
+        """Take the copies' keys away, which would undo what was moved or posed without a key."""
+        for copy in self.copies.values():
+            blocks: list[Any] = [copy]
+            if isinstance(copy.data, bpy.types.Mesh) and copy.data.shape_keys:
+                mesh: Any = copy.data.copy()
+                copy.data = mesh
+                blocks.append(mesh.shape_keys)
+            for animation in filter(None, (block.animation_data for block in blocks)):
+                animation.use_tweak_mode = False
+                animation.use_nla = False
+                animation.action = None
+
+    def take_names(self, aliases: names.Aliases) -> None:
         for original, copy in self.copies.items():
-            lender.lend(original, copy)
+            aliases.give(copy, original.name)
         for copy in self.copies.values():
             if helpers.role_of(copy) == helpers.PROXY:
                 proxy_pieces.split(copy, self.scratch)

@@ -18,6 +18,7 @@ from ...scene import rigs
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import keyframes
 from ..frames import frame_range, sample
+from . import names
 from .character import Character
 from .stand_ins import StandIn
 
@@ -57,7 +58,7 @@ def write_one_file_each(scratch: Scene, clips: Sequence[Clip], path: Path) -> No
     for clip in clips:
         _play({clip.name}, rest)
         scratch.name, scratch.frame_start, scratch.frame_end = clip.name, 0, clip.last_frame
-        stem = "".join("_" if letter in '<>:"/\\|?*' else letter for letter in clip.name)
+        stem = names.for_file(clip.name)
         while stem.lower() in stems:
             stem += "_"
         stems.add(stem.lower())
@@ -94,7 +95,7 @@ def _lay_out(character: Character, scene: EvaluatedScene) -> list[Clip]:
     return clips
 
 
-def _play(names: Collection[str], rest: dict[Object, Matrix]) -> None:
+def _play(playing: Collection[str], rest: dict[Object, Matrix]) -> None:
     """Let these clips play. What they do not key goes back to rest, as in an engine."""
     for obj, matrix in rest.items():
         obj.matrix_basis = matrix
@@ -102,5 +103,5 @@ def _play(names: Collection[str], rest: dict[Object, Matrix]) -> None:
             bone.matrix_basis = Matrix.Identity(4)
         if animation := obj.animation_data:
             for track in animation.nla_tracks:
-                track.mute = track.name not in names
+                track.mute = track.name not in playing
             animation.action = None  # Only this makes the depsgraph notice unmuted tracks.

@@ -26,7 +26,7 @@ def add(
     scene: EvaluatedScene,
     scratch: Scene,
     engine: str,
-    lender: names.Lender,
+    aliases: names.Aliases,
 ) -> list[Message]:
     """Put them in the scratch scene, in world space and in meters. Returns warnings."""
 
@@ -59,7 +59,7 @@ def add(
             if not is_blocker:
                 link(names.for_godot(f"{obj.name} Navigation", "navmesh"), _mesh(corners))
         else:
-            lender.lend(obj, link("Stand-In", _mesh(corners, is_blocker)))
+            aliases.give(link("Stand-In", _mesh(corners, is_blocker)), obj.name)
     for obj in (obj for obj, role in parts.items() if role == helpers.ANCHOR):
         location, rotation, _ = Matrix(scene.matrix(obj, roles.ANCHOR).tolist()).decompose()
         anchor = link("Stand-In", None)
@@ -67,7 +67,7 @@ def add(
         if engine == "UNREAL":
             anchor.name = names.for_unreal("SOCKET", mesh_name or obj.name)
         else:
-            lender.lend(obj, anchor)
+            aliases.give(anchor, obj.name)
     return warnings
 
 

@@ -1,13 +1,13 @@
 """The names by which engines recognize colliders."""
 
-from contextlib import ExitStack
+import re
+import uuid
 from itertools import count
 
 import bpy
 from bpy.types import Object
 
 from ...core.errors import ShadowReachError
-from ...scene.write.objects import is_editable
 
 COLLIDER_NAMES = (
     ("NONE", "Unchanged", "Keep the names, as for Unity", 0),
@@ -41,12 +41,25 @@ def _cut(name: str, size: int) -> str:
     return name.encode()[:size].decode(errors="ignore")
 
 
-class Lender(ExitStack):
-    """Two objects cannot share a name, so an original goes without until the export is over."""
+class Aliases:
+    """The names that copies get in the file. In Blender two objects cannot share a name.
 
-    def lend(self, original: Object, copy: Object) -> None:
-        name = original.name
-        if is_editable(original):
-            self.callback(setattr, original, "name", name)
-            original.name = f"~{original.session_uid}"
-        copy.name = name
+    So a copy goes by a placeholder, which is replaced once the file is written.
+    """
+
+    def __init__(self) -> None:
+        self._prefix = uuid.uuid4().hex[:12]
+        self._names: list[str] = []
+
+    def give(self, copy: Object, name: str) -> None:
+        copy.name = f"{self._prefix}x{len(self._names):07}"
+        self._names.append(name)
+
+    def restore(self, text: str) -> str:
+        """Return text with each placeholder replaced by the name that it stands for."""
+        return re.sub(rf"{self._prefix}x(\d{{7}})", lambda found: self._names[int(found[1])], text)
+
+
+def for_file(name: str) -> str:
+    """Return a name from the scene without what a file system forbids, or cannot show."""
+    return "".join("_" if each in '<>:"/\\|?*' or not each.isprintable() else each for each in name)

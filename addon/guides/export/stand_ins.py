@@ -100,9 +100,9 @@ class StandIn:
             tubes = [pose.points / self._meter for pose in poses if pose.points is not None]
             self._morph(frames, tubes)
 
-    def take_name(self, lender: names.Lender) -> None:
+    def take_name(self, aliases: names.Aliases) -> None:
         if not self._is_named:
-            lender.lend(self.guide, self.obj)
+            aliases.give(self.obj, self.guide.name)
         elif self._engine == "UNREAL":
             self.obj.name = names.for_unreal("UBX" if self._is_box else "UCX", self._mesh_name)
         else:

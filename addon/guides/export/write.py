@@ -1,6 +1,6 @@
 """Writes guides for an engine.
 
-Blender's exporters never see the user's scene. They get a scratch scene of stand-ins: plain copies
+Baliases's exporters never see the user's scene. They get a scratch scene of stand-ins: plain copies
 that are in meters, have the engine's names, and carry their motion as keys.
 """
 
@@ -17,15 +17,15 @@ from bpy.types import Object, Scene
 from ...core.errors import ShadowReachError
 from ...core.jobs import run
 from ...core.messages import Message
-from ...files import exporters, godot
+from ...files import exporters, fbx, godot
 from ...files.atomic import staged
 from ...files.exporters import Motion
+from ...files.gltf import Gltf
 from ...scene import roles
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene
 from .. import kinds
-from ..frames import frame_range, sample
-from ..live.state import runtime
+from ..frames import Playhead, frame_range, sample
 from ..outdated import why_outdated
 from ..storage import data_of
 from . import clips, level_parts, names
@@ -53,22 +53,53 @@ def export(
     contents = Contents.of(listed, scene, with_level_parts=engine != "NONE")
     with staged(path) as target, ExitStack() as cleanup:
         warnings = [] if options.per_action else _outdated(contents.guides)
-        cleanup.enter_context(runtime().paused())
-        lender = cleanup.enter_context(names.Lender())
+        # The copies share data with the originals, so their frames change the user's values too.
+        playhead = cleanup.enter_context(Playhead(scene))
+        playhead.hold_guides()
+        aliases = names.Aliases()
         scratch = cleanup.enter_context(exporters.scratch_scene(scene.original))
-        stand_ins, motion, takes = _fill(scratch, scene, contents, options, lender)
-        warnings += level_parts.add(contents.level_parts, scene, scratch, engine, lender)
+        stand_ins, motion, takes = _fill(scratch, scene, contents, options, aliases)
+        warnings += level_parts.add(contents.level_parts, scene, scratch, engine, aliases)
         warnings += _unsuited(stand_ins, options, path)
-        if takes and path.suffix.lower() == ".fbx":
-            clips.write_one_file_each(scratch, takes, target)
+        if path.suffix.lower() == ".fbx":
+            _write_fbx(scratch, motion, takes, aliases, target)
         else:
-            exporters.write(scratch, target, motion)
+            areas = [
+                each.obj.name for each in stand_ins if each.is_moving_box and engine == "GODOT"
+            ]
+            _gltf_of(scratch, motion, areas, aliases, target.parent).write(target, path)
         if engine == "GODOT" and motion is not Motion.STILL:
-            boxes = [each.obj.name for each in stand_ins if each.is_moving_box]
-            warnings += godot.finish(
-                target, path, boxes, scratch.render.fps / scratch.render.fps_base
+            warnings += godot.write_settings(
+                target, path, scratch.render.fps / scratch.render.fps_base
             )
     return warnings
+
+
+def _write_fbx(
+    scratch: Scene, motion: Motion, takes: list[clips.Clip], aliases: names.Aliases, path: Path
+) -> None:
+    """Write into the path's folder, which must be empty."""
+    if takes:
+        clips.write_one_file_each(scratch, takes, path)
+    else:
+        exporters.write(scratch, path, motion)
+    for written in path.parent.iterdir():
+        fbx.rename(written, aliases.restore)
+
+
+def _gltf_of(
+    scratch: Scene, motion: Motion, areas: list[str], aliases: names.Aliases, folder: Path
+) -> Gltf:
+    draft = folder / "draft.glb"
+    exporters.write(scratch, draft, motion)
+    gltf = Gltf.read(draft)
+    draft.unlink()
+    if areas:
+        godot.make_areas(gltf.content, areas)
+    for kind in ("nodes", "skins", "animations"):
+        for item in gltf.content.get(kind, ()):
+            item["name"] = aliases.restore(item.get("name", ""))
+    return gltf
 
 
 def _fill(
@@ -76,7 +107,7 @@ def _fill(
     scene: EvaluatedScene,
     contents: Contents,
     options: Options,
-    lender: names.Lender,
+    aliases: names.Aliases,
 ) -> tuple[list[StandIn], Motion, list[clips.Clip]]:
     """Put the guides and the character in the scratch scene, with their motion."""
     keeps_casters = options.with_casters or bool(contents.proxies)
@@ -87,7 +118,12 @@ def _fill(
     def on_frame() -> tuple[list[Pose], object]:
         return [Pose.of(guide, scene, character) for guide in contents.guides], character.held()
 
-    poses, held = zip(*run(sample(scene, frames, on_frame)), strict=True)
+    is_still = len(frames) == 1 and not any(data_of(guide).baked for guide in contents.guides)
+    # A still file shows the scene as it stands. Going to its frame would undo unkeyed moves.
+    sampled = [on_frame()] if is_still else run(sample(scene, frames, on_frame))
+    poses, held = zip(*sampled, strict=True)
+    if is_still and not options.per_action:
+        character.hold_still()
     stand_ins = [
         StandIn(guide, scene, scratch, options.collider_names, options.per_action)
         for guide in contents.guides
@@ -99,14 +135,14 @@ def _fill(
     for stand_in, own in zip(stand_ins, zip(*poses, strict=True), strict=True):
         stand_in.place(np.array(frames), own, character if keeps_casters else None)
     if keeps_casters:
-        character.take_names(lender)
+        character.take_names(aliases)
     else:
         character.remove()
     for stand_in in stand_ins:
-        stand_in.take_name(lender)
+        stand_in.take_name(aliases)
     if takes:
         return stand_ins, Motion.CLIPS, takes
-    if len(frames) == 1 and not any(data_of(guide).baked for guide in contents.guides):
+    if is_still:
         return stand_ins, Motion.STILL, takes
     return stand_ins, Motion.SCENE if keeps_casters else Motion.KEYS, takes
 

@@ -4,8 +4,7 @@ There is one Runtime, made at registration and dropped at unregistration. Its se
 Blender's data, so they are forgotten on undo and on loading, and are built again on demand.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -86,7 +85,7 @@ class Runtime:
     sessions: dict[int, Session] = field(default_factory=dict)  # By the scene's `session_uid`.
     has_guides: bool | None = None  # In the whole file. None if that is not known.
     idle_updates: int = 0  # Since an index was last asked for.
-    pauses: int = 0
+    pauses: int = 0  # How many jobs are holding live guides still while they change the frame.
     # Set while the frame handler gathers what other add-ons' handlers did.
     gather: Callable[..., object] | None = None
 
@@ -118,15 +117,6 @@ class Runtime:
     def forget(self) -> None:
         self.sessions.clear()
         self.has_guides = None
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Hold live guides still, for a job that steps through frames and comes back."""
-        self.pauses += 1
-        try:
-            yield
-        finally:
-            self.pauses -= 1
 
 
 _runtime: Runtime | None = None

@@ -1,5 +1,6 @@
 """Makes and writes the mesh of a Reach Map guide."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
@@ -7,7 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import ShadowReachError, TooManyTilesError
-from ...core.jobs import Job, Plan, run, stage
+from ...core.jobs import Job, run, stage
 from ...core.reach.region import Region
 from ...core.settings import values_of
 from ...scene import roles
@@ -15,6 +16,7 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import is_editable, place
 from ..notices import report
 from ..objects import guides_in, home_collection, new_guide, require_editable, require_guide
+from ..plans import Plan
 from ..properties import save
 from ..storage import data_of
 from ..versioning import FORMAT
@@ -48,16 +50,16 @@ def add_or_narrow(setup: Setup, scene: EvaluatedScene) -> Job[Plan[Object]]:
     low, high = np.round(center) - half, np.round(center) + half
     surveyed = yield from survey(replace(setup, box=Region.between(low, high)), scene)
 
-    def commit() -> Object:
+    def apply() -> Object:
         region = bpy.data.objects.new(f"{setup.start.name} Region", None)
         region.empty_display_type = "CUBE"
         region.location, region.scale = np.round(center).tolist(), (half,) * 3
         home_collection(scene).objects.link(region)
         scene.layer.update()
         narrowed = replace(setup, settings=replace(setup.settings, region=region))
-        return run(plan_map(Audit(narrowed, scene, surveyed.reach))).commit()
+        return run(plan_map(Audit(narrowed, scene, surveyed.reach))).write()
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def remap(setup: Setup, scene: EvaluatedScene) -> Job[Plan[Object]]:
@@ -71,7 +73,7 @@ def plan_map(audit: Audit) -> Job[Plan[Object]]:
     fingerprint = record.fingerprint(setup, scene)
     listing = yield from Listing.of(audit, chosen_again(setup.guide, audit) if setup.guide else -1)
 
-    def commit() -> Object:
+    def apply() -> Object:
         target = setup.guide or _create(setup, scene)
         data = data_of(target)
         place(target, scene, np.eye(4), np.ones(3))
@@ -84,7 +86,7 @@ def plan_map(audit: Audit) -> Job[Plan[Object]]:
         report(target)
         return target
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def _create(setup: Setup, scene: EvaluatedScene) -> Object:
@@ -121,18 +123,31 @@ def choose_finding(guide: Object, scene: EvaluatedScene, row: int) -> Job[Plan[L
         raise ShadowReachError("There is no finding {index}. Refresh the map.", index=row)
     listing = yield from Listing.of(audit, row)
 
-    def commit() -> Listing:
+    def apply() -> Listing:
         listing.write(guide)
         return listing
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def show_route(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
     """Draw the route to a tile, in place of a chosen finding's. Returns its hops."""
     if data_of(guide).reach.chosen_finding >= 0:
         run(choose_finding(guide, scene, -1)).commit()
-    return routes.draw_to(guide, scene, tile)
+    return Plan(lambda: routes.draw_to(guide, scene, tile)).commit()
+
+
+def mark(
+    objects: Sequence[Object], expect: str | None, scene: EvaluatedScene, guide: Object | None
+) -> None:
+    """Mark objects as `marks.set_mark` does, and bring the maps' verdicts up to date."""
+
+    def apply() -> None:
+        for obj in objects:
+            marks.set_mark(obj, expect, scene, guide)
+        judge_all_marks(scene)
+
+    Plan(apply).commit()
 
 
 def judge_all_marks(scene: EvaluatedScene) -> None:

@@ -19,7 +19,8 @@ from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
 from ...core.jobs import run
 from ...core.messages import Message
-from ...core.reach import hands, tiles
+from ...core.reach import tiles
+from ...core.reach.hands import Hands
 from ...core.reach.hop_search import Search
 from ...core.reach.hop_trials import Trials
 from ...core.reach.reach_map import ReachMap
@@ -222,8 +223,8 @@ class Judge:
         tracer = world.solid
         sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
         both, hops = Tiles.joined([sources, spots]), reach.hops[near]
-        poses = hands.poses(tracer, both, rules.hand_height, rules.hand_reach)
-        search = Search(Trials(world, both, reach.tile_size), poses)
+        hands = Hands(tracer, both, rules.hand_height, rules.hand_reach)
+        search = Search(Trials(world, both, reach.tile_size), hands)
         frontiers = [np.flatnonzero(hops == count) for count in np.unique(hops)]
         for _ in search.hop_once(frontiers, np.arange(len(both)) >= len(near)):
             if (source := int(search.hops.previous.max())) >= 0:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from bpy.types import Object
 
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
 from ..arc.level_parts import level_parts
 from ..kind import ComputedKind, Kind, Verdict
 from ..lines import Lines, along_curve
 from ..objects import is_at
+from ..plans import Plan
 from ..storage import SceneData, data_of
 from . import marks
 from .guide import has_same_inputs, remap

@@ -7,11 +7,13 @@ have been changed since.
 `fingerprint` is a hash of the level, the start, the region and the settings. It goes by content, so
 it holds across saving, and undoing an edit makes the map good again.
 
-Both leave out settings that are at their defaults, so a new setting outdates no map.
+Both leave out settings whose absence says the same (see `versioning.ABSENT`), so a new setting or
+a new default outdates no map.
 """
 
 import hashlib
 import json
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -30,6 +32,11 @@ from .setup import Setup
 def made_with(reach: ReachMap, settings: ReachSettings) -> str:
     record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": settings.meter}
     return json.dumps({**record, "settings": _changed(settings)})
+
+
+def settings_of(recorded: Mapping[str, object], meter: float) -> ReachSettings:
+    """Return the whole settings that a record's `settings` stand for."""
+    return resolve(ReachSettings, versioning.with_absent(ReachSettings, recorded, meter), meter)
 
 
 def fingerprint(setup: Setup, scene: EvaluatedScene) -> str:
@@ -73,11 +80,11 @@ def _hash(level: bytes, places: list[float], settings: ReachSettings) -> str:
 
 
 def _changed(settings: ReachSettings) -> dict[str, object]:
-    """The values that decide a map and are not the defaults. Pointers count through the level."""
-    defaults = resolve(ReachSettings, {}, settings.meter)
+    """Return the values that a record must hold. Pointers count through the level."""
+    absent = settings_of({}, settings.meter)
     return {
         name: value
         for name, each in declared(ReachSettings).items()
         if not each.pointer and not each.keys and not each.own_panel_only and name != "preset"
-        if (value := getattr(settings, name)) != getattr(defaults, name)
+        if (value := getattr(settings, name)) != getattr(absent, name)
     }

@@ -10,7 +10,7 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.faces import BLOCK, NO_OWNER, Faces
 from ...core.geometry.flat_union import merged
 from ...core.geometry.placed_meshes import BOX_QUADS
-from ...core.jobs import Job, Plan, run, stage
+from ...core.jobs import Job, run, stage
 from ...core.messages import Message
 from ...core.reach import remedies
 from ...scene.evaluated_scene import EvaluatedScene
@@ -18,6 +18,7 @@ from ...scene.write import helpers
 from ...scene.write.objects import is_editable
 from ..notices import report
 from ..objects import home_collection, require_editable
+from ..plans import Plan
 from ..storage import data_of
 from . import marks
 from .audit import Audit
@@ -44,8 +45,8 @@ def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
     faces = (BOX_QUADS + 8 * np.arange(low.shape[1])[:, None, None]).reshape(-1, 4)
     remapped = yield from stage(plan_map(audit), 1, 1)
 
-    def commit() -> Object:
-        remapped.commit()
+    def apply() -> Object:
+        remapped.write()
         name, mesh = f"{audit.setup.start.name} Play Area", helpers.mesh_of(points, faces)
         area = helpers.add(name, helpers.PLAY_AREA, mesh, home_collection(scene), _PLAY_COLOR)
         area.display_type = "WIRE"
@@ -57,7 +58,7 @@ def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         area.hide_set(True, view_layer=scene.layer)  # Its wires would hide the map.
         return area
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]:
@@ -93,18 +94,18 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
             place=", ".join(f"{value:.2f}" for value in audit.finding(audit.pieces[0]).location[:]),
         )
 
-    def commit() -> Object | None:
+    def apply() -> Object | None:
         made = None
         if len(seals):
             mesh, home = (
                 helpers.welded_mesh(seals, _WELD * rules.meter / 10),
-                _blockers_of(guide, scene),
+                _blockers_of(guide, scene, setup.settings.blockers),
             )
             made = helpers.add(
                 f"{setup.start.name} Seals", helpers.BLOCKERS, mesh, home, _SEAL_COLOR
             )
             scene.layer.update()
-        run(plan_map(Audit(Setup.from_guide(guide, scene), scene, audit.reach))).commit()
+        run(plan_map(Audit(Setup.from_guide(guide, scene), scene, audit.reach))).write()
         if (audit.reach.hops >= 0).sum() < ((first.reach.hops >= 0) & ~first.is_leak).sum():
             report(
                 guide,
@@ -112,7 +113,7 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
             )
         return made
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def add_teleport_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
@@ -127,14 +128,14 @@ def add_teleport_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]
             "No floor of the play area is in reach. Check the marks and the start."
         )
 
-    def commit() -> Object:
+    def apply() -> Object:
         mesh = helpers.welded_mesh(corners, _WELD * audit.rules.meter)
         name, home = f"{audit.setup.start.name} Teleport Area", home_collection(scene)
         area = helpers.add(name, helpers.TELEPORT_AREA, mesh, home, _AREA_COLOR)
         area.show_wire = True
         return area
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def _require_judged(audit: Audit) -> None:
@@ -146,10 +147,9 @@ def _require_judged(audit: Audit) -> None:
             )
 
 
-def _blockers_of(guide: Object, scene: EvaluatedScene) -> Collection:
+def _blockers_of(guide: Object, scene: EvaluatedScene, old: Collection | None) -> Collection:
     """A collection in the scene that the map takes as blockers, along with any that it has."""
     stored = data_of(guide).reach
-    old: Collection | None = stored.blockers
     if old and is_editable(old) and old in scene.original.collection.children_recursive:
         return old
     made = stored.blockers = bpy.data.collections.new("Blockers")

@@ -41,7 +41,7 @@ class ReachSettings(ArcSettings):
         Setting(
             "Hand Reach",
             "Let the hand stretch this far, but not through anything",
-            0.0,
+            0.6,
             0,
             10,
             "LENGTH",

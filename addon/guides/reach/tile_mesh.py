@@ -19,7 +19,7 @@ from ...scene.write.objects import own_data
 from .. import versioning
 from ..objects import converted, require_guide
 from ..storage import data_of
-from ..validation import resolve
+from .record import settings_of
 from .settings import ReachSettings
 from .storage import KIND
 
@@ -154,7 +154,7 @@ def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
     """The map in a guide's mesh, and the settings that it was made with, less the pointers."""
     stored = data_of(guide).reach
     record = versioning.made_with(stored.made_with, 0 < stored.max_hops <= stored.most_hops)
-    settings = resolve(ReachSettings, record["settings"], record["meter"])
+    settings = settings_of(record["settings"], record["meter"])
     values = {field: _layer(guide, name, kind) for name, field, kind in _ATTRIBUTES}
     if not stored.has_findings and len(values["points"]) == len(values["previous"]):
         values |= versioning.format_1_tiles(

@@ -12,7 +12,7 @@ from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
 from ...core.messages import Message
 from ...scene import roles
-from ...scene.families import Part, may_have_geometry, render_differences
+from ...scene.families import Part, render_differences
 from ...scene.index.receivers import Receivers
 from ...scene.meshes import bounds_of
 from ..live.state import runtime
@@ -50,9 +50,7 @@ class Advice:
     @cached_property
     def _has_level(self) -> bool:
         """Whether the shadow is on the plane, in a scene with other geometry."""
-        members = set(self.fit.family.members)
-        others = (obj for obj in self.fit.scene.original.objects if obj not in members)
-        return self.fit.settings.land_on == "PLANE" and any(map(may_have_geometry, others))
+        return self.fit.settings.land_on == "PLANE" and self.fit.has_level
 
     @cached_property
     def _middle(self) -> Array:
@@ -115,7 +113,8 @@ class Advice:
         return float(boxes.placed(to_plane[None], local[:3], local[3:])[1][2, 0])
 
     def _no_floor(self) -> Message | None:
-        if self.fit.settings.land_on != "SCENE" or PLANE not in self.fit.cast.owners:
+        fit = self.fit
+        if fit.settings.land_on != "SCENE" or (fit.has_cast and PLANE not in fit.cast.owners):
             return None
         return Message(
             "There is no geometry under the casters, so the shadow lands on the ground plane."

@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from ...core.errors import NoShadowError, ShadowReachError
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
 from ...scene.evaluated_scene import EvaluatedScene
@@ -20,6 +20,7 @@ from ...scene.write.meshes import write_unit_cube
 from ...scene.write.objects import parent_matrix, remove
 from ..frames import sample
 from ..keying import Baked, TransformKeys
+from ..plans import Plan
 from ..storage import data_of
 from .advice import Advice
 from .compute import Fit, Setup
@@ -39,14 +40,14 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
     placements, sizes = np.array([b.placement for b in boxes]), np.array([b.size for b in boxes])
     keys = TransformKeys(guide, placements, sizes, parents)
 
-    def commit() -> Baked:
+    def apply() -> Baked:
         # A collapsed frame is a cut: the box must not shrink toward it, nor grow out of it.
         kept = keys.write(frames, holds=dark | np.append(dark[1:], False))
         if guide.type == "MESH":
             write_unit_cube(guide)
         return Baked(np.array(frames)[dark].tolist(), kept)
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def replay(

@@ -20,7 +20,8 @@ from ...scene import roles
 from ...scene.checks import object_list
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis, lineage
-from ...scene.families import Family, read_families
+from ...scene.families import Family, may_have_geometry, read_families
+from ...scene.write.helpers import role_of
 from .. import inputs
 from ..objects import require_source
 from ..properties import load
@@ -46,6 +47,8 @@ class Setup:
     ) -> tuple["Setup", EvaluatedScene]:
         objects = object_list(casters, roles.CASTER)
         scene = EvaluatedScene.of(objects[0], roles.CASTER)
+        if settings.get("ground") is not None or "ground_height" in settings:
+            settings = {"land_on": "PLANE", **settings}  # Whoever names a plane means to use it.
         resolved = resolve(ShadowSettings, settings, scene.meter)
         sun = lamps.choose(scene) if sun is None else sun
         return cls(objects, sun, resolved), scene
@@ -83,12 +86,21 @@ class Fit:
             raise nothing_casts(setup.casters, self.family)
         self._geometry = placed_meshes.merged(part.placed for part in self.parts)
         # A Sun's box on a plane follows from the vertices alone. All else needs the true shadow.
-        self.is_convex = settings.land_on == "PLANE" and self.lamp.position is None
+        self.is_convex = self.lamp.position is None and (
+            settings.land_on == "PLANE" or (settings.ground is None and not self.has_level)
+        )
         self.shadow = self._on_plane() if self.is_convex else self._draped()
         tightest = settings.fit == "TIGHTEST"
         self.box = self.shadow.box(
             tightest=tightest, margin=settings.margin, thickness=settings.thickness
         )
+
+    @cached_property
+    def has_level(self) -> bool:
+        """Whether the scene has any geometry besides the casters, shown or not."""
+        members = set(self.family.members)
+        others = (obj for obj in self.scene.original.objects if obj not in members)
+        return any(may_have_geometry(obj) and not role_of(obj) for obj in others)
 
     def _on_plane(self) -> GroundShadow:
         along_sun, max_length = self.settings.fit == "SUN", self.settings.max_length

@@ -4,7 +4,7 @@ from bpy.types import Object, Scene
 
 from ...core.jobs import Job
 from ...core.messages import Message, joined
-from ...scene import roles
+from ...scene import authored, roles
 from ...scene.evaluated_scene import EvaluatedScene, ids_of
 from ..objects import require_source
 from ..storage import data_of
@@ -26,7 +26,7 @@ def store(guide: Object, findings: Findings, exact: bool) -> None:
     for obstacle in findings.obstacles:
         stored.obstacles.add().object = obstacle
     stored.contact_start, stored.contact_end = findings.frames[0], findings.frames[-1]
-    stored.contact_exact, stored.contact_substeps = exact, findings.substeps
+    stored.contact_exact, stored.contact_substeps = exact, findings.substeps or 0
     stored.contact_inputs = _fingerprint(guide, EvaluatedScene.of(guide, roles.GUIDE))
     guide.update_tag(refresh={"OBJECT"})  # For its notice and its color to be looked at again.
 
@@ -57,16 +57,20 @@ def summary(touching: int, rejected: int, missed: int) -> Message:
 def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
     """True with no list. A list of format 1 does not say how it was made, so it is outdated."""
     stored = data_of(guide).shadow
-    return stored.contact_frames < 0 or stored.contact_inputs == _fingerprint(guide, scene)
+    return stored.contact_frames < 0 or authored.matches(
+        stored.contact_inputs, _fingerprint(guide, scene)
+    )
 
 
 def is_still_found(guide: Object) -> Job[bool]:
     if (stored := data_of(guide).shadow).contact_frames < 0:
         return True
+    if not stored.obstacles:  # Format 1 did not keep them.
+        return False
     obstacles = [require_source(guide, row.object, roles.OBSTACLE) for row in stored.obstacles]
     ends, exact = (stored.contact_start, stored.contact_end), stored.contact_exact
     findings = yield from find(
-        guide, obstacles, *ends, exact=exact, substeps=stored.contact_substeps
+        guide, obstacles, *ends, exact=exact, substeps=stored.contact_substeps or None
     )
     listed = [(run.obstacle, run.first_frame, run.last_frame) for run in stored.contacts]
     return listed == [(c.obstacle, c.first_frame, c.last_frame) for c in findings.contacts(exact)]

@@ -26,6 +26,7 @@ from ...scene.write.meshes import (
 from ...scene.write.objects import assign, place, remove
 from ..notices import report
 from ..objects import is_at, new_guide, require_editable
+from ..plans import Plan
 from ..properties import save
 from ..storage import data_of
 from .advice import Advice
@@ -54,14 +55,19 @@ class Shape:
         )
 
 
-def add(setup: Setup, scene: EvaluatedScene, outcome: Shape | ShadowReachError) -> Object:
-    """A new guide with this shape, or one that says why it has none."""
-    guide = create(setup, scene)
-    if isinstance(outcome, Shape):
-        write(guide, scene, outcome)
-    else:
-        collapse(guide, outcome)
-    return guide
+def add(setup: Setup, scene: EvaluatedScene, outcome: Shape | ShadowReachError) -> Plan[Object]:
+    """Return the plan for a new guide with this shape, or for one that says why it has none."""
+    require_editable(scene)
+
+    def apply() -> Object:
+        guide = create(setup, scene)
+        if isinstance(outcome, Shape):
+            write(guide, scene, outcome)
+        else:
+            collapse(guide, outcome)
+        return guide
+
+    return Plan(apply)
 
 
 def create(setup: Setup, scene: EvaluatedScene, name: str = "") -> Object:

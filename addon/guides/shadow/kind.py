@@ -9,10 +9,11 @@ from bpy.types import Mesh, Object
 from ...core.errors import NoShadowError, ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.topology import open_edges
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...core.messages import Message, joined
 from ...core.shadow.fitting import GroundShadow
 from ...scene import bulk, roles
+from ...scene.authored import matches
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.families import descendants
 from ...scene.participation import Participation
@@ -21,6 +22,7 @@ from ..keying import Baked
 from ..kind import Collider, LiveKind
 from ..lines import Lines, loop, prism
 from ..live.state import Watch
+from ..plans import Plan
 from ..storage import SceneData, data_of
 from . import bake, contact_list, sweep
 from . import guide as shadow_guide
@@ -54,6 +56,9 @@ class ShadowKind(LiveKind[Answer]):
         stored = self.stored(guide)
         return [stored.sun, *(caster.object for caster in stored.casters)]
 
+    def is_over_frames(self, guide: Object) -> bool:
+        return super().is_over_frames(guide) or self.stored(guide).swept
+
     def is_offshoot(self, guide: Object) -> bool:
         return self.stored(guide).swept
 
@@ -73,7 +78,8 @@ class ShadowKind(LiveKind[Answer]):
         for family in (moment.casters, *moment.obstacles):
             seen |= {member.session_uid for member in family.members} | family.sources
         roots = {root.session_uid for root in (*setup.casters, *obstacles)}
-        beams = fit.casting.looked_at if setup.settings.land_on == "SCENE" else advice.looked_at
+        on_level = setup.settings.land_on == "SCENE" and fit.has_level
+        beams = fit.casting.looked_at if on_level else advice.looked_at
         return answer, Watch(seen, roots, beams)
 
     def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
@@ -85,20 +91,22 @@ class ShadowKind(LiveKind[Answer]):
 
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         data, setup = data_of(guide), Setup.from_guide(guide, scene)
+        stays = not shadow_guide.has_wrong_type(guide)
         if data.shadow.swept:
             swept = yield from sweep.compute(
                 guide, scene, range(data.frame_start, data.frame_end + 1)
             )
             return Plan(
-                lambda: sweep.write(shadow_guide.of_right_type(guide, scene, setup), scene, swept)
+                lambda: sweep.write(shadow_guide.of_right_type(guide, scene, setup), scene, swept),
+                stays,
             )
         answer, _ = self.evaluate(guide, scene)
 
-        def commit() -> Object:
+        def apply() -> Object:
             self.write(fresh := shadow_guide.of_right_type(guide, scene, setup), scene, answer)
             return fresh
 
-        return Plan(commit)
+        return Plan(apply, stays)
 
     def fingerprint(self, guide: Object, scene: EvaluatedScene) -> str:
         return fingerprint(guide, scene)
@@ -117,7 +125,11 @@ class ShadowKind(LiveKind[Answer]):
 
     def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
         data = data_of(guide)
-        if data.shadow.swept and data.inputs and data.inputs != fingerprint(guide, scene):
+        if (
+            data.shadow.swept
+            and data.inputs
+            and not matches(data.inputs, fingerprint(guide, scene))
+        ):
             return _SWEEP_IS_OUTDATED
         listed = "" if contact_list.has_same_inputs(guide, scene) else contact_list.OUTDATED
         return joined([super().changed_inputs(guide, scene), listed])

@@ -26,15 +26,20 @@ def visible_lamps(scene: EvaluatedScene) -> list[Object]:
 
 
 def choose(scene: EvaluatedScene) -> Object:
-    """The active Sun, a selected one, the lamp picked in the panel, or the only visible Sun.
+    """Return the lamp to use when none is named.
 
-    With no visible Sun, the same goes for point and spot lamps.
+    It is the one selected lamp, or else the active Sun, a selected one, the lamp picked in the
+    panel, or the only visible Sun. With no visible Sun, the same goes for point and spot lamps.
     """
-    lamps, layer = visible_lamps(scene), scene.layer
+    layer = scene.layer
+    lamps = visible_lamps(scene)
+    selected = [lamp for lamp in lamps if lamp.select_get(view_layer=layer)]
+    if len(selected) == 1:
+        return selected[0]
     visible = list(filter(is_sun, lamps)) or lamps
     if (active := layer.objects.active) is not None and active in visible:
         return active
-    selected = [lamp for lamp in visible if lamp.select_get(view_layer=layer)]
+    selected = [lamp for lamp in selected if lamp in visible]
     picked = scene_data(scene.original).sun
     if picked and (picked in selected or (not selected and scene.original in picked.users_scene)):
         return picked

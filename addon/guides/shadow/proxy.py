@@ -14,7 +14,7 @@ from mathutils import Matrix
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...core.messages import quoted
 from ...core.shadow import proxy as fitting
 from ...scene import rigs, roles
@@ -24,6 +24,7 @@ from ...scene.families import Part, read_families
 from ...scene.write import helpers
 from ..frames import sample
 from ..objects import home_collection, require_editable
+from ..plans import Plan
 from .compute import nothing_casts
 
 FEWEST_POINTS, MOST_POINTS = 8, 2048
@@ -87,7 +88,7 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
     local, carrier, points = local[chosen], carrier[chosen], points[chosen]
     errors = fitting.errors(local, carrier, moments)
 
-    def commit() -> Object:
+    def apply() -> Object:
         # A point on a bone is in the rest pose, and all others are where they are now.
         to_parent = np.array(scene.world_matrix(parent).inverted_safe(), float)
         on_bone = np.array([bool(carriers[number][1]) for number in carrier])
@@ -101,7 +102,7 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
         _bind(proxy, carriers, carrier, scene)
         return proxy
 
-    return Plan(commit)
+    return Plan(apply)
 
 
 def _parts(casters: Sequence[Object], scene: EvaluatedScene) -> list[Part]:
@@ -129,7 +130,13 @@ def _carriers_of(part: Part, scene: EvaluatedScene) -> list[Carrier]:
         weights = [(each.weight, each.group) for each in vertex.groups if each.group in bones]
         weight, group = max(weights, default=(0, 0))
         found.append(bones[group] if weight else (owner, ""))
-    return found
+    # As in `face_points`, a loose vertex stands for the first corner of a face.
+    on_faces = part.placed.mesh.on_faces
+    first = found[int(on_faces.argmax())]
+    return [
+        own if is_used else first
+        for own, is_used in zip(found, np.resize(on_faces, count), strict=True)
+    ]
 
 
 def _parent(casters: Sequence[Object], carriers: Sequence[Carrier]) -> Object:

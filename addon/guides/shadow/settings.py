@@ -62,9 +62,8 @@ class ShadowSettings:
         Setting(
             "Land On",
             "Choose what the shadow falls on",
-            "PLANE",
+            "SCENE",
             items=_RECEIVERS,
-            button="SCENE",
             section=_GROUND,
         ),
     ]

@@ -21,6 +21,7 @@ from .settings import ShadowSettings
 
 KIND = "SHADOW"
 MAX_SUBSTEPS = 100
+SUBSTEPS_TOOLTIP = "Test this many moments in each frame (0 for as many as the motion needs)"
 
 
 _REMEDIES = (
@@ -70,7 +71,7 @@ class ShadowData(SettingsGroup):
     contact_start: Annotated[int, IntProperty()]
     contact_end: Annotated[int, IntProperty()]
     contact_exact: Annotated[bool, BoolProperty()]
-    contact_substeps: Annotated[int, IntProperty(default=1)]
+    contact_substeps: Annotated[int, IntProperty(default=1)]  # 0 if the motion decided.
     contact_inputs: Annotated[str, StringProperty()]
     # Frames on which the guide touched something, on how many of those the shadow did not, and on
     # how many the shadow touched something that the guide missed.

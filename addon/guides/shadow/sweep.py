@@ -8,7 +8,7 @@ from bpy.types import Object
 from ...core.errors import NoShadowError
 from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...core.messages import Message
 from ...core.shadow import fitting
 from ...core.shadow.projection import Ground
@@ -16,6 +16,7 @@ from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ..frames import describe, frame_range, sample
 from ..objects import require_editable, require_guide
+from ..plans import Plan
 from ..storage import data_of
 from . import guide as shadow_guide
 from .compute import Fit, Setup, fingerprint, footprint_of

@@ -15,7 +15,7 @@ from ..depsgraph_changes import Changes
 from ..evaluated_scene import EvaluatedScene
 from ..families import is_plain, may_have_geometry
 from ..mesh_listing import local_bounds, scan
-from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, materials_of
+from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, box_if_broken, materials_of
 from ..participation import Participation, rides_on_guide
 from ..write.helpers import role_of
 from .mesh_trees import MeshTree, MeshTrees
@@ -33,6 +33,7 @@ class LevelIndex:
         self._own_meshes: dict[int, SceneMesh] = {}
         self._shared_meshes: dict[int, SceneMesh] = {}
         self._also: dict[int, Object] = {}  # Objects that are wanted even while they are hidden.
+        self._finite: set[int] = set()  # The real objects that are known to have no NaN.
         self._scan({})
 
     def _scan(self, known: dict[int, InstanceMesh]) -> None:
@@ -46,8 +47,26 @@ class LevelIndex:
         for obj in self.scene.in_edit_mode():
             for row in np.flatnonzero(rows.owners[: len(rows.real)] == obj.session_uid):
                 self._local[:, row] = bounds_of(obj.evaluated_get(self.scene.depsgraph))
+        owners = rows.owners[: len(rows.real)].tolist()
+        self._finite.intersection_update(owners)
+        self._mend_boxes([row for row, uid in enumerate(owners) if uid not in self._finite])
         self.low, self.high = _world_boxes(rows.matrices, self._local)
         self._forget("bounds", "broken", "missing", "fingerprint", "_simple_rows")
+
+    def _mend_boxes(self, real_rows: list[int]) -> None:
+        """Blender's box around a mesh with a NaN can leave out any part of it, so find those."""
+        boxes_by_address: dict[int, Array | None] = {}
+        for row in real_rows:
+            uid = int(self.rows.owners[row])
+            evaluated = self.rows.objects[uid].evaluated_get(self.scene.depsgraph)
+            address = hash(evaluated.data)
+            if address not in boxes_by_address:
+                boxes_by_address[address] = box_if_broken(evaluated)
+            box = boxes_by_address[address]
+            if box is None:
+                self._finite.add(uid)
+            else:
+                self._local[:, row] = box
 
     def _add_hidden(self) -> None:
         rows, found = self.rows, []
@@ -136,9 +155,8 @@ class LevelIndex:
     def with_broken_vertices(self, rows: Array) -> Array:
         """Those of the rows whose mesh is not finite. Instances' are among `broken` already."""
         real = rows[rows < len(self.rows.real)]
-        broken: Array = real[
-            np.array([not self.mesh(row).is_finite for row in real.tolist()], bool)
-        ]
+        is_finite = [uid in self._finite for uid in self.rows.owners[real].tolist()]
+        broken: Array = real[~np.array(is_finite, bool)]
         return broken
 
     def mesh(self, row: int) -> AnyMesh:
@@ -159,6 +177,7 @@ class LevelIndex:
         """Catch up with the scene. Returns (6, N) boxes where geometry came, went or changed."""
         edited = [uid for uid, obj in changes.objects.items() if self._concerns(uid, obj)]
         reshaped = changes.reshaped.intersection(edited)
+        self._finite -= reshaped
         patchable = (
             not changes.scene
             and len(edited) <= _PATCH_LIMIT
@@ -202,6 +221,7 @@ class LevelIndex:
         rows.matrices[row] = matrix
         if reshaped:
             self._local[:, row] = bounds_of(evaluated)
+            self._mend_boxes([row])
         low, high = _world_boxes(matrix[None], self._local[:, row, None])
         self.low[:, row, None], self.high[:, row, None] = low, high
         self._forget("bounds", "broken", "fingerprint")

@@ -4,7 +4,6 @@ from collections import OrderedDict
 from functools import cached_property
 
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import BoxTree, reach_into
@@ -22,15 +21,7 @@ class MeshTree:
 
     def __init__(self, mesh: AnyMesh) -> None:
         self.points, self.triangles = mesh.points, mesh.triangles
-        # Such a mesh is refused if it is an obstacle, but rays also meet those that are ignored.
-        if not (finite := np.isfinite(self.points)).all():
-            self.triangles = self.triangles[finite.all(axis=1)[self.triangles].all(axis=1)]
-            self.points = np.where(finite, self.points, 0)
         self.cost = len(self.triangles) + _TREE_COST
-
-    @cached_property
-    def ray_tree(self) -> BVHTree:
-        return ray_tree(self.points, self.triangles)
 
     @cached_property
     def _box_tree(self) -> BoxTree:
@@ -55,11 +46,6 @@ class MeshTree:
             triangles = triangles[:, ::-1]  # Or a mirror would turn the faces inside out.
         corners: Array = self.points[triangles.ravel()] @ linear.T + offset
         return corners.reshape(-1, 3, 3), np.arange(len(triangles)) if numbers is None else numbers
-
-
-def ray_tree(points: Array, triangles: Array) -> BVHTree:
-    work["trees built"] += 1
-    return BVHTree.FromPolygons(points.tolist(), triangles.tolist(), all_triangles=True)
 
 
 class MeshTrees:

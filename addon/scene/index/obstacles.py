@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import numpy as np
 from bpy.types import Collection, Material, Object
 
-from ...core.arc.tracer import RayCaster
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into, sides
@@ -16,7 +15,6 @@ from ...core.geometry.faces import BLOCK, FLOOR, UNLISTED, Faces
 from ...core.geometry.topology import Shells
 from ..evaluated_scene import ids_of, lineage
 from ..meshes import broken_transform, broken_vertex
-from . import ray_casters
 from .level_index import LevelIndex
 
 _PASS = -1
@@ -79,18 +77,6 @@ class SceneObstacles:
                 return float(heights[row])
             remaining = remaining[self.level.rows.owners[remaining] != self.level.rows.owners[row]]
         return math.inf
-
-    def ray_caster(self, low: Array, high: Array) -> RayCaster:
-        column = self._column(low, high)
-        inside = (self.level.low[2, column] <= high[2]) & (self.level.high[2, column] >= low[2])
-        return ray_casters.choose(self.level, column[inside])
-
-    def _column(self, low: Array, high: Array) -> Array:
-        """The rows over and under a box. A mesh's own box leaves out a vertex that is NaN."""
-        column = self.level.rows_in(np.append(low[:2], -np.inf), np.append(high[:2], np.inf))
-        if len(broken := self.level.with_broken_vertices(column)):
-            self._refuse_broken(self._solid(broken))
-        return column
 
     def rows_in(self, low: Array, high: Array) -> Array:
         return self._solid(self.level.rows_in(low, high))

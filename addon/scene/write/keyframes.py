@@ -57,7 +57,7 @@ def write(target: Any, name: str, frames: Array, values: Array, holds: Array) ->
         if curves is None or (curve := curves.find(path, index=index)) is None:
             # The one way to make a working F-curve on every version.
             component = index if values.shape[1] > 1 else -1
-            target.keyframe_insert(name, index=component, frame=int(frames[0]))
+            target.keyframe_insert(name, index=component, frame=int(frames[0]), keytype="GENERATED")
             curve = _fcurves(block).find(path, index=index)
             curve.keyframe_points.clear()
         taken = np.isin(frames, bulk.read(curve.keyframe_points, "co", np.float32, 2)[:, 0])
@@ -119,26 +119,40 @@ def split_scale(matrices: Array) -> tuple[Array, Array]:
 
 
 def _append(curve: FCurve, points: Array, holds: Array) -> None:
-    first = len(curve.keyframe_points)
-    curve.keyframe_points.add(len(points))
-    blends = [_number("interpolation", name) for name in ("CONSTANT", "LINEAR")]
-    for field, dtype, new in (
-        ("co", np.float32, points),
-        ("interpolation", np.int32, np.where(holds, *blends)[:, None]),
-        ("type", np.int32, np.array([[_number("type", "GENERATED")]])),
-    ):
-        values = bulk.read(curve.keyframe_points, field, dtype, new.shape[1])
-        values[first:] = new
-        curve.keyframe_points.foreach_set(field, values.ravel())
+    keys = curve.keyframe_points
+    blends = np.where(
+        holds, _number("interpolation", "CONSTANT"), _number("interpolation", "LINEAR")
+    )
+    types = np.full(len(points), _number("type", "GENERATED"))
+    fields = {
+        "type": np.append(bulk.read(keys, "type", np.int32), types).astype(np.int32),
+        "co": np.append(bulk.read(keys, "co", np.float32, 2), points).astype(np.float32),
+        "interpolation": np.append(bulk.read(keys, "interpolation", np.int32), blends).astype(
+            np.int32
+        ),
+    }
+    keys.add(len(points))
+    for field, values in fields.items():
+        keys.foreach_set(field, values)
     curve.update()
 
 
+def _keyed_blocks(obj: Object) -> list[Any]:
+    """Return the data-blocks that a guide's keys are in."""
+    if obj.type != "CURVE":
+        return [obj]
+    material = own_material(obj)
+    return [block for block in (obj, obj.data, material, material.node_tree) if block]
+
+
+def show_now(obj: Object) -> None:
+    """Apply a guide's keys at the next update. A change of frame would reset the user's poses."""
+    for block in _keyed_blocks(obj):
+        block.update_tag(refresh={"TIME"})
+
+
 def remove_generated(obj: Object) -> None:
-    blocks: list[Any] = [obj]
-    if obj.type == "CURVE":
-        material = own_material(obj)
-        blocks += filter(None, (obj.data, material, material.node_tree))
-    for block in blocks:
+    for block in _keyed_blocks(obj):
         if (curves := _fcurves(block)) is None:
             continue
         for curve in list(curves):

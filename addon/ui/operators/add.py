@@ -8,15 +8,16 @@ from bpy.types import Context, Object, UILayout
 
 from ...core.arc.rules import Rules
 from ...core.errors import InShadeError, NoShadowError, ShadowReachError
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...core.messages import Message
-from ...core.settings import button_values, declared, values_of
+from ...core.settings import declared, values_of
 from ...guides.arc import compute as arc
 from ...guides.arc import guide as arc_guide
 from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
 from ...guides.kinds import kind_among
 from ...guides.objects import guides_in
+from ...guides.plans import Plan
 from ...guides.properties import as_property, load, stored_message
 from ...guides.reach import guide as reach_guide
 from ...guides.reach.settings import ReachSettings
@@ -24,10 +25,8 @@ from ...guides.reach.setup import Setup as ReachSetup
 from ...guides.shadow import compute as shadow
 from ...guides.shadow import guide as shadow_guide
 from ...guides.shadow.settings import ShadowSettings
-from ...guides.shadow.storage import is_lamp
 from ...guides.storage import data_of
 from ...guides.validation import lookup, with_pointers
-from ...scene.evaluated_scene import meter_of
 from ...scene.stub_types import FullContext
 from .. import selection
 from ..panels import widgets
@@ -46,28 +45,21 @@ class AddGuide(BaseOperator):
         return isinstance(getattr(context, "active_operator", None), cls) or super().poll(context)
 
     def chosen(self, context: FullContext) -> dict[str, object]:
-        """The settings that were given, and for a person the Button values of the others."""
+        """Return the settings that were given or inherited."""
         values = {
             name: getattr(self, name) for name in declared(self.settings) if self.is_set(name)
         }
         for name in (name for name in values if declared(self.settings)[name].keys):
             values[name] = {row.name: row.role for row in values[name]}
-        values = (
-            {**self.inherited(context), **values}
-            if self.by_person and not self.shown_preset
-            else values
-        )
+        if not self.shown_preset:
+            values = {**self.inherited(context), **values}
         preset = values.get("preset", "NONE")
-        if self.by_person:
-            starting = button_values(self.settings, meter_of(context.scene))
-            overruled = declared(Rules) if preset != "NONE" else {}
-            values = {name: starting[name] for name in starting.keys() - overruled.keys()} | values
         if self.shown_preset and preset not in {self.shown_preset, "NONE"}:
             values = {name: value for name, value in values.items() if name not in declared(Rules)}
         return with_pointers(self.settings, values)
 
     def inherited(self, context: FullContext) -> dict[str, object]:
-        """What a person's invocation starts from, in place of the Button values."""
+        """Return the settings that it starts from, in place of the defaults."""
         return {}
 
     def finish(self, context: FullContext, guides: list[Object], used: object) -> None:
@@ -83,7 +75,7 @@ class AddGuide(BaseOperator):
             else:
                 setattr(self, name, value)
         self.shown_preset = getattr(used, "preset", "")
-        if context.mode != "OBJECT" and self.by_person:
+        if context.mode != "OBJECT":
             # Edit Mode's undo does not record new objects, so each redo would add another.
             bpy.ops.object.mode_set(mode="OBJECT")
         selection.select_only(context, guides)
@@ -129,7 +121,7 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
 
     def act(self, context: FullContext) -> None:
         casters, given = selection.roots(self.targets(context)), self.chosen(context)
-        sun = lookup(Object, self.sun) if self.sun else self._selected_lamp(context)
+        sun = lookup(Object, self.sun) if self.sun else None
         found: list[tuple[shadow.Setup, shadow_guide.Shape | InShadeError]] = []
         refusals = []
         for group in [[caster] for caster in casters] if self.per_object else [casters]:
@@ -147,16 +139,11 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
                 "WARNING",
                 Message('No guide for "{name}". {cause}', name=name, cause=refusal.message),
             )
-        guides = [shadow_guide.add(each, scene, outcome) for each, outcome in found]
+        guides = [shadow_guide.add(each, scene, outcome).commit() for each, outcome in found]
         for data in map(data_of, guides):
             if note := stored_message(data, "problem") or stored_message(data, "warning"):
                 self.tell("WARNING", note)
         self.finish(context, guides, setup.settings)
-
-    def _selected_lamp(self, context: FullContext) -> Object | None:
-        """A person who selects one lamp means it, even beside a Sun. A script gets the Sun."""
-        lamps = list(filter(is_lamp, selection.selected(context)))
-        return lamps[0] if self.by_person and len(lamps) == 1 else None
 
     def draw(self, context: Context) -> None:
         layout = cast(UILayout, self.layout)
@@ -178,7 +165,7 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
 
     def act(self, context: FullContext) -> None:
         setup, scene = arc.Setup.from_arguments(self.targets(context), self.chosen(context))
-        self.finish(context, [arc_guide.add(setup, scene)], setup.settings)
+        self.finish(context, [arc_guide.add(setup, scene).commit()], setup.settings)
 
 
 class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
@@ -210,11 +197,10 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         setup, scene = ReachSetup.from_arguments(self.targets(context), self.chosen(context))
-        add = reach_guide.add_or_narrow if self.by_person else reach_guide.add
-        plan = yield from add(setup, scene)
+        plan = yield from reach_guide.add_or_narrow(setup, scene)
 
-        def commit() -> None:
-            self.finish(context, [guide := plan.commit()], setup.settings)
+        def show(guide: Object) -> None:
+            self.finish(context, [guide], setup.settings)
             if (region := data_of(guide).reach.region) != setup.settings.region:
                 self.tell(
                     "WARNING",
@@ -226,7 +212,7 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
             if guide == selection.active(context):
                 guide.select_set(False)  # An outline around every tile would drown the colors.
 
-        return Plan(commit)
+        return plan.then(show)
 
 
 for _operator in (

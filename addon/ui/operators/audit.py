@@ -11,9 +11,10 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job, Plan, run
+from ...core.jobs import Job, run
 from ...core.messages import Message
 from ...files import atomic, report_page
+from ...guides.plans import Plan
 from ...guides.reach import finding_list, remedies
 from ...guides.reach import guide as reach_guide
 from ...guides.reach.chapter import chapter_of
@@ -57,8 +58,7 @@ class SHADOW_REACH_OT_show_finding(OnMap, JobOperator):
         space = context.space_data
         plan = yield from reach_guide.choose_finding(*self.guide_and_scene(context), self.index)
 
-        def commit() -> None:
-            listing = plan.commit()
+        def show(listing: finding_list.Listing) -> None:
             if self.index < 0 or not getattr(space, "region_3d", None):
                 return
             audit = listing.audit
@@ -70,7 +70,7 @@ class SHADOW_REACH_OT_show_finding(OnMap, JobOperator):
                     floor[:, 2].max() + audit.rules.player_height
                 )
 
-        return Plan(commit)
+        return plan.then(show)
 
 
 def _frame(space: Any, points: Array, least: float) -> None:
@@ -113,8 +113,8 @@ class SHADOW_REACH_OT_add_play_area(OnMap, JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         plan = yield from remedies.add_play_area(*self.guide_and_scene(context))
-        return Plan(
-            lambda: self.tell("INFO", Message('Added "{name}", hidden', name=plan.commit().name))
+        return plan.then(
+            lambda area: self.tell("INFO", Message('Added "{name}", hidden', name=area.name))
         )
 
 
@@ -128,12 +128,11 @@ class SHADOW_REACH_OT_seal_leaks(OnMap, JobOperator):
     def job(self, context: FullContext) -> Job[Plan[None]]:
         plan = yield from remedies.seal_leaks(*self.guide_and_scene(context))
 
-        def commit() -> None:
-            seals = plan.commit()
+        def show(seals: Object | None) -> None:
             done = Message('Added "{name}". No leak is left', name=seals.name) if seals else None
             self.tell("INFO", done or Message("There is no leak to seal"))
 
-        return Plan(commit)
+        return plan.then(show)
 
 
 class SHADOW_REACH_OT_add_teleport_area(OnMap, JobOperator):
@@ -145,7 +144,7 @@ class SHADOW_REACH_OT_add_teleport_area(OnMap, JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         plan = yield from remedies.add_teleport_area(*self.guide_and_scene(context))
-        return Plan(lambda: selection.select_only(context, [plan.commit()]))
+        return plan.then(lambda made: selection.select_only(context, [made]))
 
 
 class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
@@ -173,9 +172,7 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
                 Path(bpy.data.filepath).name or scene.original.name,
                 [chapter_of(report, guide.name)],
             )
-            text = report_page.page(
-                title, *report.verdict(), chapters, localized if self.by_person else str
-            )
+            text = report_page.page(title, *report.verdict(), chapters, localized)
             target.write_text(text, encoding="utf-8")
         self.tell("INFO", Message('Saved "{name}"', name=path.name))
 

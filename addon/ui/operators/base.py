@@ -8,8 +8,9 @@ from bpy.app.translations import pgettext_rpt, pgettext_tip
 from bpy.types import Context, Event, Header, Operator, Timer, UILayout
 
 from ...core.errors import ShadowReachError
-from ...core.jobs import Job, Plan, run
+from ...core.jobs import Job, run
 from ...core.messages import CONTEXT, Message
+from ...guides.plans import Plan
 from ...scene.stub_types import FullContext, Outcome, ReportLevel
 from ..language import localized
 
@@ -49,14 +50,9 @@ class BaseOperator(Operator):
             return self.refuse(error.message)
         return {"FINISHED"}
 
-    @property
-    def by_person(self) -> bool:
-        """Whether it was run from a button, a menu, search or the redo panel, not a script."""
-        return self.options.is_invoke or self.options.is_repeat
-
     def tell(self, level: ReportLevel, message: str) -> None:
-        """Report in the user's language. Scripts get English."""
-        self.report({level}, localized(message, pgettext_rpt) if self.by_person else str(message))
+        """Report in the language of Blender's interface, as its own operators do."""
+        self.report({level}, localized(message, pgettext_rpt))
 
     def refuse(self, message: str) -> Outcome:
         self.tell("ERROR", message)

@@ -6,12 +6,13 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Object
 
 from ...core.errors import ShadowReachError
-from ...core.jobs import Job, Plan
+from ...core.jobs import Job
 from ...core.messages import Message
 from ...guides.kinds import require_kind
+from ...guides.plans import Plan
 from ...guides.shadow import contact_list, contacts
 from ...guides.shadow.kind import SHADOW
-from ...guides.shadow.storage import MAX_SUBSTEPS
+from ...guides.shadow.storage import MAX_SUBSTEPS, SUBSTEPS_TOOLTIP
 from ...scene.stub_types import FullContext
 from .. import selection
 from .base import BaseOperator
@@ -35,9 +36,8 @@ class SHADOW_REACH_OT_find_contacts(RangeOperator):
         int,
         IntProperty(
             name="Substeps",
-            description="Test this many moments in each frame, for fast obstacles",
-            default=1,
-            soft_min=1,
+            description=SUBSTEPS_TOOLTIP,
+            soft_min=0,
             soft_max=MAX_SUBSTEPS,
             options={"SKIP_SAVE"},
         ),
@@ -62,13 +62,15 @@ class SHADOW_REACH_OT_find_contacts(RangeOperator):
             # The same test again, but for what the caller says.
             exact = exact if self.is_set("exact") else stored.contact_exact
             substeps = substeps if self.is_set("substeps") else stored.contact_substeps
-        findings = yield from contacts.find(guide, obstacles, *ends, exact=True, substeps=substeps)
+        findings = yield from contacts.find(
+            guide, obstacles, *ends, exact=True, substeps=substeps or None
+        )
 
-        def commit() -> None:
+        def apply() -> None:
             contact_list.store(guide, findings, exact)
             self.tell("INFO", Message("Contacts found: {count}", count=len(stored.contacts)))
 
-        return Plan(commit)
+        return Plan(apply)
 
 
 class WithContacts(BaseOperator):

@@ -6,10 +6,11 @@ from typing import Annotated
 from bpy.props import IntProperty
 from bpy.types import Object
 
-from ...core.jobs import Job, Plan, all_or_nothing
+from ...core.jobs import Job
 from ...core.messages import Message
 from ...guides import kinds
 from ...guides.bake import bake
+from ...guides.plans import Plan, all_or_nothing
 from ...guides.properties import stored_message
 from ...guides.refresh import refresh
 from ...guides.storage import data_of
@@ -37,7 +38,7 @@ class SHADOW_REACH_OT_refresh(JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         plan = yield from all_or_nothing([refresh(guide) for guide in self.targets(context)])
-        return Plan(lambda: _tell_warnings(self, plan.commit()))
+        return plan.then(lambda guides: _tell_warnings(self, guides))
 
 
 class RangeOperator(JobOperator):
@@ -68,12 +69,7 @@ class SHADOW_REACH_OT_bake(RangeOperator):
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guides = self.targets(context)
         plan = yield from all_or_nothing([bake(guide, *self.ends()) for guide in guides])
-
-        def commit() -> None:
-            plan.commit()
-            _tell_warnings(self, guides)
-
-        return Plan(commit)
+        return plan.then(lambda _: _tell_warnings(self, guides))
 
 
 CLASSES = (SHADOW_REACH_OT_refresh, SHADOW_REACH_OT_bake)

@@ -44,9 +44,8 @@ class SHADOW_REACH_OT_mark(BaseOperator):
     def act(self, context: FullContext) -> None:
         scene = EvaluatedScene.of_scene(context.scene)
         guide = selection.reach_map(context) if self.this_map_only else None
-        for obj in self.targets(context):
-            marks.set_mark(obj, None if self.expect == "NONE" else self.expect, scene, guide)
-        reach_guide.judge_all_marks(scene)
+        expect = None if self.expect == "NONE" else self.expect
+        reach_guide.mark(self.targets(context), expect, scene, guide)
 
 
 class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):

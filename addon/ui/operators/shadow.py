@@ -7,9 +7,10 @@ from bpy.props import IntProperty
 from bpy.types import Object
 
 from ...core.errors import NoShadowError
-from ...core.jobs import Job, Plan, run
+from ...core.jobs import Job, run
 from ...core.messages import Message, quoted
 from ...guides.kinds import require_kind
+from ...guides.plans import Plan
 from ...guides.refresh import refresh
 from ...guides.shadow import proxy, remedies, sweep
 from ...guides.shadow.kind import SHADOW
@@ -33,7 +34,7 @@ class SHADOW_REACH_OT_add_swept_bounds(RangeOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         plan = yield from sweep.add(self.targets(context), *self.ends())
-        return Plan(lambda: selection.select_only(context, [plan.commit()]))
+        return plan.then(lambda made: selection.select_only(context, [made]))
 
 
 class Remedy(BaseOperator):
@@ -97,7 +98,7 @@ class SHADOW_REACH_OT_add_shadow_proxy(JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         plan = yield from proxy.add(selection.roots(self.targets(context)), self.max_points)
-        return Plan(lambda: selection.select_only(context, [plan.commit()]))
+        return plan.then(lambda made: selection.select_only(context, [made]))
 
 
 CLASSES = (
