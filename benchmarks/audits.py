@@ -1,4 +1,4 @@
-"""How the time to map and audit a level grows with the level, and how it compares with 1.0.0."""
+"""How the time to map and audit a level grows with the level, and how it compares with 1.1.0."""
 
 import subprocess
 import sys
@@ -14,9 +14,7 @@ from samples import public_scenes, stage
 from . import levels
 from .harness import api, megabytes, report, report_speedup, timed
 
-BUTTON = {"back_faces": "BLOCK", "footing": 0.2}
-
-_RELEASE = "2a055e8"
+_RELEASE = "1e3405b"
 _TIME_THE_RELEASE = f"""
 import os, sys, time, bpy
 from shadow_reach import api
@@ -26,7 +24,7 @@ start = bpy.data.objects.new("Start", None)
 start.location = {levels.DUNGEON_FLOOR}
 bpy.context.scene.collection.objects.link(start)
 began = time.perf_counter()
-api.map_reach(start)
+api.map_reach(start, back_faces="BLOCK", footing=0.2, hand_reach=0.6)
 print(time.perf_counter() - began, flush=True)
 os._exit(0)
 """
@@ -36,7 +34,7 @@ def dungeon_audit() -> None:
     """It needs a git checkout, for the release's source."""
     if not levels.load("levels/dungeon.obj"):
         return
-    ours, tiles = _map(levels.DUNGEON_FLOOR, **BUTTON)
+    ours, tiles = _map(levels.DUNGEON_FLOOR)
     source = subprocess.check_output(["git", "archive", _RELEASE], cwd=stage.ROOT)
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=BytesIO(source)) as archive:
         archive.extractall(Path(folder, "shadow_reach"), filter="data")
@@ -44,8 +42,8 @@ def dungeon_audit() -> None:
         printed = subprocess.check_output(
             [sys.executable, "-c", _TIME_THE_RELEASE, level], cwd=folder
         )
-    title = f"dungeon.obj as the button maps it, {tiles:,} tiles, beside 1.0.0's default map"
-    report_speedup(title, ours, float(printed.split()[-1]), 4)
+    title = f"dungeon.obj, {tiles:,} tiles, beside 1.1.0, which stretches the hand for every hop"
+    report_speedup(title, ours, float(printed.split()[-1]), 2)
 
 
 def rooms() -> None:

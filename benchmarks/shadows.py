@@ -31,7 +31,7 @@ def dense_mesh() -> None:
 
     def refresh(**settings: str) -> tuple[float, Any]:
         """Each refresh follows a frame change, whose own cost is counted for neither side."""
-        guide = api.add_shadow_bounds(blob, sun, live=False, **settings)
+        guide = api.add_shadow_bounds(blob, sun, land_on="PLANE", live=False, **settings)
         seconds, _ = median_time(lambda: api.refresh(guide), 15, context.scene.frame_set)
         return seconds, guide.shadow_reach.shadow
 

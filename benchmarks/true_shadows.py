@@ -42,7 +42,7 @@ def town() -> None:
         return
     scenery = [obj for obj in context.scene.objects if obj.type == "MESH"]
     (rig, skin), sun = _walker(3), stage.add_sun(_LIGHT)
-    guide = api.add_shadow_bounds(rig, sun, land_on="SCENE")
+    guide = api.add_shadow_bounds(rig, sun)
     ours = _frame_time()
     level = baselines.tree_of(scenery)  # Built once, and not counted.
     theirs, points = median_time(lambda: baselines.shadow_by_rays(skin, level, sun), 5)
@@ -66,7 +66,7 @@ def heavy_caster() -> None:
     for side in (159, 501):  # 50,000 and 500,000 triangles.
         blob = levels.blob(side)
         blob.location.z = 1
-        cast = partial(api.cast_shadow, blob, sun, land_on="SCENE")
+        cast = partial(api.cast_shadow, blob, sun)
         context.view_layer.update()
         costs.append((extra_megabytes(cast), median_time(cast, 3)[0]))
         bpy.data.objects.remove(blob)

@@ -247,6 +247,7 @@ def textured(name):
     caster.data.materials.append(material := stage.material((1, 1, 1)))
     nodes = material.node_tree.nodes
     (texture := nodes.new("ShaderNodeTexImage")).image = bpy.data.images.new(name, 2, 2)
+    texture.image.pixels[0] = 0.5  # Only an image that was painted has anything to pack.
     texture.image.pack()
     material.node_tree.links.new(texture.outputs[0], nodes["Principled BSDF"].inputs[0])
     return api.add_shadow_bounds(caster, sun())

@@ -38,7 +38,12 @@ def state():
 
     found = {}
     for obj in bpy.data.objects:
-        keys = [[(key.co[:], key.type) for key in curve.keyframe_points] for curve in fcurves(obj)]
+        keys = {
+            (curve.data_path, curve.array_index): [
+                (key.co[:], key.type) for key in curve.keyframe_points
+            ]
+            for curve in fcurves(obj)
+        }
         found[obj.name] = [keys, obj.type == "MESH" and len(obj.data.vertices)]
         if obj.is_property_set("shadow_reach"):
             data = obj.shadow_reach
@@ -81,7 +86,7 @@ JOBS = {
 
 
 class Interrupter:
-    """Counts the calls of our functions, and at one of them signals, or raises as a debugger would."""
+    """Counts the calls of our functions. At one it signals, or raises as a debugger would."""
 
     def __init__(self, moment=None, by_signal=False):
         self.moment, self.by_signal = moment, by_signal
@@ -91,8 +96,11 @@ class Interrupter:
         name = frame.f_globals.get("__name__", "")
         if event != "call" or not name.startswith(MODULE):
             return
-        # Blender swallows what a handler raises, and so only a signal can be held back there.
-        if not self.by_signal and any(".live." in each for each in self.modules(frame)):
+        # Blender swallows what is raised in a callback, so only a signal can be held back there.
+        if not self.by_signal and self.is_in_callback(frame):
+            return
+        # Python swallows either in a generator that it is closing.
+        if frame.f_code.co_name == "<genexpr>":
             return
         # The guard itself cannot be guarded from what is not a signal.
         if not self.by_signal and (
@@ -100,7 +108,9 @@ class Interrupter:
         ):
             return
         self.count += 1
-        if self.moment is None and any(each.endswith("interrupts") for each in self.modules(frame)):
+        if self.moment is None and any(
+            "interrupts" in module and MODULE in module for module, _ in self.callers(frame)
+        ):
             self.writing.append(self.count)
         if self.count == self.moment:
             sys.setprofile(None)
@@ -109,10 +119,16 @@ class Interrupter:
             signal.raise_signal(signal.SIGINT)
 
     @staticmethod
-    def modules(frame):
-        while frame and frame.f_code.co_name != "run":
-            yield frame.f_globals.get("__name__", "")
+    def callers(frame):
+        while frame:
+            yield frame.f_globals.get("__name__", ""), frame.f_code.co_name
             frame = frame.f_back
+
+    def is_in_callback(self, frame):
+        return any(
+            ".live." in module or "io_scene" in module or function.endswith("_changed")
+            for module, function in self.callers(frame)
+        )
 
     def watch(self, job, folder):
         before = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -148,7 +164,12 @@ def test_it_stops_as_before_or_finished(name, by_signal, tmp_path):
     assert (finished != before) == (name != "export")
     for moment in (*evenly(range(1, counter.count)), *evenly(counter.writing)):
         start()
-        with pytest.raises(KeyboardInterrupt):
-            Interrupter(moment, by_signal).watch(JOBS[name], folder)
+        interrupter, stopped = Interrupter(moment, by_signal), False
+        try:
+            interrupter.watch(JOBS[name], folder)
+        except KeyboardInterrupt:
+            stopped = True
+        # A search may take a few calls fewer than it did before.
+        assert stopped == (interrupter.count == moment)
         assert state() in (before, finished), moment
         assert [each.name for each in folder.iterdir()] == ["a.glb"] * (name == "export")

@@ -347,7 +347,8 @@ def test_the_end_of_a_slice_gives_the_shading_back(mode, culling, ui):
         bpy.ops.shadow_reach.toggle_slice()
         bpy.context.scene.shadow_reach.slice_height = 3
     """)
-    sliced = "shading.type, shading.show_backface_culling, area.spaces.active.region_3d.clip_planes[0][3]"
+    plane = "area.spaces.active.region_3d.clip_planes[0][3]"
+    sliced = f"shading.type, shading.show_backface_culling, {plane}"
     assert ui.get(sliced) == [mode.replace("MATERIAL", "SOLID"), True, 3]
     ui.run("""
         bpy.ops.shadow_reach.toggle_slice()

@@ -71,12 +71,19 @@ class Playhead:
         self._camera = self._scene.camera  # Markers can switch it.
         self._values = AnimatedValues()
         self._pauses = runtime().pauses
+        self._is_given_back = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        interrupts.finish(self.restore)
+        self.give_back()
+
+    def give_back(self) -> None:
+        """Restore the scene, once. Call this last in the `with`: an interrupt can skip its exit."""
+        if not self._is_given_back:
+            interrupts.finish(self.restore)
+            self._is_given_back = True
 
     def hold_guides(self) -> None:
         """Keep live guides as they are until the scene is given back."""
@@ -109,6 +116,7 @@ def sample(scene: EvaluatedScene, times: Sequence[float], measure: Callable[[], 
             if time in wanted:
                 results[time] = measure()
             yield count / len(route)
+        playhead.give_back()
     return [results[time] for time in times]
 
 

@@ -15,7 +15,7 @@ objects = bpy.data.objects
 # An edit stamps a guide as format 2, and does not give it the settings that format 2 brought.
 objects["Box"].shadow_reach.shadow.live = True
 objects["Arc"].shadow_reach.arc.live = True
-api.refresh(objects["Map"])
+api.add_route(api.refresh(objects["Map"]), (14, 0, 0)).name = "Route"
 api.bake(objects["Baked Box"])
 api.bake(objects["Baked Arc"])
 

@@ -44,20 +44,23 @@ def _cut(name: str, size: int) -> str:
 class Aliases:
     """The names that copies get in the file. In Blender two objects cannot share a name.
 
-    So a copy goes by a placeholder, which is replaced once the file is written.
+    So a copy goes by a placeholder, which is replaced once the file is written. That begins like
+    the name, because files list objects by name, and Unreal goes by which mesh comes first.
     """
 
     def __init__(self) -> None:
-        self._prefix = uuid.uuid4().hex[:12]
-        self._names: list[str] = []
+        self._token = f"!{uuid.uuid4().hex[:12]}x"
+        self._pairs: list[tuple[str, str]] = []
 
     def give(self, copy: Object, name: str) -> None:
-        copy.name = f"{self._prefix}x{len(self._names):07}"
-        self._names.append(name)
+        copy.name = f"{_cut(name, 40)}{self._token}{len(self._pairs):07}"
+        self._pairs.append((copy.name, name))
 
     def restore(self, text: str) -> str:
         """Return text with each placeholder replaced by the name that it stands for."""
-        return re.sub(rf"{self._prefix}x(\d{{7}})", lambda found: self._names[int(found[1])], text)
+        for number in re.findall(rf"{self._token}(\d{{7}})", text):
+            text = text.replace(*self._pairs[int(number)])
+        return text
 
 
 def for_file(name: str) -> str:

@@ -1,6 +1,6 @@
 """Writes guides for an engine.
 
-Baliases's exporters never see the user's scene. They get a scratch scene of stand-ins: plain copies
+Blender's exporters never see the user's scene. They get a scratch scene of stand-ins: plain copies
 that are in meters, have the engine's names, and carry their motion as keys.
 """
 
@@ -14,6 +14,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core import interrupts
 from ...core.errors import ShadowReachError
 from ...core.jobs import run
 from ...core.messages import Message
@@ -72,6 +73,8 @@ def export(
             warnings += godot.write_settings(
                 target, path, scratch.render.fps / scratch.render.fps_base
             )
+        with interrupts.postponed():  # An interrupt could skip a step of the exit.
+            cleanup.close()
     return warnings
 
 

@@ -110,14 +110,15 @@ def write(guide: Object, reach: ReachMap, is_leak: Array, is_chosen: Array, mete
         slots[is_chosen] = len(entries)
         entries.append((Message("Chosen"), CHOSEN))
     # Materials, because they are what Solid shading shows by default.
-    spare = [material for material in mesh.materials if material and material.users == 1]
-    mesh.materials.clear()
-    for label, color in entries:
-        material = spare.pop(0) if spare else new_material(label, color)
+    own = [material for material in mesh.materials if material and material.users == 1]
+    materials = own[: len(entries)] + [new_material(*entry) for entry in entries[len(own) :]]
+    for material, (label, color) in zip(materials, entries, strict=True):
         material.name = f"Reach {label}"
         set_color(material, color)
+    bpy.data.batch_remove(own[len(entries) :])
+    mesh.materials.clear()
+    for material in materials:
         mesh.materials.append(material)
-    bpy.data.batch_remove(spare)
     mesh.polygons.foreach_set("material_index", slots.astype(np.int32))
     mesh.update(calc_edges=True)
 

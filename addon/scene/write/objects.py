@@ -100,8 +100,9 @@ def own_data(obj: Object, kind: type[_Data]) -> _Data:
 
 def remove(obj: Object) -> None:
     """Delete an object of ours, with the data and materials that nothing else uses."""
-    data = obj.data
-    materials = [slot.material for slot in obj.material_slots if slot.material]
-    bpy.data.objects.remove(obj)
-    for blocks in ([data] if data else [], materials):
-        bpy.data.batch_remove([block for block in blocks if block.users == 0])
+    blocks: list[ID] = [obj]
+    if obj.data and obj.data.users == 1:
+        materials = {slot.material for slot in obj.material_slots if slot.material}
+        blocks += [obj.data, *(material for material in materials if material.users == 1)]
+    # In one call, so that an interrupt leaves no orphans.
+    bpy.data.batch_remove(blocks)
