@@ -20,6 +20,15 @@ import bpy
 view = bpy.context.preferences.view
 view.show_splash = view.show_tooltips = False
 view.smooth_view = 0
+# All is drawn in software, where anti-aliasing and the floor's grid take most of the time.
+system = bpy.context.preferences.system
+system.viewport_aa = "OFF"
+system.use_overlay_smooth_wire = system.use_region_overlap = False
+for screen in bpy.data.screens:
+    for space in (space for area in screen.areas for space in area.spaces):
+        if space.type == "VIEW_3D":
+            space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
+bpy.ops.wm.save_homefile()
 bpy.ops.wm.save_userpref()
 """
 

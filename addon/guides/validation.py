@@ -90,6 +90,8 @@ def suggestion(name: str, names: Iterable[str]) -> str:
 
 def lookup(kind: type[_Block], name: str) -> _Block:
     """An object or collection by name, for operators and flags, which cannot hold pointers."""
+    # Under a locale that is not UTF-8, Python hands on a flag's bytes as surrogates.
+    name = name.encode(errors="surrogateescape").decode(errors="replace")
     noun = kind.__name__.lower()
     blocks = getattr(bpy.data, f"{noun}s")
     block: _Block | None = blocks.get(name)
