@@ -17,23 +17,25 @@ from .addon.core.jobs import run
 from .addon.guides import prepare_for_script
 from .addon.guides.arc import compute as arc
 from .addon.guides.arc import guide as arc_guide
+from .addon.guides.audit import guide as reach_guide
+from .addon.guides.audit import marks, remedies
+from .addon.guides.audit.audit import Audit
 from .addon.guides.bake import bake as plan_bake
+from .addon.guides.base.vectors import Arc, CastShadow, Contact, Finding, MarkResult, Shadow
 from .addon.guides.export import write
 from .addon.guides.kinds import require_kind
 from .addon.guides.outdated import why_outdated
 from .addon.guides.reach import compute as reach
-from .addon.guides.reach import guide as reach_guide
-from .addon.guides.reach import marks, remedies, routes
-from .addon.guides.reach.audit import Audit
+from .addon.guides.reach import routes
 from .addon.guides.reach.compute import Reach
 from .addon.guides.reach.kind import REACH
 from .addon.guides.reach.setup import Setup as ReachSetup
 from .addon.guides.refresh import refresh as plan_refresh
-from .addon.guides.results import Arc, CastShadow, Contact, Finding, MarkResult, Shadow
 from .addon.guides.shadow import compute as shadow
-from .addon.guides.shadow import contacts, proxy, sweep
 from .addon.guides.shadow import guide as shadow_guide
+from .addon.guides.shadow import proxy, sweep
 from .addon.guides.shadow.advice import Advice
+from .addon.guides.shadow.contacts import search as contacts
 from .addon.scene import roles
 from .addon.scene.evaluated_scene import EvaluatedScene
 

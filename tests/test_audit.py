@@ -330,7 +330,7 @@ def test_one_command_audits_a_glb(cli, tmp_path):
 
 
 def test_storeys_part_floors_that_overlap_and_not_a_hillside():
-    numbers = inner("core.reach.storeys").numbers
+    numbers = inner("core.floor.storeys").numbers
     x, y = np.indices((20, 20)).reshape(2, -1) + 0.5
     assert set(numbers(np.array([x, y, x / 2]), 1, 1.8)) == {0}
     house = np.hstack([[x, y, x / 100 + z] for z in (0, 3, 6)])

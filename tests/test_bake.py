@@ -189,7 +189,7 @@ def test_an_error_midway_changes_nothing(job):
 def test_canceling_changes_nothing():
     guides = [walking_guide(), walking_guide()]
     before = snapshot()
-    job = inner("guides.plans").all_or_nothing(
+    job = inner("guides.base.plans").all_or_nothing(
         [inner("guides.bake").bake(g, 1, 10) for g in guides]
     )
     while next(job) < 0.7:

@@ -35,7 +35,7 @@ def texts_of(struct):
 
 
 def texts_in_blender():
-    for cls in (*inner("ui")._CLASSES, *inner("guides.storage")._CLASSES):
+    for cls in (*inner("ui")._CLASSES, *inner("guides.formats.storage")._CLASSES):
         if issubclass(cls, bpy.types.Operator):
             struct = getattr(bpy.ops.shadow_reach, cls.bl_idname.split(".")[1]).get_rna_type()
             yield from (struct.name, struct.description, *texts_of(struct))

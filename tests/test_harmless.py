@@ -173,7 +173,7 @@ def test_too_many_triangles_are_refused_before_any_is_read(monkeypatch):
 
 
 def test_a_long_thin_floor_costs_only_its_area(monkeypatch):
-    tiles, tried = inner("core.reach.tiles"), []
+    tiles, tried = inner("core.floor.tiles"), []
     on_faces = tiles._on_faces
     monkeypatch.setattr(tiles, "_on_faces", lambda *a: tried.append(len(a[2])) or on_faces(*a))
     (

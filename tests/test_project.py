@@ -56,7 +56,7 @@ def test_only_a_kinds_own_folder_and_the_file_format_spell_its_name():
         if isinstance(node, ast.Constant) and node.value in folders
     }
     allowed = {(name, f"addon/guides/{folder}/storage.py") for name, folder in folders.items()}
-    assert found == allowed | {(name, "addon/guides/storage.py") for name in folders}
+    assert found == allowed | {(name, "addon/guides/formats/storage.py") for name in folders}
 
 
 def test_messages_are_fixed_templates_with_all_their_values():

@@ -325,7 +325,7 @@ def test_canceling_changes_nothing():
     slab(0, 40, 0, 4)
     setup = inner("guides.reach.compute").Setup.from_arguments(start(), {})
     before = snapshot()
-    job = inner("guides.reach.guide").add(*setup)
+    job = inner("guides.audit.guide").add(*setup)
     while next(job) < 0.5:
         pass
     job.close()

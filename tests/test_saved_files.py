@@ -10,7 +10,7 @@ from tools.extension import MODULE
 FALL = 5.5328  # How far a level throw at 10 m/s goes from 1.5 m up, in a gravity of 9.8.
 
 
-FORMATS = range(1, inner("guides.versioning").FORMAT + 1)
+FORMATS = range(1, inner("guides.formats.versioning").FORMAT + 1)
 
 
 @pytest.fixture(params=[*FORMATS, "1_edited"])

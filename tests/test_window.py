@@ -495,7 +495,7 @@ def test_chinese(ui):
             bpy.ops.object.mode_set(mode="OBJECT")
             stage.block("Player", (-50, -50, -3), (50, 50, -2), (1, 1, 1))
             made = api.add_teleport_arc(stage.add("Far", None, (30, 30, 0))).shadow_reach.arc
-            reason = inner("guides.properties").stored_message(made, "reason")
+            reason = inner("guides.base.properties").stored_message(made, "reason")
         """)
         assert ui.get("made.reason, language.localized(reason)") == [
             'The player can stand on "Player".',

@@ -12,10 +12,10 @@ from bpy.types import Collection
 from ..core.errors import ShadowReachError
 from ..core.settings import Setting, declared
 from ..guides.arc.settings import ArcSettings
+from ..guides.base.validation import suggestion
+from ..guides.formats.reach import EXPECTATIONS, FINDING_KINDS
 from ..guides.reach.settings import ReachSettings
-from ..guides.reach.storage import EXPECTATIONS, FINDING_KINDS
 from ..guides.shadow.settings import ShadowSettings
-from ..guides.validation import suggestion
 
 _XYZ: dict[str, Any] = {"nargs": 3, "type": float, "metavar": ("X", "Y", "Z")}
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}

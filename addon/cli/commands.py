@@ -12,16 +12,17 @@ from ..guides.arc import compute as arc
 from ..guides.arc import guide as arc_guide
 from ..guides.arc.settings import ArcSettings
 from ..guides.bake import bake, can_bake
-from ..guides.frames import span
-from ..guides.objects import guides_in, require_guide
-from ..guides.plans import all_or_nothing
+from ..guides.base.frames import span
+from ..guides.base.objects import guides_in, require_guide
+from ..guides.base.plans import all_or_nothing
+from ..guides.base.validation import lookup
+from ..guides.formats.storage import data_of
 from ..guides.shadow import compute as shadow
-from ..guides.shadow import contact_list, contacts
 from ..guides.shadow import guide as shadow_guide
 from ..guides.shadow.advice import Advice
+from ..guides.shadow.contacts import contact_list
+from ..guides.shadow.contacts import search as contacts
 from ..guides.shadow.settings import ShadowSettings
-from ..guides.storage import data_of
-from ..guides.validation import lookup
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
 from .given_settings import settings_in

@@ -10,9 +10,9 @@ from ..core.errors import ShadowReachError
 from ..core.messages import Message
 from ..core.settings import declared
 from ..guides.arc.settings import ArcSettings
+from ..guides.base.validation import suggestion, with_pointers
 from ..guides.reach.settings import ReachSettings
 from ..guides.shadow.settings import ShadowSettings
-from ..guides.validation import suggestion, with_pointers
 
 
 def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:

@@ -12,18 +12,19 @@ from ..core.errors import ShadowReachError
 from ..core.jobs import Job, in_turn, stage
 from ..core.messages import Message
 from ..files import report_page
-from ..guides.check import check, require_purpose
-from ..guides.objects import require_editable
-from ..guides.reach import compute, finding_list, marks
-from ..guides.reach import guide as reach_guide
-from ..guides.reach.audit import Audit
-from ..guides.reach.chapter import chapter_of
-from ..guides.reach.report import MapReport, failures, limits
+from ..guides.audit import finding_list, marks
+from ..guides.audit import guide as reach_guide
+from ..guides.audit.audit import Audit
+from ..guides.audit.check import check, require_purpose
+from ..guides.audit.report import MapReport, failures, limits
+from ..guides.audit.report_section import chapter_of
+from ..guides.base.objects import require_editable
+from ..guides.base.validation import lookup
+from ..guides.base.vectors import MarkResult
+from ..guides.formats.reach import EXPECTATIONS
+from ..guides.reach import compute
 from ..guides.reach.settings import ReachSettings
 from ..guides.reach.setup import Setup
-from ..guides.reach.storage import EXPECTATIONS
-from ..guides.results import MarkResult
-from ..guides.validation import lookup
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
 from .given_settings import settings_in

@@ -14,8 +14,8 @@ from ..core.errors import ShadowReachError
 from ..core.jobs import run
 from ..files import integrity
 from ..files.levels import open_file
-from ..guides.frames import frame_range
-from ..scene import simulations
+from ..guides.base.frames import frame_range
+from ..scene.animation import simulations
 from ..scene.evaluated_scene import EvaluatedScene
 from . import arguments, interrupts, outputs
 from .commands import COMMANDS

@@ -9,7 +9,7 @@ from bpy.types import Light, Object
 from mathutils import Vector
 
 from ..core.errors import ShadowReachError
-from ..guides.validation import lookup
+from ..guides.base.validation import lookup
 
 
 def start(args: Namespace) -> Object:

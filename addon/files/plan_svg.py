@@ -6,8 +6,8 @@ from html import escape
 
 import numpy as np
 
+from ..core.floor import grid as cells
 from ..core.geometry.arrays import Array
-from ..core.reach import cells
 
 _MOST_WALLS = 20_000  # The longest are kept, so that a dense level still makes a small page.
 _UNITS = 10  # Of the drawing, in a tile. Coordinates are whole numbers, which keeps them short.

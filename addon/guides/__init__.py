@@ -3,7 +3,7 @@
 import bpy
 
 from ..core.errors import ShadowReachError
-from . import storage
+from .formats import storage
 from .live import handlers
 
 # The scenes that were open when the extension was disabled, by `session_uid`.

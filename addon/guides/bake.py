@@ -8,11 +8,11 @@ from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.write import keyframes
 from . import kinds
-from .frames import describe, frame_range
-from .notices import report, set_notice
+from .base.frames import describe, frame_range
+from .base.notices import report, set_notice
+from .base.plans import Plan
+from .formats.storage import data_of
 from .outdated import notice
-from .plans import Plan
-from .storage import data_of
 
 
 def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Plan[list[int]]]:

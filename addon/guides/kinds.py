@@ -7,12 +7,12 @@ from bpy.types import Object
 
 from ..scene.write.objects import is_guide
 from .arc.kind import ARC
-from .kind import ComputedKind, Kind, LiveKind
-from .objects import converted, require_guide
+from .base.kind import ComputedKind, Kind, LiveKind
+from .base.objects import converted, require_guide
+from .formats.storage import data_of
+from .formats.versioning import FORMAT
 from .reach.kind import REACH, ROUTE
 from .shadow.kind import SHADOW
-from .storage import data_of
-from .versioning import FORMAT
 
 ALL: tuple[Kind, ...] = (SHADOW, ARC, REACH, ROUTE)
 COMPUTED = tuple(kind for kind in ALL if isinstance(kind, ComputedKind))

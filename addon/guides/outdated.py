@@ -14,7 +14,7 @@ from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.write.objects import is_editable
 from . import kinds
-from .kind import ComputedKind, LiveKind
+from .base.kind import ComputedKind, LiveKind
 
 _CHANNELS = ("location", "rotation", "scale", "delta_")
 

@@ -7,10 +7,10 @@ from ..scene import roles
 from ..scene.evaluated_scene import EvaluatedScene
 from ..scene.write.objects import parent_matrix
 from . import kinds
-from .kind import LiveKind
-from .notices import set_notice
+from .base.kind import LiveKind
+from .base.notices import set_notice
+from .base.plans import Plan
 from .outdated import hindrance, notice
-from .plans import Plan
 
 
 def refresh(guide: Object, scene: EvaluatedScene | None = None) -> Job[Plan[Object]]:

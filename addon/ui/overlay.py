@@ -9,12 +9,12 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..guides import kinds
-from ..guides.kind import LiveKind
-from ..guides.lines import Lines
+from ..guides.base.kind import LiveKind
+from ..guides.base.lines import Lines
+from ..guides.formats.storage import data_of, scene_data
 from ..guides.live.handlers import wake_soon
 from ..guides.live.state import Session, runtime
 from ..guides.reach import section
-from ..guides.storage import data_of, scene_data
 from ..scene import viewport_slice
 from ..scene.evaluated_scene import main_layer
 from ..scene.stub_types import FullContext

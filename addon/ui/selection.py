@@ -7,11 +7,11 @@ from bpy.types import Object
 from ..core.errors import ShadowReachError
 from ..core.messages import Message
 from ..guides import kinds
-from ..guides.kind import ComputedKind, Kind
+from ..guides.base.kind import ComputedKind, Kind
+from ..guides.formats.storage import data_of
 from ..guides.live.state import runtime
 from ..guides.reach.kind import REACH
 from ..guides.shadow.kind import SHADOW
-from ..guides.storage import data_of
 from ..scene.evaluated_scene import lineage
 from ..scene.stub_types import FullContext
 from ..scene.write.objects import is_guide

@@ -26,7 +26,7 @@ def add_what_format_2_brought():
 
 
 def test_make_the_file_of_this_format():
-    path = ROOT / f"tests/files/format_{inner('guides.versioning').FORMAT}.blend"
+    path = ROOT / f"tests/files/format_{inner('guides.formats.versioning').FORMAT}.blend"
     assert not path.exists(), "A released format's file must never be saved again."
     assert bpy.app.version[:2] == (4, 2)
     slab(-4, 16, -2, 2), sun()

@@ -9,9 +9,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from ..floor.body import touch_capsule
 from ..geometry.arrays import Array, least_of_each, run_starts
-from .batch_tracer import Hits
-from .collision import touch_capsule
+from ..geometry.batch_tracer import Hits
 from .parabola import UP, fall_time, points_at
 from .rules import Rules
 from .stops import Cause, Launches, Stops, World

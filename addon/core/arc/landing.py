@@ -6,11 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 
+from ..floor import solids
 from ..geometry import boxes
 from ..geometry.arrays import Array
+from ..geometry.batch_tracer import BatchTracer, Hits
 from ..geometry.faces import Faces
-from . import solids
-from .batch_tracer import BatchTracer, Hits
 from .engines import ENGINES, Engine
 from .parabola import UP, Parabola
 from .rules import Rules

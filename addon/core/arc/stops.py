@@ -6,8 +6,8 @@ from enum import IntEnum, auto
 import numpy as np
 
 from ..geometry.arrays import Array
+from ..geometry.batch_tracer import BatchTracer, Hits
 from ..geometry.faces import BLOCK, FLOOR
-from .batch_tracer import BatchTracer, Hits
 from .parabola import UP, points_at
 
 # Meters that an allowed mesh may lie under the floor. Above it, a step's height is the limit.

@@ -11,12 +11,12 @@ from typing import Protocol
 
 import numpy as np
 
+from ..floor import solids
+from ..floor.body import Colliders
 from ..geometry import boxes
 from ..geometry.arrays import Array
+from ..geometry.batch_tracer import TIE
 from ..geometry.faces import Faces
-from . import solids
-from .batch_tracer import TIE
-from .collision import Colliders
 from .parabola import UP, Parabola
 from .rules import Rules
 

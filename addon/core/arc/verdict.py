@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ..floor import footing
 from ..geometry.arrays import least_of_each
 from ..geometry.faces import BLOCK
-from . import footing
+from ..geometry.flights import touch_times
 from .engines import Engine
 from .parabola import UP, points_at, velocities_at
 from .stops import Cause, Launches, Stops, World
-from .sweep import touch_times
 
 _LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
 

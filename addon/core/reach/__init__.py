@@ -1,1 +1,1 @@
-"""Floor tiles, and the search for the teleports between them."""
+"""The search for the teleports between floor tiles."""

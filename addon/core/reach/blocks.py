@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..arc.rules import Rules
+from ..floor import grid as cells
 from ..geometry.arrays import Array, run_starts, spread
 from ..geometry.boxes import BoxTree
-from . import cells
 
 SIDE = 4  # Tiles along a block's side.
 

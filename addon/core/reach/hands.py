@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.batch_tracer import BatchTracer
 from ..arc.engines import ENGINES
 from ..arc.landing import USUAL_HAND_HEIGHT
 from ..arc.parabola import UP
 from ..arc.stops import Launches
+from ..floor.grid import Cells
+from ..floor.tiles import Tiles
 from ..geometry.arrays import Array
-from .cells import Cells
-from .tiles import Tiles
+from ..geometry.batch_tracer import BatchTracer
 
 _CLEARANCE = 0.02  # Meters that a hand stays short of what stops it.
 _DEEP = 1e5  # Meters.

@@ -28,7 +28,7 @@ from . import blocks
 from .blocks import Blocks, Surroundings
 from .bundles import Bundles
 from .hands import Hands, Pose
-from .hop_trials import Found, Trials
+from .hop_finder import Found, Trials
 
 _ARCS_AT_ONCE = 200_000
 _BUNDLES_AT_ONCE = 20_000

@@ -7,14 +7,14 @@ import numpy as np
 from ..arc.parabola import Parabola
 from ..arc.rules import Rules
 from ..arc.stops import World
+from ..floor.strides import Walker
+from ..floor.tiles import Tiles
+from ..floor.walking import Paths
 from ..geometry.arrays import Array
 from ..jobs import Job, stage
 from .hands import Hands
+from .hop_finder import Trials
 from .hop_search import Search
-from .hop_trials import Trials
-from .strides import Walker
-from .tiles import Tiles
-from .walking import Paths
 
 # Of the progress: when the ways on foot are known, and when the hops are.
 PATHS_DONE, HOPS_DONE = 0.15, 0.7

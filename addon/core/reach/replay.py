@@ -14,9 +14,9 @@ from ..arc.engines import ENGINES
 from ..arc.parabola import points_at, solve
 from ..arc.stops import Cause, Launches, Stops, World
 from ..arc.verdict import judge
+from ..floor.tiles import Tiles
 from ..geometry.arrays import Array
 from .hands import Pose
-from .tiles import Tiles
 
 _RANDOM_AIMS, _AIMS_FOR_A_TILE = 300, 30  # At most, in one go.
 _PAIRS = 20_000  # That are drawn to find those aims. Most are out of range.

@@ -25,7 +25,7 @@ from ..errors import ShadowReachError
 from ..geometry import topology, triangles
 from ..geometry.arrays import Array
 from ..geometry.placed_meshes import PlacedMesh, face_points
-from .cells import Cells
+from .arrangement import Cells
 from .lamp import Lamp, Picture
 
 MAX_CASTER_TRIANGLES = 2_000_000

@@ -12,10 +12,10 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves, keyframes
 from ...scene.write.materials import color_targets
 from ...scene.write.objects import parent_matrix
-from ..frames import sample
-from ..keying import Baked, TransformKeys
-from ..plans import Plan
-from ..storage import data_of
+from ..base.frames import sample
+from ..base.keying import Baked, TransformKeys
+from ..base.plans import Plan
+from ..formats.storage import data_of
 from .compute import Setup, trace
 from .guide import color, splines
 

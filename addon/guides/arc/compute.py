@@ -18,11 +18,11 @@ from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis
 from ...scene.index.obstacles import Roles, SceneObstacles
+from ..base.objects import require_source
+from ..base.properties import load
+from ..base.vectors import Arc, vector, vectors
+from ..formats.storage import data_of
 from ..live.state import runtime
-from ..objects import require_source
-from ..properties import load
-from ..results import Arc, vector, vectors
-from ..storage import data_of
 from .play_volumes import play_volumes
 from .presets import resolve_teleport
 from .reasons import explain

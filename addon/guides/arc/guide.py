@@ -11,13 +11,13 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
 from ...scene.write.materials import Color
 from ...scene.write.objects import assign, place
-from ..notices import report
-from ..objects import new_guide, require_editable
-from ..plans import Plan
-from ..properties import save, store_message
-from ..storage import data_of
+from ..base.notices import report
+from ..base.objects import new_guide, require_editable
+from ..base.plans import Plan
+from ..base.properties import save, store_message
+from ..formats.arc import KIND
+from ..formats.storage import data_of
 from .compute import Setup, Trace, trace
-from .storage import KIND
 
 GREEN: Color = (0.05, 0.8, 0.15, 1.0)
 RED: Color = (0.9, 0.04, 0.03, 1.0)

@@ -13,21 +13,21 @@ from ...core.geometry.boxes import sides
 from ...core.jobs import Job
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
-from .. import inputs
-from ..keying import Baked
-from ..kind import LiveKind, Verdict
-from ..lines import Lines, along_curve, loop, on_screen, prism
+from ..base import inputs
+from ..base.keying import Baked
+from ..base.kind import LiveKind, Verdict
+from ..base.lines import Lines, along_curve, loop, on_screen, prism
+from ..base.notices import report
+from ..base.objects import is_at
+from ..base.plans import Plan
+from ..formats.arc import KIND, ArcData
+from ..formats.storage import SceneData, data_of
 from ..live.state import Watch
-from ..notices import report
-from ..objects import is_at
-from ..plans import Plan
-from ..storage import SceneData, data_of
 from . import bake
 from . import guide as arc_guide
 from .compute import Setup, Trace, trace
 from .level_parts import level_parts
 from .settings import ArcSettings
-from .storage import KIND, ArcData
 
 _HIT_COLOR = (1.0, 0.3, 1.0, 1.0)
 _CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.linspace(0, 2 * np.pi, 24, False)])

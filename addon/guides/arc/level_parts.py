@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from ...scene.write import helpers
-from ..properties import SettingsGroup
+from ..base.properties import SettingsGroup
 
 
 def level_parts(stored: SettingsGroup) -> dict[Object, str]:

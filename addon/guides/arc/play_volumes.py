@@ -6,8 +6,8 @@ from mathutils import Vector
 
 from ...core.geometry import topology
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.meshes import SceneMesh
-from ..storage import scene_data
+from ...scene.read.meshes import SceneMesh
+from ..formats.storage import scene_data
 
 _MOST_FACES = 20_000  # Nobody draws a volume with more, and a live arc must not read a terrain.
 _KNEE = 0.5  # Meters.

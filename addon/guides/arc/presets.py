@@ -13,9 +13,9 @@ from ...core.arc.rules import Rules
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
 from ...core.settings import declared
-from ..properties import SettingsGroup
-from ..validation import resolve, suggestion
-from ..versioning import with_absent
+from ..base.properties import SettingsGroup
+from ..base.validation import resolve, suggestion
+from ..formats.versioning import with_absent
 from .settings import ArcSettings
 
 FOLDER = "shadow_reach/teleport"

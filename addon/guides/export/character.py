@@ -10,10 +10,10 @@ from mathutils import Matrix
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...scene import rigs
+from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene, lineage
-from ...scene.families import descendants
 from ...scene.participation import Participation
+from ...scene.read.hierarchies import descendants
 from ...scene.write import helpers, keyframes
 from ...scene.write.objects import is_guide, parent_matrix, remove
 from .. import kinds

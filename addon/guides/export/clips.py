@@ -14,10 +14,10 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.jobs import run
 from ...files import exporters
-from ...scene import rigs
+from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import keyframes
-from ..frames import frame_range, sample
+from ..base.frames import frame_range, sample
 from . import names
 from .character import Character
 from .stand_ins import StandIn

@@ -12,9 +12,9 @@ from ...scene.participation import Participation
 from ...scene.write import helpers
 from ...scene.write.objects import is_guide
 from .. import kinds
-from ..objects import guides_in
-from ..properties import stored_message
-from ..storage import data_of
+from ..base.objects import guides_in
+from ..base.properties import stored_message
+from ..formats.storage import data_of
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from ...core.geometry import convex, topology
 from ...core.geometry.arrays import Array
 from ...core.geometry.placed_meshes import PlacedMesh
 from ...core.messages import Message
-from ...scene import hidden_meshes, roles
+from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.families import may_have_geometry, read_families
+from ...scene.read import hidden_meshes
+from ...scene.read.hierarchies import may_have_geometry, read_families
 from ...scene.write import helpers
 from . import names
 

@@ -16,7 +16,7 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import keyframes
 from ...scene.write.meshes import write_prism, write_unit_cube
 from .. import kinds
-from ..storage import data_of
+from ..formats.storage import data_of
 from . import names
 from .character import Character
 

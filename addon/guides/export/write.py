@@ -26,9 +26,9 @@ from ...scene import roles
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene
 from .. import kinds
-from ..frames import Playhead, frame_range, sample
+from ..base.frames import Playhead, frame_range, sample
+from ..formats.storage import data_of
 from ..outdated import why_outdated
-from ..storage import data_of
 from . import clips, level_parts, names
 from .character import Character
 from .contents import Contents

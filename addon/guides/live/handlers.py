@@ -13,7 +13,7 @@ from bpy.types import Depsgraph, Scene
 from ...scene.depsgraph_changes import Changes
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import is_guide
-from .. import storage
+from ..formats import storage
 from . import state, updates
 from .state import Runtime, runtime
 

@@ -13,8 +13,8 @@ from bpy.types import Object, Scene
 
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into
-from ...scene.authored import Cache
 from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.fingerprint.authored import Cache
 from ...scene.index.level_index import LevelIndex
 
 

@@ -16,9 +16,9 @@ from ...scene.evaluated_scene import EvaluatedScene, lineage, main_layer
 from ...scene.participation import Participation, may_change_cutters
 from ...scene.write.objects import is_editable
 from .. import kinds
-from ..kind import LiveKind
-from ..notices import notice_of, set_notice
-from ..objects import guides_in
+from ..base.kind import LiveKind
+from ..base.notices import notice_of, set_notice
+from ..base.objects import guides_in
 from ..outdated import notice
 from .state import Session, Watch, runtime
 

@@ -1,1 +1,1 @@
-"""The Reach Map, its marks and its routes."""
+"""Maps the reach of teleports in a scene, and keeps the map and its routes as objects."""

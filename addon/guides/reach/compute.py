@@ -13,22 +13,22 @@ from ...core.arc.parabola import UP, Parabola
 from ...core.arc.rules import Rules
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
+from ...core.floor import tiles
+from ...core.floor.region import Region
+from ...core.floor.strides import Walker, walkable
+from ...core.floor.tiles import Tiles
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
 from ...core.jobs import Job, stage
-from ...core.reach import tiles
 from ...core.reach.reach_map import Hop, ReachMap, map_tiles
-from ...core.reach.region import Region
-from ...core.reach.strides import Walker, walkable
-from ...core.reach.tiles import Tiles
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from ..arc.compute import anchors_of, flight_points
 from ..arc.reasons import can_stand_on, explain, snaps_to
-from ..results import Arc, Finding, MarkResult, vector
-from .audit import Audit
+from ..audit.audit import Audit
+from ..base.vectors import Arc, Finding, MarkResult, vector
 from .settings import ReachSettings
 from .setup import Setup
 

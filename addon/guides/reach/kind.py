@@ -9,15 +9,15 @@ from ...core.jobs import Job
 from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
 from ..arc.level_parts import level_parts
-from ..kind import ComputedKind, Kind, Verdict
-from ..lines import Lines, along_curve
-from ..objects import is_at
-from ..plans import Plan
-from ..storage import SceneData, data_of
-from . import marks
-from .guide import has_same_inputs, remap
+from ..audit import marks
+from ..audit.guide import has_same_inputs, remap
+from ..base.kind import ComputedKind, Kind, Verdict
+from ..base.lines import Lines, along_curve
+from ..base.objects import is_at
+from ..base.plans import Plan
+from ..formats.reach import KIND, ROUTE_KIND, ReachData
+from ..formats.storage import SceneData, data_of
 from .setup import Setup
-from .storage import KIND, ROUTE_KIND, ReachData
 from .tile_mesh import stored_map
 
 

@@ -22,9 +22,9 @@ from ...core.reach.reach_map import ReachMap
 from ...core.settings import declared, values_of
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
-from .. import versioning
 from ..arc.compute import anchors_of
-from ..validation import resolve
+from ..base.validation import resolve
+from ..formats import versioning
 from .settings import ReachSettings
 from .setup import Setup
 

@@ -14,10 +14,10 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
 from ...scene.write.objects import is_guide, place, remove
 from ..arc.guide import GREEN, hop_splines, ring_radius
-from ..objects import new_guide
-from ..storage import data_of
+from ..base.objects import new_guide
+from ..formats.reach import ROUTE_KIND
+from ..formats.storage import data_of
 from .compute import as_point
-from .storage import ROUTE_KIND
 from .tile_mesh import stored_map
 
 _TUBE_RADIUS = 0.05  # Meters. Thicker than an arc's, because a route is seen from afar.

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.errors import ShadowReachError
 from ...core.geometry import triangles
 from ...scene.index.obstacles import SceneObstacles
-from ..lines import Lines
+from ..base.lines import Lines
 from ..live.state import Session, runtime
 from ..live.updates import is_dragging
 

@@ -6,22 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.batch_tracer import BatchTracer
 from ...core.arc.engines import ENGINES
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
+from ...core.floor.region import Region
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
+from ...core.geometry.batch_tracer import BatchTracer
 from ...core.geometry.faces import Faces
-from ...core.reach.region import Region
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from ..arc.compute import anchors_of, obstacles_of
 from ..arc.presets import resolve_teleport
-from ..objects import require_source
-from ..properties import load
-from ..storage import data_of
+from ..base.objects import require_source
+from ..base.properties import load
+from ..formats.storage import data_of
 from .settings import ReachSettings
 
 

@@ -13,15 +13,15 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array, spread
 from ...core.messages import Message
 from ...core.reach.reach_map import ReachMap
-from ...scene.meshes import attribute
+from ...scene.read.meshes import attribute
 from ...scene.write.materials import Color, new_material, set_color
 from ...scene.write.objects import own_data
-from .. import versioning
-from ..objects import converted, require_guide
-from ..storage import data_of
+from ..base.objects import converted, require_guide
+from ..formats import versioning
+from ..formats.reach import KIND
+from ..formats.storage import data_of
 from .record import settings_of
 from .settings import ReachSettings
-from .storage import KIND
 
 # Hops run from light to dark in one hue, and the other classes have shapes of their own, so that
 # nothing depends on telling hues apart.

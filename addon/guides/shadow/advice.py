@@ -12,9 +12,9 @@ from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
 from ...core.messages import Message
 from ...scene import roles
-from ...scene.families import Part, render_differences
 from ...scene.index.receivers import Receivers
-from ...scene.meshes import bounds_of
+from ...scene.read.hierarchies import Part, render_differences
+from ...scene.read.meshes import bounds_of
 from ..live.state import runtime
 from .casting import PLANE
 from .compute import Fit

@@ -18,10 +18,10 @@ from ...core.shadow.projection import Ground
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.meshes import write_unit_cube
 from ...scene.write.objects import parent_matrix, remove
-from ..frames import sample
-from ..keying import Baked, TransformKeys
-from ..plans import Plan
-from ..storage import data_of
+from ..base.frames import sample
+from ..base.keying import Baked, TransformKeys
+from ..base.plans import Plan
+from ..formats.storage import data_of
 from .advice import Advice
 from .compute import Fit, Setup
 from .guide import refuse_swept

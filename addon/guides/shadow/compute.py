@@ -20,14 +20,14 @@ from ...scene import roles
 from ...scene.checks import object_list
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis, lineage
-from ...scene.families import Family, may_have_geometry, read_families
+from ...scene.read.hierarchies import Family, may_have_geometry, read_families
 from ...scene.write.helpers import role_of
-from .. import inputs
-from ..objects import require_source
-from ..properties import load
-from ..results import CastShadow, Shadow, vector, vectors
-from ..storage import data_of
-from ..validation import resolve
+from ..base import inputs
+from ..base.objects import require_source
+from ..base.properties import load
+from ..base.validation import resolve
+from ..base.vectors import CastShadow, Shadow, vector, vectors
+from ..formats.storage import data_of
 from . import lamps
 from .casting import PLANE, Casting
 from .settings import ShadowSettings

@@ -24,14 +24,14 @@ from ...scene.write.meshes import (
     write_unit_cube,
 )
 from ...scene.write.objects import assign, place, remove
-from ..notices import report
-from ..objects import is_at, new_guide, require_editable
-from ..plans import Plan
-from ..properties import save
-from ..storage import data_of
+from ..base.notices import report
+from ..base.objects import is_at, new_guide, require_editable
+from ..base.plans import Plan
+from ..base.properties import save
+from ..formats.shadow import KIND
+from ..formats.storage import data_of
 from .advice import Advice
 from .compute import Fit, Setup
-from .storage import KIND
 
 _TRUE_TO_SIZE = {"HULL", "EXACT"}
 

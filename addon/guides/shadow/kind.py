@@ -13,24 +13,25 @@ from ...core.jobs import Job
 from ...core.messages import Message, joined
 from ...core.shadow.fitting import GroundShadow
 from ...scene import bulk, roles
-from ...scene.authored import matches
 from ...scene.evaluated_scene import EvaluatedScene, lineage
-from ...scene.families import descendants
+from ...scene.fingerprint.authored import matches
 from ...scene.participation import Participation
+from ...scene.read.hierarchies import descendants
 from ...scene.write.objects import assign
-from ..keying import Baked
-from ..kind import Collider, LiveKind
-from ..lines import Lines, loop, prism
+from ..base.keying import Baked
+from ..base.kind import Collider, LiveKind
+from ..base.lines import Lines, loop, prism
+from ..base.plans import Plan
+from ..formats.shadow import KIND, ShadowData
+from ..formats.storage import SceneData, data_of
 from ..live.state import Watch
-from ..plans import Plan
-from ..storage import SceneData, data_of
-from . import bake, contact_list, sweep
+from . import bake, sweep
 from . import guide as shadow_guide
 from .advice import Advice
 from .compute import Fit, Setup, fingerprint
-from .contacts import Moment
+from .contacts import contact_list
+from .contacts.search import Moment
 from .guide import Shape
-from .storage import KIND, ShadowData
 
 # Past this, the overlay goes without an outline: it would cost many times what the box does.
 _OUTLINE_POINTS = 200_000

@@ -11,8 +11,8 @@ from ...core.shadow.lamp import Lamp, cone_planes
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene, axis
 from ...scene.participation import Participation
-from ..storage import scene_data
-from .storage import is_lamp
+from ..formats.shadow import is_lamp
+from ..formats.storage import scene_data
 
 
 def is_sun(obj: Object) -> bool:

@@ -17,14 +17,15 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job
 from ...core.messages import quoted
 from ...core.shadow import proxy as fitting
-from ...scene import rigs, roles
+from ...scene import roles
+from ...scene.animation import rigs
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene, lineage
-from ...scene.families import Part, read_families
+from ...scene.read.hierarchies import Part, read_families
 from ...scene.write import helpers
-from ..frames import sample
-from ..objects import home_collection, require_editable
-from ..plans import Plan
+from ..base.frames import sample
+from ..base.objects import home_collection, require_editable
+from ..base.plans import Plan
 from .compute import nothing_casts
 
 FEWEST_POINTS, MOST_POINTS = 8, 2048

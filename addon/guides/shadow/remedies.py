@@ -6,8 +6,8 @@ from bpy.types import Collection, Object
 from ...core.errors import InShadeError, NoShadowError, ShadowReachError
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import is_editable
+from ..formats.storage import data_of
 from ..live.state import runtime
-from ..storage import data_of
 from .advice import Advice
 from .compute import Fit, Setup
 

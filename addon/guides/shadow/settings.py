@@ -6,7 +6,7 @@ from typing import Annotated
 from bpy.types import Collection, Object
 
 from ...core.settings import Section, Setting
-from ..properties import LIVE
+from ..base.properties import LIVE
 
 _FAR = 1e6  # Meters.
 _MAIN, _SIZE, _GROUND = Section.MAIN, Section.SIZE, Section.GROUND

@@ -14,13 +14,13 @@ from ...core.shadow import fitting
 from ...core.shadow.projection import Ground
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
-from ..frames import describe, frame_range, sample
-from ..objects import require_editable, require_guide
-from ..plans import Plan
-from ..storage import data_of
+from ..base.frames import describe, frame_range, sample
+from ..base.objects import require_editable, require_guide
+from ..base.plans import Plan
+from ..formats.shadow import KIND
+from ..formats.storage import data_of
 from . import guide as shadow_guide
 from .compute import Fit, Setup, fingerprint, footprint_of
-from .storage import KIND
 
 
 @dataclass(frozen=True)

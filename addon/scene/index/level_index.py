@@ -10,13 +10,13 @@ from bpy.types import Object
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
-from .. import hidden_meshes
 from ..depsgraph_changes import Changes
 from ..evaluated_scene import EvaluatedScene
-from ..families import is_plain, may_have_geometry
-from ..mesh_listing import local_bounds, scan
-from ..meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, box_if_broken, materials_of
 from ..participation import Participation, rides_on_guide
+from ..read import hidden_meshes
+from ..read.hierarchies import is_plain, may_have_geometry
+from ..read.mesh_listing import local_bounds, scan
+from ..read.meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, box_if_broken, materials_of
 from ..write.helpers import role_of
 from .mesh_trees import MeshTree, MeshTrees
 

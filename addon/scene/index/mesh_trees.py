@@ -9,7 +9,7 @@ from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import BoxTree, reach_into
 from ...core.geometry.topology import Shells
 from ..counters import work
-from ..meshes import AnyMesh
+from ..read.meshes import AnyMesh
 
 TRIANGLE_BUDGET = 3_000_000  # Some 200 bytes each.
 _TREE_COST = 50  # What the smallest mesh costs, counted in triangles.

@@ -14,7 +14,7 @@ from ...core.geometry.boxes import reach_into, sides
 from ...core.geometry.faces import BLOCK, FLOOR, UNLISTED, Faces
 from ...core.geometry.topology import Shells
 from ..evaluated_scene import ids_of, lineage
-from ..meshes import broken_transform, broken_vertex
+from ..read.meshes import broken_transform, broken_vertex
 from .level_index import LevelIndex
 
 _PASS = -1

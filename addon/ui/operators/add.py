@@ -15,18 +15,18 @@ from ...guides.arc import compute as arc
 from ...guides.arc import guide as arc_guide
 from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
+from ...guides.audit import guide as reach_guide
+from ...guides.base.objects import guides_in
+from ...guides.base.plans import Plan
+from ...guides.base.properties import as_property, load, stored_message
+from ...guides.base.validation import lookup, with_pointers
+from ...guides.formats.storage import data_of
 from ...guides.kinds import kind_among
-from ...guides.objects import guides_in
-from ...guides.plans import Plan
-from ...guides.properties import as_property, load, stored_message
-from ...guides.reach import guide as reach_guide
 from ...guides.reach.settings import ReachSettings
 from ...guides.reach.setup import Setup as ReachSetup
 from ...guides.shadow import compute as shadow
 from ...guides.shadow import guide as shadow_guide
 from ...guides.shadow.settings import ShadowSettings
-from ...guides.storage import data_of
-from ...guides.validation import lookup, with_pointers
 from ...scene.stub_types import FullContext
 from .. import selection
 from ..panels import widgets

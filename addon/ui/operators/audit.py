@@ -14,13 +14,13 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job, run
 from ...core.messages import Message
 from ...files import atomic, report_page
-from ...guides.plans import Plan
-from ...guides.reach import finding_list, remedies
-from ...guides.reach import guide as reach_guide
-from ...guides.reach.chapter import chapter_of
-from ...guides.reach.report import MapReport
+from ...guides.audit import finding_list, remedies
+from ...guides.audit import guide as reach_guide
+from ...guides.audit.report import MapReport
+from ...guides.audit.report_section import chapter_of
+from ...guides.base.plans import Plan
+from ...guides.formats.storage import scene_data
 from ...guides.reach.tile_mesh import stored_map
-from ...guides.storage import scene_data
 from ...scene import roles, viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Outcome

@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Header, Operator, Timer, UILayout
 from ...core.errors import ShadowReachError
 from ...core.jobs import Job, run
 from ...core.messages import CONTEXT, Message
-from ...guides.plans import Plan
+from ...guides.base.plans import Plan
 from ...scene.stub_types import FullContext, Outcome, ReportLevel
 from ..language import localized
 

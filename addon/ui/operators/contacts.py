@@ -8,11 +8,12 @@ from bpy.types import Object
 from ...core.errors import ShadowReachError
 from ...core.jobs import Job
 from ...core.messages import Message
+from ...guides.base.plans import Plan
+from ...guides.formats.shadow import MAX_SUBSTEPS, SUBSTEPS_TOOLTIP
 from ...guides.kinds import require_kind
-from ...guides.plans import Plan
-from ...guides.shadow import contact_list, contacts
+from ...guides.shadow.contacts import contact_list
+from ...guides.shadow.contacts import search as contacts
 from ...guides.shadow.kind import SHADOW
-from ...guides.shadow.storage import MAX_SUBSTEPS, SUBSTEPS_TOOLTIP
 from ...scene.stub_types import FullContext
 from .. import selection
 from .base import BaseOperator

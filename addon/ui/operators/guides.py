@@ -10,10 +10,10 @@ from ...core.jobs import Job
 from ...core.messages import Message
 from ...guides import kinds
 from ...guides.bake import bake
-from ...guides.plans import Plan, all_or_nothing
-from ...guides.properties import stored_message
+from ...guides.base.plans import Plan, all_or_nothing
+from ...guides.base.properties import stored_message
+from ...guides.formats.storage import data_of
 from ...guides.refresh import refresh
-from ...guides.storage import data_of
 from ...scene.stub_types import FullContext
 from .. import selection
 from .base import BaseOperator, JobOperator

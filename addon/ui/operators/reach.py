@@ -7,10 +7,11 @@ from bpy.types import Object
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
-from ...guides.reach import guide as reach_guide
-from ...guides.reach import marks, routes
-from ...guides.reach.storage import EXPECTATIONS
-from ...guides.storage import data_of
+from ...guides.audit import guide as reach_guide
+from ...guides.audit import marks
+from ...guides.formats.reach import EXPECTATIONS
+from ...guides.formats.storage import data_of
+from ...guides.reach import routes
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext

@@ -9,8 +9,8 @@ from bpy.types import Object
 from ...core.errors import NoShadowError
 from ...core.jobs import Job, run
 from ...core.messages import Message, quoted
+from ...guides.base.plans import Plan
 from ...guides.kinds import require_kind
-from ...guides.plans import Plan
 from ...guides.refresh import refresh
 from ...guides.shadow import proxy, remedies, sweep
 from ...guides.shadow.kind import SHADOW

@@ -8,9 +8,9 @@ from ...core.messages import Message
 from ...core.settings import Section
 from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
-from ...guides.arc.storage import ArcData
-from ...guides.properties import stored_message
-from ...guides.storage import data_of
+from ...guides.base.properties import stored_message
+from ...guides.formats.arc import ArcData
+from ...guides.formats.storage import data_of
 from ...scene.stub_types import FullContext
 from .. import selection
 from ..language import localized

@@ -3,7 +3,7 @@
 from bpy.types import UILayout
 
 from ...core.messages import Message
-from ...guides.storage import scene_data
+from ...guides.formats.storage import scene_data
 from ...scene.stub_types import FullContext
 from ..language import localized
 from ..operators.export import SHADOW_REACH_OT_export_guides

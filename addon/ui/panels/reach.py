@@ -6,17 +6,18 @@ from bpy.types import Object, UILayout, UIList
 
 from ...core.messages import Message, joined, parts_of
 from ...core.settings import Section
-from ...guides.lines import on_screen
+from ...guides.audit import finding_list, marks
+from ...guides.audit.guide import maps_in
+from ...guides.base.lines import on_screen
+from ...guides.base.properties import stored_message
+from ...guides.formats.reach import FindingRow, ReachData
+from ...guides.formats.storage import data_of, scene_data
 from ...guides.live.state import runtime
 from ...guides.live.updates import is_dragging
 from ...guides.outdated import notice
-from ...guides.properties import stored_message
-from ...guides.reach import finding_list, marks, tile_mesh
-from ...guides.reach.guide import maps_in
+from ...guides.reach import tile_mesh
 from ...guides.reach.kind import REACH
 from ...guides.reach.settings import ReachSettings
-from ...guides.reach.storage import FindingRow, ReachData
-from ...guides.storage import data_of, scene_data
 from ...scene import viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Icon

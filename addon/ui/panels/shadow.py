@@ -3,13 +3,14 @@
 from bpy.types import Context, Object, UILayout, UIList
 
 from ...core.messages import Message, quoted
-from ...guides.frames import span
-from ...guides.notices import notice_of
-from ...guides.shadow import contact_list, lamps, proxy
+from ...guides.base.frames import span
+from ...guides.base.notices import notice_of
+from ...guides.formats.shadow import ContactRun, ShadowData
+from ...guides.formats.storage import data_of, scene_data
+from ...guides.shadow import lamps, proxy
+from ...guides.shadow.contacts import contact_list
 from ...guides.shadow.kind import SHADOW
 from ...guides.shadow.settings import ShadowSettings
-from ...guides.shadow.storage import ContactRun, ShadowData
-from ...guides.storage import data_of, scene_data
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext
 from .. import selection

@@ -12,11 +12,11 @@ from ...core.errors import ShadowReachError
 from ...core.messages import Message
 from ...core.settings import Section, declared, sections
 from ...guides import kinds
-from ...guides.frames import span
-from ...guides.kind import LiveKind
-from ...guides.notices import notes_of, notice_of
-from ...guides.properties import SettingsGroup, stored_message
-from ...guides.storage import data_of, scene_data
+from ...guides.base.frames import span
+from ...guides.base.kind import LiveKind
+from ...guides.base.notices import notes_of, notice_of
+from ...guides.base.properties import SettingsGroup, stored_message
+from ...guides.formats.storage import data_of, scene_data
 from ...scene.stub_types import FullContext, Icon
 from ..language import localized
 from ..operators.base import BaseOperator

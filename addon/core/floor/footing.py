@@ -1,0 +1,58 @@
+"""Whether ground is wide enough to stand on, and its slope across that width.
+
+The ground's height is sampled along four lines through the feet, 45° apart. On each line there
+must be a stretch of the footing's width, with the feet somewhere on it, that has ground all along.
+So the edge of a wide floor is good, and a rail is not. The flattest such stretch gives the slope.
+"""
+
+import math
+
+import numpy as np
+
+from ..geometry.arrays import Array, batches
+from ..geometry.batch_tracer import BatchTracer
+from ..geometry.faces import BLOCK
+
+_STEPS = 4  # Between the samples of one stretch.
+# A stretch is a little short of the footing, because it cannot lie just anywhere on its line.
+_SPACING = 1 / (_STEPS + 0.5)
+_LINES = np.array([(math.cos(a), math.sin(a)) for a in np.radians([0, 90, 45, 135]) + 0.003])
+_OFFSETS = (_LINES[:, None] * np.arange(-_STEPS, _STEPS + 1)[:, None] * _SPACING).reshape(-1, 2).T
+
+
+def slopes(tracer: BatchTracer, feet: Array) -> Array:
+    """The slope at each of (3, N) points, in radians. NaN where the ground is too narrow."""
+    rules = tracer.rules
+    reach = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
+    extent = np.array([[rules.footing], [rules.footing], [reach]])
+    point, face = tracer.near(feet - extent, feet + extent)
+    is_ground = (tracer.faces.roles[face] != BLOCK) & (np.abs(tracer.faces.normals[2, face]) > 1e-3)
+    point, face = point[is_ground], face[is_ground]
+
+    # Of each sample's faces, the nearest in height: one above it, and one below.
+    nearest = np.full((2, feet.shape[1], _OFFSETS.shape[1]), np.inf)
+    for part in batches(np.ones(len(point), int), 10_000):
+        x, y, z, offset = tracer.colliders.planes[..., face[part], None].swapaxes(0, 1)
+        at = feet[:, point[part], None]
+        level = (
+            x * (at[0] + _OFFSETS[0] * rules.footing)
+            + y * (at[1] + _OFFSETS[1] * rules.footing)
+            + offset
+        )
+        height = -level[0] / z[0]
+        rise = height - at[2]
+        pair, sample = np.nonzero(
+            ((level[1:] + z[1:] * height).min(axis=0) >= 0) & (np.abs(rise) <= reach)
+        )
+        rise = rise[pair, sample]
+        np.minimum.at(nearest, ((rise < 0).astype(int), point[part][pair], sample), np.abs(rise))
+    heights = np.where(nearest[0] < nearest[1], nearest[0], -nearest[1])
+    heights = np.where(np.isfinite(heights), heights, np.nan).reshape(
+        -1, len(_LINES), 2 * _STEPS + 1
+    )
+    heights[:, :, _STEPS] = 0
+
+    stretches = np.lib.stride_tricks.sliding_window_view(heights, _STEPS + 1, axis=2)
+    rises = np.fmin.reduce(np.ptp(stretches, axis=3), axis=2) / (_STEPS * _SPACING * rules.footing)
+    steepest: Array = np.arctan(np.maximum(np.hypot(*rises[:, :2].T), np.hypot(*rises[:, 2:].T)))
+    return steepest

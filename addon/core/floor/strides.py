@@ -1,0 +1,157 @@
+"""Whether a player can walk a short straight line, judged on the level's own faces.
+
+The feet follow the ground from sample to sample, up or down by at most a step. A walking body is a
+capsule, taken as narrow legs under a full torso. That is what lets it take stairs whose treads are
+narrower than itself. It is never narrower than the samples are apart, so no wall slips between two.
+
+Points are (3, N), in Blender units.
+"""
+
+import math
+
+import numpy as np
+
+from ..arc.parabola import UP
+from ..arc.rules import Rules
+from ..geometry.arrays import Array, batches, run_starts
+from ..geometry.batch_tracer import TIE, BatchTracer
+from ..geometry.faces import BLOCK, Faces
+from .body import PlayerBody
+
+SPACING = 0.1  # Meters between samples.
+
+_SLACK = 1e-3  # Meters. A step of exactly the limit must pass, despite float32.
+_MOST_SAMPLES = 32
+_LINES_AT_ONCE = 4096
+
+
+def walkable(faces: Faces, rules: Rules) -> Array:
+    """Whether each face can be walked on. It need not be a place to land."""
+    upward = np.abs(faces.normals[2]) if rules.back_faces == "SOLID" else faces.normals[2]
+    found: Array = (faces.roles != BLOCK) & rules.can_stand(upward)
+    return found
+
+
+class Walker:
+    def __init__(self, tracer: BatchTracer, size: float) -> None:
+        """For lines about one tile of this `size` long."""
+        self.tracer, rules = tracer, tracer.rules
+        self.spacing = max(min(SPACING * rules.meter, size / 2), size / 16)
+        self.step = rules.step_height + _SLACK * rules.meter
+        self.tilt = math.tan(min(max(rules.max_slope, math.pi / 4), 1.1))  # Stairs are that steep.
+        self.walkable = walkable(tracer.faces, rules)
+        legs, top = 0.75 * self.spacing, rules.player_height
+        torso = max(rules.player_radius, 1.5 * self.spacing)
+        waist = min(self.step + torso * self.tilt, top)
+        self._legs = PlayerBody(legs, min(max(self.step, legs * self.tilt), waist), waist)
+        self._torso = PlayerBody(torso, waist, top)
+        self._whole = PlayerBody(torso, self._legs.bottom, top)
+
+    def has_room(self, feet: Array) -> Array:
+        room = np.ones(feet.shape[1], bool)
+        for first in range(0, len(room), _LINES_AT_ONCE):
+            some = feet[:, first : first + _LINES_AT_ONCE]
+            point, face = self.tracer.near(*self._whole.bounds(some))
+            room[first + point[self._touches(face, some[:, point])]] = False
+        return room
+
+    def heights(self, faces: Array, x: Array, y: Array) -> Array:
+        """The height of each of N faces at its (K, N) places in plan. NaN where it is not there."""
+        a, b, c, offset = self.tracer.colliders.planes.take(faces, axis=2).swapaxes(0, 1)[
+            :, :, None
+        ]
+        level = a * x + b * y + offset
+        with np.errstate(divide="ignore", invalid="ignore"):
+            height = -level[0] / c[0]
+            inside = (level[1:] + c[1:] * height).min(axis=0) >= 0
+        return np.where(inside, height, np.nan)
+
+    def can_walk(self, starts: Array, ends: Array, *, falling: bool = False) -> Array:
+        """With `falling`, whether the player can walk off an edge and come down on the end."""
+        done = np.zeros(starts.shape[1], bool)
+        lengths = np.hypot(*(ends - starts)[:2])
+        counts = np.ceil(lengths / (1.3 * self.spacing)).clip(1, _MOST_SAMPLES).astype(int)
+        for count in np.unique(counts).tolist():
+            lines = np.flatnonzero(counts == count)
+            for part in batches(np.ones(len(lines), int), _LINES_AT_ONCE):
+                some = lines[part]
+                done[some] = self._walk(starts[:, some], ends[:, some], count, falling)
+        return done
+
+    def _walk(self, starts: Array, ends: Array, count: int, falling: bool) -> Array:
+        faces, pad = self.tracer.faces, np.array([[1], [1], [0]]) * self._torso.radius
+        low, high = np.minimum(starts, ends) - pad, np.maximum(starts, ends) + pad
+        low[2] -= self.step
+        high[2] += self._torso.top + self.step
+        line, face = self.tracer.near(low, high)
+        order = np.argsort(line, kind="stable")
+        line, face = line[order], face[order]
+        feet = starts[:, None] + (ends - starts)[:, None] * np.arange(1, count + 1)[:, None] / count
+        is_ground = np.abs(faces.normals[2, face]) > 1e-3
+        good = self._follow(starts, feet, line[is_ground], face[is_ground], falling)
+
+        # Only what stands over a step can be in the way.
+        lowest = np.minimum(feet[2].min(axis=0), ends[2])
+        is_high = faces.corners[:, 2, face].max(axis=0) > lowest[line] + self._legs.bottom
+        line, face = line[is_high & good[line]], face[is_high & good[line]]
+        if falling:  # The way down is one tall body.
+            top = feet[2, -1, line] - ends[2, line] + self._torso.top
+            corners = faces.corners.take(face, axis=2) - ends[:, line]
+            corners[:, 2] = (corners[:, 2] - self._torso.bottom) / (top - self._torso.bottom + 1e-9)
+            shaft = PlayerBody(self._torso.radius, 0, 1)
+            good[line[shaft.touches(corners, np.zeros((3, 1)), UP[:, None])]] = False
+        else:
+            good &= np.abs(feet[2, -1] - ends[2]) <= self.step
+        samples = feet[:, : count if falling else count - 1]  # Its ends are known to have room.
+        lines = np.tile(line, samples.shape[1])
+        points = samples.take(line, axis=2).reshape(3, -1)
+        good[lines[self._touches(np.tile(face, samples.shape[1]), points)]] = False
+        return good
+
+    def _follow(self, starts: Array, feet: Array, line: Array, face: Array, falling: bool) -> Array:
+        """Put (3, K, N) `feet` on the ground. Returns whether each line has ground enough.
+
+        A player strides over a gap or a steep bit that is no wider than the body's radius.
+        """
+        rules, count = self.tracer.rules, starts.shape[1]
+        heights = self.heights(face, feet[0][:, line], feet[1][:, line])
+        normals, firsts = self.tracer.faces.normals[:, face], run_starts(line)
+        stride = np.hypot(*(feet[:2, 0] - starts[:2]))
+        is_floor = self.walkable[face]
+        rises = stride[line] * np.hypot(*normals[:2]) / np.abs(normals[2]) * is_floor
+
+        def greatest(values: Array) -> Array:
+            found = np.full(count, np.nan)
+            found[line[firsts]] = np.fmax.reduceat(values, firsts) if len(line) else ()
+            return found
+
+        level, last_top, end = starts[2], starts[2], feet[2, -1].copy()
+        last_rise = greatest(
+            np.where(np.abs(heights[0] - level[line]) <= self.step + rises, rises, 0)
+        )
+        gap, in_air, good = np.zeros(count), np.zeros(count), np.ones(count, bool)
+        for sample, height in enumerate(heights):
+            climb = self.step + np.maximum(rises, last_rise[line])
+            height[height > level[line] + climb] = np.nan
+            top = greatest(height)
+            is_top = is_floor & (height >= top[line] - TIE * rules.meter)
+            rise = greatest(np.where(is_top, rises, np.nan))  # NaN if the top is no floor.
+            stands = top >= level - self.step - np.maximum(rise, last_rise)
+            level, last_rise = np.where(stands, top, level), np.where(stands, rise, last_rise)
+            feet[2, sample] = level
+            if falling:  # Sliding down a steep face is falling too.
+                in_air += stride * (np.isfinite(rise) & ~stands)
+                good &= ~(top > last_top + self.step + stride * self.tilt)
+                stands, last_top = top >= end - self.step, np.where(np.isnan(top), last_top, top)
+            gap = np.where(stands, 0, gap + stride)
+            good &= gap <= rules.player_radius * 1.05
+        good &= in_air <= self._torso.radius + 8 * self.spacing
+        return good
+
+    def _touches(self, faces: Array, feet: Array) -> Array:
+        corners, level = self.tracer.faces.corners.take(faces, axis=2), UP[:, None]
+        touching: Array = self._whole.touches(corners, feet, level)
+        corners, feet = corners[..., touching], feet[:, touching]
+        legs, torso = (part.touches(corners, feet, level) for part in (self._legs, self._torso))
+        touching[touching] = legs | torso
+        return touching

@@ -1,0 +1,174 @@
+"""Which tiles a player can walk between.
+
+First each tile tries a straight line to those in the cells beside it. That joins nearly all that
+can be joined. Where two groups then come close and are still apart, there may be a narrow door
+between them that no line fits through, so the floor there is searched on a much finer grid.
+
+Links are (2, N) tile numbers.
+"""
+
+import math
+
+import numpy as np
+
+from ..arc.engines import ENGINES
+from ..arc.parabola import UP
+from ..geometry.arrays import Array, batches, least_of_each, run_starts
+from ..geometry.batch_tracer import TIE
+from ..geometry.graph import Graph
+from ..geometry.topology import components
+from ..jobs import Job, stage
+from . import grid as cells
+from .grid import Cells
+from .strides import Walker
+
+_AT_ONCE = 50_000
+_LONGEST_SLIDE = 6  # Tiles.
+_DEEP = 1e9
+
+
+class Paths:
+    """The ways on foot between (3, N) points. An island is all that is joined both ways."""
+
+    def __init__(self, walker: Walker, points: Array, size: float) -> None:
+        self._walker, self._points, self._size = walker, points, size
+        self._cells, count = Cells(points, size), points.shape[1]
+        self._climb = (
+            walker.step + 1.7 * size * walker.tilt
+        )  # Tiles are not at their cells' centers.
+        self._beside = np.full((len(cells.SIDES), count), -1, np.int32)
+        self._links = np.empty((2, 0), np.intp)
+        self._has_room = np.ones(count, bool)
+        self.islands = np.arange(count)
+
+    def find(self) -> Job[None]:
+        points, walker = self._points, self._walker
+        if not ENGINES[walker.tracer.rules.tracing].needs_room:
+            self._has_room = walker.has_room(points)
+        yield from stage(self._join_neighbors(), 0, 0.8)
+        yield from stage(self._join_closely(), 0.8, 1)
+        self._add(self._leaning())
+
+    def one_way_links(self) -> Array:
+        """Every link in both directions, straight ones first, and the drops off ledges."""
+        right, up = self._beside[:2]
+        square = np.flatnonzero(
+            (right >= 0) & (up >= 0) & (up[right] >= 0) & (up[right] == right[up])
+        )
+        across = np.hstack([[square, up[right[square]]], [right[square], up[square]]])
+        return np.hstack([self._links, self._links[::-1], across, across[::-1], self._drops()])
+
+    def _add(self, links: Array) -> None:
+        self._links = np.hstack([self._links, links])
+        self.islands = components(len(self.islands), self.islands[links].T)[self.islands]
+
+    def _join_neighbors(self) -> Job[None]:
+        points, found, usable = self._points, [self._links], np.flatnonzero(self._has_room)
+        for first in range(0, len(usable), _AT_ONCE):
+            some = usable[first : first + _AT_ONCE]
+            for side, offset in enumerate([*cells.SIDES[:2], (0, 0)]):
+                which, other = self._cells.near(points[:, some], [offset], self._climb, self._climb)
+                links = np.array([some[which], other])
+                links = links[:, self._has_room[other] & ((side < 2) | (some[which] < other))]
+                links = links[:, self._walker.can_walk(points[:, links[0]], points[:, links[1]])]
+                if side < 2:
+                    self._beside[side, links[0]], self._beside[side + 2, links[1]] = links[::-1]
+                found.append(links)
+                yield first / len(usable)
+        self._add(np.hstack(found))
+
+    def _join_closely(self) -> Job[None]:
+        points, walker = self._points, self._walker
+        rim = np.flatnonzero(self._has_room & (self._beside < 0).any(axis=0))
+        offsets, climb = cells.forward(cells.within(2)), 2 * self._climb
+        pairs = rim[
+            np.array(Cells(points[:, rim], self._size).near(points[:, rim], offsets, climb, climb))
+        ]
+        step = points[:, pairs[1]] - points[:, pairs[0]]
+        is_gentle = np.abs(step[2]) <= walker.step + np.hypot(*step[:2]) * walker.tilt
+        pairs = pairs[:, is_gentle & (self.islands[pairs[0]] != self.islands[pairs[1]])]
+        if not pairs.size:
+            return
+        spots = yield from self._fine_spots(points[:, np.unique(pairs)])
+        fine, count = Cells(spots, walker.spacing), spots.shape[1]
+        climb = walker.step + walker.spacing * math.tan(min(walker.tracer.rules.max_slope, 1.1))
+        steps = np.array(fine.near(spots, cells.forward(cells.within(1))[1:], climb, climb))
+        # Only a slope may rise by more than a step.
+        steep = np.flatnonzero(np.abs(np.diff(spots[2, steps], axis=0)[0]) > walker.step)
+        is_slope = walker.can_walk(spots[:, steps[0, steep]], spots[:, steps[1, steep]])
+        steps = np.delete(steps, steep[~is_slope], axis=1)
+
+        # Each spot goes to the nearest tile on foot. Tiles whose spots meet are linked.
+        tile, spot = fine.near(points[:, rim], cells.within(1), walker.step, walker.step)
+        tile = rim[tile]
+        gaps = np.linalg.norm(points[:, tile] - spots[:, spot], axis=0)
+        nearest = least_of_each(tile, gaps)
+        tile_of = np.full(count, -1)
+        tile_of[spot[nearest]] = tile[nearest]
+        for old, new in Graph(count, np.hstack([steps, steps[::-1]])).flood(
+            spot[nearest], tile_of < 0
+        ):
+            tile_of[new] = tile_of[old]
+        links = np.hstack([tile_of[steps], [tile[nearest], tile_of[spot[nearest]]]])
+        links = links[:, (links[0] >= 0) & (self.islands[links[0]] != self.islands[links[1]])]
+        self._add(np.unique(links, axis=1))
+
+    def _fine_spots(self, around: Array) -> Job[Array]:
+        """Places with room to walk, on the fine grid, in the cells around some points."""
+        walker, size, tracer = self._walker, self._size, self._walker.tracer
+        own = np.floor(around / np.array([[size], [size], [self._climb]]))
+        boxes = np.unique(
+            np.hstack([own + np.array([[x], [y], [0]]) for x, y in cells.within(1)]), axis=1
+        )
+        low = boxes * np.array([[size], [size], [self._climb]]) - self._climb / 2 * UP[:, None]
+        high = low + np.array([[size], [size], [2 * self._climb]])
+        box, face = tracer.near(low, high)
+        box, face = box[walker.walkable[face]], face[walker.walkable[face]]
+        grid = np.indices((math.ceil(size / walker.spacing - 1e-6),) * 2).reshape(2, -1, 1)
+        found = [np.empty((3, 0))]
+        for part in batches(np.full(len(box), grid.shape[1]), 4 * _AT_ONCE):
+            x, y = (
+                np.ceil(low[:2, None, box[part]] / walker.spacing - 0.5) + grid + 0.5031
+            ) * walker.spacing
+            z = walker.heights(face[part], x, y)
+            found.append(
+                np.array([x, y, z])[:, (z >= low[2, box[part]]) & (z <= high[2, box[part]])]
+            )
+            yield part.stop / len(box) / 2
+        spots = np.hstack(found)
+        keys = cells.keys(spots, walker.spacing)
+        order = np.argsort(keys)
+        tie = TIE * tracer.rules.meter
+        spots = spots[:, order[np.abs(np.diff(keys[order], append=np.inf)) > tie]]
+        spots = spots[:, walker.has_room(spots)]
+        return np.delete(spots, tracer.above(spots, tie, walker.step)[0], axis=1)
+
+    def _leaning(self) -> Array:
+        """Some engines land where no body fits. Such a tile gets one link, and joins nothing."""
+        walker, cramped = self._walker, np.flatnonzero(~self._has_room)
+        near = self._cells.near(self._points[:, cramped], cells.within(2), self._climb, self._climb)
+        links = np.array([cramped[near[0]], near[1]])[:, self._has_room[near[1]]]
+        starts, ends = (self._points[:, end] + walker.step * UP[:, None] for end in links)
+        gaps = np.linalg.norm(ends - starts, axis=0)
+        is_level = np.abs(ends[2] - starts[2]) <= walker.step + gaps * 0.3
+        links, gaps = (
+            each[..., is_level & ~walker.tracer.between(starts, ends)] for each in (links, gaps)
+        )
+        return links[:, least_of_each(links[0], gaps)] if links.size else links
+
+    def _drops(self) -> Array:
+        points, found = self._points, [np.empty((2, 0), np.intp)]
+        for side, (x, y) in enumerate(cells.SIDES):
+            rim = np.flatnonzero(self._has_room & (self._beside[side] < 0))
+            for distance in range(1, _LONGEST_SLIDE + 1):
+                offset = x * distance, y * distance
+                which, other = self._cells.near(points[:, rim], [offset], _DEEP, -self._walker.step)
+                highest = np.append(run_starts(which), len(which))[1:] - 1
+                links = np.array([rim[which[highest]], other[highest]])
+                links = links[:, self._has_room[links[1]]]
+                falls = self._walker.can_walk(
+                    points[:, links[0]], points[:, links[1]], falling=True
+                )
+                found.append(links[:, falls])
+                rim = np.setdiff1d(rim, links[0, falls])
+        return np.hstack(found)

@@ -1,0 +1,273 @@
+"""Judges marks against a map.
+
+A volume is reached if a player can stand in it, a floor if a player can stand on it, and a prop if
+a player can touch it. The map's tiles decide that where they can. Where a mark is too small for
+them, finer spots are found around it and tried with one more hop, so the tile size does not decide.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arc.parabola import UP, fall_time
+from ...core.arc.stops import World
+from ...core.audit.touch import Prop
+from ...core.errors import ShadowReachError
+from ...core.floor import tiles
+from ...core.floor.region import Region
+from ...core.floor.tiles import NO_TILES, Tiles
+from ...core.geometry.arrays import Array
+from ...core.geometry.batch_tracer import BatchTracer
+from ...core.geometry.faces import Faces
+from ...core.jobs import run
+from ...core.messages import Message
+from ...core.reach.hands import Hands
+from ...core.reach.hop_finder import Trials
+from ...core.reach.hop_search import Search
+from ...core.reach.reach_map import ReachMap
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.index.obstacles import SceneObstacles
+from ...scene.read.hierarchies import Family
+from ...scene.write import helpers
+from ..base.vectors import MarkResult
+from ..reach.settings import ReachSettings
+from . import mark_shapes, marks
+from .mark_shapes import ON, FeetTest
+from .marks import Judged, Mark
+
+_SPOT_SPACING = 0.15  # Meters.
+_MOST_SPOTS = 2000
+_PLAYERS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Outcome:
+    hops: int | None = None
+    tile: int | None = None
+    on_floor: bool = False
+    covers: FeetTest | None = None  # For a floor or a volume.
+
+
+class Judge:
+    def __init__(
+        self,
+        reach: ReachMap,
+        rules: ReachSettings,
+        obstacles: SceneObstacles,
+        region: Region | None,
+        anchors: Array,
+    ) -> None:
+        self._reach, self._rules, self._obstacles, self._region = reach, rules, obstacles, region
+        self._anchors = anchors
+
+    def judge_all(self, scene: EvaluatedScene, guide: Object | None) -> list[Judged]:
+        return [
+            (self._play_area if mark.expect == "PLAY_AREA" else self._judge)(mark, family, scene)
+            for mark, family in marks.with_families(scene, guide)
+        ]
+
+    def _play_area(self, mark: Mark, family: Family | None, scene: EvaluatedScene) -> Judged:
+        """It counts while hidden. Its floors take in what lies within a step, such as a rug."""
+        covers, problem, rules = None, None, self._rules
+        if family is None or (obj := mark.object) is None:
+            problem = marks.DELETED
+        else:
+            try:
+                corners = mark_shapes.whole_corners(family, scene)
+            except ShadowReachError:
+                problem = marks.HIDDEN
+            else:
+                is_passed = (
+                    self._obstacles.ignores(obj) or helpers.role_of(obj) == helpers.PLAY_AREA
+                )
+                matrix = np.array(scene.world_matrix(obj), float)
+                corners, covers = mark_shapes.volume(obj, corners, matrix, is_passed, rules)
+                if not covers and len(corners):
+                    covers = mark_shapes.floor(
+                        corners, max(rules.step_height, ON * rules.meter), rules
+                    )
+                problem = (
+                    marks.CUT_SHORT if self._reach.cut_short else None if covers else marks.NO_AREA
+                )
+        result = MarkResult(mark.object, mark.expect, not problem, None, True, problem, mark.name)
+        return Judged(result, None, marks.fingerprint(mark, family, scene), covers)
+
+    def _judge(self, mark: Mark, family: Family | None, scene: EvaluatedScene) -> Judged:
+        found, problem = Outcome(), None
+        if family is None or mark.object is None:
+            problem = marks.DELETED
+        elif not family.rule.is_shown(mark.object):
+            problem = marks.HIDDEN
+        else:
+            found, extent = self._find(mark.object, family, scene.matrix(mark.object, roles.MARKED))
+            if found.hops is None:
+                problem = marks.HIDDEN if family.hidden() else self._doubt(found, extent)
+            elif 0 < self._rules.max_hops < found.hops:
+                found, problem = Outcome(on_floor=True), marks.CUT_SHORT
+        passed = problem is None and (found.hops is not None) == (mark.expect == "MUST_REACH")
+        result = MarkResult(
+            mark.object, mark.expect, passed, found.hops, found.on_floor, problem, mark.name
+        )
+        return Judged(result, found.tile, marks.fingerprint(mark, family, scene), found.covers)
+
+    def _doubt(self, found: Outcome, extent: Array) -> Message | None:
+        """Why "out of reach" is not proven for a mark that spans these (N, 3) points."""
+        if (region := self._region) is not None:
+            # What lies beyond the level has no floor, so the region need not cover it.
+            level = self._obstacles.bounds() or (region.low, region.high)
+            local = region.local(extent.clip(*level).T)
+            slack = 1 + np.linalg.norm(region.rows[:, :3], axis=1) * self._rules.player_radius
+            beyond = (local.min(axis=1) > slack) | (local.max(axis=1) < -slack)
+            if beyond.any() and not found.on_floor:
+                return marks.OUTSIDE
+            sticks_out = np.abs(local).max(axis=1) > slack
+            if sticks_out[:2].any() or (sticks_out[2] and not found.on_floor):
+                return marks.PARTLY_OUTSIDE
+        return marks.CUT_SHORT if self._reach.cut_short else None
+
+    def _find(self, obj: Object, family: Family, matrix: Array) -> tuple[Outcome, Array]:
+        """What the map says of a marked object, and (N, 3) points that span it."""
+        is_passed = self._obstacles.ignores(obj)
+        corners, contains = mark_shapes.volume(
+            obj, family.corners(), matrix, is_passed, self._rules
+        )
+        if not len(corners):
+            return self._touch(Prop(corners, self._on_its_floor(matrix[:3, 3]))), matrix[
+                None, :3, 3
+            ]
+        extent = corners.reshape(-1, 3)
+        found = self._in_volume(contains, extent) if contains else self._on_floor(corners, family)
+        return found or self._touch(Prop(corners, matrix[:3, 3])), extent
+
+    def _in_volume(self, stands_in: FeetTest, extent: Array) -> Outcome | None:
+        """None if there is nowhere to stand in it."""
+        lift = max(ON * self._rules.meter, self._rules.step_height)
+        low, high = extent.min(axis=0) - lift * UP, extent.max(axis=0)
+        if not (found := self._by_tiles(self._tiles_in(low, high, stands_in))):
+            spots = self._spots(low, high)
+            found = self._by_spots(spots.take(stands_in(spots.points.T)))
+        return replace(found, covers=stands_in) if found else None
+
+    def _on_floor(self, corners: Array, family: Family) -> Outcome | None:
+        """None for a prop: a mesh that nobody stands on, and that is too small or steep to."""
+        faces, rules = Faces.loose(corners), self._rules
+        if not len(floors := tiles.floors_of(faces, rules)):
+            return None
+        near = ON * rules.meter
+        low, high = corners.min(axis=(0, 1)) - near, corners.max(axis=(0, 1)) + near
+        stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), near, rules)
+        found = self._by_tiles(self._tiles_in(low, high, stands_on))
+        found = found or self._by_spots(self._spots(low, high, family))
+        facing_up = faces.normals[2, floors] > 0
+        area = max(faces.areas[floors][side].sum() for side in (facing_up, ~facing_up))
+        is_floor = area >= math.pi * rules.player_radius**2
+        counts = found and (is_floor or found.hops is not None)
+        return replace(found, covers=stands_on) if found and counts else None
+
+    def _touch(self, prop: Prop) -> Outcome:
+        rules, reach = self._rules, self._reach
+        low, high = prop.stand_box(rules)
+        tracer = self._world(low, high).solid
+
+        def can_touch(feet: Array) -> Array:
+            return prop.touched_from(feet, rules, tracer.between)
+
+        near = self._tiles_in(low, high, lambda feet: np.ones(len(feet), bool))
+        reached = near[reach.hops[near] >= 0]
+        reached = reached[np.argsort(reach.hops[reached], kind="stable")]
+        for first in range(0, len(reached), _PLAYERS_AT_ONCE):
+            some = reached[first : first + _PLAYERS_AT_ONCE]
+            if found := self._by_tiles(some[can_touch(reach.points[some])]):
+                return found
+        spots = self._spots(low, high)
+        return self._by_spots(spots.take(can_touch(spots.points.T))) or Outcome()
+
+    def _on_its_floor(self, point: Array) -> Array:
+        """A point that is sunk a little into a floor, lifted onto it."""
+        if (tile := self._reach.tile_at(point, self._rules)) is None:
+            return point
+        normal = self._reach.normals[tile]
+        depth = float((self._reach.points[tile] - point) @ normal / normal[2])
+        return point + UP * depth if 0 < depth <= self._rules.step_height else point
+
+    def _tiles_in(self, low: Array, high: Array, test: FeetTest) -> Array:
+        points = self._reach.points
+        near = np.flatnonzero(((points >= low) & (points <= high)).all(axis=1))
+        chosen: Array = near[test(points[near])] if len(near) else near
+        return chosen
+
+    def _by_tiles(self, which: Array) -> Outcome | None:
+        if not len(which):
+            return None
+        hops = self._reach.hops[which]
+        best = int(which[np.where(hops < 0, np.inf, hops).argmin()])
+        return Outcome(self._reach.hops_at(best), best, on_floor=True)
+
+    def _by_spots(self, spots: Tiles) -> Outcome | None:
+        """Try one more hop, from the reached tiles to any of these spots."""
+        if not len(spots):
+            return None
+        reach, rules = self._reach, self._rules
+        low, high = spots.points.min(axis=1), spots.points.max(axis=1)
+        drop = (reach.points[:, 2] + rules.hand_height + rules.hand_reach - low[2]).clip(0)
+        longest = np.minimum(fall_time(rules.speed, drop, rules.gravity), rules.max_time)
+        gap = np.maximum(low - reach.points, reach.points - high)[:, :2].clip(0)
+        near = np.flatnonzero(
+            (reach.hops >= 0) & (np.hypot(*gap.T) <= rules.speed * longest + rules.hand_reach)
+        )
+        points = np.vstack([reach.points[near], low, high])
+        world = self._world(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
+        tracer = world.solid
+        sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
+        both, hops = Tiles.joined([sources, spots]), reach.hops[near]
+        hands = Hands(tracer, both, rules.hand_height, rules.hand_reach)
+        search = Search(Trials(world, both, reach.tile_size), hands)
+        frontiers = [np.flatnonzero(hops == count) for count in np.unique(hops)]
+        for _ in search.hop_once(frontiers, np.arange(len(both)) >= len(near)):
+            if (source := int(search.hops.previous.max())) >= 0:
+                return Outcome(int(hops[source]) + 1, int(near[source]), on_floor=True)
+        return Outcome(on_floor=True)
+
+    def _spots(self, low: Array, high: Array, on: Family | None = None) -> Tiles:
+        """Places to stand in a box, and in the region, more finely than the tiles."""
+        level = self._obstacles.bounds() or (low, high)
+        pad = ON * self._rules.meter
+        low, high = np.maximum(low, level[0]) - pad, np.minimum(high, level[1]) + pad
+        if (low >= high).any():
+            return NO_TILES
+        tracer, own = (world := self._world(low, high)).solid, np.empty(0, np.intp)
+        floors = tiles.floors_of(
+            tracer.faces, self._rules, world.allowed.faces if world.allowed else None
+        )
+        if on is not None:
+            own = self._obstacles.rows_of(on.members)
+            floors = floors[np.isin(tracer.faces.owners[floors], own)]
+        size = max(
+            _SPOT_SPACING * self._rules.meter, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS)
+        )
+        spots = run(tiles.find(world, floors, size, Region.between(low, high), NO_TILES))
+        keep = (
+            np.ones(len(spots), bool)
+            if self._region is None
+            else self._region.contains(spots.points)
+        )
+        inside = tiles.enclosures(tracer, spots, self._obstacles)
+        keep[inside[np.isin(inside[:, 1], own), 0]] = False  # The inside of its own bottom.
+        return spots.take(keep)
+
+    def _world(self, low: Array, high: Array) -> World:
+        """For the bodies that stand in a box, and all above them."""
+        rules = self._rules
+        pad = (
+            max(rules.player_radius, rules.footing, rules.step_height)
+            + rules.radius
+            + rules.hand_reach
+            + 0.1 * rules.meter
+        )
+        box = low - pad, np.append(high[:2] + pad, np.inf)
+        allowed = self._obstacles.allowed_in(*box)
+        floors = None if allowed is None else BatchTracer(allowed, rules, careful=False)
+        return World(BatchTracer(self._obstacles.faces_in(*box), rules), floors, self._anchors)

@@ -1,0 +1,98 @@
+"""What a marked object is in space: a volume to stand in, or faces to stand on."""
+
+from collections.abc import Callable
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arc.parabola import UP
+from ...core.arc.rules import Rules
+from ...core.geometry import topology
+from ...core.geometry.arrays import Array
+from ...core.geometry.batch_tracer import BatchTracer
+from ...core.geometry.faces import Faces, hit_times
+from ...core.geometry.placed_meshes import PlacedMesh, placed_box
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.read import hidden_meshes
+from ...scene.read.hierarchies import Family
+from ...scene.write import helpers
+
+ON = 0.005  # Meters between a tile and a face that it counts as lying on.
+
+# Says which of (N, 3) feet a mark is reached from.
+FeetTest = Callable[[Array], Array]
+
+# Meters. Keeps an upward line off the seams that round coordinates lie on.
+_ASIDE = np.array([3.7e-5, 6.1e-5, 0])
+
+
+def whole_corners(family: Family, scene: EvaluatedScene) -> Array:
+    """All its triangles, as (N, corner, axis), with those of hidden meshes and helpers."""
+    found = [family.corners()]
+    for obj in dict.fromkeys([*family.hidden(), *filter(helpers.role_of, family.members)]):
+        mesh, matrix = hidden_meshes.read(obj, scene)
+        found += PlacedMesh(mesh, matrix[None]).corners()
+    return np.concatenate(found)
+
+
+def volume(
+    obj: Object, corners: Array, matrix: Array, is_passed_through: bool, rules: Rules
+) -> tuple[Array, FeetTest | None]:
+    """The triangles that span a marked object, and if it is a volume, who stands in it.
+
+    A volume may float up to a step above its floor.
+    """
+    contains = None
+    if not len(corners) and obj.type == "EMPTY" and obj.empty_display_type in {"CUBE", "SPHERE"}:
+        corners, contains = _in_empty(obj, matrix)
+    elif len(corners) and is_passed_through and _is_closed(corners):
+        contains = _inside(BatchTracer(Faces.loose(corners), rules))
+    if contains is None:
+        return corners, None
+    lifts = ON * rules.meter * UP, rules.step_height * UP
+    return corners, lambda feet: contains(feet + lifts[0]) | contains(feet + lifts[1])
+
+
+def floor(corners: Array, slack: float, rules: Rules) -> FeetTest:
+    """Who stands on these triangles, or within `slack` over or under them."""
+    faces = Faces.loose(corners)
+    tracer = BatchTracer(faces.take(np.flatnonzero(np.abs(faces.normals[2]) > 1e-4)), rules)
+
+    def stands_on(feet: Array) -> Array:
+        point, _, _ = tracer.above((feet - slack * UP).T, 0, 2 * slack)
+        return np.bincount(point, minlength=len(feet)) > 0
+
+    return stands_on
+
+
+def _inside(surface: BatchTracer) -> FeetTest:
+    """A line up from inside a closed mesh leaves it more often than it enters."""
+
+    def contains(points: Array) -> Array:
+        points = points + _ASIDE * surface.rules.meter
+        point, face, _ = surface.above(points.T, 0, 1e9)
+        faces = surface.faces.take(face)
+        crossed = np.isfinite(hit_times(faces.planes(0), points[point].T, UP[:, None], 0, 0))
+        inside: Array = np.bincount(point, crossed * np.sign(faces.normals[2]), len(points)) != 0
+        return inside
+
+    return contains
+
+
+def _in_empty(obj: Object, matrix: Array) -> tuple[Array, FeetTest | None]:
+    """The triangles of a cube or sphere Empty's box, and its test. None if it has no size."""
+    rows = matrix[:3] * (*[obj.empty_display_size] * 3, 1)
+    if np.linalg.matrix_rank(rows[:, :3]) < 3:
+        return np.empty((0, 3, 3)), None
+    inverse, norm = np.linalg.inv(rows[:, :3]), 2 if obj.empty_display_type == "SPHERE" else np.inf
+
+    def contains(points: Array) -> Array:
+        inside: Array = np.linalg.norm((points - rows[:, 3]) @ inverse.T, norm, axis=1) <= 1
+        return inside
+
+    return next(placed_box(-np.ones(3), np.ones(3)).mapped(rows).corners()), contains
+
+
+def _is_closed(corners: Array) -> bool:
+    points = topology.welded(np.ascontiguousarray(corners.reshape(-1, 3), np.float32))
+    return not len(topology.open_edges(points.reshape(-1, 3))[0])

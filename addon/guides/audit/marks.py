@@ -1,0 +1,192 @@
+"""The scene's marks, and their results as a map stores them."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.errors import ShadowReachError
+from ...core.messages import Message, joined
+from ...scene import roles
+from ...scene.checks import require
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.read.hierarchies import Family, read_families
+from ..base.objects import require_editable
+from ..base.properties import store_message, stored_message
+from ..base.vectors import MarkResult
+from ..formats.reach import EXPECTATIONS
+from ..formats.reach import MarkResult as MarkRow
+from ..formats.storage import data_of, scene_data
+from .mark_shapes import FeetTest, whole_corners
+
+DELETED = Message("deleted. Clear its mark")
+HIDDEN = Message("hidden. Unhide it")
+OUTSIDE = Message("outside the region")
+PARTLY_OUTSIDE = Message("partly outside the region. Enlarge that")
+NO_AREA = Message("neither a floor nor a volume. Mark a mesh or a cube Empty")
+CUT_SHORT = Message("cut short by Max Hops. Raise that")
+
+
+@dataclass(frozen=True)
+class Mark:
+    object: Object | None
+    expect: str
+    name: str
+    is_deleted: bool
+    guide: Object | None  # The one map that it is for.
+    lost_its_map: bool
+
+
+@dataclass(frozen=True)
+class Judged:
+    result: MarkResult
+    tile: int | None  # The one that decides it, and that its route leads to.
+    fingerprint: str
+    covers: FeetTest | None  # For a floor or a volume.
+
+
+def set_mark(
+    obj: Object, expect: str | None, scene: EvaluatedScene, guide: Object | None = None
+) -> None:
+    """For one map, or for all. An `expect` of None clears that mark, or with no map, every one."""
+    choices = [item[0] for item in EXPECTATIONS]
+    if expect is not None and expect not in choices:
+        raise ShadowReachError(
+            "A mark cannot be {value}. Use {choices} or None.",
+            value=repr(expect),
+            choices=", ".join(choices),
+        )
+    clears_all = expect is None and guide is None
+    own = [m.object == obj and (clears_all or m.guide == guide) for m in marks_in(scene.original)]
+    _remove(scene, own)
+    if expect is not None:
+        mark = scene_data(scene.original).marks.add()
+        mark.object, mark.expect, mark.name = obj, expect, obj.name
+        mark.guide, mark.is_for_one_map = guide, guide is not None
+
+
+def clear_deleted(scene: EvaluatedScene) -> None:
+    _remove(scene, [mark.is_deleted or mark.lost_its_map for mark in marks_in(scene.original)])
+
+
+def _remove(scene: EvaluatedScene, which: list[bool]) -> None:
+    require_editable(scene)
+    for index in np.flatnonzero(which)[::-1].tolist():
+        scene_data(scene.original).marks.remove(index)
+
+
+def scene_of(obj: Object) -> EvaluatedScene:
+    """The scene in which to clear an object's mark. The object may have been deleted from it."""
+    require(obj, Object, roles.MARKED)
+    for scene in () if obj.users_scene else bpy.data.scenes:
+        if any(mark.object == obj for mark in marks_in(scene)):
+            return EvaluatedScene.of_scene(scene)
+    return EvaluatedScene.of(obj, roles.MARKED)
+
+
+def marks_in(scene: Scene) -> list[Mark]:
+    """Deleting an object in the viewport leaves the pointer to it alive."""
+    stored = scene_data(scene).marks
+    present = set(scene.objects) if stored else set()
+    return [
+        Mark(
+            row.object,
+            row.expect,
+            row.object.name if row.object else row.name,
+            row.object not in present,
+            row.guide,
+            row.is_for_one_map and row.guide not in present,
+        )
+        for row in stored
+    ]
+
+
+def marks_of(scene: Scene, guide: Object | None) -> list[Mark]:
+    """Those that count for a map. Its own mark on an object takes the place of the scene's."""
+    marks = [m for m in marks_in(scene) if not m.lost_its_map and m.guide in (None, guide)]
+    own = {mark.object for mark in marks if mark.guide and mark.object}
+    return [mark for mark in marks if mark.guide or mark.object not in own]
+
+
+def with_verdicts(results: Iterable[MarkResult]) -> tuple[MarkResult, ...]:
+    """A play area has no verdict of its own, unless it could not be used."""
+    return tuple(each for each in results if each.expect != "PLAY_AREA" or not each.passed)
+
+
+def with_families(scene: EvaluatedScene, guide: Object | None) -> list[tuple[Mark, Family | None]]:
+    """Each mark of a map, and the geometry of its object unless that is deleted."""
+    marks = marks_of(scene.original, guide)
+    groups = [[mark.object] for mark in marks if mark.object and not mark.is_deleted]
+    families = iter(read_families(scene, groups) if groups else ())
+    return [(mark, None if mark.is_deleted else next(families)) for mark in marks]
+
+
+def fingerprint(mark: Mark, family: Family | None, scene: EvaluatedScene) -> str:
+    """Of all about a marked object that its result depends on."""
+    hashed = hashlib.blake2b(mark.expect.encode(), digest_size=16)
+    if family and (obj := mark.object) and mark.expect == "PLAY_AREA":
+        hashed.update(f"{obj.empty_display_type} {obj.empty_display_size:.5f}".encode())
+        with suppress(ShadowReachError):  # The judge reports that.
+            # Without the type, Blender 4 would give doubles and Blender 5 floats.
+            for array in (np.array(scene.world_matrix(obj), float), whole_corners(family, scene)):
+                hashed.update((np.round(array, 4) + 0.0).tobytes())
+    elif family and (obj := mark.object) and family.rule.is_shown(obj):
+        look = obj.empty_display_type, round(obj.empty_display_size, 5), len(family.hidden())
+        hashed.update(" ".join(map(str, look)).encode())
+        arrays = [array for each in family.meshes for array in (each.matrices, each.mesh.points)]
+        for array in (scene.matrix(obj, roles.MARKED), *arrays):
+            hashed.update((np.round(array, 4) + 0.0).tobytes())
+    return hashed.hexdigest() + "-deleted" * mark.is_deleted
+
+
+def store(guide: Object, judged: list[Judged]) -> None:
+    rows = data_of(guide).reach.marks
+    rows.clear()
+    for each in judged:
+        row, result = rows.add(), each.result
+        row.object, row.expect, row.passed = result.object, result.expect, result.passed
+        row.name, row.fingerprint, row.on_floor = result.name, each.fingerprint, result.on_floor
+        row.location = result.object.matrix_world.translation if result.object else row.location
+        row.tile = -1 if each.tile is None else each.tile
+        row.hops = -1 if result.hops is None else result.hops
+        store_message(row, "problem", result.problem or "")
+
+
+def result_of(row: MarkRow) -> MarkResult:
+    hops, problem = row.hops if row.hops >= 0 else None, stored_message(row, "problem") or None
+    on_floor = row.on_floor or row.tile >= 0
+    return MarkResult(
+        row.object,
+        row.expect,
+        row.passed,
+        hops,
+        on_floor,
+        problem,
+        row.object.name if row.object else row.name,
+    )
+
+
+def is_outside(result: MarkResult) -> bool:
+    return result.problem in (OUTSIDE, PARTLY_OUTSIDE)
+
+
+def verdict(result: MarkResult) -> Message:
+    """What was expected and what was found: "Must Reach: 2 hops"."""
+    expected = next(item[1] for item in EXPECTATIONS if item[0] == result.expect)
+    return joined([Message(expected), *map(outcome, with_verdicts([result]))], ": ")
+
+
+def outcome(result: MarkResult) -> Message:
+    if result.problem:
+        return Message("not judged, {cause}", cause=result.problem)
+    return describe(result.hops, on_floor=True)
+
+
+def describe(hops: int | None, on_floor: bool) -> Message:
+    if hops is None:
+        return Message("out of reach") if on_floor else Message("no floor")
+    return Message("1 hop") if hops == 1 else Message("{count} hops", count=hops)

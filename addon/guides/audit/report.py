@@ -1,0 +1,88 @@
+"""An audit for people and programs outside Blender: its verdict, its limits and its routes."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.audit.findings import Piece
+from ...core.jobs import Job
+from ...core.messages import Message, joined
+from ...core.reach.reach_map import Leg
+from ..reach import routes
+from . import finding_list
+from .audit import Audit, WayIn
+
+FAILING = ("LEAK",)  # The kinds of finding that fail any check.
+
+
+def failures(audit: Audit, fail_on: Collection[str] = ()) -> list[Piece]:
+    return [piece for piece in audit.pieces if piece.kind in {*FAILING, *fail_on}]
+
+
+def limits(audit: Audit) -> list[Message]:
+    """What an audit did not look at."""
+    notes = []
+    if not audit.has_play_area:
+        notes.append(Message("No play area is marked, so only Must Not Reach floors can be leaks."))
+    if region := audit.setup.settings.region:
+        notes.append(Message('Only the floor inside "{name}" was mapped.', name=region.name))
+    if audit.reach.cut_short:
+        notes.append(Message("Max Hops cut the search short, so there may be more to find."))
+    return notes
+
+
+@dataclass(frozen=True)
+class MapReport:
+    audit: Audit
+    ways_in: dict[Piece, list[WayIn]]
+
+    @classmethod
+    def of(cls, audit: Audit) -> Job["MapReport"]:
+        return cls(audit, (yield from audit.ways_in(audit.pieces)))
+
+    def verdict(self) -> tuple[Message, bool | None]:
+        """And whether that is a pass. None if there was nothing to pass."""
+        audit = self.audit
+        found = finding_list.summary(piece.kind for piece in audit.pieces)
+        if failed := sum(not mark.passed for mark in audit.marks):
+            found = joined([found, Message("failed marks: {count}", count=failed)], "; ")
+        if failed or failures(audit):
+            return Message("Failed: {found}", found=found), False
+        if not audit.judged:
+            return Message("Not judged, as nothing is marked: {found}", found=found), None
+        return Message("Passed: {found}", found=found), True
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Each finding, for JSON."""
+        for piece in self.audit.pieces:
+            ways = [
+                {
+                    "passes_over": way.passes_over,
+                    "lands_on": way.lands_on,
+                    "route": self._route(way.legs),
+                }
+                for way in self.ways_in.get(piece, ())
+            ]
+            route = self._route(self.audit.reach.route(piece.tile))
+            yield {**vars(self.audit.finding(piece)), "route": route, "ways_in": ways}
+
+    def _route(self, legs: list[Leg]) -> list[dict[str, Any]]:
+        reach, found = self.audit.reach, list[dict[str, Any]]()
+        for part in routes.stretches(legs, reach):
+            if not isinstance(part, Leg):
+                found.append({"by": "WALK", "points": part.tolist()})
+            elif hop := part.hop:
+                arc = {
+                    "start": hop.hand,
+                    "velocity": hop.velocity,
+                    "end": hop.end,
+                    "landing": reach.points[part.target],
+                }
+                found.append(
+                    {
+                        "by": "HOP",
+                        "time": float(hop.time),
+                        **{key: value.tolist() for key, value in arc.items()},
+                    }
+                )
+        return found

@@ -1,0 +1,1 @@
+"""What every kind of guide builds on. Nothing here imports a kind."""

@@ -1,0 +1,42 @@
+"""The fingerprint of what a baked guide, a sweep or a list of contacts was made from."""
+
+from collections.abc import Iterable
+
+from bpy.types import Object
+
+from ...core.settings import declared
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.fingerprint import authored
+from ...scene.fingerprint.values import Values
+from ...scene.participation import Participation, rides_on_guide
+from ...scene.read.hierarchies import descendants, may_have_geometry
+from ...scene.write.helpers import PROXY, role_of
+from ..live.state import runtime
+from .properties import SettingsGroup
+
+
+def fingerprint(
+    stored: SettingsGroup,
+    group: type,
+    scene: EvaluatedScene,
+    roots: Iterable[Object | None],
+    *,
+    with_level: bool,
+    with_keys: bool = False,
+) -> str:
+    """Of a guide's settings, and of the `roots` with their descendants.
+
+    `with_level` adds all other geometry, and `with_keys` the guide's own animation.
+    """
+    values, rule = Values(stored.id_data), Participation(scene)
+    values.add_changed(stored, [name for name in declared(group) if name not in {"live", "preset"}])
+    values.found.append(scene.meter)
+    if with_keys:
+        values.add_animation()
+    objects = descendants(scene, [root for root in roots if root])
+    if with_level:
+        level = filter(may_have_geometry, scene.original.objects)
+        objects += [obj for obj in level if obj.animation_data or rule.is_shown(obj)]
+    cache = runtime().session(scene).authored if scene.depsgraph.mode == "VIEWPORT" else {}
+    counted = (obj for obj in objects if not rides_on_guide(obj) and role_of(obj) != PROXY)
+    return authored.fingerprint(values, counted, scene.original, rule, cache)

@@ -1,0 +1,196 @@
+"""What every kind of guide can do. Code outside a kind's folder goes through this interface."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from bpy.types import Object
+
+from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array
+from ...core.jobs import Job
+from ...core.messages import Message
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.fingerprint.authored import matches
+from ..formats.storage import SceneData, data_of
+from ..live.state import Watch
+from .frames import describe, sample
+from .keying import Baked
+from .lines import Lines
+from .plans import Plan
+from .properties import SettingsGroup
+from .vectors import MarkResult
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Collider:
+    """What an engine's naming rules need to know of a guide."""
+
+    mesh: Object  # What it is the collider of.
+    is_box: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a check learns from a guide that is up to date."""
+
+    status: str | None = None
+    marks: tuple[MarkResult, ...] = ()
+
+
+class Kind(ABC):
+    """The least that a guide is: an object of ours that can be shown and exported."""
+
+    name: ClassVar[str]  # As in `storage.KIND_ITEMS`.
+    object_types: ClassVar[frozenset[str]]
+
+    def lines(self, guide: Object, style: SceneData) -> Iterator[Lines]:
+        """What the overlay draws of the object as it stands."""
+        return iter(())
+
+    def collider(self, guide: Object, scene: EvaluatedScene) -> Collider | None:
+        """None for a guide that is not meant as a collider."""
+        return None
+
+    def casters(self, guide: Object) -> list[Object]:
+        """The character that it moves with, and can be exported with."""
+        return []
+
+    def replay(
+        self,
+        guide: Object,
+        scene: EvaluatedScene,
+        played: EvaluatedScene,
+        copies: Mapping[Object, Object],
+        frames: range,
+    ) -> Job[Array]:
+        """Its (N, 4, 4) world matrices as copies of its `casters` move in another scene."""
+        raise NotImplementedError
+
+    def level_parts(self, guide: Object) -> dict[Object, str]:
+        """The objects that an engine needs for this guide to hold, each with a helper's role."""
+        return {}
+
+    @abstractmethod
+    def shown_as(self, guide: Object) -> Object | None:
+        """The guide whose panel appears when this one is selected."""
+
+
+class ComputedKind(Kind):
+    """A guide that is worked out from the scene, by settings of its own."""
+
+    # Whether its panel keeps showing it when nothing related to it is selected.
+    stays_in_view: ClassVar[bool] = False
+
+    @abstractmethod
+    def stored(self, guide: Object) -> SettingsGroup:
+        """Its settings, sources and results."""
+
+    @abstractmethod
+    def sources(self, guide: Object) -> list[Object | None]:
+        """The objects that it is made from. None stands for one that was deleted."""
+
+    @abstractmethod
+    def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
+        """Work it out again. The plan returns the guide, or the object that took its place."""
+
+    @abstractmethod
+    def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
+        """A message if what it keeps was made from other inputs. This never changes the frame."""
+
+    @abstractmethod
+    def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
+        """A message if the object, as it would be exported, is not the answer."""
+
+    def wrong_findings(self, guide: Object) -> Job[str]:
+        """A message if what was found with it, such as contacts, would not be found now."""
+        yield 1.0
+        return ""
+
+    def is_over_frames(self, guide: Object) -> bool:
+        """Whether it was made once for a range of frames, and is shipped as it stands."""
+        return data_of(guide).baked
+
+    def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
+        return Verdict()
+
+    def is_offshoot(self, guide: Object) -> bool:
+        """Whether it was made from another guide, which the panel would rather show."""
+        return False
+
+    def shown_as(self, guide: Object) -> Object | None:
+        return guide
+
+
+class LiveKind(ComputedKind, Generic[Answer]):
+    """A guide that is quick enough to follow every edit, and whose motion can be baked."""
+
+    def is_live(self, guide: Object) -> bool:
+        return bool(self.stored(guide).live)
+
+    @abstractmethod
+    def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
+        """Its answer now, and what that depends on. Nothing is written."""
+
+    @abstractmethod
+    def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
+        """Give the object that answer."""
+
+    def write_cheaply(self, guide: Object, answer: Answer) -> bool:
+        """In a heavy drag, write what is cheap and leave the rest to `stand_in_lines`.
+
+        False if this kind has no cheaper way than `write`.
+        """
+        return False
+
+    @abstractmethod
+    def clear(self, guide: Object, error: ShadowReachError) -> None:
+        """Take its shape away, and say why it has no answer."""
+
+    @abstractmethod
+    def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:
+        """Whether the object, with its keys and constraints, is the answer on this frame."""
+
+    @abstractmethod
+    def fingerprint(self, guide: Object, scene: EvaluatedScene) -> str:
+        """Of its inputs on all frames. See `inputs`."""
+
+    def keeps_results(self, guide: Object) -> bool:
+        """Whether it holds anything that was worked out over frames, and so can be outdated."""
+        return data_of(guide).baked
+
+    def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
+        data = data_of(guide)
+        if data.baked and data.inputs and not matches(data.inputs, self.fingerprint(guide, scene)):
+            return Message("The keys are outdated: their inputs have changed. Bake again.")
+        return ""
+
+    def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
+        if not (data := data_of(guide)).baked:
+            is_right = self.shows_answer(guide, scene)
+            return "" if is_right else Message("It is outdated, or was moved. Refresh it.")
+        frames = range(data.frame_start, data.frame_end + 1)
+        right = yield from sample(scene, frames, lambda: self.shows_answer(guide, scene))
+        if wrong := [frame for frame, good in zip(frames, right, strict=True) if not good]:
+            return Message(
+                "The keys are outdated on frames {frames}. Bake again.", frames=describe(wrong)
+            )
+        return ""
+
+    def can_bake(self, guide: Object) -> bool:
+        return True
+
+    @abstractmethod
+    def bake(self, guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
+        """Work out its keys on these frames."""
+
+    def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
+        """What the overlay draws of a live answer, besides the object."""
+        return iter(())
+
+    def stand_in_lines(self, answer: Answer) -> Iterator[Lines]:
+        """What is drawn in place of the object after `write_cheaply`."""
+        return iter(())

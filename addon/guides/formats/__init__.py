@@ -1,0 +1,1 @@
+"""What is stored in the .blend, and how earlier formats are read."""

@@ -1,0 +1,42 @@
+"""What an arc guide keeps in the .blend."""
+
+from typing import Annotated
+
+from bpy.props import EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, Object
+
+from ...core.arc.landing import Status
+from ...scene.evaluated_scene import meter_of
+from ..arc import presets
+from ..arc.settings import ArcSettings
+from ..base.properties import SettingsGroup, add_stored_settings, save, source_property
+
+KIND = "ARC"
+
+_STATUSES = (
+    (Status.BLOCKED.value, "Blocked", "", 0),
+    (Status.NO_HIT.value, "No Hit", "", 1),
+    (Status.TOO_STEEP.value, "Too Steep", "", 2),
+    (Status.NOT_ALLOWED.value, "Not Allowed", "", 3),
+    (Status.NO_ROOM.value, "No Room", "", 4),
+    (Status.VALID.value, "Valid", "", 5),
+)
+
+
+class ArcData(SettingsGroup):
+    controller: Annotated[Object | None, source_property("Controller", "Launch from this object")]
+    status: Annotated[str, EnumProperty(items=_STATUSES, default="NO_HIT")]
+    reason: Annotated[str, StringProperty()]
+    reason_parts: Annotated[str, StringProperty()]
+    distance: Annotated[float, FloatProperty(name="Distance", unit="LENGTH")]
+    rise: Annotated[float, FloatProperty(name="Rise", unit="LENGTH")]
+    time: Annotated[float, FloatProperty(name="Time", unit="TIME_ABSOLUTE")]
+    slope: Annotated[float, FloatProperty(name="Slope", unit="ROTATION")]
+
+
+def apply_preset(stored: SettingsGroup, context: Context) -> None:
+    if stored.preset != "NONE" and context.scene:
+        save(stored, presets.rules_of(stored.preset, meter_of(context.scene)))
+
+
+add_stored_settings(ArcData, ArcSettings, preset=apply_preset)

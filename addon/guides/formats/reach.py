@@ -1,0 +1,108 @@
+"""What a reach map, and a scene's marks, keep in the .blend. The tiles are in `tile_mesh`."""
+
+from typing import Annotated
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Object, PropertyGroup
+from mathutils import Vector
+
+from ...scene.stub_types import Rows
+from ..base.properties import SettingsGroup, add_stored_settings, source_property
+from ..reach.settings import ReachSettings
+from .arc import apply_preset
+
+KIND, ROUTE_KIND = "REACH", "ROUTE"
+
+EXPECTATIONS = (
+    ("MUST_REACH", "Must Reach", "Fail if players cannot get here", 1),
+    ("MUST_NOT_REACH", "Must Not Reach", "Fail if players can get here", 2),
+    ("PLAY_AREA", "Play Area", "Fail if players can get anywhere else", 4),
+)
+FINDING_KINDS = (
+    ("LEAK", "Leak", "Players get here, and must not", 1),
+    ("TRAP", "Trap", "Players get here, and cannot get back", 2),
+    ("UNREACHED", "Unreached", "Players should get here, and cannot", 3),
+    ("JUMP", "Jump", "Only teleports get here", 4),
+)
+
+
+class Mark(PropertyGroup):
+    """Its `name` is its object's when it was marked, for when that has been deleted."""
+
+    object: Annotated[Object | None, PointerProperty(type=Object)]
+    expect: Annotated[str, EnumProperty(items=EXPECTATIONS)]
+    is_for_one_map: Annotated[bool, BoolProperty()]
+    guide: Annotated[Object | None, PointerProperty(type=Object)]  # That map.
+
+
+class FindingRow(PropertyGroup):
+    """A line of the panel's list: one finding, or all specks of one kind."""
+
+    kind: Annotated[str, EnumProperty(items=FINDING_KINDS)]
+    area: Annotated[float, FloatProperty(unit="AREA")]
+    hops: Annotated[int, IntProperty()]  # -1 if it is out of reach.
+    location: Annotated[Vector, FloatVectorProperty(subtype="XYZ")]
+    specks: Annotated[int, IntProperty()]  # How many it stands for, or 0.
+
+
+def _restyle(group: "ReachData", _context: Context) -> None:
+    from ..reach.tile_mesh import restyle
+
+    restyle(group.id_data)
+
+
+def _switch(label: str, tooltip: str) -> object:
+    return BoolProperty(
+        name=label, description=tooltip, default=True, options=set(), update=_restyle
+    )
+
+
+class MarkResult(PropertyGroup):
+    object: Annotated[Object | None, PointerProperty(type=Object)]
+    expect: Annotated[str, EnumProperty(items=EXPECTATIONS)]
+    passed: Annotated[bool, BoolProperty()]
+    location: Annotated[Vector, FloatVectorProperty(subtype="XYZ")]  # Where it was when judged.
+    tile: Annotated[int, IntProperty()]  # The one that its route leads to, or -1.
+    hops: Annotated[int, IntProperty()]  # -1 if it is out of reach.
+    on_floor: Annotated[bool, BoolProperty()]
+    problem: Annotated[str, StringProperty()]  # Why it could not be judged.
+    problem_parts: Annotated[str, StringProperty()]
+    fingerprint: Annotated[str, StringProperty()]  # Of the marked object when it was judged.
+
+
+class ReachData(SettingsGroup):
+    start: Annotated[
+        Object | None, source_property("Start", "Start on the floor under this object")
+    ]
+    reachable_area: Annotated[float, FloatProperty(unit="AREA")]
+    unreachable_area: Annotated[float, FloatProperty(unit="AREA")]
+    no_return_area: Annotated[float, FloatProperty(unit="AREA")]
+    most_hops: Annotated[int, IntProperty()]
+    marks: Annotated[Rows[MarkResult], CollectionProperty(type=MarkResult)]
+    # These two are explained in `record`.
+    fingerprint: Annotated[str, StringProperty()]
+    made_with: Annotated[str, StringProperty()]
+    route: Annotated[Object | None, PointerProperty(type=Object)]
+    has_findings: Annotated[bool, BoolProperty()]  # A map of format 1 has none until a refresh.
+    findings: Annotated[Rows[FindingRow], CollectionProperty(type=FindingRow)]
+    chosen_finding: Annotated[int, IntProperty(name="Finding", default=-1, options=set())]
+    ways_in: Annotated[str, StringProperty()]  # Of the chosen finding, a line each.
+    ways_in_parts: Annotated[str, StringProperty()]
+    show_in_reach: Annotated[bool, _switch("In Reach", "Show the tiles that are in reach")]
+    show_leaks: Annotated[bool, _switch("Leaks", "Show the tiles of leaks")]
+    show_no_return: Annotated[bool, _switch("No Way Back", "Show the tiles with no way back")]
+    show_unreachable: Annotated[
+        bool, _switch("Out of Reach", "Show the tiles that are out of reach")
+    ]
+
+
+add_stored_settings(ReachData, ReachSettings, preset=apply_preset)

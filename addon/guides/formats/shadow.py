@@ -1,0 +1,83 @@
+"""What a shadow guide keeps in the .blend."""
+
+from typing import Annotated
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Light, Object, PropertyGroup
+from mathutils import Vector
+
+from ...scene.stub_types import Rows
+from ..base.properties import SettingsGroup, add_stored_settings, source_property
+from ..shadow.settings import ShadowSettings
+
+KIND = "SHADOW"
+MAX_SUBSTEPS = 100
+SUBSTEPS_TOOLTIP = "Test this many moments in each frame (0 for as many as the motion needs)"
+
+
+_REMEDIES = (
+    ("NONE", "None", "", 0),
+    ("USE_FLOOR", "Use the Floor's Height", "", 1),
+    ("IGNORE_SHADE", "Ignore What Shades It", "", 2),
+)
+
+
+def is_lamp(obj: Object) -> bool:
+    """Whether it is a light that can cast a hard shadow."""
+    return isinstance(obj.data, Light) and obj.data.type in {"SUN", "POINT", "SPOT"}
+
+
+class Caster(PropertyGroup):
+    object: Annotated[Object | None, source_property("Caster", "Cast this object's shadow")]
+
+
+class Obstacle(PropertyGroup):
+    object: Annotated[Object | None, PointerProperty(type=Object)]
+
+
+class ContactRun(PropertyGroup):
+    obstacle: Annotated[Object | None, PointerProperty(type=Object)]
+    first_frame: Annotated[int, IntProperty()]
+    last_frame: Annotated[int, IntProperty()]
+
+
+class ShadowData(SettingsGroup):
+    casters: Annotated[Rows[Caster], CollectionProperty(type=Caster)]
+    sun: Annotated[
+        Object | None,
+        source_property(
+            "Lamp", "Cast by this Sun, point or spot lamp", poll=lambda _, obj: is_lamp(obj)
+        ),
+    ]
+    size: Annotated[Vector, FloatVectorProperty(name="Size", subtype="XYZ_LENGTH")]
+    area: Annotated[float, FloatProperty(name="Area", unit="AREA")]
+    shadow_area: Annotated[float, FloatProperty(unit="AREA")]  # 0 if only its outline is known.
+    remedy: Annotated[str, EnumProperty(items=_REMEDIES)]  # The button that the panel offers.
+    touching: Annotated[bool, BoolProperty()]  # Whether it touches one of its obstacles now.
+    swept: Annotated[bool, BoolProperty()]
+    contacts: Annotated[Rows[ContactRun], CollectionProperty(type=ContactRun)]
+    contact_index: Annotated[int, IntProperty(name="Contact", default=-1)]
+    # How the contacts were tested, and the fingerprint of the inputs then.
+    obstacles: Annotated[Rows[Obstacle], CollectionProperty(type=Obstacle)]
+    contact_start: Annotated[int, IntProperty()]
+    contact_end: Annotated[int, IntProperty()]
+    contact_exact: Annotated[bool, BoolProperty()]
+    contact_substeps: Annotated[int, IntProperty(default=1)]  # 0 if the motion decided.
+    contact_inputs: Annotated[str, StringProperty()]
+    # Frames on which the guide touched something, on how many of those the shadow did not, and on
+    # how many the shadow touched something that the guide missed.
+    contact_frames: Annotated[int, IntProperty(default=-1)]
+    rejected_frames: Annotated[int, IntProperty()]
+    missed_frames: Annotated[int, IntProperty()]
+
+
+add_stored_settings(ShadowData, ShadowSettings)

@@ -1,0 +1,83 @@
+"""The file format's number, and all that is needed to read what older formats stored.
+
+Old data is converted as it is read, and never rewritten on load. So a guide that is linked from a
+library, which cannot be written to, works like any other.
+
+Format 1 differs on a reach map: in `made_with`, `fingerprint` and the tiles' values. Names are
+spelled out here, because what was stored must not change with our classes. It also has no
+fingerprints on keys, sweeps, marks and contacts. Contacts count as outdated; the others are
+compared by their answers.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...core.geometry.arrays import Array
+from ...core.settings import declared
+
+FORMAT = 2
+
+# What a setting that is not stored stands for, where that is not today's default. In meters.
+# Format 1 guides and presets lack the later settings, and records and fingerprints leave out these
+# values, so an entry must never change.
+ABSENT: Mapping[str, object] = {
+    "land_on": "PLANE",
+    "back_faces": "SOLID",
+    "footing": 0.0,
+    "hand_reach": 0.0,
+}
+
+
+_FORMAT_1_RULES = (
+    "speed",
+    "gravity",
+    "max_time",
+    "time_limit",
+    "max_pitch",
+    "max_slope",
+    "player_height",
+    "player_radius",
+    "step_height",
+    "meter",
+)
+_FORMAT_1_GRID = ("tile_size", "hand_height", "max_hops")
+FORMAT_1_MAP_SETTINGS = frozenset(_FORMAT_1_RULES + _FORMAT_1_GRID)
+
+
+def with_absent(group: type, stored: Mapping[str, object], meter: float) -> dict[str, object]:
+    """Return stored settings of a group, with the meaning of those that were left out."""
+    known = declared(group)
+    absent = {name: known[name].scaled(ABSENT[name], meter) for name in ABSENT.keys() & known}
+    return absent | dict(stored)
+
+
+def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:
+    """A map's record of how it was made, in today's form."""
+    record: dict[str, Any] = json.loads(stored)
+    if "rules" not in record:
+        return record
+    settings = record["rules"] | record["grid"]
+    tiles, meter = settings.pop("count"), settings.pop("meter")
+    return {"tiles": tiles, "cut_short": is_at_hop_limit, "meter": meter, "settings": settings}
+
+
+def format_1_tiles(points: Array, previous: Array, hand_height: float) -> dict[str, Array]:
+    """The values that its tiles lack. Hands were at rest, and all floor was taken as one island."""
+    return {
+        "hands": points.take(previous, axis=0, mode="clip") + np.array([0, 0, hand_height]),
+        "ends": points,
+        "landable": np.ones(len(points), bool),
+        "islands": np.zeros(len(points), int),
+    }
+
+
+def format_1_fingerprint(level: bytes, settings: Mapping[str, object], places: list[float]) -> str:
+    """What format 1 stored for a map of this level, with these settings, start and region."""
+    rules = ", ".join(f"{name}={settings[name]!r}" for name in _FORMAT_1_RULES)
+    grid = ", ".join(repr(settings[name]) for name in _FORMAT_1_GRID)
+    text = f"(Rules({rules}), {grid}, {places!r})"
+    return hashlib.blake2b(level + text.encode(), digest_size=16).hexdigest()

@@ -1,0 +1,1 @@
+"""Reads evaluated objects as arrays."""

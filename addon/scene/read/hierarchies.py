@@ -1,0 +1,251 @@
+"""Reads objects, together with their descendants, as placed meshes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.geometry.arrays import Array, run_starts
+from ...core.geometry.placed_meshes import PlacedMesh, merged
+from ...core.messages import Message, quoted
+from ..evaluated_scene import EvaluatedScene
+from ..participation import Participation
+from ..write.objects import is_guide
+from .mesh_listing import scan
+from .meshes import AnyMesh, SceneMesh, broken_transform, broken_vertex
+
+_NO_GEOMETRY = {"EMPTY", "ARMATURE", "LIGHT", "CAMERA", "LATTICE", "SPEAKER", "LIGHT_PROBE"}
+_NO_FACES = {"POINTCLOUD", "CURVES", "VOLUME"}
+_INSTANCING_MODIFIERS = {"NODES", "PARTICLE_SYSTEM"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One mesh of a family. `source` is the object that `owner` instances, or else the owner."""
+
+    owner: Object
+    source: Object
+    placed: PlacedMesh
+
+
+@dataclass
+class Family:
+    """Some objects, the roots, and all their descendants."""
+
+    roots: Sequence[Object]
+    members: list[Object]
+    rule: Participation
+    parts: list[Part] = field(default_factory=list)
+    # The objects that its instances show, by id.
+    sources: set[int] = field(default_factory=set)
+    collapsed: bool = False  # Whether a zero scale hid something.
+
+    @property
+    def meshes(self) -> list[PlacedMesh]:
+        return merged(part.placed for part in self.parts)
+
+    @property
+    def surfaces(self) -> list[Part]:
+        """The parts that have faces. Bare points and edges cast nothing, and touch nothing."""
+        return [part for part in self.parts if part.placed.mesh.triangle_count]
+
+    def casting(self, ignore: bpy.types.Collection | None = None) -> list[Part]:
+        """The parts that cast a shadow: those named, and those that cast in a render.
+
+        If that leaves none, the user has clearly chosen a stand-in, and it all casts.
+        """
+        named = set(self.roots)
+        surfaces = self.surfaces
+        parts = [p for p in surfaces if p.source in named or self._casts(p, p.owner in named)]
+        ignored = set(ignore.all_objects) - named if ignore else set()
+        return [p for p in parts if ignored.isdisjoint((p.owner, p.source))] or parts or surfaces
+
+    def _casts(self, part: Part, is_named: bool) -> bool:
+        if is_named:  # Its own switches do not count, but those of what it instances do.
+            hidden = part.source.hide_render and part.owner.instance_type == "COLLECTION"
+            return part.source.visible_shadow and not hidden
+        return self.rule.casts(part.owner, part.source)
+
+    def hidden(self) -> list[Object]:
+        """The members that would have geometry if they were shown."""
+        read = {part.owner for part in self.parts}
+        unread = (obj for obj in self.members if obj not in read and may_have_geometry(obj))
+        hidden = [obj for obj in unread if not self.rule.is_shown(obj)]
+        return [obj for obj in hidden if obj.session_uid not in self.rule.cutters]
+
+    def corners(self) -> Array:
+        """All its triangles, as (N, corner, axis)."""
+        self.refuse_broken()
+        pieces = (corners for placed in self.meshes for corners in placed.corners())
+        return np.concatenate([np.empty((0, 3, 3)), *pieces])
+
+    def refuse_broken(self) -> None:
+        for part in {id(part.placed.mesh): part for part in self.parts}.values():
+            if not np.isfinite(part.placed.mesh.points).all():
+                raise broken_vertex(part.source)
+
+
+def read_families(
+    scene: EvaluatedScene,
+    groups: Sequence[Sequence[Object]],
+    without: Collection[Object | None] = (),
+    *,
+    apart: bool = False,
+) -> list[Family]:
+    """One family for each group of objects, in one pass over the scene.
+
+    With `apart`, no object is in two families: the first group keeps all its descendants, and each
+    other group loses those that are in a group of their own.
+    """
+    children, rule = _children(scene), Participation(scene)
+    if missing := rule.missing_geometry():
+        raise missing
+    taken = (
+        {*_descend(groups[0], children), *(root for group in groups for root in group)}
+        if apart
+        else set()
+    )
+    families = [Family(groups[0], _descend(groups[0], children), rule)]
+    first = set(families[0].members) if apart else set()
+    for group in groups[1:]:
+        families.append(
+            Family(group, _descend([o for o in group if o not in first], children, taken), rule)
+        )
+    homes = defaultdict(list)
+    for family in families:
+        for member in family.members:
+            if member not in without and may_have_geometry(member) and rule.takes_part(member):
+                homes[member].append(family)
+
+    kinds, matrices, ends = _placements(scene, homes, rule)
+    if not (finite := np.isfinite(matrices).all(axis=(1, 2))).all():
+        raise broken_transform(kinds[np.searchsorted(ends, finite.argmin(), side="right")][0])
+    # A scale of zero is how animators hide things. One flat axis still leaves a surface.
+    x, y, z = (matrices[:, row, :3] != 0 for row in range(3))
+    used = (x | y | z).view(np.int8)
+    solid = used[:, 0] + used[:, 1] + used[:, 2] >= 2
+    all_solid = bool(solid.all())
+    for (owner, source, mesh), start, end in zip(kinds, [0, *ends], ends, strict=False):
+        places = matrices[start:end] if all_solid else matrices[start:end][solid[start:end]]
+        for family in homes[owner]:
+            family.sources.add(source.session_uid)
+            family.collapsed |= len(places) < end - start
+            if len(places) and len(mesh.points):
+                family.parts.append(Part(owner, source, PlacedMesh(mesh, places)))
+    return families
+
+
+def may_have_geometry(obj: Object) -> bool:
+    return (obj.type not in _NO_GEOMETRY or obj.instance_type != "NONE") and not is_guide(obj)
+
+
+def render_differences(family: Family) -> list[Message]:
+    """Warnings about all that makes a family's rendered shadow differ from the one we measure."""
+    rule = family.rule
+    warnings = [
+        Message(
+            'Modifier "{modifier}" of "{name}" is on for {where} only, '
+            "so the rendered shadow differs.",
+            modifier=modifier.name,
+            name=obj.name,
+            where=Message("renders") if modifier.show_render else Message("the viewport"),
+        )
+        for obj in family.members
+        for modifier in obj.modifiers
+        if modifier.show_render != modifier.show_viewport
+    ]
+    if unseen := [obj.name for obj in family.hidden() if rule.casts(obj, obj)]:
+        warnings.append(
+            Message(
+                "Hidden, and so left out, but still casting in renders: {names}.",
+                names=quoted(unseen),
+            )
+        )
+    read = {part.owner for part in family.parts}
+    faceless = [obj for obj in family.members if obj.type in _NO_FACES and obj not in read]
+    if names := [obj.name for obj in faceless if rule.is_shown(obj)]:
+        warnings.append(
+            Message(
+                "Hair, points and volumes are left out: {names}. Convert them to meshes.",
+                names=quoted(names),
+            )
+        )
+    return warnings
+
+
+def descendants(scene: EvaluatedScene, roots: Sequence[Object]) -> list[Object]:
+    """The roots and all their descendants."""
+    return _descend(roots, _children(scene))
+
+
+def _children(scene: EvaluatedScene) -> dict[Object, list[Object]]:
+    """`Object.children` would walk the whole file for each object."""
+    children = defaultdict(list)
+    for obj in scene.original.objects:
+        if (parent := obj.parent) is not None:
+            children[parent].append(obj)
+    return children
+
+
+def _descend(
+    roots: Sequence[Object], children: dict[Object, list[Object]], stop_at: Collection[Object] = ()
+) -> list[Object]:
+    members: dict[Object, None] = {}
+    pending = list(roots)
+    while pending:
+        if (obj := pending.pop()) not in members:
+            members[obj] = None
+            # What rides on a guide is part of it, and would feed the guide its own shadow.
+            pending += (
+                () if is_guide(obj) else [c for c in children.get(obj, ()) if c not in stop_at]
+            )
+    return list(members)
+
+
+def _placements(
+    scene: EvaluatedScene, wanted: Collection[Object], rule: Participation
+) -> tuple[list[tuple[Object, Object, AnyMesh]], Array, list[int]]:
+    """Each (owner, source, mesh), all their (N, 3, 4) matrices, and where each one's run ends."""
+    depsgraph = scene.depsgraph
+    shared: dict[int, SceneMesh] = {}
+
+    def mesh_of(obj: Object) -> SceneMesh:
+        # Linked duplicates with no modifiers share one evaluated mesh.
+        if (address := hash(obj.evaluated_get(depsgraph).data)) not in shared:
+            shared[address] = SceneMesh(obj, depsgraph)
+        return shared[address]
+
+    # For a small part of the scene with no instances, there is no need to walk all of it.
+    is_small = len(wanted) < 100 or 4 * len(wanted) < len(scene.original.objects)
+    if is_small and all(is_plain(obj, scene) for obj in wanted):
+        listed = [obj.evaluated_get(depsgraph).matrix_world for obj in wanted]
+        matrices = np.array(listed, float).reshape(-1, 4, 4)[:, :3]
+        return [(obj, obj, mesh_of(obj)) for obj in wanted], matrices, [*range(1, len(wanted) + 1)]
+    found = scan(depsgraph, wanted.__contains__, rule.instance_takes_part)
+    order = np.argsort(found.kinds, kind="stable")
+    starts = run_starts(found.kinds[order])
+    kinds: list[tuple[Object, Object, AnyMesh]] = []
+    columns = found.owners, found.sources, found.mesh_numbers
+    for uid, source, number in zip(
+        *(column[order[starts]].tolist() for column in columns), strict=True
+    ):
+        owner = found.objects[uid]
+        mesh = mesh_of(owner) if number < 0 else found.meshes[number]
+        kinds.append((owner, found.instanced.get(source, owner), mesh))
+    return kinds, found.matrices.take(order, axis=0), [*starts[1:].tolist(), len(order)]
+
+
+def is_plain(obj: Object, scene: EvaluatedScene) -> bool:
+    """Whether the depsgraph surely lists the object as one mesh, with no instances."""
+    return (
+        obj.type == "MESH"
+        and scene.depsgraph.mode == "VIEWPORT"
+        and obj.visible_get(view_layer=scene.layer)
+        and not obj.hide_get(view_layer=scene.layer)
+        and obj.instance_type == "NONE"
+        and (obj.parent is None or obj.parent.instance_type == "NONE")
+        and not any(modifier.type in _INSTANCING_MODIFIERS for modifier in obj.modifiers)
+    )

@@ -1,0 +1,211 @@
+"""Reads evaluated meshes into arrays."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from bpy.types import Depsgraph, Mesh, Object
+
+from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array
+from .. import bulk
+from ..counters import work
+
+
+class SceneMesh:
+    """The evaluated mesh of a real object. Each array is read when it is first asked for."""
+
+    def __init__(self, obj: Object, depsgraph: Depsgraph) -> None:
+        self._obj = obj
+        self.uid = obj.session_uid
+        self._depsgraph = depsgraph
+
+    @cached_property
+    def points(self) -> Array:
+        return self._read(_points)
+
+    @cached_property
+    def edges(self) -> Array:
+        return self._read(_edges)
+
+    @cached_property
+    def triangles(self) -> Array:
+        return self._read(_triangles)
+
+    @cached_property
+    def digest(self) -> int:
+        return _digest(self.points, self.triangles)
+
+    @cached_property
+    def on_faces(self) -> Array:
+        return self._read(_on_faces)
+
+    @cached_property
+    def triangle_count(self) -> int:
+        """Known without reading or triangulating anything."""
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return len(mesh.loops) - 2 * len(mesh.polygons)
+
+    @cached_property
+    def slots(self) -> Array:
+        """The material slot of each triangle."""
+        return self._read(_slots)
+
+    def bounds(self) -> tuple[float, ...]:
+        if not self.on_faces.all():
+            return _bounds(self.points[self.on_faces])
+        return bounds_of(self._obj.evaluated_get(self._depsgraph))
+
+    def unload(self) -> None:
+        for name in ("points", "edges", "triangles"):
+            vars(self).pop(name, None)
+
+    def _read(self, reader: Callable[[Mesh], Array]) -> Array:
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return reader(mesh)
+
+
+class InstanceMesh:
+    """The mesh of an instance. It is copied at once, because Blender's own does not last."""
+
+    def __init__(self, instance: Object) -> None:
+        with _mesh_of(instance) as mesh:
+            self.points, self.edges, self.triangles = _points(mesh), _edges(mesh), _triangles(mesh)
+            self.on_faces = _on_faces(mesh)
+            self.slots, self.materials = _slots(mesh), materials_of(instance)
+        self.is_finite, self.triangle_count = (
+            bool(np.isfinite(self.points).all()),
+            len(self.triangles),
+        )
+
+    @cached_property
+    def digest(self) -> int:
+        return _digest(self.points, self.triangles)
+
+    @cached_property
+    def identity(self) -> int:
+        """The same for two copies that are alike in their materials too."""
+        return hash((self.digest, self.slots.tobytes(), *self.materials))
+
+    def bounds(self) -> tuple[float, ...]:
+        return _bounds(self.points) if self.is_finite else (np.nan,) * 6
+
+    def unload(self) -> None:
+        """Nothing can go, as there is no way to read it again."""
+
+
+AnyMesh = SceneMesh | InstanceMesh
+
+
+def materials_of(evaluated: Object) -> list[int]:
+    """The id of the material in each slot, or 0."""
+    materials = (slot.material for slot in evaluated.material_slots)
+    return [
+        material.original.session_uid if material and material.original else 0
+        for material in materials
+    ]
+
+
+def broken_vertex(obj: Object) -> ShadowReachError:
+    return ShadowReachError(
+        '"{name}" has a vertex at NaN or infinity. Delete or move that vertex.', name=obj.name
+    )
+
+
+def broken_transform(obj: Object) -> ShadowReachError:
+    return ShadowReachError(
+        '"{name}" has NaN or infinity in its transform. Reset its location, rotation and scale.',
+        name=obj.name,
+    )
+
+
+def bounds_of(evaluated: Object) -> tuple[float, ...]:
+    """A real object's box in its own space, as low and high corner."""
+    if evaluated.mode == "EDIT":  # Blender's own box may then be around the cage alone.
+        with _mesh_of(evaluated) as mesh:
+            return _bounds(_points(mesh))
+    return (*evaluated.bound_box[0][:], *evaluated.bound_box[6][:])
+
+
+def box_if_broken(evaluated: Object) -> Array | None:
+    """Return None if all of a mesh's coordinates are finite, and else a box around those that are.
+
+    The box is its low corner and then its high one, in its own space. The broken coordinate could
+    have been anything, so the box is as wide along every axis as it is along its widest.
+    """
+    with _mesh_of(evaluated) as mesh:
+        points = attribute(mesh, "position", "vector", 3, np.float32)
+    is_finite = np.isfinite(points)
+    if is_finite.all():
+        return None
+    low, high = np.reshape(_bounds(np.where(is_finite, points, np.nan)), (2, 3))
+    pad = ((high - low).max() - (high - low)) / 2
+    return np.append(low - pad, high + pad)
+
+
+@contextmanager
+def _mesh_of(evaluated: Object) -> Iterator[Mesh]:
+    mesh = evaluated.data
+    assert isinstance(mesh, Mesh)
+    if not mesh.is_editmode:
+        yield mesh
+        return
+    # In Edit Mode the evaluated mesh has no attributes, and may have no vertices.
+    try:
+        yield evaluated.to_mesh() or mesh
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def attribute(mesh: Mesh, name: str, field: str, width: int, dtype: type) -> Array:
+    # Attributes copy in one block, some thirty times quicker than `vertices` and `edges`.
+    attribute: Any = mesh.attributes.get(name)
+    if not attribute:
+        return np.empty((0, width), dtype)
+    return bulk.read(attribute.data, field, dtype, width)
+
+
+def _points(mesh: Mesh) -> Array:
+    work["meshes read"] += 1
+    return attribute(mesh, "position", "vector", 3, np.float32)
+
+
+def _edges(mesh: Mesh) -> Array:
+    edges = attribute(mesh, ".edge_verts", "value", 2, np.int32)
+    is_used = _used(mesh, ".corner_edge", len(edges))
+    return edges if is_used.all() else edges[is_used]
+
+
+def _on_faces(mesh: Mesh) -> Array:
+    return _used(mesh, ".corner_vert", len(mesh.vertices))
+
+
+def _used(mesh: Mesh, name: str, count: int) -> Array:
+    """Return which of `count` vertices or edges some face's corner names in this attribute."""
+    is_used = np.zeros(count, bool)
+    is_used[attribute(mesh, name, "value", 1, np.int32).ravel()] = True
+    return is_used
+
+
+def _triangles(mesh: Mesh) -> Array:
+    corners = bulk.read(mesh.loop_triangles, "loops", np.uint32, 3)
+    return attribute(mesh, ".corner_vert", "value", 1, np.int32).ravel().take(corners)
+
+
+def _slots(mesh: Mesh) -> Array:
+    if not len(by_face := attribute(mesh, "material_index", "value", 1, np.int32)):
+        return np.zeros(len(mesh.loop_triangles), np.int32)
+    return by_face.ravel().take(bulk.read(mesh.loop_triangle_polygons, "value", np.int32))
+
+
+def _bounds(points: Array) -> tuple[float, ...]:
+    by_axis = np.ascontiguousarray(points.T) if len(points) else np.zeros((3, 1))
+    return (*np.fmin.reduce(by_axis, axis=1), *np.fmax.reduce(by_axis, axis=1))
+
+
+def _digest(points: Array, triangles: Array) -> int:
+    content = hashlib.blake2b(points.tobytes() + triangles.tobytes(), digest_size=8)
+    return int.from_bytes(content.digest(), signed=True)
