@@ -17,25 +17,25 @@ from .addon.core.jobs import run
 from .addon.guides import prepare_for_script
 from .addon.guides.arc import compute as arc
 from .addon.guides.arc import guide as arc_guide
-from .addon.guides.audit import guide as reach_guide
-from .addon.guides.audit import marks, remedies
+from .addon.guides.arc.results import Arc
+from .addon.guides.audit import audited_maps, marks, remedies
 from .addon.guides.audit.audit import Audit
+from .addon.guides.audit.kind import REACH
+from .addon.guides.audit.results import Finding, MarkResult, Reach
 from .addon.guides.bake import bake as plan_bake
-from .addon.guides.base.vectors import Arc, CastShadow, Contact, Finding, MarkResult, Shadow
 from .addon.guides.export import write
 from .addon.guides.kinds import require_kind
 from .addon.guides.outdated import why_outdated
 from .addon.guides.reach import compute as reach
 from .addon.guides.reach import routes
-from .addon.guides.reach.compute import Reach
-from .addon.guides.reach.kind import REACH
-from .addon.guides.reach.setup import Setup as ReachSetup
+from .addon.guides.reach.setup import ReachSetup
 from .addon.guides.refresh import refresh as plan_refresh
 from .addon.guides.shadow import compute as shadow
 from .addon.guides.shadow import guide as shadow_guide
 from .addon.guides.shadow import proxy, sweep
 from .addon.guides.shadow.advice import Advice
-from .addon.guides.shadow.contacts import search as contacts
+from .addon.guides.shadow.contacts import search as contact_search
+from .addon.guides.shadow.results import CastShadow, Contact, Shadow
 from .addon.scene import roles
 from .addon.scene.evaluated_scene import EvaluatedScene
 
@@ -95,7 +95,7 @@ def measure_shadow(
     **settings: object,
 ) -> Shadow:
     """The shadow of the casters and their visible descendants. Changes nothing."""
-    fit = shadow.Fit(*shadow.Setup.from_arguments(casters, sun, settings))
+    fit = shadow.Fit(*shadow.ShadowSetup.from_arguments(casters, sun, settings))
     return fit.result(Advice(fit).warnings)
 
 
@@ -104,7 +104,7 @@ def cast_shadow(
     casters: Object | Iterable[Object], sun: Object | None = None, **settings: object
 ) -> CastShadow:
     """The shadow itself, concave and with holes, as triangles. Changes nothing."""
-    return shadow.Fit(*shadow.Setup.from_arguments(casters, sun, settings)).cast_result()
+    return shadow.Fit(*shadow.ShadowSetup.from_arguments(casters, sun, settings)).cast_result()
 
 
 @_entry
@@ -114,7 +114,7 @@ def add_shadow_bounds(
     **settings: object,
 ) -> Object:
     """Add one guide around that shadow."""
-    setup, scene = shadow.Setup.from_arguments(casters, sun, settings)
+    setup, scene = shadow.ShadowSetup.from_arguments(casters, sun, settings)
     shape = shadow_guide.Shape.of(shadow.Fit(setup, scene))
     return _evaluated(shadow_guide.add(setup, scene, shape).commit())
 
@@ -128,13 +128,13 @@ def add_shadow_proxy(casters: Object | Iterable[Object], max_points: int = 256) 
 @_entry
 def trace_arc(controller: Object, **settings: object) -> Arc:
     """The teleport from the controller, and the verdict on it. Changes nothing."""
-    return arc.trace(*arc.Setup.from_arguments(controller, settings)).result()
+    return arc.trace(*arc.ArcSetup.from_arguments(controller, settings)).result()
 
 
 @_entry
 def add_teleport_arc(controller: Object, **settings: object) -> Object:
     """Add that teleport as a curve."""
-    return _evaluated(arc_guide.add(*arc.Setup.from_arguments(controller, settings)).commit())
+    return _evaluated(arc_guide.add(*arc.ArcSetup.from_arguments(controller, settings)).commit())
 
 
 @_entry
@@ -174,7 +174,9 @@ def find_contacts(
 
     `substeps` fixes how many moments of each frame are tested. Otherwise the motion decides.
     """
-    job = contacts.find(bounds, obstacles, frame_start, frame_end, exact=exact, substeps=substeps)
+    job = contact_search.find(
+        bounds, obstacles, frame_start, frame_end, exact=exact, substeps=substeps
+    )
     return run(job).contacts(exact)
 
 
@@ -202,20 +204,20 @@ def map_reach(start: Object, **settings: object) -> Reach:
     """Everywhere that a player can teleport to from the floor under `start`. Changes nothing."""
     setup, scene = ReachSetup.from_arguments(start, settings)
     surveyed = run(reach.survey(setup, scene))
-    return surveyed.result(Audit(setup, scene, surveyed.reach))
+    return Audit(setup, scene, surveyed.reach).result(surveyed)
 
 
 @_entry
 def add_reach_map(start: Object, **settings: object) -> Object:
     """Add that map as a mesh."""
-    return _evaluated(run(reach_guide.add(*ReachSetup.from_arguments(start, settings))).commit())
+    return _evaluated(run(audited_maps.add(*ReachSetup.from_arguments(start, settings))).commit())
 
 
 @_entry
 def add_route(guide: Object, point: Iterable[float]) -> Object | None:
     """Draw a reach map's route to a point, in place of its last. None if it has no hops."""
     require_kind(guide, [REACH])
-    reach_guide.show_route(
+    audited_maps.show_route(
         guide, EvaluatedScene.of(guide, roles.GUIDE), routes.tile_at(guide, point)
     )
     return REACH.stored(guide).route
@@ -240,7 +242,7 @@ def mark(obj: Object, expect: str | None, guide: Object | None = None) -> None:
     if guide is not None:
         require_kind(guide, [REACH])
         scene.check(guide, roles.GUIDE)
-    reach_guide.mark([obj], expect, scene, guide)
+    audited_maps.mark([obj], expect, scene, guide)
 
 
 @_entry

@@ -56,7 +56,7 @@ def _compare(title: str, point: stage.Triple) -> None:
     )
     moments: list[tuple[float, float]] = []
     began = time.perf_counter()
-    job = module.survey(*module.Setup.from_arguments(start, {"hand_reach": 0}))
+    job = module.survey(*module.ReachSetup.from_arguments(start, {"hand_reach": 0}))
     survey = inner("core.jobs").run(job, lambda done: moments.append((done, time.perf_counter())))
     whole, peak = time.perf_counter() - began, megabytes("VmHWM")
     hops = next(moment for done, moment in moments if done > hops_done + 1e-9) - began

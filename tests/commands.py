@@ -8,6 +8,7 @@ import sys
 
 import bpy
 import pytest
+
 from scenes import ROOT, animate, box, cube, hand, inner, reopen, slab, sun
 
 ODD_NAME = '车 "1"\\\n'

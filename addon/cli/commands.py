@@ -21,7 +21,7 @@ from ..guides.shadow import compute as shadow
 from ..guides.shadow import guide as shadow_guide
 from ..guides.shadow.advice import Advice
 from ..guides.shadow.contacts import contact_list
-from ..guides.shadow.contacts import search as contacts
+from ..guides.shadow.contacts import search as contact_search
 from ..guides.shadow.settings import ShadowSettings
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
@@ -34,15 +34,15 @@ def _objects(names: list[str]) -> list[Object]:
     return [lookup(Object, name) for name in names]
 
 
-def _shadow_setup(args: Namespace) -> tuple[shadow.Setup, EvaluatedScene]:
+def _shadow_setup(args: Namespace) -> tuple[shadow.ShadowSetup, EvaluatedScene]:
     sun = stand_ins.sun(args)
-    return shadow.Setup.from_arguments(
+    return shadow.ShadowSetup.from_arguments(
         _objects(args.casters), sun, settings_in(args, ShadowSettings)
     )
 
 
-def _arc_setup(args: Namespace) -> tuple[arc.Setup, EvaluatedScene]:
-    return arc.Setup.from_arguments(stand_ins.controller(args), settings_in(args, ArcSettings))
+def _arc_setup(args: Namespace) -> tuple[arc.ArcSetup, EvaluatedScene]:
+    return arc.ArcSetup.from_arguments(stand_ins.controller(args), settings_in(args, ArcSettings))
 
 
 def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
@@ -93,12 +93,14 @@ def _movers(
 
 
 def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
-    guide, *others = _movers(args, scene, contacts.can_test)
+    guide, *others = _movers(args, scene, contact_search.can_test)
     if others:
         raise ShadowReachError("The file has several shadow guides. Choose one with --guide.")
     ends = args.frame_start, args.frame_end
     obstacles = _objects(args.obstacles)
-    findings = yield from contacts.find(guide, obstacles, *ends, exact=True, substeps=args.substeps)
+    findings = yield from contact_search.find(
+        guide, obstacles, *ends, exact=True, substeps=args.substeps
+    )
     if args.save:
         require_guide(guide)
         contact_list.store(guide, findings, args.exact)
@@ -106,7 +108,7 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     lines = [f"{c.obstacle.name}: frames {span(c.first_frame, c.last_frame)}" for c in found]
     lines.append(contact_list.summary(*tally) if any(tally) else "No contacts.")
     try:
-        warnings = Advice(shadow.Fit(shadow.Setup.from_guide(guide, scene), scene)).warnings
+        warnings = Advice(shadow.Fit(shadow.ShadowSetup.from_guide(guide, scene), scene)).warnings
     except NoShadowError as error:  # "No contacts" alone would be misleading.
         warnings = [error.message]
     values = dict(zip(("contact_frames", "rejected_frames", "missed_frames"), tally, strict=True))

@@ -12,19 +12,19 @@ from ..core.errors import ShadowReachError
 from ..core.jobs import Job, in_turn, stage
 from ..core.messages import Message
 from ..files import report_page
-from ..guides.audit import finding_list, marks
-from ..guides.audit import guide as reach_guide
+from ..guides.audit import audited_maps, finding_list, marks
 from ..guides.audit.audit import Audit
-from ..guides.audit.check import check, require_purpose
-from ..guides.audit.report import MapReport, failures, limits
-from ..guides.audit.report_section import chapter_of
+from ..guides.audit.check import CheckedMap, CheckResult, GuideResult, check, require_purpose
+from ..guides.audit.report import MapReport, limits
+from ..guides.audit.report_section import section_of
+from ..guides.audit.results import MarkResult
+from ..guides.audit.verdict import Ruling, Verdict, failing_kinds
 from ..guides.base.objects import require_editable
 from ..guides.base.validation import lookup
-from ..guides.base.vectors import MarkResult
 from ..guides.formats.reach import EXPECTATIONS
 from ..guides.reach import compute
 from ..guides.reach.settings import ReachSettings
-from ..guides.reach.setup import Setup
+from ..guides.reach.setup import ReachSetup
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
 from .given_settings import settings_in
@@ -35,78 +35,91 @@ _MOST_LINES = 10  # Of findings that fail nothing.
 
 def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     _mark(args, scene)
-    setup, scene = Setup.from_arguments(stand_ins.start(args), settings_in(args, ReachSettings))
+    setup, scene = ReachSetup.from_arguments(
+        stand_ins.start(args), settings_in(args, ReachSettings)
+    )
     surveyed = yield from stage(compute.survey(setup, scene), 0, 0.9)
     audit = Audit(setup, scene, surveyed.reach)
     report = yield from stage(MapReport.of(audit), 0.9, 1)
     if args.save:
         require_editable(scene)
-        (yield from stage(reach_guide.plan_map(audit), 1, 1)).commit()
-    result = surveyed.result(audit)
+        (yield from stage(audited_maps.plan_map(audit), 1, 1)).commit()
+    result = audit.result(surveyed)
+    verdict = audit.verdict()
     most = marks.describe(result.most_hops, on_floor=True)
     lines = [
         f"In reach: {result.reachable_area:.10g} square units, within {most}",
         f"No way back: {result.no_return_area:.10g}",
         f"Out of reach: {result.unreachable_area:.10g}",
         *map(_mark_line, result.marks),
-        *_finding_lines(report, ()),
+        *_finding_lines(report, verdict, ()),
     ]
-    page = args.html and report_page.page(
-        _title(args), *report.verdict(), [chapter_of(report, setup.start.name)]
-    )
-    return Report(lines, {**fields_of(result), "findings": list(report.rows())}, page=page)
+    values = {**fields_of(result), "verdict": verdict.ruling, "findings": list(report.rows())}
+    if not args.html:
+        return Report(lines, values)
+    sections = [section_of(report, setup.start.name)]
+    page = report_page.page(_title(args), verdict.text, verdict.ruling, sections)
+    return Report(lines, values, page=page)
 
 
 def check_file(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     _mark(args, scene)
     fresh: list[Object] = []
     if args.start or args.start_at:
-        setup, home = Setup.from_arguments(stand_ins.start(args), settings_in(args, ReachSettings))
+        setup, home = ReachSetup.from_arguments(
+            stand_ins.start(args), settings_in(args, ReachSettings)
+        )
         require_purpose(setup.start.name, marks.marks_of(home.original, None), args.fail_on)
-        fresh.append((yield from stage(reach_guide.add(setup, home), 0, 0.8)).commit())
+        fresh.append((yield from stage(audited_maps.add(setup, home), 0, 0.8)).commit())
     else:
         settings_in(args, None)
     result = yield from stage(check(fresh, args.fail_on), 0.8 * len(fresh), 0.9)
     reports = yield from stage(in_turn([MapReport.of(row.audit) for row in result.maps]), 0.9, 1)
-    maps, several = (
-        list(zip(result.maps, reports, strict=True)),
-        len({g.scene for g in result.guides}) > 1,
-    )
+    return _check_report(args, result, reports)
 
-    def place(scene: str) -> str:
-        return f" in {scene}" if several else ""
 
-    lines = [
-        f"FAILED: {row.guide}{place(row.scene)}: {row.problem}"
+def _check_report(args: Namespace, result: CheckResult, reports: list[MapReport]) -> Report:
+    """`reports` has one entry for each of the result's maps."""
+    maps = list(zip(result.maps, reports, strict=True))
+    has_several_scenes = len({guide.scene for guide in result.guides}) > 1
+
+    def title(row: GuideResult | CheckedMap) -> str:
+        return f"{row.guide} in {row.scene}" if has_several_scenes else row.guide
+
+    guide_lines = [
+        f"FAILED: {title(row)}: {row.problem}"
         if row.problem
-        else f"refreshed: {row.guide}{place(row.scene)} {row.status or ''}".strip()
+        else f"refreshed: {title(row)} {row.status or ''}".strip()
         for row in result.guides
     ]
-    chapters = [report_page.Chapter(Message("Guides"), lines.copy())] * (len(lines) > len(maps))
-    lines += [f"{_mark_line(m.result)} [{m.guide}{place(m.scene)}]" for m in result.marks]
+    lines = guide_lines.copy()
+    mark_values = []
+    finding_values = []
     for row, report in maps:
-        own = _finding_lines(report, [piece.kind for piece in failures(row.audit, args.fail_on)])
-        lines += (f"{line} [{row.guide}{place(row.scene)}]" for line in own)
-    verdict = "passed" if result.passed else "FAILED"
-    lines.append(f"Check {verdict}. Guides: {len(result.guides)}. Marks: {len(result.marks)}.")
+        findings = _finding_lines(report, row.verdict, failing_kinds(args.fail_on))
+        lines += [f"{line} [{title(row)}]" for line in (*map(_mark_line, row.marks), *findings)]
+        place = {"guide": row.guide, "scene": row.scene}
+        mark_values += [fields_of(mark) | place for mark in row.marks]
+        finding_values += [finding | place for finding in report.rows()]
+    passed = result.ruling is Ruling.PASSED
+    word = "passed" if passed else "FAILED"
+    lines.append(f"Check {word}. Guides: {len(result.guides)}. Marks: {len(mark_values)}.")
     values = {
-        "passed": result.passed,
+        "passed": passed,
+        "verdict": result.ruling,
         "guides": result.guides,
-        "marks": [
-            {**fields_of(m.result), "guide": m.guide, "scene": m.scene} for m in result.marks
-        ],
-        "findings": [
-            {**each, "guide": row.guide, "scene": row.scene}
-            for row, report in maps
-            for each in report.rows()
-        ],
+        "marks": mark_values,
+        "findings": finding_values,
     }
     if not args.html:
-        return Report(lines, values, result.passed)
-    found = finding_list.summary(piece.kind for row in result.maps for piece in row.audit.pieces)
-    chapters += [chapter_of(report, row.guide + place(row.scene)) for row, report in maps]
-    page = report_page.page(_title(args), f"{lines[-1]} {found}.", result.passed, chapters)
-    return Report(lines, values, result.passed, page)
+        return Report(lines, values, passed)
+
+    has_other_guides = len(guide_lines) > len(maps)
+    sections = [report_page.PageSection(Message("Guides"), guide_lines)] if has_other_guides else []
+    sections += [section_of(report, title(row)) for row, report in maps]
+    headline = " ".join([lines[-1], *(f"{row.verdict.text}." for row in result.maps)])
+    page = report_page.page(_title(args), headline, result.ruling, sections)
+    return Report(lines, values, passed, page)
 
 
 def _mark(args: Namespace, scene: EvaluatedScene) -> None:
@@ -131,9 +144,9 @@ def _mark_line(mark: MarkResult) -> str:
     return f"{verdict}: {mark.name or 'an object'} ({expected}): {marks.outcome(mark)}"
 
 
-def _finding_lines(report: MapReport, failing: Collection[str]) -> Iterator[str]:
+def _finding_lines(report: MapReport, verdict: Verdict, failing: Collection[str]) -> Iterator[str]:
     audit = report.audit
-    yield f"Findings: {finding_list.summary(piece.kind for piece in audit.pieces)}"
+    yield verdict.text
     for number, row in enumerate(finding_list.rows(audit)):
         first, area = audit.finding(row.pieces[0]), audit.reach.area(row.tiles >= 0)
         if first.kind in failing or number < _MOST_LINES:

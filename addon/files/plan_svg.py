@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from ..core.floor import grid as cells
+from ..core.floor import grid
 from ..core.geometry.arrays import Array
 
 _MOST_WALLS = 20_000  # The longest are kept, so that a dense level still makes a small page.
@@ -61,7 +61,7 @@ def drawing(storey: Storey) -> str:
 def _area(tiles: Array) -> str:
     if not len(tiles):
         return ""
-    low, high, _ = cells.rectangles(np.floor(tiles.T), np.zeros(len(tiles)))
+    low, high, _ = grid.rectangles(np.floor(tiles.T), np.zeros(len(tiles)))
     rows = (np.vstack([low, high - low]).T * _UNITS).astype(int).tolist()
     return "".join(f"M{x} {-y}h{width}v{-depth}h{-width}z" for x, y, width, depth in rows)
 

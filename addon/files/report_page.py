@@ -17,7 +17,7 @@ table{border-collapse:collapse}td,th{text-align:left;vertical-align:top;padding:
 border-bottom:1px solid #e4e6ee;white-space:pre-line}
 .verdict{padding:.7em 1em;border-left:.4em solid;font-size:1.15em;font-weight:600}
 .passed{color:#12632c;background:#e6f6ea}.failed{color:#a01020;background:#fdeaea}
-.unjudged{color:#6b5000;background:#fdf6dd}
+.not_judged{color:#6b5000;background:#fdf6dd}
 svg{display:block;width:100%;max-height:92vh;background:#f6f7fa}
 .key span{white-space:nowrap;margin-right:1em}.key i{display:inline-block;width:.9em;height:.9em;
 margin-right:.3em}
@@ -39,7 +39,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Chapter:
+class PageSection:
     title: str
     notes: Sequence[str] = ()
     tables: Sequence[Table] = ()
@@ -51,11 +51,11 @@ class Chapter:
 def page(
     title: str,
     verdict: str,
-    passed: bool | None,
-    chapters: Iterable[Chapter],
+    ruling: str,
+    sections: Iterable[PageSection],
     translate: Callable[[str], str] = str,
 ) -> str:
-    """`passed` is None if nothing was judged."""
+    """Return the page. The `ruling`, PASSED, FAILED or NOT_JUDGED, colors the verdict."""
 
     def tag(name: str, text: str) -> str:
         return f"<{name}>{escape(translate(text))}</{name}>"
@@ -66,21 +66,20 @@ def page(
         body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
         return f"{tag('h3', each.title)}<table>{body}</table>" if each.rows else ""
 
-    look = {True: "passed", False: "failed", None: "unjudged"}[passed]
     parts = [
         '<!DOCTYPE html><html><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         f"{tag('title', title)}<style>{_STYLE}</style></head><body>{tag('h1', title)}",
-        f'<p class="verdict {look}">{escape(translate(verdict))}</p>',
+        f'<p class="verdict {ruling.lower()}">{escape(translate(verdict))}</p>',
     ]
-    for chapter in chapters:
-        parts += [tag("h2", chapter.title), *(tag("p", note) for note in chapter.notes)]
-        parts += map(table, chapter.tables)
+    for section in sections:
+        parts += [tag("h2", section.title), *(tag("p", note) for note in section.notes)]
+        parts += map(table, section.tables)
         key = (
             f'<span><i class="{name}"></i>{escape(translate(text))}</span> '
-            for name, text in chapter.key.items()
+            for name, text in section.key.items()
         )
         parts.append(f'<p class="key">{"".join(key)}</p>')
-        parts += (tag("h3", storey.title) + drawing(storey) for storey in chapter.storeys)
-        parts += map(table, chapter.appendix)
+        parts += (tag("h3", storey.title) + drawing(storey) for storey in section.storeys)
+        parts += map(table, section.appendix)
     return "\n".join([*parts, "</body></html>\n"])

@@ -7,11 +7,12 @@ from bpy.types import Object
 
 from ..scene.write.objects import is_guide
 from .arc.kind import ARC
+from .audit.kind import REACH
 from .base.kind import ComputedKind, Kind, LiveKind
 from .base.objects import converted, require_guide
 from .formats.storage import data_of
 from .formats.versioning import FORMAT
-from .reach.kind import REACH, ROUTE
+from .reach.kind import ROUTE
 from .shadow.kind import SHADOW
 
 ALL: tuple[Kind, ...] = (SHADOW, ARC, REACH, ROUTE)

@@ -7,10 +7,10 @@ from bpy.types import Object
 from ..core.errors import ShadowReachError
 from ..core.messages import Message
 from ..guides import kinds
+from ..guides.audit.kind import REACH
 from ..guides.base.kind import ComputedKind, Kind
 from ..guides.formats.storage import data_of
 from ..guides.live.state import runtime
-from ..guides.reach.kind import REACH
 from ..guides.shadow.kind import SHADOW
 from ..scene.evaluated_scene import lineage
 from ..scene.stub_types import FullContext
@@ -104,9 +104,9 @@ def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
         [guide for guide in session.guides if kinds.kind_among(guide, [kind])] if session else []
     )
     known.sort(key=lambda guide: not kind.is_offshoot(guide))
-    family = set(lineage(first))
+    hierarchy = set(lineage(first))
     for guide in reversed(known):  # The newest first, and offshoots last.
-        if any(source and source.session_uid in family for source in kind.sources(guide)):
+        if any(source and source.session_uid in hierarchy for source in kind.sources(guide)):
             return guide
     return known[-1] if known and kind.stays_in_view else None
 

@@ -4,6 +4,7 @@ python tools/run.py test --bpy 4.2 tests/files/make.py
 """
 
 import bpy
+
 from scenes import ROOT, animate, api, box, collection, cube, hand, inner, link, select, slab, sun
 
 

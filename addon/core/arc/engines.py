@@ -12,7 +12,9 @@ import numpy as np
 from ..floor.body import touch_capsule
 from ..geometry.arrays import Array, least_of_each, run_starts
 from ..geometry.batch_tracer import Hits
-from .parabola import UP, fall_time, points_at
+from ..geometry.constants import UP
+from ..geometry.flights import points_at
+from .parabola import fall_time
 from .rules import Rules
 from .stops import Cause, Launches, Stops, World
 
@@ -44,13 +46,13 @@ class Engine:
         return []
 
     def fly(self, launches: Launches, world: World) -> Stops:
-        rules = world.solid.rules
+        rules = world.rules
         stops = Stops(launches, rules.gravity, self.duration(launches, rules))
         flights = np.vstack([launches.start, launches.velocity, stops.time])
         hits = world.solid.first_hits(flights, rules.gravity, rules.radius)
         time = hits.time[which := np.flatnonzero(hits.face >= 0)]
         end = points_at(launches.start[:, which], launches.velocity[:, which], rules.gravity, time)
-        stops.land(which, time, end, _some(hits, which), rules.radius)
+        stops.land(which, time, end, hits.take(which), rules.radius)
         return stops
 
 
@@ -69,7 +71,7 @@ class Chords(Engine):
         return found
 
     def fly(self, launches: Launches, world: World) -> Stops:
-        rules = world.solid.rules
+        rules = world.rules
         stops = Stops(launches, rules.gravity, self.duration(launches, rules))
         step, flying, first = stops.time / self.count, np.flatnonzero(stops.time > 0), 0
         while len(flying) and first < self.count:
@@ -91,7 +93,7 @@ class Chords(Engine):
                 which,
                 (number[ending] + share) * step[which],
                 end,
-                _some(hits, ending),
+                hits.take(ending),
                 rules.radius,
             )
             ignored = np.flatnonzero(
@@ -130,7 +132,7 @@ class BlenderVR(Chords):
 
     def fly(self, launches: Launches, world: World) -> Stops:
         """What hits nothing lands where a chord first comes down through height 0."""
-        stops, gravity = super().fly(launches, world), world.solid.rules.gravity
+        stops, gravity = super().fly(launches, world), world.rules.gravity
         missed = np.flatnonzero(stops.cause == Cause.NO_HIT)
         times = stops.time[missed, None] * np.linspace(0, 1, self.count + 1)
         points = points_at(
@@ -180,26 +182,26 @@ class Unreal(Chords):
 
     def fly(self, launches: Launches, world: World) -> Stops:
         """The ball's center is then moved to the nearest place to stand, as on a navmesh."""
-        stops, solid = super().fly(launches, world), world.solid
+        stops = super().fly(launches, world)
         hit = np.flatnonzero(stops.face >= 0)
         stops.cause[hit] = Cause.NO_NAVMESH
         # Most hits are on the floor itself, and need no search around them.
         self._project(
-            stops, hit, np.zeros((3, 1)), 2 * solid.rules.radius + 1e-3 * solid.rules.meter, world
+            stops, hit, np.zeros((3, 1)), 2 * world.rules.radius + 1e-3 * world.rules.meter, world
         )
         rest = hit[stops.cause[hit] == Cause.NO_NAVMESH]
         if world.search_around and len(rest):
             self._project(
                 stops,
                 rest,
-                self._GRID * solid.rules.meter,
-                self._VERTICAL * solid.rules.meter,
+                self._GRID * world.rules.meter,
+                self._VERTICAL * world.rules.meter,
                 world,
             )
         return stops
 
     def _project(self, stops: Stops, which: Array, grid: Array, depth: float, world: World) -> None:
-        solid, rules = world.solid, world.solid.rules
+        solid, rules = world.solid, world.rules
         below = (stops.end[:, which, None] + grid[:, None]).reshape(3, -1) - depth * _UP
         line, face, distance = solid.above(below, 0, 2 * depth)
         flight, feet = which[line // grid.shape[1]], below[:, line] + distance * _UP
@@ -253,7 +255,7 @@ class Godot(Engine):
         )
 
     def fly(self, launches: Launches, world: World) -> Stops:
-        rules, count = world.solid.rules, len(launches.floor)
+        rules, count = world.rules, len(launches.floor)
         stops = Stops(launches, rules.gravity, np.asarray(rules.max_time))
         stops.cause[:] = Cause.GAVE_UP
         step = np.full(count, self._step_time(rules))
@@ -299,7 +301,7 @@ class Godot(Engine):
 
     def _probe(self, launches: Launches, times: Array, world: World) -> Array:
         """A face that the capsule overlaps at each time, or -1."""
-        solid, rules = world.solid, world.solid.rules
+        solid, rules = world.solid, world.rules
         bottoms = points_at(launches.start, launches.velocity, rules.gravity, times)
         radius, margin = max(rules.player_radius, rules.radius), self._MARGIN * rules.meter
         corner = np.array([[radius], [radius], [0]]) + margin
@@ -311,10 +313,6 @@ class Godot(Engine):
         found = np.full(len(times), -1)
         found[probe[touching]] = face[touching]
         return found
-
-
-def _some(hits: Hits, which: Array) -> Hits:
-    return Hits(hits.time[which], hits.face[which], hits.normal[:, which])
 
 
 ENGINES: dict[str, Engine] = {

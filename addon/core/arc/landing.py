@@ -7,12 +7,14 @@ from enum import StrEnum
 import numpy as np
 
 from ..floor import solids
+from ..floor.floor_tracer import FloorTracer
 from ..geometry import boxes
 from ..geometry.arrays import Array
-from ..geometry.batch_tracer import BatchTracer, Hits
+from ..geometry.batch_tracer import Hits
+from ..geometry.constants import UP, rounding
 from ..geometry.faces import Faces
 from .engines import ENGINES, Engine
-from .parabola import UP, Parabola
+from .parabola import Parabola
 from .rules import Rules
 from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World
 from .tracer import Obstacles, first_hit
@@ -110,7 +112,7 @@ def land(
         stops = Stops(launch, rules.gravity, np.asarray(min(duration, path.time_to_fall(bottom))))
     if anchors.size:  # The body at an anchor is tested too.
         faces = _joined(world.solid.faces, path, stops, anchors, obstacles, rules)
-        world = replace(world, solid=BatchTracer(faces, rules, careful=False))
+        world = replace(world, solid=FloorTracer(faces, rules, has_margin=False))
     judge(stops, launch, world, engine)
 
     cause, feet, face = Cause(stops.cause[0]), stops.feet[:, 0], int(stops.face[0])
@@ -153,15 +155,15 @@ def _fly_thin(
 ) -> tuple[Parabola, Stops, World]:
     """Fly a thin, exact arc. Its world is only the faces around the hit, which is quicker."""
     hit = first_hit(path, duration, obstacles, rules)
-    lift = 4 * rules.rounding(path.start)
+    lift = 4 * rounding(path.start, rules.meter)
     if hit and hit.time * rules.speed < lift:
         # A controller that lies on the floor is above it, not in it.
         path = replace(path, start=path.start + lift * UP)
         hit = first_hit(path, duration, obstacles, rules)
     stops = Stops(launch, rules.gravity, np.asarray(duration))
     if hit is None:
-        nothing = BatchTracer(Faces.loose(np.empty((0, 3, 3))), rules, careful=False)
-        return path, stops, World(nothing, None, anchors)
+        nothing = Faces.loose(np.empty((0, 3, 3)))
+        return path, stops, World.of(rules, nothing, None, anchors, has_margin=False)
     end = path.at(hit.time)
     pad = _aside(rules, ENGINES["EXACT"])
     low, high = end - pad, np.append(end[:2] + pad, np.inf)
@@ -206,11 +208,7 @@ def _world(
 ) -> World:
     depth = ALLOWED_DEPTH * rules.meter + rules.step_height
     allowed = obstacles.allowed_in(bounds[0] - depth * UP, bounds[1] + depth * UP)
-    return World(
-        BatchTracer(faces, rules, careful=False),
-        None if allowed is None else BatchTracer(allowed, rules, careful=False),
-        anchors,
-    )
+    return World.of(rules, faces, allowed, anchors, has_margin=False)
 
 
 def _joined(

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Array
-
-UP = np.array([0.0, 0.0, 1.0])
+from ..geometry.constants import UP
 
 
 @dataclass(frozen=True)
@@ -43,17 +42,6 @@ class Parabola:
         end = self.at(time)
         handles = self.start + self.velocity * time / 3, end - self.velocity_at(time) * time / 3
         return np.array([self.start, *handles, end])
-
-
-def points_at(start: Array, velocity: Array, gravity: float, time: float | Array) -> Array:
-    """Where (3, N) flights are, each at its own time."""
-    points: Array = start + velocity * time
-    points[2] -= gravity / 2 * np.square(time)
-    return points
-
-
-def velocities_at(velocity: Array, gravity: float, time: float | Array) -> Array:
-    return np.array([velocity[0], velocity[1], velocity[2] - gravity * time])
 
 
 def solve(step: Array, high: bool, speed: float, gravity: float) -> tuple[Array, Array]:

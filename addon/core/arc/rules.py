@@ -6,13 +6,13 @@ from typing import Annotated
 
 import numpy as np
 
+from ..floor.rules import FloorRules
 from ..geometry.arrays import Array
+from ..geometry.constants import ANGLE_SLACK
 from ..settings import Section, Setting
 from .parabola import fall_time
 
-_ANGLE_SLACK = 1e-4  # A ramp modeled at exactly the limit must pass, despite float32.
 _RIGHT_ANGLE = math.pi / 2
-_FLIGHT, _PLAYER, _LANDING = Section.FLIGHT, Section.PLAYER, Section.LANDING
 
 _TIME_LIMITS = (
     ("FIXED", "Max Time", "Max Time alone", 0),
@@ -21,11 +21,6 @@ _TIME_LIMITS = (
 )
 
 
-_BACK_FACES = (
-    ("SOLID", "Solid", "They are like front faces", 0),
-    ("BLOCK", "Block", "They stop arcs, but are no floor", 1),
-    ("PASS", "Pass", "Arcs go through them", 2),
-)
 ENGINE_ITEMS = (
     ("UNITY_XRI", "Unity XRI", "The XR Interaction Toolkit's teleport interactor", 1),
     ("STEAMVR", "SteamVR", "The SteamVR Unity plugin's Teleporting prefab", 2),
@@ -41,16 +36,17 @@ _TRACINGS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
-    """The settings that describe a game, not a scene. A preset sets them all.
+class Rules(FloorRules):
+    """The settings that describe a game, not a scene: the floor's, and those of the flight.
 
-    Lengths are in Blender units, of which `meter` make one meter.
+    A preset sets them all.
     """
 
-    meter: float
     speed: Annotated[
         float,
-        Setting("Speed", "Set the launch speed", 10.0, 1e-3, 1e3, "VELOCITY", section=_FLIGHT),
+        Setting(
+            "Speed", "Set the launch speed", 10.0, 1e-3, 1e3, "VELOCITY", section=Section.FLIGHT
+        ),
     ]
     gravity: Annotated[
         float,
@@ -61,12 +57,14 @@ class Rules:
             0,
             1e3,
             "ACCELERATION",
-            section=_FLIGHT,
+            section=Section.FLIGHT,
         ),
     ]
     max_time: Annotated[
         float,
-        Setting("Max Time", "Limit the flight", 10.0, 1e-3, 600, "TIME_ABSOLUTE", section=_FLIGHT),
+        Setting(
+            "Max Time", "Limit the flight", 10.0, 1e-3, 600, "TIME_ABSOLUTE", section=Section.FLIGHT
+        ),
     ]
     time_limit: Annotated[
         str,
@@ -75,7 +73,7 @@ class Rules:
             "End the flight before Max Time, as some engines do",
             "FIXED",
             items=_TIME_LIMITS,
-            section=_FLIGHT,
+            section=Section.FLIGHT,
         ),
     ]
     max_pitch: Annotated[
@@ -87,49 +85,7 @@ class Rules:
             0,
             _RIGHT_ANGLE,
             "ROTATION",
-            section=_FLIGHT,
-        ),
-    ]
-    max_slope: Annotated[
-        float,
-        Setting(
-            "Max Slope",
-            "Limit the slope to stand on",
-            math.radians(30),
-            0,
-            _RIGHT_ANGLE,
-            "ROTATION",
-            section=_PLAYER,
-        ),
-    ]
-    player_height: Annotated[
-        float,
-        Setting(
-            "Height",
-            "Set the height of the player's body",
-            1.8,
-            1e-3,
-            1e3,
-            "LENGTH",
-            section=_PLAYER,
-        ),
-    ]
-    player_radius: Annotated[
-        float,
-        Setting(
-            "Radius", "Set the radius of the player's body", 0.25, 0, 1e3, "LENGTH", section=_PLAYER
-        ),
-    ]
-    step_height: Annotated[
-        float,
-        Setting(
-            "Step",
-            "Let the body stand among things this low",
-            0.3,
-            0,
-            1e3,
-            "LENGTH",
-            section=_PLAYER,
+            section=Section.FLIGHT,
         ),
     ]
 
@@ -142,35 +98,17 @@ class Rules:
             0,
             10,
             "LENGTH",
-            section=_FLIGHT,
+            section=Section.FLIGHT,
         ),
     ]
     tracing: Annotated[
         str,
         Setting(
-            "Tracing", "Follow the arc as an engine does", "EXACT", items=_TRACINGS, section=_FLIGHT
-        ),
-    ]
-    back_faces: Annotated[
-        str,
-        Setting(
-            "Back Faces",
-            "Choose what faces do when met from behind",
-            "BLOCK",
-            items=_BACK_FACES,
-            section=Section.SURFACES,
-        ),
-    ]
-    footing: Annotated[
-        float,
-        Setting(
-            "Footing",
-            "Stand only on ground this wide, and measure slope across it",
-            0.2,
-            0,
-            10,
-            "LENGTH",
-            section=_LANDING,
+            "Tracing",
+            "Follow the arc as an engine does",
+            "EXACT",
+            items=_TRACINGS,
+            section=Section.FLIGHT,
         ),
     ]
     max_rise: Annotated[
@@ -182,7 +120,7 @@ class Rules:
             0,
             1e6,
             "LENGTH",
-            section=_LANDING,
+            section=Section.LANDING,
         ),
     ]
     max_drop: Annotated[
@@ -194,7 +132,7 @@ class Rules:
             0,
             1e6,
             "LENGTH",
-            section=_LANDING,
+            section=Section.LANDING,
         ),
     ]
     anchor_radius: Annotated[
@@ -206,7 +144,7 @@ class Rules:
             1e-3,
             100,
             "LENGTH",
-            section=_LANDING,
+            section=Section.LANDING,
         ),
     ]
 
@@ -218,13 +156,9 @@ class Rules:
         )
         return allowed
 
-    def can_stand(self, normal_z: Array) -> Array:
-        """Whether faces with these upward normals are flat enough. A wall never is."""
-        return normal_z >= max(math.cos(self.max_slope + _ANGLE_SLACK), _ANGLE_SLACK)
-
     def can_aim(self, rise: float | Array) -> Array:
         """Whether a launch with this upward speed is low enough."""
-        pitch = self.max_pitch + _ANGLE_SLACK
+        pitch = self.max_pitch + ANGLE_SLACK
         return np.less_equal(rise, self.speed * math.sin(pitch) if pitch < math.pi / 2 else np.inf)
 
     def flight_time(self, rise: float | Array, hand_height: float | Array) -> Array:
@@ -234,7 +168,3 @@ class Rules:
         fall = fall_time(rise, hand_height, self.gravity)
         limit = fall + 0.5 if self.time_limit == "FALL_PLUS_HALF" else np.maximum(1.5 * fall, 1)
         return np.asarray(np.minimum(limit, self.max_time))
-
-    def rounding(self, points: Array) -> float:
-        """How far float32 may have moved geometry near these points."""
-        return 1e-5 * self.meter + 1.2e-7 * float(np.abs(points).max())

@@ -5,10 +5,13 @@ from enum import IntEnum, auto
 
 import numpy as np
 
+from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array
 from ..geometry.batch_tracer import BatchTracer, Hits
-from ..geometry.faces import BLOCK, FLOOR
-from .parabola import UP, points_at
+from ..geometry.constants import UP
+from ..geometry.faces import BLOCK, FLOOR, Faces
+from ..geometry.flights import points_at
+from .rules import Rules
 
 # Meters that an allowed mesh may lie under the floor. Above it, a step's height is the limit.
 ALLOWED_DEPTH = 0.1
@@ -51,22 +54,31 @@ class Launches:
 class World:
     """All that a teleport can meet."""
 
-    solid: BatchTracer
+    rules: Rules
+    solid: FloorTracer
     allowed: BatchTracer | None  # The allowed meshes, hidden or not.
     anchors: Array  # (3, K)
     # False to skip an engine's costly search around a hit that is no landing itself.
     search_around: bool = True
+
+    @classmethod
+    def of(
+        cls, rules: Rules, faces: Faces, allowed: Faces | None, anchors: Array, *, has_margin: bool
+    ) -> "World":
+        """`has_margin` is for the solid faces, as in `BatchTracer`."""
+        solid = FloorTracer(faces, rules, has_margin=has_margin)
+        if allowed is None:
+            return cls(rules, solid, None, anchors)
+        return cls(rules, solid, BatchTracer(allowed, rules.meter, has_margin=False), anchors)
 
     def permits(self, feet: Array, face: Array) -> Array:
         """Whether points on these faces may be landed on."""
         roles = self.solid.faces.roles[face]
         permitted: Array = roles == FLOOR
         if self.allowed and len(unsure := np.flatnonzero(~permitted & (roles != BLOCK))):
-            depth = ALLOWED_DEPTH * self.solid.rules.meter
+            depth = ALLOWED_DEPTH * self.rules.meter
             below = feet[:, unsure] - depth * UP[:, None]
-            point, _, _ = self.allowed.above(
-                below, 0, depth + max(depth, self.solid.rules.step_height)
-            )
+            point, _, _ = self.allowed.above(below, 0, depth + max(depth, self.rules.step_height))
             permitted[unsure[point]] = True
         return permitted
 

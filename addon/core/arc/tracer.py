@@ -12,12 +12,12 @@ from typing import Protocol
 import numpy as np
 
 from ..floor import solids
-from ..floor.body import Colliders
 from ..geometry import boxes
 from ..geometry.arrays import Array
-from ..geometry.batch_tracer import TIE
+from ..geometry.constants import TIE, UP, rounding
 from ..geometry.faces import Faces
-from .parabola import UP, Parabola
+from ..geometry.flights import Colliders
+from .parabola import Parabola
 from .rules import Rules
 
 # Meters. A longer stretch gathers more triangles, and a shorter one searches the level more often.
@@ -62,9 +62,9 @@ def first_hit(path: Parabola, duration: float, obstacles: Obstacles, rules: Rule
     span = math.dist(*path.bounds(first, last))
     count = min(int(span / (_STRETCH_LENGTH * rules.meter)) + 1, _MOST_STRETCHES)
     for begin, end in pairwise(np.linspace(first, last, count + 1).tolist()):
-        rounding = rules.rounding(np.array(path.bounds(begin, end)))
-        faces = obstacles.faces_within(_sleeve(path, begin, end, 2 * rounding + TIE * rules.meter))
-        hit = _solve(path, faces, rounding, rules)
+        slack = rounding(np.array(path.bounds(begin, end)), rules.meter)
+        faces = obstacles.faces_within(_sleeve(path, begin, end, 2 * slack + TIE * rules.meter))
+        hit = _solve(path, faces, slack, rules)
         # A later hit may yet be beaten by a face of a later stretch.
         if hit and hit.time <= end:
             return hit
@@ -111,13 +111,13 @@ def _sleeve(path: Parabola, begin: float, end: float, pad: float) -> Array:
     return np.vstack([box, np.column_stack([normals, offsets])])
 
 
-def _solve(path: Parabola, faces: Faces, rounding: float, rules: Rules) -> Hit | None:
-    """Return the first hit among these faces, each taken to be `rounding` larger all round."""
+def _solve(path: Parabola, faces: Faces, slack: float, rules: Rules) -> Hit | None:
+    """Return the first hit among these faces, each taken to be `slack` larger all round."""
     if not len(faces):
         return None
     # Faces through the very start count too, or an arc from floor level would fall through.
-    after = -rounding / math.hypot(*path.velocity)
-    colliders = Colliders(faces, rounding, one_sided=rules.back_faces == "PASS")
+    after = -slack / math.hypot(*path.velocity)
+    colliders = Colliders(faces, slack, one_sided=rules.back_faces == "PASS")
     times = colliders.hit_times(
         None, path.start[:, None], path.velocity[:, None], path.gravity, after
     )

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..floor import footing
 from ..geometry.arrays import least_of_each
+from ..geometry.constants import UP, UPRIGHT
 from ..geometry.faces import BLOCK
-from ..geometry.flights import touch_times
+from ..geometry.flights import points_at, touch_times, velocities_at
 from .engines import Engine
-from .parabola import UP, points_at, velocities_at
 from .stops import Cause, Launches, Stops, World
 
 _LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
@@ -15,13 +15,13 @@ _LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
 
 def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
     """Apply the game's rules to flights that the engine's own procedure lets land."""
-    solid, rules = world.solid, world.solid.rules
+    solid, rules = world.solid, world.rules
     _snap(stops, launches, world, engine)
     stops.slope = np.arccos(stops.normal[2].clip(-1, 1)) * stops.normal.any(axis=0)
     on_face = np.flatnonzero((stops.cause == Cause.VALID) & (stops.face >= 0))
     is_steep = ~engine.accepts(stops.normal[2], rules)
     narrow = np.empty(0, np.intp)
-    if rules.footing and len(upward := on_face[stops.normal[2, on_face] > 1e-3]):
+    if rules.footing and len(upward := on_face[stops.normal[2, on_face] > UPRIGHT]):
         slopes = footing.slopes(solid, stops.feet[:, upward])
         level = engine.accepts(np.cos(slopes), rules)
         narrow = upward[np.isnan(slopes) & ~is_steep[upward]]
@@ -57,7 +57,7 @@ def _snap(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     """A flight that comes near an anchor before it stops lands there."""
     if not world.anchors.size:
         return
-    rules = world.solid.rules
+    rules = world.rules
     centers = world.anchors + engine.anchor_lift * rules.meter * UP[:, None]
     distances = np.linalg.norm(launches.start[:, :, None] - centers[:, None], axis=0)
     # The hand may be at an anchor itself, which must not hold every arc.

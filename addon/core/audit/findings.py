@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from ..arc.rules import Rules
-from ..floor import grid as cells
+from ..floor import grid
 from ..geometry.arrays import Array, run_starts
 from ..geometry.topology import components
 from ..reach.reach_map import ReachMap
@@ -68,10 +68,10 @@ def _connected(reach: ReachMap, which: Array, rules: Rules) -> list[Array]:
     labels = np.unique(np.where(is_part, -1 - np.arange(len(tiles)), islands), return_inverse=True)[
         1
     ]
-    grid = cells.Cells(points, reach.tile_size)
-    for offset in cells.forward(cells.within(2)) if len(some) else ():
+    point_grid = grid.PointGrid(points, reach.tile_size)
+    for offset in grid.forward(grid.within(2)) if len(some) else ():
         climb = rules.step_height + reach.tile_size * (np.hypot(*offset) + 0.7)
-        pairs = some[np.array(grid.near(points, [offset], climb, climb))]
+        pairs = some[np.array(point_grid.near(points, [offset], climb, climb))]
         pairs = labels[pairs[:, islands[pairs[0]] == islands[pairs[1]]]]
         labels = components(int(labels.max()) + 1, pairs.T)[labels]
     order = np.argsort(labels, kind="stable")

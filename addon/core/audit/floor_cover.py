@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..floor import grid as cells
+from ..floor import grid
+from ..floor.floor_tracer import FloorTracer
 from ..floor.strides import walkable
 from ..geometry import triangles
 from ..geometry.arrays import Array
-from ..geometry.batch_tracer import BatchTracer
 
 # Given (N, 3) points of the floor, and the tile that each is near, says which are wanted.
 PointTest = Callable[[Array, Array], Array]
@@ -18,7 +18,7 @@ _RIM_PARTS = 2  # Along each side of a cell that a border may run through.
 
 
 def under(
-    tracer: BatchTracer, tiles: Array, normals: Array, size: float, margin: int, wanted: PointTest
+    tracer: FloorTracer, tiles: Array, normals: Array, size: float, margin: int, wanted: PointTest
 ) -> Array:
     """(M, corner, axis) triangles, facing up, in the cells of (3, N) tiles and `margin` around.
 
@@ -27,15 +27,15 @@ def under(
     rules, own = tracer.rules, np.floor(tiles[:2] / size)
     tilts = np.minimum(np.hypot(*normals[:2]) / normals[2], 4)
     bands = rules.step_height + 0.01 * rules.meter + size * tilts
-    grid, is_inner = cells.Cells(tiles, size), np.ones(len(bands), bool)
-    for offset in cells.within(1):
+    point_grid, is_inner = grid.PointGrid(tiles, size), np.ones(len(bands), bool)
+    for offset in grid.within(1):
         is_inner &= (
-            np.bincount(grid.near(tiles, [offset], bands, bands)[0], minlength=len(bands)) > 0
+            np.bincount(point_grid.near(tiles, [offset], bands, bands)[0], minlength=len(bands)) > 0
         )
 
     found = []
     if len(inner := np.flatnonzero(is_inner)):
-        low, high, rectangle = cells.rectangles(own[:, inner], np.round(tiles[2, inner] / size))
+        low, high, rectangle = grid.rectangles(own[:, inner], np.round(tiles[2, inner] / size))
         bottom, top = np.full(low.shape[1], np.inf), np.full(low.shape[1], -np.inf)
         np.minimum.at(bottom, rectangle, (tiles[2] - bands)[inner])
         np.maximum.at(top, rectangle, (tiles[2] + bands)[inner])
@@ -58,7 +58,7 @@ def under(
     return np.concatenate([*found, _trimmed(pieces, tile[box], wanted)])
 
 
-def _in_boxes(tracer: BatchTracer, low: Array, high: Array) -> tuple[Array, Array]:
+def _in_boxes(tracer: FloorTracer, low: Array, high: Array) -> tuple[Array, Array]:
     """The parts of floors that are in each box, and that box."""
     box, face = tracer.near(low, high)
     is_floor = walkable(tracer.faces, tracer.rules)[face]

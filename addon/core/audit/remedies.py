@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arc.parabola import UP
 from ..arc.rules import Rules
-from ..floor import grid as cells
+from ..arc.stops import World
+from ..floor import grid
+from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array
-from ..geometry.batch_tracer import BatchTracer
+from ..geometry.constants import UP
 from ..geometry.flat_union import merged
 from ..geometry.topology import open_edges
 from ..reach.blocks import Surroundings, longest_hop
@@ -26,7 +27,7 @@ _PLAY_PADDING = 0.15  # Meters under and over the tiles.
 def play_boxes(reach: ReachMap, rules: Rules) -> tuple[Array, Array]:
     """The (3, N) low and high corners of boxes around the floor that is on foot from the start."""
     points, size = reach.points[reach.on_foot].T, reach.tile_size
-    low, high, box = cells.rectangles(np.floor(points[:2] / size), np.round(points[2] / size))
+    low, high, box = grid.rectangles(np.floor(points[:2] / size), np.round(points[2] / size))
     bottom, top = np.full(low.shape[1], np.inf), np.full(low.shape[1], -np.inf)
     # On a slope, the rest of the cell is higher or lower than its tile.
     normals = reach.normals[reach.on_foot].T
@@ -37,7 +38,7 @@ def play_boxes(reach: ReachMap, rules: Rules) -> tuple[Array, Array]:
 
 
 def teleport_area(
-    tracer: BatchTracer, reach: ReachMap, which: Array, is_off_limits: OffLimits
+    tracer: FloorTracer, reach: ReachMap, which: Array, is_off_limits: OffLimits
 ) -> Array:
     """The floor under these tiles, as triangles. It stops at walls and the play area's border."""
     points, rules = reach.points[which], tracer.rules
@@ -53,20 +54,20 @@ def teleport_area(
 
 
 def seals(
-    tracer: BatchTracer, reach: ReachMap, is_leak: Array, is_off_limits: OffLimits, player: Player
+    world: World, reach: ReachMap, is_leak: Array, is_off_limits: OffLimits, player: Player
 ) -> Array:
     """Triangles that keep players off the leaks.
 
     A lid lies just over each leaked floor that a hop could get to. Unlike a wall, a lid has no
     top to go over, and is in the way of no other hop. Players who walk get a fence as well.
     """
-    rules, points = tracer.rules, reach.points.T
+    rules, points = world.rules, reach.points.T
     inside = np.flatnonzero((reach.hops >= 0) & ~is_leak)
     distance = longest_hop(points, player.hand_height + player.hand_reach, rules)
     near = Surroundings(points, distance).of(inside)
     leaked = near[is_leak[near]]
     lids = floor_cover.under(
-        tracer,
+        world.solid,
         points[:, leaked],
         reach.normals[leaked].T,
         reach.tile_size,
@@ -93,15 +94,15 @@ def _raised(floor: Array, lift: float) -> list[Array]:
 
 def _fences(inside: Array, leaked: Array, size: float, rules: Rules) -> list[Array]:
     """Along the outline of the cells inside, far enough out to leave a body room at their edge."""
-    own, leaks = cells.Cells(inside, size), cells.Cells(leaked, size)
+    own, leaks = grid.PointGrid(inside, size), grid.PointGrid(leaked, size)
     climb, out = rules.step_height + size, rules.player_radius + 0.01 * rules.meter
 
-    def has(grid: cells.Cells, offsets: list[Array], below: float) -> Array:
-        found = grid.near(inside, [(x, y) for x, y in offsets], below, climb)[0]
+    def has(point_grid: grid.PointGrid, offsets: list[Array], below: float) -> Array:
+        found = point_grid.near(inside, [(x, y) for x, y in offsets], below, climb)[0]
         return np.bincount(found, minlength=inside.shape[1]) > 0
 
     found = []
-    for side in np.array(cells.SIDES):
+    for side in np.array(grid.SIDES):
         along = np.array([-side[1], side[0]])
         beyond = [side * far + along * aside for far in (1, 2, 3) for aside in (-1, 0, 1)]
         is_open = ~has(own, [side], climb) & has(leaks, beyond, 1e9)

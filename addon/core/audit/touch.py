@@ -6,10 +6,10 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 from mathutils.kdtree import KDTree
 
-from ..arc.parabola import UP
 from ..arc.rules import Rules
 from ..geometry import triangles
 from ..geometry.arrays import Array
+from ..geometry.constants import UP
 
 ARMS_LENGTH = 1.0  # Meters from the surface of the body.
 

@@ -11,17 +11,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.parabola import UP
 from ..arc.stops import World
-from ..floor import grid as cells
+from ..floor import grid
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array, least_of_each
+from ..geometry.constants import UP
 from ..geometry.topology import components
 from ..jobs import Job
 from ..reach.blocks import Surroundings, longest_hop
 from ..reach.hands import Hands
-from ..reach.hop_finder import Trials
-from ..reach.hop_search import Search
+from ..reach.hop_finder import HopFinder
+from ..reach.hop_search import HopSearch
 from ..reach.reach_map import Hop, Leg, Player, ReachMap
 from .findings import Piece
 
@@ -65,7 +65,7 @@ def find(
 def _hops_into(
     world: World, reach: ReachMap, is_origin: Array, is_target: Array, player: Player
 ) -> Job[list[Leg]]:
-    rules = world.solid.rules
+    rules = world.rules
     distance = longest_hop(reach.points.T, player.hand_height + player.hand_reach, rules)
     near, is_target = Surroundings(reach.points.T, distance), is_target & reach.landable
     origins = np.intersect1d(near.of(np.flatnonzero(is_target)), np.flatnonzero(is_origin))
@@ -73,10 +73,10 @@ def _hops_into(
         return []
     both = np.append(origins, np.intersect1d(near.of(origins), np.flatnonzero(is_target)))
     tiles = Tiles.at(world.solid, reach.points[both].T, reach.normals[both].T, both)
-    hands = Hands(world.solid, tiles, player.hand_height, player.hand_reach)
-    search = Search(Trials(world, tiles, reach.tile_size), hands)
+    hands = Hands(world, tiles, player.hand_height, player.hand_reach)
+    search = HopSearch(HopFinder(world, tiles, reach.tile_size), hands)
     yield from search.hop_once([np.arange(len(origins))], np.arange(len(both)) >= len(origins))
-    hops, ends = search.hops, search.true_up()
+    hops, ends = search.hops, search.correct_aims()
     arcs = hops.launches.start.T, hops.launches.velocity.T, hops.times, ends.T
     return [
         Leg(int(both[hops.previous[n]]), int(both[n]), Hop(*(each[n] for each in arcs)))
@@ -88,7 +88,7 @@ def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World
     """Of each group, the entry with the fewest hops before it, and then the shortest."""
     if not entries:
         return []
-    rules = world.solid.rules
+    rules = world.rules
     origins, targets = np.array([(entry.origin, entry.target) for entry in entries]).T
     paths = np.array(
         [
@@ -99,7 +99,7 @@ def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World
         ]
     )
     leaked = np.flatnonzero(piece_of >= 0)
-    floor = cells.Cells(reach.points[leaked].T, reach.tile_size)
+    floor = grid.PointGrid(reach.points[leaked].T, reach.tile_size)
     sample, tile = floor.near(paths.reshape(-1, 3).T, [(0, 0)], 1e9, rules.step_height)
     entry, tile = sample // len(_MOMENTS), leaked[tile]
     own = np.flatnonzero(piece_of[tile] == piece_of[targets[entry]])
@@ -110,7 +110,7 @@ def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World
     places, gate_of = np.unique(
         np.vstack([np.floor(gates.T / apart) + 0.5, piece_of[targets]]), axis=1, return_inverse=True
     )
-    pairs = np.array(cells.Cells(places[:3], 1).near(places[:3], cells.within(1), 1, 1))
+    pairs = np.array(grid.PointGrid(places[:3], 1).near(places[:3], grid.within(1), 1, 1))
     pairs = pairs[:, places[3, pairs[0]] == places[3, pairs[1]]]
     groups = components(places.shape[1], pairs.T)[gate_of.ravel()]
     lengths = np.linalg.norm(reach.points[targets] - reach.points[origins], axis=1)

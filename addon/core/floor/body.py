@@ -1,67 +1,13 @@
-"""What a flight hits, and what a standing body touches.
-
-This is the one definition of both. The tracer of single arcs, the batch tracer and the reach
-search differ only in how they find the faces that are worth asking about.
-"""
+"""The shape of a standing player, and which triangles it touches."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from ..arc.parabola import points_at
-from ..arc.rules import Rules
 from ..geometry import triangles
 from ..geometry.arrays import Array
-from ..geometry.faces import Faces, hit_times, may_touch_cylinder, offsets_from, touch_cylinder
-from ..geometry.flights import touch_times
-
-
-@dataclass(frozen=True)
-class Colliders:
-    """Faces as flights meet them: each is `slack` larger all round, which closes the seams."""
-
-    faces: Faces
-    slack: float | Array
-    one_sided: bool = False  # Whether flights pass through faces from behind.
-
-    @cached_property
-    def planes(self) -> Array:
-        return self.faces.planes(self.slack)
-
-    def hit_times(
-        self, which: Array | None, start: Array, velocity: Array, gravity: float, after: float = 0
-    ) -> Array:
-        """Seconds until each flight first hits its face, later than `after`. Or infinity.
-
-        `which` has N face numbers, or is None for all faces. `start` and `velocity` are (3, N),
-        one flight for each face, or (3, 1), one for all.
-        """
-        planes = self.planes if which is None else self.planes.take(which, axis=2)
-        return hit_times(planes, start, velocity, gravity, after, self.one_sided)
-
-    def ball_times(
-        self, which: Array, flights: Array, gravity: float, radius: float, after: float = 0
-    ) -> Array:
-        """The same for a ball around each of (7, N) flights: start, velocity and duration."""
-        corners, normals = self.faces.corners[..., which], self.faces.normals[:, which]
-        start, velocity, last = flights[:3], flights[3:6], flights[6]
-        first = np.full(len(last), float(after))
-        if self.one_sided:  # Only while it moves against the face's normal, which is one stretch.
-            toward, turn = -(velocity * normals).sum(axis=0), gravity * normals[2]
-            with np.errstate(divide="ignore", invalid="ignore"):
-                first = np.where(turn > 0, np.maximum(first, -toward / turn), first)
-                last = np.where(turn < 0, np.minimum(last, -toward / turn), last)
-            last = np.where((turn == 0) & (toward <= 0), -np.inf, last)
-
-        def offsets(pairs: Array, points: Array) -> Array:
-            return offsets_from(corners[..., pairs], normals[:, pairs], points)
-
-        times = touch_times(offsets, start, velocity, gravity, radius, first, last)
-        if self.one_sided and len(hit := np.flatnonzero(np.isfinite(times))):
-            center = points_at(start[:, hit], velocity[:, hit], gravity, times[hit])
-            times[hit[((center - corners[0][:, hit]) * normals[:, hit]).sum(axis=0) < 0]] = np.inf
-        return times
+from ..geometry.faces import Faces, may_touch_cylinder, offsets_from, touch_cylinder
+from .rules import FloorRules
 
 
 @dataclass(frozen=True)
@@ -77,7 +23,7 @@ class PlayerBody:
     top: float
 
     @classmethod
-    def of(cls, rules: Rules, *, lift: float, grow: float = 0) -> "PlayerBody":
+    def of(cls, rules: FloorRules, *, lift: float, grow: float = 0) -> "PlayerBody":
         """`lift` raises the bottom past rounding, so that a step of exactly its height is clear."""
         return cls(rules.player_radius + grow, rules.step_height + lift, rules.player_height + grow)
 

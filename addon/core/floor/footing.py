@@ -10,8 +10,9 @@ import math
 import numpy as np
 
 from ..geometry.arrays import Array, batches
-from ..geometry.batch_tracer import BatchTracer
+from ..geometry.constants import UPRIGHT
 from ..geometry.faces import BLOCK
+from .floor_tracer import FloorTracer
 
 _STEPS = 4  # Between the samples of one stretch.
 # A stretch is a little short of the footing, because it cannot lie just anywhere on its line.
@@ -20,13 +21,15 @@ _LINES = np.array([(math.cos(a), math.sin(a)) for a in np.radians([0, 90, 45, 13
 _OFFSETS = (_LINES[:, None] * np.arange(-_STEPS, _STEPS + 1)[:, None] * _SPACING).reshape(-1, 2).T
 
 
-def slopes(tracer: BatchTracer, feet: Array) -> Array:
+def slopes(tracer: FloorTracer, feet: Array) -> Array:
     """The slope at each of (3, N) points, in radians. NaN where the ground is too narrow."""
     rules = tracer.rules
     reach = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
     extent = np.array([[rules.footing], [rules.footing], [reach]])
     point, face = tracer.near(feet - extent, feet + extent)
-    is_ground = (tracer.faces.roles[face] != BLOCK) & (np.abs(tracer.faces.normals[2, face]) > 1e-3)
+    is_ground = (tracer.faces.roles[face] != BLOCK) & (
+        np.abs(tracer.faces.normals[2, face]) > UPRIGHT
+    )
     point, face = point[is_ground], face[is_ground]
 
     # Of each sample's faces, the nearest in height: one above it, and one below.

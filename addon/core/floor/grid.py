@@ -35,7 +35,7 @@ def keys(points: Array, size: float) -> Array:
     return found
 
 
-class Cells:
+class PointGrid:
     """(3, N) points, sorted for searching."""
 
     def __init__(self, points: Array, size: float) -> None:

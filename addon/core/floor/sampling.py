@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arc.rules import Rules
 from ..geometry.arrays import Array, batches, spread
 from ..geometry.faces import Faces
 
@@ -28,14 +27,11 @@ def spokes(faces: Faces, size: float, wanted: Array) -> tuple[Array, Array, Arra
     )
 
 
-def rims(faces: Faces, rules: Rules, wanted: Array) -> tuple[Array, Array, Array]:
-    """The same for lines just inside each triangle's sides."""
+def rims(faces: Faces, inset: float, wanted: Array) -> tuple[Array, Array, Array]:
+    """Return the same as `spokes`, for lines that are `inset` inside each triangle's sides."""
     plan = faces.corners[:, :2][..., wanted]
     inward = plan.mean(axis=0) - plan
-    inside = (
-        plan
-        + inward * np.minimum(0.02 * rules.meter / np.linalg.norm(inward, axis=1), 0.5)[:, None]
-    )
+    inside = plan + inward * np.minimum(inset / np.linalg.norm(inward, axis=1), 0.5)[:, None]
     return (
         np.hstack(list(inside)),
         np.hstack(list(inside[[1, 2, 0]])),

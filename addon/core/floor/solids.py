@@ -9,15 +9,13 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arc.parabola import UP
-from ..arc.rules import Rules
 from ..geometry.arrays import Array, least_of_each, run_starts
+from ..geometry.constants import OFF_THE_SEAMS, UP
 from ..geometry.faces import Faces, hit_times
 from ..geometry.topology import Shells
+from .rules import FloorRules
 
 _HALL = 10.0  # Meters. A shell around the player that is this large every way is taken for a room.
-# Meters. Keeps the upward line off the seams and diagonals that round coordinates lie on.
-_ASIDE = np.array([[3.7e-5], [6.1e-5], [0]])
 
 
 class Level(Protocol):
@@ -28,9 +26,11 @@ class Level(Protocol):
         """The owners' numbers, and the (3, N) low and high corners of the box around each."""
 
 
-def centers(feet: Array, rules: Rules) -> Array:
+def centers(feet: Array, rules: FloorRules) -> Array:
     """The (3, N) points that are tested for bodies at these feet."""
-    middle: Array = feet + _ASIDE * rules.meter + UP[:, None] * rules.player_height / 2
+    middle: Array = (
+        feet + OFF_THE_SEAMS[:, None] * rules.meter + UP[:, None] * rules.player_height / 2
+    )
     return middle
 
 
@@ -61,7 +61,7 @@ def enclosing(points: Array, point: Array, overhead: Faces, level: Level) -> Arr
     return np.concatenate(found)
 
 
-def is_room(owner: int, shell: int, feet: Array, level: Level, rules: Rules) -> bool:
+def is_room(owner: int, shell: int, feet: Array, level: Level, rules: FloorRules) -> bool:
     """Whether a solid around the player is rather a room or a sky dome that faces the wrong way.
 
     It is if it is very large, or holds the whole level, or holds another object that stands up.

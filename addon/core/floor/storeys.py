@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..geometry.arrays import Array
-from ..geometry.batch_tracer import BatchTracer
-from . import grid as cells
+from . import grid
+from .floor_tracer import FloorTracer
 
 _MOST_STOREYS = 8
 _LEAST_OVERLAP = 0.01  # Of the tiles. A table over its floor makes no storey.
@@ -17,7 +17,7 @@ def numbers(points: Array, size: float, body_height: float) -> Array:
     Each cut is at the height that parts the most tiles that lie over one another. So a hillside
     is one storey, however high it climbs.
     """
-    keys = np.sort(cells.keys(points, size))
+    keys = np.sort(grid.keys(points, size))
     stacked = np.flatnonzero((np.diff(keys.real) == 0) & (np.diff(keys.imag) >= body_height))
     under, over, cuts = keys.imag[stacked], keys.imag[stacked + 1], list[float]()
     while len(under) > _LEAST_OVERLAP * len(keys) and len(cuts) < _MOST_STOREYS - 1:
@@ -31,7 +31,7 @@ def numbers(points: Array, size: float, body_height: float) -> Array:
     return found
 
 
-def walls(tracer: BatchTracer, points: Array, size: float) -> Array:
+def walls(tracer: FloorTracer, points: Array, size: float) -> Array:
     """(M, 2, 2) lines in plan: the upright faces that stand beside bodies on (3, N) tiles."""
     rules = tracer.rules
     aside = size + 2 * rules.player_radius

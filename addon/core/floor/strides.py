@@ -11,12 +11,12 @@ import math
 
 import numpy as np
 
-from ..arc.parabola import UP
-from ..arc.rules import Rules
 from ..geometry.arrays import Array, batches, run_starts
-from ..geometry.batch_tracer import TIE, BatchTracer
+from ..geometry.constants import TIE, UP, UPRIGHT
 from ..geometry.faces import BLOCK, Faces
 from .body import PlayerBody
+from .floor_tracer import FloorTracer
+from .rules import FloorRules
 
 SPACING = 0.1  # Meters between samples.
 
@@ -25,15 +25,14 @@ _MOST_SAMPLES = 32
 _LINES_AT_ONCE = 4096
 
 
-def walkable(faces: Faces, rules: Rules) -> Array:
+def walkable(faces: Faces, rules: FloorRules) -> Array:
     """Whether each face can be walked on. It need not be a place to land."""
-    upward = np.abs(faces.normals[2]) if rules.back_faces == "SOLID" else faces.normals[2]
-    found: Array = (faces.roles != BLOCK) & rules.can_stand(upward)
+    found: Array = (faces.roles != BLOCK) & rules.is_flat_enough(faces)
     return found
 
 
 class Walker:
-    def __init__(self, tracer: BatchTracer, size: float) -> None:
+    def __init__(self, tracer: FloorTracer, size: float) -> None:
         """For lines about one tile of this `size` long."""
         self.tracer, rules = tracer, tracer.rules
         self.spacing = max(min(SPACING * rules.meter, size / 2), size / 16)
@@ -87,7 +86,7 @@ class Walker:
         order = np.argsort(line, kind="stable")
         line, face = line[order], face[order]
         feet = starts[:, None] + (ends - starts)[:, None] * np.arange(1, count + 1)[:, None] / count
-        is_ground = np.abs(faces.normals[2, face]) > 1e-3
+        is_ground = np.abs(faces.normals[2, face]) > UPRIGHT
         good = self._follow(starts, feet, line[is_ground], face[is_ground], falling)
 
         # Only what stands over a step can be in the way.

@@ -11,20 +11,17 @@ import math
 
 import numpy as np
 
-from ..arc.engines import ENGINES
-from ..arc.parabola import UP
 from ..geometry.arrays import Array, batches, least_of_each, run_starts
-from ..geometry.batch_tracer import TIE
+from ..geometry.constants import ENDLESS, TIE, UP
 from ..geometry.graph import Graph
 from ..geometry.topology import components
 from ..jobs import Job, stage
-from . import grid as cells
-from .grid import Cells
+from . import grid
+from .grid import PointGrid
 from .strides import Walker
 
 _AT_ONCE = 50_000
 _LONGEST_SLIDE = 6  # Tiles.
-_DEEP = 1e9
 
 
 class Paths:
@@ -32,18 +29,19 @@ class Paths:
 
     def __init__(self, walker: Walker, points: Array, size: float) -> None:
         self._walker, self._points, self._size = walker, points, size
-        self._cells, count = Cells(points, size), points.shape[1]
+        self._cells, count = PointGrid(points, size), points.shape[1]
         self._climb = (
             walker.step + 1.7 * size * walker.tilt
         )  # Tiles are not at their cells' centers.
-        self._beside = np.full((len(cells.SIDES), count), -1, np.int32)
+        self._beside = np.full((len(grid.SIDES), count), -1, np.int32)
         self._links = np.empty((2, 0), np.intp)
         self._has_room = np.ones(count, bool)
         self.islands = np.arange(count)
 
-    def find(self) -> Job[None]:
+    def find(self, *, all_have_room: bool) -> Job[None]:
+        """Link the points. Unless `all_have_room`, each is first tested for a walking body."""
         points, walker = self._points, self._walker
-        if not ENGINES[walker.tracer.rules.tracing].needs_room:
+        if not all_have_room:
             self._has_room = walker.has_room(points)
         yield from stage(self._join_neighbors(), 0, 0.8)
         yield from stage(self._join_closely(), 0.8, 1)
@@ -66,7 +64,7 @@ class Paths:
         points, found, usable = self._points, [self._links], np.flatnonzero(self._has_room)
         for first in range(0, len(usable), _AT_ONCE):
             some = usable[first : first + _AT_ONCE]
-            for side, offset in enumerate([*cells.SIDES[:2], (0, 0)]):
+            for side, offset in enumerate([*grid.SIDES[:2], (0, 0)]):
                 which, other = self._cells.near(points[:, some], [offset], self._climb, self._climb)
                 links = np.array([some[which], other])
                 links = links[:, self._has_room[other] & ((side < 2) | (some[which] < other))]
@@ -80,9 +78,11 @@ class Paths:
     def _join_closely(self) -> Job[None]:
         points, walker = self._points, self._walker
         rim = np.flatnonzero(self._has_room & (self._beside < 0).any(axis=0))
-        offsets, climb = cells.forward(cells.within(2)), 2 * self._climb
+        offsets, climb = grid.forward(grid.within(2)), 2 * self._climb
         pairs = rim[
-            np.array(Cells(points[:, rim], self._size).near(points[:, rim], offsets, climb, climb))
+            np.array(
+                PointGrid(points[:, rim], self._size).near(points[:, rim], offsets, climb, climb)
+            )
         ]
         step = points[:, pairs[1]] - points[:, pairs[0]]
         is_gentle = np.abs(step[2]) <= walker.step + np.hypot(*step[:2]) * walker.tilt
@@ -90,16 +90,16 @@ class Paths:
         if not pairs.size:
             return
         spots = yield from self._fine_spots(points[:, np.unique(pairs)])
-        fine, count = Cells(spots, walker.spacing), spots.shape[1]
+        fine, count = PointGrid(spots, walker.spacing), spots.shape[1]
         climb = walker.step + walker.spacing * math.tan(min(walker.tracer.rules.max_slope, 1.1))
-        steps = np.array(fine.near(spots, cells.forward(cells.within(1))[1:], climb, climb))
+        steps = np.array(fine.near(spots, grid.forward(grid.within(1))[1:], climb, climb))
         # Only a slope may rise by more than a step.
         steep = np.flatnonzero(np.abs(np.diff(spots[2, steps], axis=0)[0]) > walker.step)
         is_slope = walker.can_walk(spots[:, steps[0, steep]], spots[:, steps[1, steep]])
         steps = np.delete(steps, steep[~is_slope], axis=1)
 
         # Each spot goes to the nearest tile on foot. Tiles whose spots meet are linked.
-        tile, spot = fine.near(points[:, rim], cells.within(1), walker.step, walker.step)
+        tile, spot = fine.near(points[:, rim], grid.within(1), walker.step, walker.step)
         tile = rim[tile]
         gaps = np.linalg.norm(points[:, tile] - spots[:, spot], axis=0)
         nearest = least_of_each(tile, gaps)
@@ -118,17 +118,17 @@ class Paths:
         walker, size, tracer = self._walker, self._size, self._walker.tracer
         own = np.floor(around / np.array([[size], [size], [self._climb]]))
         boxes = np.unique(
-            np.hstack([own + np.array([[x], [y], [0]]) for x, y in cells.within(1)]), axis=1
+            np.hstack([own + np.array([[x], [y], [0]]) for x, y in grid.within(1)]), axis=1
         )
         low = boxes * np.array([[size], [size], [self._climb]]) - self._climb / 2 * UP[:, None]
         high = low + np.array([[size], [size], [2 * self._climb]])
         box, face = tracer.near(low, high)
         box, face = box[walker.walkable[face]], face[walker.walkable[face]]
-        grid = np.indices((math.ceil(size / walker.spacing - 1e-6),) * 2).reshape(2, -1, 1)
+        steps = np.indices((math.ceil(size / walker.spacing - 1e-6),) * 2).reshape(2, -1, 1)
         found = [np.empty((3, 0))]
-        for part in batches(np.full(len(box), grid.shape[1]), 4 * _AT_ONCE):
+        for part in batches(np.full(len(box), steps.shape[1]), 4 * _AT_ONCE):
             x, y = (
-                np.ceil(low[:2, None, box[part]] / walker.spacing - 0.5) + grid + 0.5031
+                np.ceil(low[:2, None, box[part]] / walker.spacing - 0.5) + steps + 0.5031
             ) * walker.spacing
             z = walker.heights(face[part], x, y)
             found.append(
@@ -136,7 +136,7 @@ class Paths:
             )
             yield part.stop / len(box) / 2
         spots = np.hstack(found)
-        keys = cells.keys(spots, walker.spacing)
+        keys = grid.keys(spots, walker.spacing)
         order = np.argsort(keys)
         tie = TIE * tracer.rules.meter
         spots = spots[:, order[np.abs(np.diff(keys[order], append=np.inf)) > tie]]
@@ -146,7 +146,7 @@ class Paths:
     def _leaning(self) -> Array:
         """Some engines land where no body fits. Such a tile gets one link, and joins nothing."""
         walker, cramped = self._walker, np.flatnonzero(~self._has_room)
-        near = self._cells.near(self._points[:, cramped], cells.within(2), self._climb, self._climb)
+        near = self._cells.near(self._points[:, cramped], grid.within(2), self._climb, self._climb)
         links = np.array([cramped[near[0]], near[1]])[:, self._has_room[near[1]]]
         starts, ends = (self._points[:, end] + walker.step * UP[:, None] for end in links)
         gaps = np.linalg.norm(ends - starts, axis=0)
@@ -158,11 +158,13 @@ class Paths:
 
     def _drops(self) -> Array:
         points, found = self._points, [np.empty((2, 0), np.intp)]
-        for side, (x, y) in enumerate(cells.SIDES):
+        for side, (x, y) in enumerate(grid.SIDES):
             rim = np.flatnonzero(self._has_room & (self._beside[side] < 0))
             for distance in range(1, _LONGEST_SLIDE + 1):
                 offset = x * distance, y * distance
-                which, other = self._cells.near(points[:, rim], [offset], _DEEP, -self._walker.step)
+                which, other = self._cells.near(
+                    points[:, rim], [offset], ENDLESS, -self._walker.step
+                )
                 highest = np.append(run_starts(which), len(which))[1:] - 1
                 links = np.array([rim[which[highest]], other[highest]])
                 links = links[:, self._has_room[links[1]]]

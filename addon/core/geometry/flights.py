@@ -1,21 +1,33 @@
-"""When a ball that flies along a parabola first touches something convex.
+"""Where flights are, and when they meet triangles.
 
-A convex thing lies wholly behind the plane through its nearest point. So the ball cannot touch it
-before it touches that plane, which is a quadratic. The ball is moved there and the step repeated.
-It never oversteps, so no wire is too thin, and it takes one step for a face and a few for an edge.
+A flight leaves its start with a velocity, and gravity pulls it down. With no gravity it is a ray.
+Points and velocities are (3, N), one column for each flight. Times are seconds from the start.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..arc.parabola import points_at, velocities_at
 from .arrays import Array
+from .faces import Faces, hit_times, offsets_from
 
 _MOST_STEPS = 50  # What is still closing in after these is a graze, and counts as a touch.
 
 # Given the numbers of some flights and their (3, M) places: the steps to those from the things.
 Offsets = Callable[[Array, Array], Array]
+
+
+def points_at(start: Array, velocity: Array, gravity: float, time: float | Array) -> Array:
+    """Where (3, N) flights are, each at its own time."""
+    points: Array = start + velocity * time
+    points[2] -= gravity / 2 * np.square(time)
+    return points
+
+
+def velocities_at(velocity: Array, gravity: float, time: float | Array) -> Array:
+    return np.array([velocity[0], velocity[1], velocity[2] - gravity * time])
 
 
 def touch_times(
@@ -27,22 +39,80 @@ def touch_times(
     first: Array,
     last: Array,
 ) -> Array:
-    """For N pairs of a flight and a thing, the first touch from `first` to `last`. Or infinity."""
-    found, time = np.full(len(first), np.inf), first.astype(float)
-    live = np.flatnonzero(first <= last)
+    """Return when each of N flying balls first touches its own convex thing, or infinity.
+
+    Only the times from `first` to `last` count.
+
+    A convex thing lies wholly behind the plane through its nearest point. So the ball cannot touch
+    it before it touches that plane, which is a quadratic. The ball is moved there, and the step is
+    repeated. It never oversteps, so no wire is too thin. A face takes one step, and an edge a few.
+    """
+    found = np.full(len(first), np.inf)
+    time = first.astype(float)
+    flying = np.flatnonzero(first <= last)
     for _ in range(_MOST_STEPS):
-        if not len(live):
+        if not len(flying):
             return found
-        now, launch = time[live], velocity[:, live]
-        away = offsets(live, points_at(start[:, live], launch, gravity, now))
+        # Measure the gap between each ball and its thing.
+        now = time[flying]
+        launch = velocity[:, flying]
+        away = offsets(flying, points_at(start[:, flying], launch, gravity, now))
         distance = np.sqrt(np.square(away).sum(axis=0))
         gap = distance - radius
         touching = gap <= 1e-6 * radius
-        found[live[touching]] = now[touching]
+        found[flying[touching]] = now[touching]
+        # Move on to the time at which that gap would close. With no such time, it has missed.
         with np.errstate(divide="ignore", invalid="ignore"):
             closing = -(away * velocities_at(launch, gravity, now)).sum(axis=0) / distance
             root = closing + np.sqrt(closing * closing + 2 * gravity * gap * away[2] / distance)
-            time[live] = np.where(root > 0, now + 2 * gap / root, np.inf)
-        live = live[~touching & (time[live] <= last[live])]
-    found[live] = time[live]
+            time[flying] = np.where(root > 0, now + 2 * gap / root, np.inf)
+        flying = flying[~touching & (time[flying] <= last[flying])]
+    found[flying] = time[flying]
     return found
+
+
+@dataclass(frozen=True)
+class Colliders:
+    """Faces as flights meet them: each is `slack` larger all round, which closes the seams."""
+
+    faces: Faces
+    slack: float | Array
+    one_sided: bool = False  # Whether flights pass through faces from behind.
+
+    @cached_property
+    def planes(self) -> Array:
+        return self.faces.planes(self.slack)
+
+    def hit_times(
+        self, which: Array | None, start: Array, velocity: Array, gravity: float, after: float = 0
+    ) -> Array:
+        """Seconds until each flight first hits its face, later than `after`. Or infinity.
+
+        `which` has N face numbers, or is None for all faces. `start` and `velocity` are (3, N),
+        one flight for each face, or (3, 1), one for all.
+        """
+        planes = self.planes if which is None else self.planes.take(which, axis=2)
+        return hit_times(planes, start, velocity, gravity, after, self.one_sided)
+
+    def ball_times(
+        self, which: Array, flights: Array, gravity: float, radius: float, after: float = 0
+    ) -> Array:
+        """The same for a ball around each of (7, N) flights: start, velocity and duration."""
+        corners, normals = self.faces.corners[..., which], self.faces.normals[:, which]
+        start, velocity, last = flights[:3], flights[3:6], flights[6]
+        first = np.full(len(last), float(after))
+        if self.one_sided:  # Only while it moves against the face's normal, which is one stretch.
+            toward, turn = -(velocity * normals).sum(axis=0), gravity * normals[2]
+            with np.errstate(divide="ignore", invalid="ignore"):
+                first = np.where(turn > 0, np.maximum(first, -toward / turn), first)
+                last = np.where(turn < 0, np.minimum(last, -toward / turn), last)
+            last = np.where((turn == 0) & (toward <= 0), -np.inf, last)
+
+        def offsets(pairs: Array, points: Array) -> Array:
+            return offsets_from(corners[..., pairs], normals[:, pairs], points)
+
+        times = touch_times(offsets, start, velocity, gravity, radius, first, last)
+        if self.one_sided and len(hit := np.flatnonzero(np.isfinite(times))):
+            center = points_at(start[:, hit], velocity[:, hit], gravity, times[hit])
+            times[hit[((center - corners[0][:, hit]) * normals[:, hit]).sum(axis=0) < 0]] = np.inf
+        return times

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..arc.rules import Rules
-from ..floor import grid as cells
+from ..floor import grid
 from ..geometry.arrays import Array, run_starts, spread
 from ..geometry.boxes import BoxTree
 
@@ -53,6 +53,10 @@ class Blocks:
         self.low = np.minimum.reduceat(own, self.starts, axis=1)
         self.high = np.maximum.reduceat(own, self.starts, axis=1)
 
+    def boxes(self, blocks: Array) -> Array:
+        """Return the low and the high corners of these blocks, as (2, 3, N)."""
+        return np.array([self.low[:, blocks], self.high[:, blocks]])
+
     def members(self, blocks: Array) -> tuple[Array, Array]:
         """The tiles of these blocks, and for each its place in `blocks`."""
         which, place = spread(self.counts[blocks])
@@ -76,11 +80,11 @@ class Surroundings:
         self._tiles = np.argsort(self._square_of, kind="stable")
         self._starts = np.cumsum(self._counts) - self._counts
         self._centers = np.vstack([plan[:, firsts] + 0.5, np.zeros(len(firsts))])
-        self._squares = cells.Cells(self._centers, 1)
+        self._squares = grid.PointGrid(self._centers, 1)
 
     def of(self, tiles: Array) -> Array:
         own = self._centers[:, np.unique(self._square_of[tiles])]
-        squares = np.unique(self._squares.near(own, cells.within(1), 0, 0)[1])
+        squares = np.unique(self._squares.near(own, grid.within(1), 0, 0)[1])
         which, place = spread(self._counts[squares])
         found: Array = self._tiles[self._starts[squares][which] + place]
         return found

@@ -5,8 +5,8 @@ An arc from a to b that lasts T seconds is, at the share s of its way, at
     (1 - s) a + s b + bulge s (1 - s) up,    where bulge = g T² / 2.
 
 So all arcs from a box of hands to a box of targets, a bundle, lie in one moving box. If that box
-is wholly before a flat sheet of faces at one moment and wholly behind it later, and the sheet has
-no edge where the box goes through, then every arc hits the sheet. Roofs, ceilings and long walls
+is wholly before a flat surface at one moment and wholly behind it later, and the surface has
+no edge where the box goes through, then every arc hits the surface. Roofs, ceilings and long walls
 settle most pairs of blocks this way.
 """
 
@@ -22,7 +22,7 @@ from ..geometry.faces import Faces, axes_in, plane_numbers
 from .blocks import gaps_between
 
 _MOMENTS = np.linspace(0, 1, 17)[:, None]
-_SMALLEST_SHEET = 4.0  # Square meters.
+_SMALLEST_SURFACE = 4.0  # Square meters.
 
 
 @dataclass(frozen=True)
@@ -67,36 +67,36 @@ class Bundles:
         return ranges
 
 
-class Sheets:
-    """The level's large flat surfaces, and their edges. A sheet is all the faces of one plane."""
+class FlatSurfaces:
+    """The level's large flat surfaces, and their edges. Each is all the faces of one plane."""
 
     def __init__(self, faces: Faces, rules: Rules, margin: float) -> None:
-        """A bundle must pass this `margin` clear of edges, and that far through the sheet."""
+        """A bundle must pass this `margin` clear of edges, and that far through the surface."""
         self._faces, self._rules, self._margin = faces, rules, margin
-        firsts, self._sheet_of = plane_numbers(faces, rules.meter)
-        areas = np.bincount(self._sheet_of, faces.areas)
-        self._is_large = areas >= _SMALLEST_SHEET * rules.meter**2
+        firsts, self._surface_of = plane_numbers(faces, rules.meter)
+        areas = np.bincount(self._surface_of, faces.areas)
+        self._is_large = areas >= _SMALLEST_SURFACE * rules.meter**2
         self._axes = axes_in(faces.normals[:, firsts])
 
-        large = np.flatnonzero(self._is_large[self._sheet_of])
+        large = np.flatnonzero(self._is_large[self._surface_of])
         points = faces.corners[..., large].transpose(2, 0, 1).reshape(-1, 3)
-        sheets = self._sheet_of[large].repeat(3)
-        welded = topology.welded(np.ascontiguousarray(points, np.float32)) + sheets * len(points)
+        surfaces = self._surface_of[large].repeat(3)
+        welded = topology.welded(np.ascontiguousarray(points, np.float32)) + surfaces * len(points)
         _, firsts, vertices = np.unique(welded, return_index=True, return_inverse=True)
         ends = firsts[topology.open_edges(vertices.reshape(-1, 3))[0]].T
-        sheet = sheets[ends[0]]
-        flat = np.array([(self._axes[..., sheet] * points[end].T).sum(axis=1) for end in ends])
-        # The sheet's number is a third coordinate, so that one tree serves them all.
-        low, high = (np.vstack([side, sheet]) for side in np.sort(flat, axis=0))
+        surface = surfaces[ends[0]]
+        flat = np.array([(self._axes[..., surface] * points[end].T).sum(axis=1) for end in ends])
+        # The surface's number is a third coordinate, so that one tree serves them all.
+        low, high = (np.vstack([side, surface]) for side in np.sort(flat, axis=0))
         self._edges = BoxTree(low, high, 4)
 
     def stop(self, bundles: Bundles, faces: Array, points: Array, shares: Array) -> Array:
-        """Whether each bundle is stopped by the sheet of a face that one of its arcs hits.
+        """Whether each bundle is stopped by the surface of a face that one of its arcs hits.
 
         That arc hits it at these (3, N) points, at these shares of its way.
         """
         stopped, rules = np.zeros(len(faces), bool), self._rules
-        which = np.flatnonzero(self._is_large[self._sheet_of[faces]])
+        which = np.flatnonzero(self._is_large[self._surface_of[faces]])
         normals, points = self._faces.normals[:, faces[which]], points[:, which]
         depths = bundles.take(which).along(normals, rules.gravity) - (normals * points).sum(axis=0)
         sides = (depths[0] > self._margin).astype(int) - (depths[1] < -self._margin)
@@ -110,17 +110,17 @@ class Sheets:
 
         which, points = which[crosses], points[:, crosses]
         during = ((moment >= before) & (moment <= after))[:, crosses]
-        some, sheets, box = bundles.take(which), self._sheet_of[faces[which]], []
+        some, surfaces, box = bundles.take(which), self._surface_of[faces[which]], []
         # Between two moments an arc bows up from its chord by this much.
         bow = rules.gravity / 8 * some.squared_times[1] / (len(_MOMENTS) - 1) ** 2
-        for axis in self._axes[..., sheets]:
+        for axis in self._axes[..., surfaces]:
             ranges, hit = some.along(axis, rules.gravity), (axis * points).sum(axis=0)
             pad = self._margin + bow * np.abs(axis[2])
             least, most = np.where(during, ranges, hit)
             box.append(
                 [np.minimum(least.min(axis=0), hit) - pad, np.maximum(most.max(axis=0), hit) + pad]
             )
-        low, high = np.array([*box, [sheets, sheets]]).swapaxes(0, 1)
+        low, high = np.array([*box, [surfaces, surfaces]]).swapaxes(0, 1)
         near_edge, _ = self._edges.search(
             len(which), lambda rows, *edge: overlap(edge[0], edge[1], low[:, rows], high[:, rows])
         )

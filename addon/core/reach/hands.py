@@ -8,12 +8,12 @@ import numpy as np
 
 from ..arc.engines import ENGINES
 from ..arc.landing import USUAL_HAND_HEIGHT
-from ..arc.parabola import UP
-from ..arc.stops import Launches
-from ..floor.grid import Cells
+from ..arc.stops import Launches, World
+from ..floor.floor_tracer import FloorTracer
+from ..floor.grid import PointGrid
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array
-from ..geometry.batch_tracer import BatchTracer
+from ..geometry.constants import UP
 
 _CLEARANCE = 0.02  # Meters that a hand stays short of what stops it.
 _DEEP = 1e5  # Meters.
@@ -30,7 +30,7 @@ _STRETCHES = np.array(
 
 
 @dataclass(frozen=True)
-class Pose:
+class HandPose:
     """One place for the hand, over every tile."""
 
     hands: Array  # (3, N)
@@ -44,19 +44,20 @@ class Pose:
 class Hands:
     """The places for a hand that rests `height` over a tile, and stretches `reach` from there."""
 
-    def __init__(self, tracer: BatchTracer, tiles: Tiles, height: float, reach: float) -> None:
+    def __init__(self, world: World, tiles: Tiles, height: float, reach: float) -> None:
+        tracer = world.solid
         self._tracer = tracer
         self._tiles = tiles
         self.height = height
         self.reach = reach
         hands = tiles.points + height * UP[:, None]
         is_low = tiles.headroom <= height
-        usable = ~is_low | (not ENGINES[tracer.rules.tracing].needs_room)
+        usable = ~is_low | (not ENGINES[world.rules.tracing].needs_room)
         floors = tiles.points[2].copy()
         floors[is_low & usable] = _floors_under(tracer, hands[:, is_low & usable])
-        self.rest = Pose(hands, floors, usable)
+        self.rest = HandPose(hands, floors, usable)
 
-    def stretched(self, origins: Array, peers: Array, tile_size: float) -> Iterator[Pose]:
+    def stretched(self, origins: Array, peers: Array, tile_size: float) -> Iterator[HandPose]:
         """Yield a pose for each way to stretch, which is usable over some of the `origins` alone.
 
         `peers` are the tiles that arcs are launched from anyway. A hand that is stretched sideways
@@ -66,7 +67,7 @@ class Hands:
         clearance = _CLEARANCE * tracer.rules.meter
         length = self.reach + clearance
         origins = origins[self.rest.usable[origins]]
-        peer_cells = Cells(self._tiles.points[:, peers[self.rest.usable[peers]]], tile_size)
+        peer_cells = PointGrid(self._tiles.points[:, peers[self.rest.usable[peers]]], tile_size)
         step = tracer.rules.step_height
         for way in _STRETCHES[..., None]:
             chosen = origins
@@ -79,7 +80,7 @@ class Hands:
             free = tracer.free_share(starts, starts + way * length) * length
             moves = free > 2 * clearance
             chosen = chosen[moves]
-            pose = Pose(
+            pose = HandPose(
                 self.rest.hands.copy(), self.rest.floors.copy(), np.zeros(len(self._tiles), bool)
             )
             pose.hands[:, chosen] += way * (free[moves] - clearance)
@@ -88,7 +89,7 @@ class Hands:
             yield pose
 
 
-def _floors_under(tracer: BatchTracer, hands: Array) -> Array:
+def _floors_under(tracer: FloorTracer, hands: Array) -> Array:
     rules = tracer.rules
     drop = tracer.rays(hands, hands - _DEEP * rules.meter * UP[:, None]).time * _DEEP
     floors: Array = hands[2] - np.where(np.isfinite(drop), drop, USUAL_HAND_HEIGHT) * rules.meter

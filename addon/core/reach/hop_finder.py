@@ -5,7 +5,7 @@ one, and `solve` gives both. A tile is reached if one of them is legal and hits 
 
 Behind a wall every arc fails, and proving that is most of the work. The arcs between two blocks run
 side by side, so one of them, the probe, is traced through the level. The face that stops it may
-belong to a sheet that stops them all (see `bundles`). If not, that face is tested against each of
+belong to a surface that stops them all (see `bundles`). If not, that face is tested against each of
 the others, which is one quadratic each and no search. Those that it does not stop go round again
 with a new probe. None of this can change the answer.
 
@@ -20,23 +20,25 @@ from functools import cached_property
 import numpy as np
 
 from ..arc.engines import ENGINES
-from ..arc.parabola import UP, points_at, solve
+from ..arc.parabola import solve
 from ..arc.stops import Launches, World
+from ..floor.floor_tracer import FloorTracer
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array, run_starts, spread
-from ..geometry.batch_tracer import TIE, BatchTracer
-from .bundles import Bundles, Sheets
-from .hands import Pose
+from ..geometry.constants import TIE, UP
+from ..geometry.flights import points_at
+from .bundles import Bundles, FlatSurfaces
+from .hands import HandPose
 from .replay import Replay
 
 _FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
 _MOST_REPLAYS = 12  # For one tile in one hop. If the engine refuses these, it will refuse the rest.
 _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
-_SHEET_MARGIN = 0.01  # Meters.
+_SURFACE_MARGIN = 0.01  # Meters.
 
 
 @dataclass(frozen=True)
-class Found:
+class NewHops:
     """Hops that join new tiles, each once, to old ones."""
 
     new: Array
@@ -45,18 +47,18 @@ class Found:
     times: Array
 
 
-class Trials:
-    """What all searches of one set of tiles share."""
+class HopFinder:
+    """Tries arcs between the tiles of one level. All searches of those tiles share it."""
 
     def __init__(self, world: World, tiles: Tiles, size: float) -> None:
         self.tracer, self.tiles, self.size = world.solid, tiles, size
-        rules = self.rules = world.solid.rules
+        rules = self.rules = world.rules
         self._engine = ENGINES[rules.tracing]
         self.replay = Replay(world, tiles, size) if Replay.is_needed(world) else None
         if self._engine.passes_walls:
             faces = self.tracer.faces
             floors = np.flatnonzero(rules.can_stand(np.abs(faces.normals[2])))
-            self.tracer = BatchTracer(faces.take(floors), rules)
+            self.tracer = FloorTracer(faces.take(floors), rules)
         # What a flight aims at: the ball's center when it touches the tile, or the anchor's.
         is_anchor = tiles.owners < 0
         lift = np.where(is_anchor, self._engine.anchor_lift * rules.meter, rules.radius)
@@ -65,13 +67,14 @@ class Trials:
         self.refusals = np.zeros(len(tiles), np.int32)
 
     @cached_property
-    def _sheets(self) -> Sheets:
-        margin = _SHEET_MARGIN * self.rules.meter + self._short_by.max()
-        return Sheets(
+    def _surfaces(self) -> FlatSurfaces:
+        margin = _SURFACE_MARGIN * self.rules.meter + self._short_by.max()
+        return FlatSurfaces(
             self.tracer.faces, self.rules, margin + self.tracer.margin_at(self.targets).max()
         )
 
     def worth_trying(self, tiles: Array) -> Array:
+        """Return whether each tile has had few enough arcs refused by the engine to try more."""
         worth: Array = self.refusals[tiles] < _MOST_REPLAYS
         return worth
 
@@ -83,67 +86,64 @@ class Trials:
         )
         flights = np.vstack([start, velocity, time * 0.99])
         stopped, faces = np.zeros(len(time), bool), np.full(len(time), -1)
-        faces[time > 0] = self.tracer.blockers(flights[:, time > 0])
+        faces[time > 0] = self.tracer.blockers(flights[:, time > 0], gravity)
         if len(hit := np.flatnonzero(faces >= 0)):
             start, velocity = start[:, hit], velocity[:, hit]
             when = self.tracer.colliders.hit_times(faces[hit], start, velocity, gravity)
             where = points_at(start, velocity, gravity, when)
-            stopped[hit] = self._sheets.stop(bundles.take(hit), faces[hit], where, when / time[hit])
+            stopped[hit] = self._surfaces.stop(
+                bundles.take(hit), faces[hit], where, when / time[hit]
+            )
         return stopped, faces
 
     def settle(
-        self, pairs: Array, pose: Pose, is_open: Array, *, high: bool, backward: bool
-    ) -> Iterator[Found]:
+        self, arcs: Array, pose: HandPose, is_open: Array, *, high: bool, backward: bool
+    ) -> Iterator[NewHops]:
         """Try arcs until each is blocked, or the caller has closed its new tile in `is_open`.
 
-        The rows of `pairs` are each arc's old tile, its new tile, the number of the pair of blocks
-        that it joins, and a face that may well stop it, or -1. They are in order of block pair and
-        then of new tile. `alive` has the arcs that are still undecided.
+        `arcs` has four rows: each arc's old tile, its new tile, its group, and a face that may well
+        stop it, or -1. A group is the arcs between one pair of blocks. They are in order of group,
+        and then of new tile.
         """
-        old, new, group, suspects = pairs
+        old, new, group, suspects = arcs
         origin, target = (new, old) if backward else (old, new)
-        flights, time, alive = self._flights(pose, origin, target, high)
-        alive = alive[
-            ~self._are_stopped(flights, alive, suspects[alive], np.zeros(len(alive), bool))
-        ]
-        open_road = np.zeros(group.max(initial=0) + 1, bool)
-        while len(alive):
-            # One arc a group. Where the last got through, one for each tile still sought.
-            if len(alive) <= _FEW_FLIGHTS:
-                probes = np.arange(len(alive))
+        flights, time, undecided = self._flights(pose, origin, target, high)
+        no_balls = np.zeros(len(undecided), bool)
+        undecided = undecided[~self._are_stopped(flights, undecided, suspects[undecided], no_balls)]
+        got_through = np.zeros(group.max(initial=0) + 1, bool)  # Each group's last probe.
+        while len(undecided):
+            # Split the arcs into runs that share a probe. A run is a group, or where the group's
+            # last probe got through, the arcs to one tile.
+            if len(undecided) <= _FEW_FLIGHTS:
+                firsts = np.arange(len(undecided))
             else:
-                probes = run_starts(
-                    np.where(open_road[group[alive]], -1 - new[alive], group[alive])
-                )
-            # The middle arc has the most in common with the rest.
-            sizes = np.diff(probes, append=len(alive))
-            probes += sizes // 2
-            probed = alive[probes]
-            blockers, by_ball = self._blockers(flights.take(probed, axis=1))
-            clear = probed[blockers < 0]
+                groups = group[undecided]
+                firsts = run_starts(np.where(got_through[groups], -1 - new[undecided], groups))
+            sizes = np.diff(firsts, append=len(undecided))
+            middles = firsts + sizes // 2  # The middle arc has the most in common with the rest.
+            probes = undecided[middles]
+
+            # Trace the probes through the whole level, and report those that get through.
+            blockers, by_ball = self._blockers(flights.take(probes, axis=1))
+            clear = probes[blockers < 0]
             if self.replay and len(clear):
                 launches = pose.launches(origin[clear], flights[3:6, clear])
                 clear = clear[self._confirmed(self.replay, launches, target[clear], new[clear])]
             clear = clear[np.unique(new[clear], return_index=True)[1]]
-            yield Found(
-                new[clear],
-                old[clear],
-                pose.launches(origin[clear], flights[3:6, clear]),
-                time[clear],
-            )
-            open_road[group[probed]] = blockers < 0
+            launches = pose.launches(origin[clear], flights[3:6, clear])
+            yield NewHops(new[clear], old[clear], launches, time[clear])
+            got_through[group[probes]] = blockers < 0
 
-            keep = is_open[new[alive]] & self.worth_trying(new[alive])
-            keep[probes] = False
-            alive, blockers, by_ball = (
-                alive[keep],
-                blockers.repeat(sizes)[keep],
-                by_ball.repeat(sizes)[keep],
-            )
-            alive = alive[~self._are_stopped(flights, alive, blockers, by_ball)]
+            # Drop the arcs that are no longer needed, and those that their probe's blocker stops.
+            keep = is_open[new[undecided]] & self.worth_trying(new[undecided])
+            keep[middles] = False
+            undecided = undecided[keep]
+            blockers = blockers.repeat(sizes)[keep]
+            by_ball = by_ball.repeat(sizes)[keep]
+            undecided = undecided[~self._are_stopped(flights, undecided, blockers, by_ball)]
 
     def _flights(
-        self, pose: Pose, origin: Array, target: Array, high: bool
+        self, pose: HandPose, origin: Array, target: Array, high: bool
     ) -> tuple[Array, Array, Array]:
         """The arcs between tiles, their times, and which of them the rules allow.
 
@@ -154,6 +154,8 @@ class Trials:
         time, velocity = solve(
             self.targets.take(target, axis=1) - start, high, rules.speed, gravity
         )
+
+        # It must come down onto its tile from above, by an aim and in a time that the rules allow.
         normal = tiles.normals.take(target, axis=1)
         descent = gravity * time * normal[2] - (velocity * normal).sum(axis=0)
         pace = np.sqrt(np.abs(rules.speed**2 + gravity * time * (gravity * time - 2 * velocity[2])))
@@ -178,15 +180,20 @@ class Trials:
 
     def _blockers(self, flights: Array) -> tuple[Array, Array]:
         """A face that stops each flight, or -1, and whether its line alone would get through."""
-        blockers = self.tracer.blockers(flights)
+        blockers = self.tracer.blockers(flights, self.rules.gravity)
         line_is_clear = blockers < 0
         for shifted, radius, after in self._shapes(flights):
             if len(clear := np.flatnonzero(blockers < 0)):
-                blockers[clear] = self.tracer.blockers(shifted[:, clear], radius, after)
+                blockers[clear] = self.tracer.blockers(
+                    shifted[:, clear], self.rules.gravity, radius, after
+                )
         return blockers, line_is_clear
 
     def _are_stopped(self, flights: Array, which: Array, faces: Array, by_ball: Array) -> Array:
-        """Whether these flights hit these faces. Balls are dear, and are tried only where told."""
+        """Return whether each flight in `which` hits its own face in `faces`. -1 is no face.
+
+        Sweeping a ball costs far more than a line, so it is done only where `by_ball` is true.
+        """
         colliders, gravity = self.tracer.colliders, self.rules.gravity
         stopped, suspects = np.zeros(len(which), bool), np.flatnonzero(faces >= 0)
         for first in range(0, len(suspects), 4096):  # So many fit in the processor's cache.
@@ -203,7 +210,10 @@ class Trials:
         return stopped
 
     def _confirmed(self, replay: Replay, launches: Launches, target: Array, new: Array) -> Array:
-        """Those of some arcs that hit nothing which the engine too lands on their tile."""
+        """Return which of some clear arcs the engine too lands on their tile.
+
+        One arc for each new tile is flown first, and the others only if that is refused.
+        """
         order = np.argsort(new, kind="stable")
         place = spread(np.diff(run_starts(new[order]), append=len(order)))[1]
         confirmed = order[:0]

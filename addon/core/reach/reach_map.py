@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arc.engines import ENGINES
 from ..arc.parabola import Parabola
 from ..arc.rules import Rules
 from ..arc.stops import World
@@ -13,8 +14,8 @@ from ..floor.walking import Paths
 from ..geometry.arrays import Array
 from ..jobs import Job, stage
 from .hands import Hands
-from .hop_finder import Trials
-from .hop_search import Search
+from .hop_finder import HopFinder
+from .hop_search import HopSearch
 
 # Of the progress: when the ways on foot are known, and when the hops are.
 PATHS_DONE, HOPS_DONE = 0.15, 0.7
@@ -115,20 +116,21 @@ def map_tiles(
 ) -> Job[tuple[ReachMap, Array]]:
     """The map, and the owner of each of its tiles."""
     paths = Paths(Walker(world.solid, size), tiles.points, size)
-    yield from stage(paths.find(), 0, PATHS_DONE)
+    all_have_room = ENGINES[world.rules.tracing].needs_room
+    yield from stage(paths.find(all_have_room=all_have_room), 0, PATHS_DONE)
     islands, walks = paths.islands, paths.one_way_links() if player.walks else None
     if not player.walks:
         tiles, islands = tiles.take(tiles.landable), islands[tiles.landable]
     del paths
-    trials = Trials(world, tiles, size)
-    hands = Hands(world.solid, tiles, player.hand_height, player.hand_reach)
-    out = Search(trials, hands, walks)
+    finder = HopFinder(world, tiles, size)
+    hands = Hands(world, tiles, player.hand_height, player.hand_reach)
+    out = HopSearch(finder, hands, walks)
     cut_short = yield from stage(out.count_hops(player.max_hops), PATHS_DONE, HOPS_DONE)
-    hops, ends, reached = out.hops, out.true_up(), out.hops.counts >= 0
+    hops, ends, reached = out.hops, out.correct_aims(), out.hops.counts >= 0
     del out
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-    back = Search(trials, hands, walks, backward=True)
+    back = HopSearch(finder, hands, walks, backward=True)
     yield from stage(back.connect(reached), HOPS_DONE, 0.95)
     if cut_short and (back.hops.counts[reached] < 0).any():
         yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)

@@ -11,12 +11,13 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ..arc.engines import ENGINES
-from ..arc.parabola import points_at, solve
+from ..arc.parabola import solve
 from ..arc.stops import Cause, Launches, Stops, World
 from ..arc.verdict import judge
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array
-from .hands import Pose
+from ..geometry.flights import points_at
+from .hands import HandPose
 
 _RANDOM_AIMS, _AIMS_FOR_A_TILE = 300, 30  # At most, in one go.
 _PAIRS = 20_000  # That are drawn to find those aims. Most are out of range.
@@ -25,17 +26,14 @@ _ON_THE_TILE = 0.75  # Of a tile's width, from its point.
 
 class Replay:
     def __init__(self, world: World, tiles: Tiles, size: float) -> None:
-        allowed = world.allowed and world.allowed.exact()
-        self._world, self._rules = (
-            World(world.solid.exact(), allowed, world.anchors),
-            world.solid.rules,
-        )
+        self._world = replace(world, solid=world.solid.without_margin())
+        self._rules = world.rules
         self._tiles, self._size = tiles, size
         self._random = np.random.default_rng(0)
 
     @staticmethod
     def is_needed(world: World) -> bool:
-        rules = world.solid.rules
+        rules = world.rules
         return rules.tracing != "EXACT" or bool(rules.radius or world.anchors.size)
 
     def fly(self, launches: Launches, *, search_around: bool = False) -> Stops:
@@ -86,7 +84,7 @@ class Replay:
         return velocity, time, end
 
     def scatter(
-        self, pose: Pose, origins: Array, sought: Array
+        self, pose: HandPose, origins: Array, sought: Array
     ) -> tuple[Array, Array, Launches, Array]:
         """Random aims from some tiles that land on others: origin, target, launch and time.
 

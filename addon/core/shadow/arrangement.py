@@ -12,7 +12,7 @@ from ..geometry.topology import components
 _OFF_CENTER = np.array([0.931, 1.043, 1.117])
 
 
-class Cells:
+class Arrangement:
     """The cells are made of triangles: `cell_of[t]` is the one that triangle t belongs to.
 
     A cell narrower than `tolerance` is a sliver: rounding, and not the geometry, has made it.

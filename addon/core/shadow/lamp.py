@@ -1,6 +1,6 @@
 """Lamps, and the world as a lamp sees it.
 
-A lamp's picture has coordinates (u, v, depth). Each ray of light is one (u, v), and runs toward
+Light space has coordinates (u, v, depth). Each ray of light is one (u, v), and runs toward
 greater depth. Planes stay planes, for a point lamp too, so a triangle stays a triangle.
 """
 
@@ -31,17 +31,17 @@ class Lamp:
         direction: Array = (point - self.position) / length
         return direction
 
-    def pictures(self, center: Array, radius: float) -> list["Picture"]:
-        """Pictures that together see every way. The first looks at a ball around the casters."""
+    def spaces(self, center: Array, radius: float) -> list["LightSpace"]:
+        """Return light spaces that see every way, the first toward a ball around the casters."""
         forward = self.toward(center)
         side = np.cross(np.eye(3)[np.abs(forward).argmin()], forward)
         side /= np.linalg.norm(side)
         axes = np.array([side, np.cross(forward, side), forward])
         if self.position is None:
-            return [Picture(center, axes, None)]
+            return [LightSpace(center, axes, None)]
         distance = float(np.linalg.norm(center - self.position))
         ways = _SIX_WAYS[:1] if distance > 1.5 * radius else _SIX_WAYS
-        return [Picture(self.position, way @ axes, max(distance, radius)) for way in ways]
+        return [LightSpace(self.position, way @ axes, max(distance, radius)) for way in ways]
 
 
 def cone_planes(matrix: Array, angle: float) -> Array:
@@ -61,7 +61,7 @@ def cone_planes(matrix: Array, angle: float) -> Array:
 
 
 @dataclass(frozen=True)
-class Picture:
+class LightSpace:
     """One view from a lamp. Near the casters its coordinates are about Blender units."""
 
     origin: Array
@@ -90,7 +90,7 @@ class Picture:
         return self.beam(np.full(2, -self.focus), np.full(2, self.focus))
 
     def beam(self, low: Array, high: Array) -> Array:
-        """The world planes around the light that passes through a rectangle of the picture."""
+        """The world planes around the light that passes through a rectangle of its u and v."""
         normals = np.array([(1.0, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)])
         offsets = np.append(-low, high)
         if self.focus is not None:

@@ -41,7 +41,7 @@ _SIDES, _SPHERE = _box_sides(), _sphere(_DIRECTIONS)
 
 
 @dataclass(frozen=True)
-class Moment:
+class CharacterPose:
     """The character on one frame."""
 
     carriers: Array  # (C, 3, 4), from each one's own space to the world.
@@ -49,13 +49,15 @@ class Moment:
     bounds_sides: Array  # The same for its world-axis bounding box.
 
     @classmethod
-    def of(cls, carriers: Array, points: Array) -> "Moment":
+    def of(cls, carriers: Array, points: Array) -> "CharacterPose":
         low, high = points.min(axis=0), points.max(axis=0)
         bounds = np.maximum(_SIDES * low, _SIDES * high).sum(axis=1)
         return cls(carriers, _farthest(points, _SIDES)[1], bounds)
 
 
-def choose(local: Array, carrier: Array, moments: list[Moment], most: int, tiny: float) -> Array:
+def choose(
+    local: Array, carrier: Array, poses: list[CharacterPose], most: int, tiny: float
+) -> Array:
     """The numbers of the best points, which are given in their carriers' own spaces.
 
     Each direction has a gap between the farthest of all points and the farthest chosen one. The
@@ -64,7 +66,7 @@ def choose(local: Array, carrier: Array, moments: list[Moment], most: int, tiny:
     outer, own_best = [], []
     for number in np.unique(carrier).tolist():
         own = np.flatnonzero(carrier == number)
-        scale = np.linalg.norm(moments[0].carriers[number, :, :3], axis=0)
+        scale = np.linalg.norm(poses[0].carriers[number, :, :3], axis=0)
         best = own[_farthest(local[own] * scale, _SPHERE)[0]]
         outer.append(best)
         own_best.append(((local[best] - local[best].mean(axis=0)) * scale) @ _SPHERE.T)
@@ -73,7 +75,7 @@ def choose(local: Array, carrier: Array, moments: list[Moment], most: int, tiny:
     own_gaps = np.array([reach.max(axis=0) for reach in own_best])
     own_tops = own_gaps.copy()
 
-    fitted = moments[:: -(-len(moments) // _FITTED_POSES)]
+    fitted = poses[:: -(-len(poses) // _FITTED_POSES)]
     world = np.array([placed(local[candidates], carrier[candidates], each) for each in fitted])
     # Half the sphere leans like the light, which is where an error is magnified.
     directions = np.vstack([_SPHERE, _SPHERE[np.abs(_SPHERE[:, 2]) < 0.7] * (1, 1, 3)])
@@ -95,19 +97,19 @@ def choose(local: Array, carrier: Array, moments: list[Moment], most: int, tiny:
     return found
 
 
-def errors(local: Array, carrier: Array, moments: list[Moment]) -> tuple[Array, Array]:
+def errors(local: Array, carrier: Array, poses: list[CharacterPose]) -> tuple[Array, Array]:
     """For each frame and sun, how far the worst side is off: by the points, and by the bounds."""
-    true = np.array([moment.sides for moment in moments])
-    by_points = [_farthest(placed(local, carrier, moment), _SIDES)[1] for moment in moments]
-    by_bounds = [moment.bounds_sides for moment in moments]
+    true = np.array([pose.sides for pose in poses])
+    by_points = [_farthest(placed(local, carrier, pose), _SIDES)[1] for pose in poses]
+    by_bounds = [pose.bounds_sides for pose in poses]
     ours, theirs = (
         np.abs(each - true).reshape(-1, 4).max(axis=1) for each in (by_points, by_bounds)
     )
     return ours, theirs
 
 
-def placed(local: Array, carrier: Array, moment: Moment) -> Array:
-    matrices = moment.carriers[carrier]
+def placed(local: Array, carrier: Array, pose: CharacterPose) -> Array:
+    matrices = pose.carriers[carrier]
     world: Array = np.einsum("nij,nj->ni", matrices[..., :3], local) + matrices[..., 3]
     return world
 

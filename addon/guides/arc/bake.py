@@ -16,13 +16,13 @@ from ..base.frames import sample
 from ..base.keying import Baked, TransformKeys
 from ..base.plans import Plan
 from ..formats.storage import data_of
-from .compute import Setup, trace
+from .compute import ArcSetup, trace
 from .guide import color, splines
 
 
 def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
     def on_frame() -> tuple[list[Array], Sequence[float], Matrix]:
-        traced = trace(Setup.from_guide(guide, scene), scene)
+        traced = trace(ArcSetup.from_guide(guide, scene), scene)
         return splines(traced), color(traced), parent_matrix(guide, scene).copy()
 
     shapes, colors, parents = zip(*(yield from sample(scene, frames, on_frame)), strict=True)

@@ -20,19 +20,20 @@ from ...scene.evaluated_scene import EvaluatedScene, axis
 from ...scene.index.obstacles import Roles, SceneObstacles
 from ..base.objects import require_source
 from ..base.properties import load
-from ..base.vectors import Arc, vector, vectors
+from ..base.vectors import vector, vectors
 from ..formats.storage import data_of
 from ..live.state import runtime
 from .play_volumes import play_volumes
 from .presets import resolve_teleport
 from .reasons import explain
+from .results import Arc
 from .settings import ArcSettings
 
 _STEAMVR_BACKWARD = math.radians(30)  # Its highest aim behind the head.
 
 
 @dataclass(frozen=True)
-class Setup:
+class ArcSetup:
     """All that defines an arc guide."""
 
     controller: Object
@@ -41,12 +42,12 @@ class Setup:
     @classmethod
     def from_arguments(
         cls, controller: Object, settings: Mapping[str, object]
-    ) -> tuple["Setup", EvaluatedScene]:
+    ) -> tuple["ArcSetup", EvaluatedScene]:
         scene = EvaluatedScene.of(controller, roles.CONTROLLER)
         return cls(controller, resolve_teleport(ArcSettings, settings, scene.meter)), scene
 
     @classmethod
-    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
+    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ArcSetup":
         stored = data_of(guide).arc
         settings = resolve_teleport(ArcSettings, load(stored, ArcSettings), scene.meter)
         return cls(require_source(guide, stored.controller, roles.CONTROLLER), settings)
@@ -112,7 +113,7 @@ def anchors_of(settings: ArcSettings, scene: EvaluatedScene) -> tuple[list[Objec
     return anchors, np.array(origins, float).reshape(-1, 3).T
 
 
-def trace(setup: Setup, scene: EvaluatedScene) -> Trace:
+def trace(setup: ArcSetup, scene: EvaluatedScene) -> Trace:
     work["arcs traced"] += 1
     controller, settings, head = setup.controller, setup.settings, setup.settings.head
     matrix = scene.matrix(controller, roles.CONTROLLER)

@@ -4,8 +4,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arc.landing import Status
-from ...core.arc.parabola import UP, Parabola
+from ...core.arc.parabola import Parabola
 from ...core.geometry.arrays import Array
+from ...core.geometry.constants import UP
 from ...core.settings import values_of
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
@@ -17,7 +18,7 @@ from ..base.plans import Plan
 from ..base.properties import save, store_message
 from ..formats.arc import KIND
 from ..formats.storage import data_of
-from .compute import Setup, Trace, trace
+from .compute import ArcSetup, Trace, trace
 
 GREEN: Color = (0.05, 0.8, 0.15, 1.0)
 RED: Color = (0.9, 0.04, 0.03, 1.0)
@@ -26,7 +27,7 @@ _DOT = 0.005  # Meters. Any smaller, and Blender merges the ring's points.
 _SMALLEST_RING = 0.1  # Meters, so that a player with no radius still gets one.
 
 
-def add(setup: Setup, scene: EvaluatedScene) -> Plan[Object]:
+def add(setup: ArcSetup, scene: EvaluatedScene) -> Plan[Object]:
     """Trace the arc, and return the plan that adds its guide."""
     traced = trace(setup, scene)
     require_editable(scene)

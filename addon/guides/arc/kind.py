@@ -7,25 +7,26 @@ import numpy as np
 from bpy.types import Curve, Object
 
 from ...core.arc.engines import ENGINES
-from ...core.arc.parabola import UP
 from ...core.errors import ShadowReachError
 from ...core.geometry.boxes import sides
+from ...core.geometry.constants import UP
 from ...core.jobs import Job
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
 from ..base import inputs
 from ..base.keying import Baked
-from ..base.kind import LiveKind, Verdict
+from ..base.kind import LiveKind
 from ..base.lines import Lines, along_curve, loop, on_screen, prism
 from ..base.notices import report
 from ..base.objects import is_at
 from ..base.plans import Plan
+from ..base.properties import add_stored_settings
 from ..formats.arc import KIND, ArcData
 from ..formats.storage import SceneData, data_of
 from ..live.state import Watch
-from . import bake
+from . import bake, presets
 from . import guide as arc_guide
-from .compute import Setup, Trace, trace
+from .compute import ArcSetup, Trace, trace
 from .level_parts import level_parts
 from .settings import ArcSettings
 
@@ -47,7 +48,7 @@ class ArcKind(LiveKind[Trace]):
         return level_parts(self.stored(guide))
 
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Trace, Watch]:
-        setup = Setup.from_guide(guide, scene)
+        setup = ArcSetup.from_guide(guide, scene)
         traced = trace(setup, scene)
         seen = {*lineage(setup.controller), *lineage(setup.settings.head)}
         anchors = setup.settings.anchors.all_objects if setup.settings.anchors else ()
@@ -79,8 +80,9 @@ class ArcKind(LiveKind[Trace]):
 
         return Plan(apply)
 
-    def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
-        return Verdict(status=self.evaluate(guide, scene)[0].landing.status.value)
+    def status(self, guide: Object, scene: EvaluatedScene) -> str:
+        traced, _ = self.evaluate(guide, scene)
+        return traced.landing.status.value
 
     def fingerprint(self, guide: Object, scene: EvaluatedScene) -> str:
         stored = self.stored(guide)
@@ -131,3 +133,4 @@ class ArcKind(LiveKind[Trace]):
 
 
 ARC = ArcKind()
+add_stored_settings(ArcData, ArcSettings, preset=presets.apply_to_guide)

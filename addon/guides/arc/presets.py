@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import bpy
+from bpy.types import Context
 
 from ...core.arc.rules import Rules
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
 from ...core.settings import declared
-from ..base.properties import SettingsGroup
+from ...scene.evaluated_scene import meter_of
+from ..base.properties import SettingsGroup, save
 from ..base.validation import resolve, suggestion
 from ..formats.versioning import with_absent
 from .settings import ArcSettings
@@ -161,3 +163,9 @@ def read(path: Path, meter: float) -> dict[str, object]:
             cause=str(error),
         ) from error
     return _completed(values, meter)
+
+
+def apply_to_guide(stored: SettingsGroup, context: Context) -> None:
+    """Fill a guide's settings in from the preset that was just chosen in them."""
+    if stored.preset != "NONE" and context.scene:
+        save(stored, rules_of(stored.preset, meter_of(context.scene)))

@@ -15,12 +15,15 @@ from ...core.messages import Message
 from ...core.reach.reach_map import Leg, ReachMap
 from ...scene.evaluated_scene import EvaluatedScene
 from ..arc.compute import anchors_of
-from ..base.vectors import Finding, MarkResult, vector
+from ..base.vectors import vector
+from ..reach.compute import Survey, totals
 from ..reach.settings import ReachSettings
-from ..reach.setup import Setup
+from ..reach.setup import ReachSetup
 from . import marks
 from .judge import Judge
 from .marks import Judged
+from .results import Finding, MarkResult, Reach
+from .verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Audit:
 
     def __init__(
         self,
-        setup: Setup,
+        setup: ReachSetup,
         scene: EvaluatedScene,
         reach: ReachMap,
         rules: ReachSettings | None = None,
@@ -85,6 +88,22 @@ class Audit:
         """For any (N, 3) points on a floor."""
         found: Array = self._covered(feet, "MUST_NOT_REACH")
         return found | ~self._covered(feet, "PLAY_AREA") if self.has_play_area else found
+
+    def result(self, survey: Survey) -> Reach:
+        """Return what scripts get. The survey is the one that this audit's map came from."""
+        return Reach(
+            **totals(self.reach),
+            marks=self.marks,
+            findings=tuple(map(self.finding, self.pieces)),
+            _map=self.reach,
+            _rules=survey.rules,
+            _floors=survey.floors,
+            _resolution=self.setup.settings.resolution,
+        )
+
+    def verdict(self) -> Verdict:
+        kinds = [piece.kind for piece in self.pieces]
+        return Verdict.of(kinds, [each.result for each in self.judged])
 
     def finding(self, piece: Piece) -> Finding:
         reach = self.reach

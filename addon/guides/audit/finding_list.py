@@ -1,7 +1,5 @@
 """The findings as a map stores them for its panel, and the one that is chosen."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +16,7 @@ from ..formats.storage import data_of
 from ..reach import routes, tile_mesh
 from . import marks
 from .audit import Audit
+from .verdict import Verdict
 
 LABELS = {item[0]: Message(item[1]) for item in FINDING_KINDS}
 SPECK = 1.0  # Square meters. Smaller findings share one row.
@@ -51,19 +50,6 @@ def label(kind: str, specks: int) -> Message:
         if specks
         else LABELS[kind]
     )
-
-
-def summary(kinds: Iterable[str]) -> Message:
-    """Such as "1 leak, 2 traps"."""
-    counts = Counter(kinds)
-    words = {
-        "LEAK": (Message("1 leak"), Message("{count} leaks", count=counts["LEAK"])),
-        "TRAP": (Message("1 trap"), Message("{count} traps", count=counts["TRAP"])),
-        "UNREACHED": (Message("{count} unreached", count=counts["UNREACHED"]),) * 2,
-        "JUMP": (Message("1 jump"), Message("{count} jumps", count=counts["JUMP"])),
-    }
-    parts = [forms[counts[kind] > 1] for kind, forms in words.items() if counts[kind]]
-    return joined(parts, ", ") if parts else Message("No findings")
 
 
 def chosen_again(guide: Object, audit: Audit) -> int:
@@ -112,3 +98,10 @@ class Listing:
         tile_mesh.write(guide, reach, audit.is_leak, is_chosen, audit.rules.meter)
         if had_chosen or self.chosen >= 0:
             routes.draw(guide, audit.scene, reach, audit.rules, self.routes)
+
+
+def stored_verdict(guide: Object) -> Verdict:
+    """Return the verdict on a map as it was last audited, from its list alone."""
+    stored = data_of(guide).reach
+    kinds = [row.kind for row in stored.findings for _ in range(max(row.specks, 1))]
+    return Verdict.of(kinds, [marks.result_of(row) for row in stored.marks])

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.parabola import UP, fall_time
+from ...core.arc.parabola import fall_time
 from ...core.arc.stops import World
 from ...core.audit.touch import Prop
 from ...core.errors import ShadowReachError
@@ -19,24 +19,25 @@ from ...core.floor import tiles
 from ...core.floor.region import Region
 from ...core.floor.tiles import NO_TILES, Tiles
 from ...core.geometry.arrays import Array
-from ...core.geometry.batch_tracer import BatchTracer
+from ...core.geometry.constants import UP
 from ...core.geometry.faces import Faces
 from ...core.jobs import run
 from ...core.messages import Message
+from ...core.reach import landing_tiles
 from ...core.reach.hands import Hands
-from ...core.reach.hop_finder import Trials
-from ...core.reach.hop_search import Search
+from ...core.reach.hop_finder import HopFinder
+from ...core.reach.hop_search import HopSearch
 from ...core.reach.reach_map import ReachMap
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
-from ...scene.read.hierarchies import Family
+from ...scene.read.hierarchies import Hierarchy
 from ...scene.write import helpers
-from ..base.vectors import MarkResult
 from ..reach.settings import ReachSettings
 from . import mark_shapes, marks
 from .mark_shapes import ON, FeetTest
 from .marks import Judged, Mark
+from .results import MarkResult
 
 _SPOT_SPACING = 0.15  # Meters.
 _MOST_SPOTS = 2000
@@ -65,18 +66,18 @@ class Judge:
 
     def judge_all(self, scene: EvaluatedScene, guide: Object | None) -> list[Judged]:
         return [
-            (self._play_area if mark.expect == "PLAY_AREA" else self._judge)(mark, family, scene)
-            for mark, family in marks.with_families(scene, guide)
+            (self._play_area if mark.expect == "PLAY_AREA" else self._judge)(mark, hierarchy, scene)
+            for mark, hierarchy in marks.with_hierarchies(scene, guide)
         ]
 
-    def _play_area(self, mark: Mark, family: Family | None, scene: EvaluatedScene) -> Judged:
+    def _play_area(self, mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> Judged:
         """It counts while hidden. Its floors take in what lies within a step, such as a rug."""
         covers, problem, rules = None, None, self._rules
-        if family is None or (obj := mark.object) is None:
+        if hierarchy is None or (obj := mark.object) is None:
             problem = marks.DELETED
         else:
             try:
-                corners = mark_shapes.whole_corners(family, scene)
+                corners = mark_shapes.whole_corners(hierarchy, scene)
             except ShadowReachError:
                 problem = marks.HIDDEN
             else:
@@ -93,25 +94,27 @@ class Judge:
                     marks.CUT_SHORT if self._reach.cut_short else None if covers else marks.NO_AREA
                 )
         result = MarkResult(mark.object, mark.expect, not problem, None, True, problem, mark.name)
-        return Judged(result, None, marks.fingerprint(mark, family, scene), covers)
+        return Judged(result, None, marks.fingerprint(mark, hierarchy, scene), covers)
 
-    def _judge(self, mark: Mark, family: Family | None, scene: EvaluatedScene) -> Judged:
+    def _judge(self, mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> Judged:
         found, problem = Outcome(), None
-        if family is None or mark.object is None:
+        if hierarchy is None or mark.object is None:
             problem = marks.DELETED
-        elif not family.rule.is_shown(mark.object):
+        elif not hierarchy.rule.is_shown(mark.object):
             problem = marks.HIDDEN
         else:
-            found, extent = self._find(mark.object, family, scene.matrix(mark.object, roles.MARKED))
+            found, extent = self._find(
+                mark.object, hierarchy, scene.matrix(mark.object, roles.MARKED)
+            )
             if found.hops is None:
-                problem = marks.HIDDEN if family.hidden() else self._doubt(found, extent)
+                problem = marks.HIDDEN if hierarchy.hidden() else self._doubt(found, extent)
             elif 0 < self._rules.max_hops < found.hops:
                 found, problem = Outcome(on_floor=True), marks.CUT_SHORT
         passed = problem is None and (found.hops is not None) == (mark.expect == "MUST_REACH")
         result = MarkResult(
             mark.object, mark.expect, passed, found.hops, found.on_floor, problem, mark.name
         )
-        return Judged(result, found.tile, marks.fingerprint(mark, family, scene), found.covers)
+        return Judged(result, found.tile, marks.fingerprint(mark, hierarchy, scene), found.covers)
 
     def _doubt(self, found: Outcome, extent: Array) -> Message | None:
         """Why "out of reach" is not proven for a mark that spans these (N, 3) points."""
@@ -128,18 +131,20 @@ class Judge:
                 return marks.PARTLY_OUTSIDE
         return marks.CUT_SHORT if self._reach.cut_short else None
 
-    def _find(self, obj: Object, family: Family, matrix: Array) -> tuple[Outcome, Array]:
+    def _find(self, obj: Object, hierarchy: Hierarchy, matrix: Array) -> tuple[Outcome, Array]:
         """What the map says of a marked object, and (N, 3) points that span it."""
         is_passed = self._obstacles.ignores(obj)
         corners, contains = mark_shapes.volume(
-            obj, family.corners(), matrix, is_passed, self._rules
+            obj, hierarchy.corners(), matrix, is_passed, self._rules
         )
         if not len(corners):
             return self._touch(Prop(corners, self._on_its_floor(matrix[:3, 3]))), matrix[
                 None, :3, 3
             ]
         extent = corners.reshape(-1, 3)
-        found = self._in_volume(contains, extent) if contains else self._on_floor(corners, family)
+        found = (
+            self._in_volume(contains, extent) if contains else self._on_floor(corners, hierarchy)
+        )
         return found or self._touch(Prop(corners, matrix[:3, 3])), extent
 
     def _in_volume(self, stands_in: FeetTest, extent: Array) -> Outcome | None:
@@ -151,7 +156,7 @@ class Judge:
             found = self._by_spots(spots.take(stands_in(spots.points.T)))
         return replace(found, covers=stands_in) if found else None
 
-    def _on_floor(self, corners: Array, family: Family) -> Outcome | None:
+    def _on_floor(self, corners: Array, hierarchy: Hierarchy) -> Outcome | None:
         """None for a prop: a mesh that nobody stands on, and that is too small or steep to."""
         faces, rules = Faces.loose(corners), self._rules
         if not len(floors := tiles.floors_of(faces, rules)):
@@ -160,7 +165,7 @@ class Judge:
         low, high = corners.min(axis=(0, 1)) - near, corners.max(axis=(0, 1)) + near
         stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), near, rules)
         found = self._by_tiles(self._tiles_in(low, high, stands_on))
-        found = found or self._by_spots(self._spots(low, high, family))
+        found = found or self._by_spots(self._spots(low, high, hierarchy))
         facing_up = faces.normals[2, floors] > 0
         area = max(faces.areas[floors][side].sum() for side in (facing_up, ~facing_up))
         is_floor = area >= math.pi * rules.player_radius**2
@@ -223,15 +228,15 @@ class Judge:
         tracer = world.solid
         sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
         both, hops = Tiles.joined([sources, spots]), reach.hops[near]
-        hands = Hands(tracer, both, rules.hand_height, rules.hand_reach)
-        search = Search(Trials(world, both, reach.tile_size), hands)
+        hands = Hands(world, both, rules.hand_height, rules.hand_reach)
+        search = HopSearch(HopFinder(world, both, reach.tile_size), hands)
         frontiers = [np.flatnonzero(hops == count) for count in np.unique(hops)]
         for _ in search.hop_once(frontiers, np.arange(len(both)) >= len(near)):
             if (source := int(search.hops.previous.max())) >= 0:
                 return Outcome(int(hops[source]) + 1, int(near[source]), on_floor=True)
         return Outcome(on_floor=True)
 
-    def _spots(self, low: Array, high: Array, on: Family | None = None) -> Tiles:
+    def _spots(self, low: Array, high: Array, on: Hierarchy | None = None) -> Tiles:
         """Places to stand in a box, and in the region, more finely than the tiles."""
         level = self._obstacles.bounds() or (low, high)
         pad = ON * self._rules.meter
@@ -248,7 +253,7 @@ class Judge:
         size = max(
             _SPOT_SPACING * self._rules.meter, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS)
         )
-        spots = run(tiles.find(world, floors, size, Region.between(low, high), NO_TILES))
+        spots = run(landing_tiles.find(world, floors, size, Region.between(low, high), NO_TILES))
         keep = (
             np.ones(len(spots), bool)
             if self._region is None
@@ -269,5 +274,5 @@ class Judge:
         )
         box = low - pad, np.append(high[:2] + pad, np.inf)
         allowed = self._obstacles.allowed_in(*box)
-        floors = None if allowed is None else BatchTracer(allowed, rules, careful=False)
-        return World(BatchTracer(self._obstacles.faces_in(*box), rules), floors, self._anchors)
+        faces = self._obstacles.faces_in(*box)
+        return World.of(rules, faces, allowed, self._anchors, has_margin=True)

@@ -5,16 +5,16 @@ from collections.abc import Callable
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.parabola import UP
 from ...core.arc.rules import Rules
 from ...core.geometry import topology
 from ...core.geometry.arrays import Array
 from ...core.geometry.batch_tracer import BatchTracer
+from ...core.geometry.constants import ENDLESS, OFF_THE_SEAMS, UP
 from ...core.geometry.faces import Faces, hit_times
 from ...core.geometry.placed_meshes import PlacedMesh, placed_box
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.read import hidden_meshes
-from ...scene.read.hierarchies import Family
+from ...scene.read.hierarchies import Hierarchy
 from ...scene.write import helpers
 
 ON = 0.005  # Meters between a tile and a face that it counts as lying on.
@@ -22,14 +22,11 @@ ON = 0.005  # Meters between a tile and a face that it counts as lying on.
 # Says which of (N, 3) feet a mark is reached from.
 FeetTest = Callable[[Array], Array]
 
-# Meters. Keeps an upward line off the seams that round coordinates lie on.
-_ASIDE = np.array([3.7e-5, 6.1e-5, 0])
 
-
-def whole_corners(family: Family, scene: EvaluatedScene) -> Array:
+def whole_corners(hierarchy: Hierarchy, scene: EvaluatedScene) -> Array:
     """All its triangles, as (N, corner, axis), with those of hidden meshes and helpers."""
-    found = [family.corners()]
-    for obj in dict.fromkeys([*family.hidden(), *filter(helpers.role_of, family.members)]):
+    found = [hierarchy.corners()]
+    for obj in dict.fromkeys([*hierarchy.hidden(), *filter(helpers.role_of, hierarchy.members)]):
         mesh, matrix = hidden_meshes.read(obj, scene)
         found += PlacedMesh(mesh, matrix[None]).corners()
     return np.concatenate(found)
@@ -46,7 +43,7 @@ def volume(
     if not len(corners) and obj.type == "EMPTY" and obj.empty_display_type in {"CUBE", "SPHERE"}:
         corners, contains = _in_empty(obj, matrix)
     elif len(corners) and is_passed_through and _is_closed(corners):
-        contains = _inside(BatchTracer(Faces.loose(corners), rules))
+        contains = _inside(BatchTracer(Faces.loose(corners), rules.meter))
     if contains is None:
         return corners, None
     lifts = ON * rules.meter * UP, rules.step_height * UP
@@ -56,7 +53,7 @@ def volume(
 def floor(corners: Array, slack: float, rules: Rules) -> FeetTest:
     """Who stands on these triangles, or within `slack` over or under them."""
     faces = Faces.loose(corners)
-    tracer = BatchTracer(faces.take(np.flatnonzero(np.abs(faces.normals[2]) > 1e-4)), rules)
+    tracer = BatchTracer(faces.take(np.flatnonzero(np.abs(faces.normals[2]) > 1e-4)), rules.meter)
 
     def stands_on(feet: Array) -> Array:
         point, _, _ = tracer.above((feet - slack * UP).T, 0, 2 * slack)
@@ -69,8 +66,8 @@ def _inside(surface: BatchTracer) -> FeetTest:
     """A line up from inside a closed mesh leaves it more often than it enters."""
 
     def contains(points: Array) -> Array:
-        points = points + _ASIDE * surface.rules.meter
-        point, face, _ = surface.above(points.T, 0, 1e9)
+        points = points + OFF_THE_SEAMS * surface.meter
+        point, face, _ = surface.above(points.T, 0, ENDLESS)
         faces = surface.faces.take(face)
         crossed = np.isfinite(hit_times(faces.planes(0), points[point].T, UP[:, None], 0, 0))
         inside: Array = np.bincount(point, crossed * np.sign(faces.normals[2]), len(points)) != 0

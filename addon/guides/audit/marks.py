@@ -14,14 +14,13 @@ from ...core.messages import Message, joined
 from ...scene import roles
 from ...scene.checks import require
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.read.hierarchies import Family, read_families
+from ...scene.read.hierarchies import Hierarchy, read_hierarchies
 from ..base.objects import require_editable
 from ..base.properties import store_message, stored_message
-from ..base.vectors import MarkResult
-from ..formats.reach import EXPECTATIONS
-from ..formats.reach import MarkResult as MarkRow
+from ..formats.reach import EXPECTATIONS, StoredMarkResult
 from ..formats.storage import data_of, scene_data
 from .mark_shapes import FeetTest, whole_corners
+from .results import MarkResult
 
 DELETED = Message("deleted. Clear its mark")
 HIDDEN = Message("hidden. Unhide it")
@@ -117,27 +116,32 @@ def with_verdicts(results: Iterable[MarkResult]) -> tuple[MarkResult, ...]:
     return tuple(each for each in results if each.expect != "PLAY_AREA" or not each.passed)
 
 
-def with_families(scene: EvaluatedScene, guide: Object | None) -> list[tuple[Mark, Family | None]]:
+def with_hierarchies(
+    scene: EvaluatedScene, guide: Object | None
+) -> list[tuple[Mark, Hierarchy | None]]:
     """Each mark of a map, and the geometry of its object unless that is deleted."""
     marks = marks_of(scene.original, guide)
     groups = [[mark.object] for mark in marks if mark.object and not mark.is_deleted]
-    families = iter(read_families(scene, groups) if groups else ())
-    return [(mark, None if mark.is_deleted else next(families)) for mark in marks]
+    hierarchies = iter(read_hierarchies(scene, groups) if groups else ())
+    return [(mark, None if mark.is_deleted else next(hierarchies)) for mark in marks]
 
 
-def fingerprint(mark: Mark, family: Family | None, scene: EvaluatedScene) -> str:
+def fingerprint(mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> str:
     """Of all about a marked object that its result depends on."""
     hashed = hashlib.blake2b(mark.expect.encode(), digest_size=16)
-    if family and (obj := mark.object) and mark.expect == "PLAY_AREA":
+    if hierarchy and (obj := mark.object) and mark.expect == "PLAY_AREA":
         hashed.update(f"{obj.empty_display_type} {obj.empty_display_size:.5f}".encode())
         with suppress(ShadowReachError):  # The judge reports that.
             # Without the type, Blender 4 would give doubles and Blender 5 floats.
-            for array in (np.array(scene.world_matrix(obj), float), whole_corners(family, scene)):
+            for array in (
+                np.array(scene.world_matrix(obj), float),
+                whole_corners(hierarchy, scene),
+            ):
                 hashed.update((np.round(array, 4) + 0.0).tobytes())
-    elif family and (obj := mark.object) and family.rule.is_shown(obj):
-        look = obj.empty_display_type, round(obj.empty_display_size, 5), len(family.hidden())
+    elif hierarchy and (obj := mark.object) and hierarchy.rule.is_shown(obj):
+        look = obj.empty_display_type, round(obj.empty_display_size, 5), len(hierarchy.hidden())
         hashed.update(" ".join(map(str, look)).encode())
-        arrays = [array for each in family.meshes for array in (each.matrices, each.mesh.points)]
+        arrays = [array for each in hierarchy.meshes for array in (each.matrices, each.mesh.points)]
         for array in (scene.matrix(obj, roles.MARKED), *arrays):
             hashed.update((np.round(array, 4) + 0.0).tobytes())
     return hashed.hexdigest() + "-deleted" * mark.is_deleted
@@ -156,7 +160,7 @@ def store(guide: Object, judged: list[Judged]) -> None:
         store_message(row, "problem", result.problem or "")
 
 
-def result_of(row: MarkRow) -> MarkResult:
+def result_of(row: StoredMarkResult) -> MarkResult:
     hops, problem = row.hops if row.hops >= 0 else None, stored_message(row, "problem") or None
     on_floor = row.on_floor or row.tile >= 0
     return MarkResult(
@@ -174,7 +178,7 @@ def is_outside(result: MarkResult) -> bool:
     return result.problem in (OUTSIDE, PARTLY_OUTSIDE)
 
 
-def verdict(result: MarkResult) -> Message:
+def expected_and_found(result: MarkResult) -> Message:
     """What was expected and what was found: "Must Reach: 2 hops"."""
     expected = next(item[1] for item in EXPECTATIONS if item[0] == result.expect)
     return joined([Message(expected), *map(outcome, with_verdicts([result]))], ": ")

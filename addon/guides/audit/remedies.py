@@ -21,10 +21,11 @@ from ..base.objects import home_collection, require_editable
 from ..base.plans import Plan
 from ..formats.storage import data_of
 from ..reach.compute import survey
-from ..reach.setup import Setup
+from ..reach.guide import maps_in
+from ..reach.setup import ReachSetup
 from . import marks
 from .audit import Audit
-from .guide import current_audit, judge_all_marks, maps_in, plan_map
+from .audited_maps import current_audit, judge_all_marks, plan_map
 
 _MOST_ROUNDS = 6
 _WELD = 1e-3  # Meters.
@@ -78,7 +79,7 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
         if not audit.is_leak.any():
             break
         more = remedies.seals(
-            first.world.solid, audit.reach, audit.is_leak, audit.is_off_limits, rules.player
+            first.world, audit.reach, audit.is_leak, audit.is_off_limits, rules.player
         )
         seals = merged(np.concatenate([seals, more]), rules.meter).astype(np.float32).astype(float)
         faces = Faces.loose(seals)
@@ -105,7 +106,7 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
                 f"{setup.start.name} Seals", helpers.BLOCKERS, mesh, home, _SEAL_COLOR
             )
             scene.layer.update()
-        run(plan_map(Audit(Setup.from_guide(guide, scene), scene, audit.reach))).write()
+        run(plan_map(Audit(ReachSetup.from_guide(guide, scene), scene, audit.reach))).write()
         if (audit.reach.hops >= 0).sum() < ((first.reach.hops >= 0) & ~first.is_leak).sum():
             report(
                 guide,

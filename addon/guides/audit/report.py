@@ -1,22 +1,15 @@
-"""An audit for people and programs outside Blender: its verdict, its limits and its routes."""
+"""An audit for people and programs outside Blender: its limits and its routes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ...core.audit.findings import Piece
 from ...core.jobs import Job
-from ...core.messages import Message, joined
+from ...core.messages import Message
 from ...core.reach.reach_map import Leg
 from ..reach import routes
-from . import finding_list
 from .audit import Audit, WayIn
-
-FAILING = ("LEAK",)  # The kinds of finding that fail any check.
-
-
-def failures(audit: Audit, fail_on: Collection[str] = ()) -> list[Piece]:
-    return [piece for piece in audit.pieces if piece.kind in {*FAILING, *fail_on}]
 
 
 def limits(audit: Audit) -> list[Message]:
@@ -39,18 +32,6 @@ class MapReport:
     @classmethod
     def of(cls, audit: Audit) -> Job["MapReport"]:
         return cls(audit, (yield from audit.ways_in(audit.pieces)))
-
-    def verdict(self) -> tuple[Message, bool | None]:
-        """And whether that is a pass. None if there was nothing to pass."""
-        audit = self.audit
-        found = finding_list.summary(piece.kind for piece in audit.pieces)
-        if failed := sum(not mark.passed for mark in audit.marks):
-            found = joined([found, Message("failed marks: {count}", count=failed)], "; ")
-        if failed or failures(audit):
-            return Message("Failed: {found}", found=found), False
-        if not audit.judged:
-            return Message("Not judged, as nothing is marked: {found}", found=found), None
-        return Message("Passed: {found}", found=found), True
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Each finding, for JSON."""

@@ -1,4 +1,4 @@
-"""One map's chapter of the report page: its tables, and a plan of each storey."""
+"""One map's section of the report page: its tables, and a plan of each storey."""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from ...core.geometry.arrays import Array
 from ...core.messages import Message, joined
 from ...core.settings import Setting, declared
 from ...files.plan_svg import Storey
-from ...files.report_page import Chapter, Table
+from ...files.report_page import PageSection, Table
 from ..reach.settings import ReachSettings
 from . import finding_list, marks
 from .finding_list import LABELS
@@ -21,7 +21,7 @@ from .report import MapReport, limits
 _MOST_ROWS, _MOST_ROUTES = 200, 20
 
 
-def chapter_of(report: MapReport, title: str) -> Chapter:
+def section_of(report: MapReport, title: str) -> PageSection:
     audit, reach, rows = report.audit, report.audit.reach, finding_list.rows(report.audit)
     totals = Message(
         "In reach: {reached}. No way back: {trapped}. Out of reach: {rest}.",
@@ -44,7 +44,7 @@ def chapter_of(report: MapReport, title: str) -> Chapter:
         (
             mark.name,
             Message("Passed") if mark.passed else Message("Failed"),
-            marks.verdict(mark),
+            marks.expected_and_found(mark),
         )
         for mark in audit.marks
     ]
@@ -56,7 +56,7 @@ def chapter_of(report: MapReport, title: str) -> Chapter:
         for name, each in declared(ReachSettings).items()
         if not each.own_panel_only
     ]
-    return Chapter(
+    return PageSection(
         title,
         notes,
         [

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from bpy.types import Object
 
-from ...core.settings import declared
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.fingerprint import authored
 from ...scene.fingerprint.values import Values
 from ...scene.participation import Participation, rides_on_guide
 from ...scene.read.hierarchies import descendants, may_have_geometry
 from ...scene.write.helpers import PROXY, role_of
+from ..formats.versioning import hashed_settings
 from ..live.state import runtime
 from .properties import SettingsGroup
 
@@ -29,7 +29,7 @@ def fingerprint(
     `with_level` adds all other geometry, and `with_keys` the guide's own animation.
     """
     values, rule = Values(stored.id_data), Participation(scene)
-    values.add_changed(stored, [name for name in declared(group) if name not in {"live", "preset"}])
+    values.add_changed(stored, hashed_settings(group))
     values.found.append(scene.meter)
     if with_keys:
         values.add_animation()

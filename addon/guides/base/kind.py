@@ -20,7 +20,6 @@ from .keying import Baked
 from .lines import Lines
 from .plans import Plan
 from .properties import SettingsGroup
-from .vectors import MarkResult
 
 Answer = TypeVar("Answer")
 
@@ -31,14 +30,6 @@ class Collider:
 
     mesh: Object  # What it is the collider of.
     is_box: bool
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What a check learns from a guide that is up to date."""
-
-    status: str | None = None
-    marks: tuple[MarkResult, ...] = ()
 
 
 class Kind(ABC):
@@ -114,8 +105,9 @@ class ComputedKind(Kind):
         """Whether it was made once for a range of frames, and is shipped as it stands."""
         return data_of(guide).baked
 
-    def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
-        return Verdict()
+    def status(self, guide: Object, scene: EvaluatedScene) -> str | None:
+        """Return one word for its answer, for a check to list, if the kind has such words."""
+        return None
 
     def is_offshoot(self, guide: Object) -> bool:
         """Whether it was made from another guide, which the panel would rather show."""

@@ -122,12 +122,12 @@ class Character:
 
 def _members(casters: Sequence[Object], scene: EvaluatedScene) -> list[Object]:
     """The casters' shown geometry, their rigs and proxies, and all that those hang from."""
-    rule, family = Participation(scene), descendants(scene, casters)
-    hooked = [m.object for obj in family for m in obj.modifiers if m.type == "HOOK"]  # type: ignore[attr-defined]
-    family += filter(None, hooked)
-    family += [rig for obj in family if (rig := rigs.rig_of(obj))]
-    kept, within = dict[Object, None](), set(family)
-    for obj in family:
+    rule, hierarchy = Participation(scene), descendants(scene, casters)
+    hooked = [m.object for obj in hierarchy for m in obj.modifiers if m.type == "HOOK"]  # type: ignore[attr-defined]
+    hierarchy += filter(None, hooked)
+    hierarchy += [rig for obj in hierarchy if (rig := rigs.rig_of(obj))]
+    kept, within = dict[Object, None](), set(hierarchy)
+    for obj in hierarchy:
         is_part = (
             rule.is_shown(obj) and rule.takes_part(obj) and obj.type not in {"LIGHT", "CAMERA"}
         )

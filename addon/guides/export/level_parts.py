@@ -14,7 +14,7 @@ from ...core.messages import Message
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.read import hidden_meshes
-from ...scene.read.hierarchies import may_have_geometry, read_families
+from ...scene.read.hierarchies import may_have_geometry, read_hierarchies
 from ...scene.write import helpers
 from . import names
 
@@ -75,10 +75,10 @@ def add(
 def _shapes(parts: Mapping[Object, str], scene: EvaluatedScene) -> Iterator[tuple[Object, Array]]:
     """Each one's own (N, corner, axis) triangles, whether it is shown or not."""
     objects = [o for o, role in parts.items() if role != helpers.ANCHOR and may_have_geometry(o)]
-    families = read_families(scene, [[obj] for obj in objects]) if objects else []
-    for obj, family in zip(objects, families, strict=True):
-        family.refuse_broken()
-        placed = [part.placed for part in family.parts if part.owner == obj]
+    hierarchies = read_hierarchies(scene, [[obj] for obj in objects]) if objects else []
+    for obj, hierarchy in zip(objects, hierarchies, strict=True):
+        hierarchy.refuse_broken()
+        placed = [part.placed for part in hierarchy.parts if part.owner == obj]
         if not placed:
             mesh, matrix = hidden_meshes.read(obj, scene)
             placed = [PlacedMesh(mesh, matrix[None])] * bool(len(mesh.points))

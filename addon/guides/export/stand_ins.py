@@ -25,7 +25,7 @@ _LEAST_SCALE = 1e-5  # Exporters and engines cannot take a rotation from a matri
 
 
 @dataclass(frozen=True)
-class Pose:
+class GuidePose:
     """A guide on one frame."""
 
     matrix: Array
@@ -33,7 +33,7 @@ class Pose:
     points: Array | None  # For a curve, its tube.
 
     @classmethod
-    def of(cls, guide: Object, scene: EvaluatedScene, character: Character) -> "Pose":
+    def of(cls, guide: Object, scene: EvaluatedScene, character: Character) -> "GuidePose":
         evaluated, points = guide.evaluated_get(scene.depsgraph), None
         if guide.type == "CURVE" and (mesh := evaluated.to_mesh()) is not None:
             points = bulk.read(mesh.vertices, "co", np.float32, 3).ravel()
@@ -78,7 +78,7 @@ class StandIn:
             write_prism(copy, outline, 2 * float(np.abs(points[:, 2]).max()))
         return copy
 
-    def place(self, frames: Array, poses: Sequence[Pose], character: Character | None) -> None:
+    def place(self, frames: Array, poses: Sequence[GuidePose], character: Character | None) -> None:
         """Give it its motion. With a character, it goes under that one's root."""
         root = character.root_of(self.guide) if character else None
         self.obj.parent = character.copies[root] if character and root else None

@@ -32,7 +32,7 @@ from ..outdated import why_outdated
 from . import clips, level_parts, names
 from .character import Character
 from .contents import Contents
-from .stand_ins import Pose, StandIn
+from .stand_ins import GuidePose, StandIn
 
 MAX_ARC_FRAMES = 1000  # A baked arc takes one morph target a frame.
 
@@ -118,8 +118,10 @@ def _fill(
     frames = _frames(contents, scene, options)
     character = Character(casters, scene, scratch)
 
-    def on_frame() -> tuple[list[Pose], object]:
-        return [Pose.of(guide, scene, character) for guide in contents.guides], character.held()
+    def on_frame() -> tuple[list[GuidePose], object]:
+        return [
+            GuidePose.of(guide, scene, character) for guide in contents.guides
+        ], character.held()
 
     is_still = len(frames) == 1 and not any(data_of(guide).baked for guide in contents.guides)
     # A still file shows the scene as it stands. Going to its frame would undo unkeyed moves.

@@ -3,13 +3,10 @@
 from typing import Annotated
 
 from bpy.props import EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, Object
+from bpy.types import Object
 
 from ...core.arc.landing import Status
-from ...scene.evaluated_scene import meter_of
-from ..arc import presets
-from ..arc.settings import ArcSettings
-from ..base.properties import SettingsGroup, add_stored_settings, save, source_property
+from ..base.properties import SettingsGroup, source_property
 
 KIND = "ARC"
 
@@ -32,11 +29,3 @@ class ArcData(SettingsGroup):
     rise: Annotated[float, FloatProperty(name="Rise", unit="LENGTH")]
     time: Annotated[float, FloatProperty(name="Time", unit="TIME_ABSOLUTE")]
     slope: Annotated[float, FloatProperty(name="Slope", unit="ROTATION")]
-
-
-def apply_preset(stored: SettingsGroup, context: Context) -> None:
-    if stored.preset != "NONE" and context.scene:
-        save(stored, presets.rules_of(stored.preset, meter_of(context.scene)))
-
-
-add_stored_settings(ArcData, ArcSettings, preset=apply_preset)

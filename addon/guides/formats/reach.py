@@ -12,13 +12,11 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Object, PropertyGroup
 from mathutils import Vector
 
 from ...scene.stub_types import Rows
-from ..base.properties import SettingsGroup, add_stored_settings, source_property
-from ..reach.settings import ReachSettings
-from .arc import apply_preset
+from ..base.properties import SettingsGroup, source_property
 
 KIND, ROUTE_KIND = "REACH", "ROUTE"
 
@@ -35,7 +33,7 @@ FINDING_KINDS = (
 )
 
 
-class Mark(PropertyGroup):
+class StoredMark(PropertyGroup):
     """Its `name` is its object's when it was marked, for when that has been deleted."""
 
     object: Annotated[Object | None, PointerProperty(type=Object)]
@@ -54,19 +52,7 @@ class FindingRow(PropertyGroup):
     specks: Annotated[int, IntProperty()]  # How many it stands for, or 0.
 
 
-def _restyle(group: "ReachData", _context: Context) -> None:
-    from ..reach.tile_mesh import restyle
-
-    restyle(group.id_data)
-
-
-def _switch(label: str, tooltip: str) -> object:
-    return BoolProperty(
-        name=label, description=tooltip, default=True, options=set(), update=_restyle
-    )
-
-
-class MarkResult(PropertyGroup):
+class StoredMarkResult(PropertyGroup):
     object: Annotated[Object | None, PointerProperty(type=Object)]
     expect: Annotated[str, EnumProperty(items=EXPECTATIONS)]
     passed: Annotated[bool, BoolProperty()]
@@ -87,7 +73,7 @@ class ReachData(SettingsGroup):
     unreachable_area: Annotated[float, FloatProperty(unit="AREA")]
     no_return_area: Annotated[float, FloatProperty(unit="AREA")]
     most_hops: Annotated[int, IntProperty()]
-    marks: Annotated[Rows[MarkResult], CollectionProperty(type=MarkResult)]
+    marks: Annotated[Rows[StoredMarkResult], CollectionProperty(type=StoredMarkResult)]
     # These two are explained in `record`.
     fingerprint: Annotated[str, StringProperty()]
     made_with: Annotated[str, StringProperty()]
@@ -97,12 +83,12 @@ class ReachData(SettingsGroup):
     chosen_finding: Annotated[int, IntProperty(name="Finding", default=-1, options=set())]
     ways_in: Annotated[str, StringProperty()]  # Of the chosen finding, a line each.
     ways_in_parts: Annotated[str, StringProperty()]
-    show_in_reach: Annotated[bool, _switch("In Reach", "Show the tiles that are in reach")]
-    show_leaks: Annotated[bool, _switch("Leaks", "Show the tiles of leaks")]
-    show_no_return: Annotated[bool, _switch("No Way Back", "Show the tiles with no way back")]
-    show_unreachable: Annotated[
-        bool, _switch("Out of Reach", "Show the tiles that are out of reach")
-    ]
 
 
-add_stored_settings(ReachData, ReachSettings, preset=apply_preset)
+# The stored switches for the classes of tile: their labels and tooltips.
+TILE_SWITCHES = {
+    "show_in_reach": ("In Reach", "Show the tiles that are in reach"),
+    "show_leaks": ("Leaks", "Show the tiles of leaks"),
+    "show_no_return": ("No Way Back", "Show the tiles with no way back"),
+    "show_unreachable": ("Out of Reach", "Show the tiles that are out of reach"),
+}

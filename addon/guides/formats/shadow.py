@@ -16,8 +16,7 @@ from bpy.types import Light, Object, PropertyGroup
 from mathutils import Vector
 
 from ...scene.stub_types import Rows
-from ..base.properties import SettingsGroup, add_stored_settings, source_property
-from ..shadow.settings import ShadowSettings
+from ..base.properties import SettingsGroup, source_property
 
 KIND = "SHADOW"
 MAX_SUBSTEPS = 100
@@ -78,6 +77,3 @@ class ShadowData(SettingsGroup):
     contact_frames: Annotated[int, IntProperty(default=-1)]
     rejected_frames: Annotated[int, IntProperty()]
     missed_frames: Annotated[int, IntProperty()]
-
-
-add_stored_settings(ShadowData, ShadowSettings)

@@ -1,6 +1,7 @@
 """What guides and scenes keep in the .blend.
 
-The names and enum numbers here, and in each kind's own storage.py, are the file format.
+The names and enum numbers here, and in the modules beside this one, are the file format. Each kind
+adds a property for each of its settings, as its kind.py is imported.
 """
 
 from typing import Annotated
@@ -24,7 +25,7 @@ from ...scene.stub_types import Rows
 from ...scene.write.objects import PROPERTY
 from ..base.properties import ROW_CLASSES, register_classes
 from .arc import ArcData
-from .reach import FindingRow, Mark, MarkResult, ReachData
+from .reach import FindingRow, ReachData, StoredMark, StoredMarkResult
 from .shadow import (
     MAX_SUBSTEPS,
     SUBSTEPS_TOOLTIP,
@@ -78,7 +79,7 @@ class SceneData(PropertyGroup):
         ),
     ]
     # Kept here so that marking leaves the user's objects as they are, linked ones too.
-    marks: Annotated[Rows[Mark], CollectionProperty(type=Mark)]
+    marks: Annotated[Rows[StoredMark], CollectionProperty(type=StoredMark)]
     use_range: Annotated[bool, _switch("Custom Range", "Do not use the scene's frames", False)]
     frame_start: Annotated[int, IntProperty(name="Start", default=1, options=set())]
     frame_end: Annotated[int, IntProperty(name="End", default=250, options=set())]
@@ -138,17 +139,16 @@ def scene_data(scene: Scene) -> SceneData:
 
 
 _CLASSES = (
-    *ROW_CLASSES[True],
     Caster,
     Obstacle,
     ContactRun,
     ShadowData,
     ArcData,
-    MarkResult,
+    StoredMarkResult,
     FindingRow,
     ReachData,
     GuideData,
-    Mark,
+    StoredMark,
     SceneData,
 )
 
@@ -156,7 +156,7 @@ _CLASSES = (
 def register() -> None:
     # The pip package and the extension may both be loaded. The first one's classes serve both.
     if not hasattr(Object, PROPERTY):
-        register_classes(_CLASSES)
+        register_classes([*ROW_CLASSES[True], *_CLASSES])
         setattr(Object, PROPERTY, PointerProperty(type=GuideData))
         setattr(Scene, PROPERTY, PointerProperty(type=SceneData))
 
@@ -165,5 +165,5 @@ def unregister() -> None:
     if "bl_rna" in vars(GuideData):
         delattr(Object, PROPERTY)
         delattr(Scene, PROPERTY)
-        for cls in reversed(_CLASSES):
+        for cls in reversed([*ROW_CLASSES[True], *_CLASSES]):
             bpy.utils.unregister_class(cls)

@@ -31,6 +31,11 @@ ABSENT: Mapping[str, object] = {
     "hand_reach": 0.0,
 }
 
+# Stored fingerprints hash these settings first, in this order, wherever they are declared.
+_HASHED_FIRST = (
+    *("speed", "gravity", "max_time", "time_limit", "max_pitch", "max_slope", "player_height"),
+    *("player_radius", "step_height", "radius", "tracing", "back_faces", "footing"),
+)
 
 _FORMAT_1_RULES = (
     "speed",
@@ -53,6 +58,13 @@ def with_absent(group: type, stored: Mapping[str, object], meter: float) -> dict
     known = declared(group)
     absent = {name: known[name].scaled(ABSENT[name], meter) for name in ABSENT.keys() & known}
     return absent | dict(stored)
+
+
+def hashed_settings(group: type) -> list[str]:
+    """Return the names of a group's settings that a fingerprint holds, in its order."""
+    names = [name for name in declared(group) if name not in {"live", "preset"}]
+    first = [name for name in _HASHED_FIRST if name in names]
+    return first + [name for name in names if name not in first]
 
 
 def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _IDLE_UPDATES = 20
 
 
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if not updates.may_write(scene):
+    if not updates.may_write(scene, depsgraph):
         return
     if gather := runtime().gather:
         gather(depsgraph)
@@ -38,12 +38,12 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
 
 def _before_frame(scene: Scene, *_: object) -> None:
     # Other add-ons move things after a frame change, as Sun Position does the Sun.
-    if updates.may_write(scene):
+    if updates.may_write(scene, None):
         _move_to_end("frame_change_post", _on_frame)
 
 
 def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
-    if not updates.may_write(scene):
+    if not updates.may_write(scene, depsgraph):
         return
     if _is_idle(depsgraph):
         _stop_listening("frame_change_post")

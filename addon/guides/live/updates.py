@@ -1,13 +1,23 @@
-"""Keeps live guides in step with the scene, recomputing only those that a change concerns."""
+"""Keeps live guides in step with the scene, recomputing only those that a change concerns.
 
-import threading
+After each update of the depsgraph, `handlers.py` calls `follow` with what Blender says has changed.
+
+1. The scene's `Session` catches up. Its index of the level is patched, and gives the boxes in which
+   geometry came, went or moved.
+2. Each live guide has a `Watch`: the objects and the space that its last answer depended on. It is
+   recomputed if the change touches those, or if it has no watch.
+3. After an edit, guides with keys or contacts are told if those are now outdated.
+
+During a drag, a write that would make the viewport stutter is put off until the drop.
+"""
+
 import time
 import traceback
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
@@ -30,29 +40,32 @@ _TOO_SLOW = 0.25  # Seconds. A guide that takes longer than this sits a drag out
 def follow(scene: EvaluatedScene, changes: Changes, *, is_edit: bool = True) -> None:
     """Catch up with one update of a viewport's depsgraph: an edit, or else a change of frame."""
     if scene.layer != main_layer(scene.original):
-        # `frame_set` visits every view layer. Should this one come into use, start afresh.
-        if (old := runtime().known_session(scene.original)) and old.scene == scene:
-            del runtime().sessions[scene.original.session_uid]
-        _tag_for_other_layers(scene, guides_in(scene.original))
+        _pass_over_layer(scene)
         return
     session = runtime().session(scene)
     altered = _catch_up(session, changes)
-    if runtime().pauses:
+    if runtime().pauses:  # A job is stepping through frames, and all guides follow when it ends.
         session.watches.clear()
         return
+
     ancestry = {uid for obj in changes.objects.values() for uid in lineage(obj)}
+    may_outdate = is_edit and bool(changes.objects or changes.scene)
     for guide in session.guides:
         watch = session.watches.get(guide.session_uid)
         if watch is None or _is_concerned(guide, watch, changes, ancestry, altered):
             _update(guide, scene, session, may_defer=True)
-        if (
-            is_edit
-            and (changes.objects or changes.scene)
-            and guide.session_uid not in session.without_results
-        ):
+        if may_outdate and guide.session_uid not in session.without_results:
             _give_notice(guide, session)
     if len(scene.original.view_layers) > 1:
         _tag_for_other_layers(scene, session.guides)
+
+
+def _pass_over_layer(scene: EvaluatedScene) -> None:
+    """`frame_set` visits every view layer. Should this one come into use, it must start afresh."""
+    session = runtime().known_session(scene.original)
+    if session and session.scene == scene:
+        del runtime().sessions[scene.original.session_uid]
+    _tag_for_other_layers(scene, guides_in(scene.original))
 
 
 def _catch_up(session: Session, changes: Changes) -> Array:
@@ -60,15 +73,10 @@ def _catch_up(session: Session, changes: Changes) -> Array:
     scene = session.scene
     session.revision += 1
     if changes.scene or session.layout is None or _may_change_rule(session, changes):
-        rule, before = Participation(scene), session.layout
-        session.layout = list(map(hash, scene.depsgraph.objects)), rule.state, scene.meter
-        changes.scene = changes.structure or session.layout != before
-        session.cutters = rule.cutters
-        session.cut = (
-            frozenset(obj.session_uid for obj in scene.original.objects if obj.modifiers)
-            if rule.cutters
-            else frozenset()
-        )
+        # Blender lists the scene for many edits, such as a click. Few change which objects count.
+        layout_before = session.layout
+        _read_layout(session)
+        changes.scene = changes.structure or session.layout != layout_before
     if changes.scene:
         session.guides = guides_in(scene.original)
         for cache in (session.watches, session.answers, session.authored, session.without_results):
@@ -79,12 +87,23 @@ def _catch_up(session: Session, changes: Changes) -> Array:
     return np.empty((6, 0)) if session.index is None else session.index.update(changes)
 
 
+def _read_layout(session: Session) -> None:
+    """Note which objects take part, and which ones an edit could change that by."""
+    scene = session.scene
+    rule = Participation(scene)
+    session.layout = list(map(hash, scene.depsgraph.objects)), rule.state, scene.meter
+    session.cutters = rule.cutters
+    objects = scene.original.objects if rule.cutters else ()
+    session.cut = frozenset(obj.session_uid for obj in objects if obj.modifiers)
+
+
 def _may_change_rule(session: Session, changes: Changes) -> bool:
-    if not session.cutters.isdisjoint(changes.objects) or not session.cut.isdisjoint(
-        changes.reshaped
-    ):
+    """Return whether an object may have become a Boolean cutter, or stopped being one."""
+    cutter_changed = not session.cutters.isdisjoint(changes.objects)
+    user_changed = not session.cut.isdisjoint(changes.reshaped)
+    if cutter_changed or user_changed or changes.collections:
         return True
-    return changes.collections or any(map(may_change_cutters, changes.objects.values()))
+    return any(map(may_change_cutters, changes.objects.values()))
 
 
 def _tag_for_other_layers(scene: EvaluatedScene, guides: list[Object]) -> None:
@@ -109,7 +128,11 @@ def _give_notice(guide: Object, session: Session) -> None:
 def _is_concerned(
     guide: Object, watch: Watch, changes: Changes, ancestry: set[int], altered: Array
 ) -> bool:
-    """`ancestry` has the changed objects and their ancestors, and `altered` the (6, N) boxes."""
+    """Return whether a change may alter a guide's answer.
+
+    `ancestry` has the ids of the changed objects and of their ancestors. `altered` has the (6, N)
+    boxes in which the level changed.
+    """
     if guide.session_uid in changes.objects or not watch.objects.isdisjoint(changes.objects):
         return True
     if not watch.roots.isdisjoint(ancestry):
@@ -121,13 +144,11 @@ def _is_concerned(
 
 
 def _live_kind(guide: Object) -> LiveKind[Any] | None:
-    """The guide's kind, if the guide is to follow the scene now."""
+    """Return the guide's kind, if the guide is to follow the scene now."""
     kind = kinds.kind_among(guide, kinds.LIVE)
-    return (
-        kind
-        if kind and kind.is_live(guide) and is_editable(guide) and guide.mode != "EDIT"
-        else None
-    )
+    if kind and kind.is_live(guide) and is_editable(guide) and guide.mode != "EDIT":
+        return kind
+    return None
 
 
 def _update(guide: Object, scene: EvaluatedScene, session: Session, *, may_defer: bool) -> None:
@@ -180,6 +201,7 @@ def _is_heavy_drag(session: Session) -> bool:
 
 
 def is_dragging() -> bool:
+    """Return whether the user is moving, turning or scaling something, in any window."""
     manager = bpy.context.window_manager
     running = (op for window in manager.windows for op in window.modal_operators) if manager else ()
     return any(op and op.bl_idname.startswith("TRANSFORM_OT") for op in running)
@@ -193,12 +215,18 @@ def await_drop() -> float | None:
     return None
 
 
-def may_write(scene: Scene) -> bool:
-    """A render calls handlers on its own thread, while the interface may be reading the guides."""
-    return threading.current_thread() is threading.main_thread() or scene.render.use_lock_interface
+def may_write(scene: Scene, depsgraph: Depsgraph | None) -> bool:
+    """Return whether a handler that was called with this depsgraph, if any, may write to guides.
+
+    A render from the interface calls handlers on a thread of its own, while the interface may be
+    reading the guides. That is safe only with Lock Interface on.
+    """
+    is_viewport = depsgraph is not None and depsgraph.mode == "VIEWPORT"
+    return is_viewport or scene.render.use_lock_interface or not bpy.app.is_job_running("RENDER")
 
 
 def write_deferred(*_: object) -> None:
+    """Write the guides that sat a drag out. It is also the handler for saving."""
     for session in list(runtime().sessions.values()):
         for guide in session.guides if session.deferred else ():
             if guide.session_uid in session.deferred:

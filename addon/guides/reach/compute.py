@@ -1,7 +1,7 @@
 """Maps the reach of teleports in the scene."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,28 +9,28 @@ from bpy.types import Object
 
 from ...core.arc.engines import ENGINES
 from ...core.arc.landing import Landing, Status, land
-from ...core.arc.parabola import UP, Parabola
+from ...core.arc.parabola import Parabola
 from ...core.arc.rules import Rules
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
-from ...core.floor import tiles
+from ...core.floor import tiles, tiling
 from ...core.floor.region import Region
 from ...core.floor.strides import Walker, walkable
 from ...core.floor.tiles import Tiles
 from ...core.geometry.arrays import Array
+from ...core.geometry.constants import UP
 from ...core.geometry.faces import Faces
 from ...core.jobs import Job, stage
-from ...core.reach.reach_map import Hop, ReachMap, map_tiles
+from ...core.reach import landing_tiles
+from ...core.reach.reach_map import ReachMap, map_tiles
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
-from ..arc.compute import anchors_of, flight_points
+from ..arc.compute import anchors_of
 from ..arc.reasons import can_stand_on, explain, snaps_to
-from ..audit.audit import Audit
-from ..base.vectors import Arc, Finding, MarkResult, vector
 from .settings import ReachSettings
-from .setup import Setup
+from .setup import ReachSetup
 
 MAX_TRIANGLES = 5_000_000
 TILES_SHARE = 0.15  # Of the progress. The rest is the search.
@@ -40,74 +40,12 @@ _SUNK_START = 0.1  # Meters that a start may lie under its floor.
 
 
 @dataclass(frozen=True)
-class Reach:
-    """Areas are seen from above. A point counts as on the floor that is under it."""
-
-    reachable_area: float
-    unreachable_area: float
-    no_return_area: float  # The part of the reachable area with no way back.
-    most_hops: int
-    marks: tuple[MarkResult, ...]
-    findings: tuple[Finding, ...]  # The worst kind first, and then the largest.
-    _map: ReachMap = field(repr=False, compare=False)
-    _rules: Rules = field(repr=False, compare=False)
-    _floors: list[tuple[Object, str]] = field(repr=False, compare=False)
-    _resolution: int = field(repr=False, compare=False)
-
-    def hops_to(self, point: Iterable[float]) -> int | None:
-        """The least number of hops, or None if the point is out of reach."""
-        return self._map.hops_at(self._tile(point))
-
-    def can_return(self, point: Iterable[float]) -> bool:
-        """Whether the point is in reach and has a way back to the start."""
-        tile = self._tile(point)
-        return tile is not None and bool(self._map.can_return[tile])
-
-    def route_to(self, point: Iterable[float]) -> list[Arc]:
-        """The arcs of a shortest route. Empty at the start, and out of reach.
-
-        A player who walks may do so before, between and after them.
-        """
-        legs = [] if (tile := self._tile(point)) is None else self._map.route(tile)
-        return [self._arc(leg.hop, leg.target) for leg in legs if leg.hop]
-
-    def _arc(self, hop: Hop, tile: int) -> Arc:
-        reach, (floor, reason) = self._map, self._floors[tile]
-        path, time = hop.path(self._rules.gravity), hop.time
-        points = flight_points(path, time, hop.end, self._resolution)
-        return Arc(
-            status=Status.VALID,
-            start=points[0],
-            velocity=vector(path.velocity),
-            end=points[-1],
-            time=time,
-            normal=vector(reach.normals[tile]),
-            hit_object=floor,
-            points=points,
-            reason=reason,
-            landing=vector(reach.points[tile]),
-        )
-
-    def _tile(self, point: Iterable[float]) -> int | None:
-        return self._map.tile_at(as_point(point), self._rules)
-
-
-@dataclass(frozen=True)
 class Survey:
+    """A map that was just made, with what only the scene can say of its tiles."""
+
     reach: ReachMap
     rules: Rules
     floors: list[tuple[Object, str]]  # What each tile lies on, and the reason of a hop to it.
-
-    def result(self, audit: Audit) -> Reach:
-        return Reach(
-            **totals(self.reach),
-            marks=audit.marks,
-            findings=tuple(map(audit.finding, audit.pieces)),
-            _map=self.reach,
-            _rules=self.rules,
-            _floors=self.floors,
-            _resolution=audit.setup.settings.resolution,
-        )
 
 
 def as_point(point: Iterable[float]) -> Array:
@@ -131,7 +69,7 @@ def totals(reach: ReachMap) -> dict[str, Any]:
     }
 
 
-def survey(setup: Setup, scene: EvaluatedScene, more: Faces | None = None) -> Job[Survey]:
+def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) -> Job[Survey]:
     """`more` are blockers that are not in the scene yet."""
     settings = rules = setup.settings
     obstacles, region, size = setup.obstacles(scene), setup.region(scene), settings.tile_size
@@ -163,7 +101,7 @@ def survey(setup: Setup, scene: EvaluatedScene, more: Faces | None = None) -> Jo
     found = yield from stage(_tiles(world, settings, region, start), 0, TILES_SHARE)
     if not ENGINES[rules.tracing].passes_walls:
         found = tiles.outside_solids(tracer, found, obstacles)
-    found = tiles.with_anchors(world, found, region)
+    found = landing_tiles.with_anchors(world, found, region)
     reach, rows = yield from stage(map_tiles(world, found, size, settings.player), TILES_SHARE, 1)
     work["flights traced"] += tracer.flights_traced
     owners = {
@@ -181,7 +119,7 @@ def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Til
     """Those to land on, and then those that can only be walked over."""
     faces, size = world.solid.faces, rules.tile_size
     floors = tiles.floors_of(faces, rules, world.allowed.faces if world.allowed else None)
-    found = yield from stage(tiles.find(world, floors, size, region, start), 0, 0.8)
+    found = yield from stage(landing_tiles.find(world, floors, size, region, start), 0, 0.8)
     floors, around = np.flatnonzero(walkable(faces, rules)), region
     if rules.walk:
         tiles.check_count(tiles.count_by_area(faces, floors, size, region))
@@ -191,7 +129,7 @@ def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Til
         around = Region.between(found.points.min(axis=1) - pad, found.points.max(axis=1) + pad)
         if tiles.count_by_area(faces, floors, size, around) > _FEW_TILES + 3 * len(found):
             floors = tiles.floors_of(faces, rules)
-    footholds = tiles.with_footholds(Walker(world.solid, size), floors, size, around, found)
+    footholds = tiling.with_footholds(Walker(world.solid, size), floors, size, around, found)
     return (yield from stage(footholds, 0.8, 1))
 
 

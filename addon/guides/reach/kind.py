@@ -3,25 +3,27 @@
 from collections.abc import Iterator
 
 import numpy as np
-from bpy.types import Object
+from bpy.props import BoolProperty
+from bpy.types import Context, Object
 
 from ...core.jobs import Job
 from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
+from ..arc import presets
 from ..arc.level_parts import level_parts
-from ..audit import marks
-from ..audit.guide import has_same_inputs, remap
-from ..base.kind import ComputedKind, Kind, Verdict
+from ..base.kind import ComputedKind, Kind
 from ..base.lines import Lines, along_curve
 from ..base.objects import is_at
-from ..base.plans import Plan
-from ..formats.reach import KIND, ROUTE_KIND, ReachData
+from ..base.properties import add_stored_settings
+from ..formats.reach import KIND, ROUTE_KIND, TILE_SWITCHES, ReachData
 from ..formats.storage import SceneData, data_of
-from .setup import Setup
-from .tile_mesh import stored_map
+from .settings import ReachSettings
+from .tile_mesh import restyle, stored_map
 
 
-class ReachKind(ComputedKind):
+class MapKind(ComputedKind):
+    """What a map is apart from its marks. `audit/kind.py` completes it."""
+
     name = KIND
     object_types = frozenset({"MESH"})
     stays_in_view = True  # While its level is edited and marked.
@@ -35,24 +37,12 @@ class ReachKind(ComputedKind):
     def level_parts(self, guide: Object) -> dict[Object, str]:
         return level_parts(self.stored(guide))
 
-    def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
-        return remap(Setup.from_guide(guide, scene), scene)
-
-    def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
-        if has_same_inputs(guide, scene):
-            return ""
-        return Message("The level, the marks or the settings have changed. Refresh the map.")
-
     def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
         """A map is not worked out again: its inputs say all."""
         stored_map(guide)  # Refuses a mesh that was edited.
         yield 1.0
         axes = np.vstack([np.zeros(3), np.eye(3) * scene.meter])
         return "" if is_at(guide, scene, axes, axes) else Message("It was moved. Refresh it.")
-
-    def verdict(self, guide: Object, scene: EvaluatedScene) -> Verdict:
-        rows = self.stored(guide).marks
-        return Verdict(marks=marks.with_verdicts(map(marks.result_of, rows)))
 
 
 class RouteKind(Kind):
@@ -67,4 +57,13 @@ class RouteKind(Kind):
             yield from along_curve(guide, style.line_width)
 
 
-REACH, ROUTE = ReachKind(), RouteKind()
+def _restyle(stored: ReachData, _context: Context) -> None:
+    restyle(stored.id_data)
+
+
+ROUTE = RouteKind()
+add_stored_settings(ReachData, ReachSettings, preset=presets.apply_to_guide)
+ReachData.__annotations__ |= {
+    name: BoolProperty(name=label, description=tip, default=True, options=set(), update=_restyle)
+    for name, (label, tip) in TILE_SWITCHES.items()
+}

@@ -26,7 +26,7 @@ from ..arc.compute import anchors_of
 from ..base.validation import resolve
 from ..formats import versioning
 from .settings import ReachSettings
-from .setup import Setup
+from .setup import ReachSetup
 
 
 def made_with(reach: ReachMap, settings: ReachSettings) -> str:
@@ -39,11 +39,11 @@ def settings_of(recorded: Mapping[str, object], meter: float) -> ReachSettings:
     return resolve(ReachSettings, versioning.with_absent(ReachSettings, recorded, meter), meter)
 
 
-def fingerprint(setup: Setup, scene: EvaluatedScene) -> str:
+def fingerprint(setup: ReachSetup, scene: EvaluatedScene) -> str:
     return _hash(*_inputs(setup, scene), setup.settings)
 
 
-def has_fingerprint(stored: str, setup: Setup, scene: EvaluatedScene) -> bool:
+def has_fingerprint(stored: str, setup: ReachSetup, scene: EvaluatedScene) -> bool:
     """Whether a map with this stored fingerprint, of any format, was made from these inputs."""
     settings, (level, places) = setup.settings, _inputs(setup, scene)
     values = values_of(settings) | {"meter": settings.meter}
@@ -53,7 +53,7 @@ def has_fingerprint(stored: str, setup: Setup, scene: EvaluatedScene) -> bool:
     )
 
 
-def _inputs(setup: Setup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
+def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
     """The geometry that matters to the map, and the coordinates of its start and region."""
     obstacles, region = setup.obstacles(scene), setup.region(scene)
     rows = obstacles.rows_in(*setup.extent(scene))

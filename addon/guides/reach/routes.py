@@ -6,9 +6,9 @@ from itertools import groupby, pairwise
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.parabola import UP
 from ...core.arc.rules import Rules
 from ...core.geometry.arrays import Array
+from ...core.geometry.constants import UP
 from ...core.reach.reach_map import Leg, ReachMap
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves

@@ -12,7 +12,6 @@ from ...core.errors import ShadowReachError
 from ...core.floor.region import Region
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
-from ...core.geometry.batch_tracer import BatchTracer
 from ...core.geometry.faces import Faces
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
@@ -26,7 +25,7 @@ from .settings import ReachSettings
 
 
 @dataclass(frozen=True)
-class Setup:
+class ReachSetup:
     start: Object
     settings: ReachSettings
     guide: Object | None = None  # The map, whose own marks count too.
@@ -35,12 +34,12 @@ class Setup:
     @classmethod
     def from_arguments(
         cls, start: Object, settings: Mapping[str, object]
-    ) -> tuple["Setup", EvaluatedScene]:
+    ) -> tuple["ReachSetup", EvaluatedScene]:
         scene = EvaluatedScene.of(start, roles.START)
         return cls(start, resolve_teleport(ReachSettings, settings, scene.meter)), scene
 
     @classmethod
-    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
+    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ReachSetup":
         group = data_of(guide).reach
         settings = resolve_teleport(ReachSettings, load(group, ReachSettings), scene.meter)
         return cls(require_source(guide, group.start, roles.START), settings, guide)
@@ -69,11 +68,9 @@ class Setup:
         """All that is in its extent, and `more` faces that are not in the scene yet."""
         obstacles, extent, rules = self.obstacles(scene), self.extent(scene), self.settings
         faces, allowed = obstacles.faces_in(*extent), obstacles.allowed_in(*extent)
-        return World(
-            BatchTracer(faces if more is None else Faces.joined([faces, more]), rules),
-            None if allowed is None else BatchTracer(allowed, rules, careful=False),
-            anchors_of(rules, scene)[1],
-        )
+        if more is not None:
+            faces = Faces.joined([faces, more])
+        return World.of(rules, faces, allowed, anchors_of(rules, scene)[1], has_margin=True)
 
 
 def _region(obj: Object, scene: EvaluatedScene) -> Region:

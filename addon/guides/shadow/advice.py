@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.parabola import UP
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
+from ...core.geometry.constants import UP
 from ...core.messages import Message
 from ...scene import roles
 from ...scene.index.receivers import Receivers
@@ -32,7 +32,7 @@ class Advice:
     @cached_property
     def warnings(self) -> list[str]:
         found = self._no_floor(), self._casting_floor(), self._off_the_plane, self._soft_lamp()
-        return [*render_differences(self.fit.family), *filter(None, found)]
+        return [*render_differences(self.fit.hierarchy), *filter(None, found)]
 
     @property
     def floor_height(self) -> float | None:

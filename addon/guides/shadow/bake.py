@@ -23,7 +23,7 @@ from ..base.keying import Baked, TransformKeys
 from ..base.plans import Plan
 from ..formats.storage import data_of
 from .advice import Advice
-from .compute import Fit, Setup
+from .compute import Fit, ShadowSetup
 from .guide import refuse_swept
 
 KEYABLE = frozenset({"BOX", "EMPTY"})
@@ -33,7 +33,7 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
     _require_keyable(guide)
 
     def on_frame() -> tuple[Box | None, Matrix]:
-        return _box(Setup.from_guide(guide, scene), scene), parent_matrix(guide, scene).copy()
+        return _box(ShadowSetup.from_guide(guide, scene), scene), parent_matrix(guide, scene).copy()
 
     found, parents = zip(*(yield from sample(scene, frames, on_frame)), strict=True)
     dark, boxes = np.array([box is None for box in found]), _continuous(found)
@@ -59,7 +59,7 @@ def replay(
 ) -> Job[Array]:
     """A clip can be played anywhere, so the lamp stays as it is now and the ground is a plane."""
     _require_keyable(guide)
-    setup = Setup.from_guide(guide, scene)
+    setup = ShadowSetup.from_guide(guide, scene)
     casting = Fit(setup, scene).parts
     settings = replace(setup.settings, land_on="PLANE", ignore=None)
     if setup.settings.land_on == "SCENE":
@@ -81,7 +81,7 @@ def replay(
         for copy in set(copies.values()).difference(casters):
             rest.objects.link(copy)
         settings = replace(settings, ground=ground, ignore=rest)
-        moved = Setup(casters, held_still(setup.sun, setup.sun.data), settings)
+        moved = ShadowSetup(casters, held_still(setup.sun, setup.sun.data), settings)
         boxes = _continuous((yield from sample(played, frames, lambda: _box(moved, played))))
     return np.array([box.placement * np.append(box.size, 1) for box in boxes])
 
@@ -95,7 +95,7 @@ def _require_keyable(guide: Object) -> None:
         )
 
 
-def _box(setup: Setup, scene: EvaluatedScene) -> Box | None:
+def _box(setup: ShadowSetup, scene: EvaluatedScene) -> Box | None:
     try:
         return Fit(setup, scene).box
     except NoShadowError:

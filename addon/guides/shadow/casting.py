@@ -11,10 +11,11 @@ from ...core.geometry import boxes, triangles
 from ...core.geometry.arrays import Array
 from ...core.geometry.placed_meshes import PlacedMesh
 from ...core.messages import quoted
+from ...core.shadow.cast import Cast, Surfaces
 from ...core.shadow.fitting import beyond_max_length
 from ...core.shadow.lamp import Lamp
 from ...core.shadow.projection import Ground, Silhouette
-from ...core.shadow.true_shadow import Cast, Casters, Surfaces
+from ...core.shadow.true_shadow import Casters
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.receivers import NO_ROWS, Receivers
 from ..live.state import runtime
@@ -116,7 +117,7 @@ class Casting:
             half = 2 * extent / max(abs(plane.axes[2] @ self._lamp.direction), 1e-5)
         else:
             half = 2 * (extent + _ENDLESS * self._scene.meter)
-        # Cut now, because near its horizon a lamp's picture is coarse.
+        # Cut now, because near its horizon light space is coarse.
         corners, _ = triangles.within(
             plane.to_world(center + half * _SQUARE), limits[: 4 * (self._lamp.position is not None)]
         )

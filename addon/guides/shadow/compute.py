@@ -13,28 +13,29 @@ from ...core.geometry import placed_meshes, polygon
 from ...core.geometry.arrays import Array
 from ...core.geometry.placed_meshes import PlacedMesh
 from ...core.messages import quoted
+from ...core.shadow.cast import Cast
 from ...core.shadow.fitting import Box, DrapedShadow, GroundShadow
 from ...core.shadow.projection import Ground
-from ...core.shadow.true_shadow import Cast
 from ...scene import roles
 from ...scene.checks import object_list
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis, lineage
-from ...scene.read.hierarchies import Family, may_have_geometry, read_families
+from ...scene.read.hierarchies import Hierarchy, may_have_geometry, read_hierarchies
 from ...scene.write.helpers import role_of
 from ..base import inputs
 from ..base.objects import require_source
 from ..base.properties import load
 from ..base.validation import resolve
-from ..base.vectors import CastShadow, Shadow, vector, vectors
+from ..base.vectors import vector, vectors
 from ..formats.storage import data_of
 from . import lamps
 from .casting import PLANE, Casting
+from .results import CastShadow, Shadow
 from .settings import ShadowSettings
 
 
 @dataclass(frozen=True)
-class Setup:
+class ShadowSetup:
     """All that defines a shadow guide."""
 
     casters: list[Object]
@@ -44,7 +45,7 @@ class Setup:
     @classmethod
     def from_arguments(
         cls, casters: Object | Iterable[Object], sun: Object | None, settings: Mapping[str, object]
-    ) -> tuple["Setup", EvaluatedScene]:
+    ) -> tuple["ShadowSetup", EvaluatedScene]:
         objects = object_list(casters, roles.CASTER)
         scene = EvaluatedScene.of(objects[0], roles.CASTER)
         if settings.get("ground") is not None or "ground_height" in settings:
@@ -54,7 +55,7 @@ class Setup:
         return cls(objects, sun, resolved), scene
 
     @classmethod
-    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "Setup":
+    def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ShadowSetup":
         stored = data_of(guide).shadow
         casters = [require_source(guide, row.object, roles.CASTER) for row in stored.casters]
         settings = resolve(ShadowSettings, load(stored, ShadowSettings), scene.meter)
@@ -73,17 +74,19 @@ class Setup:
 class Fit:
     """The shadow of one moment, and the guide's box around it. Making it may be refused."""
 
-    def __init__(self, setup: Setup, scene: EvaluatedScene, family: Family | None = None) -> None:
-        """`family` is the casters, if the caller has read them already."""
+    def __init__(
+        self, setup: ShadowSetup, scene: EvaluatedScene, hierarchy: Hierarchy | None = None
+    ) -> None:
+        """`hierarchy` is the casters, if the caller has read them already."""
         work["shadows measured"] += 1
         self.setup, self.settings, self.scene = setup, (settings := setup.settings), scene
         for caster in setup.casters:
             scene.check(caster, roles.CASTER)
         self.lamp, self._plane = lamps.read(scene, setup.sun), ground_of(settings, scene)
-        self.family = family or read_families(scene, [setup.casters], [settings.ground])[0]
-        self.parts = self.family.casting(settings.ignore)
+        self.hierarchy = hierarchy or read_hierarchies(scene, [setup.casters], [settings.ground])[0]
+        self.parts = self.hierarchy.casting(settings.ignore)
         if not self.parts:
-            raise nothing_casts(setup.casters, self.family)
+            raise nothing_casts(setup.casters, self.hierarchy)
         self._geometry = placed_meshes.merged(part.placed for part in self.parts)
         # A Sun's box on a plane follows from the vertices alone. All else needs the true shadow.
         self.is_convex = self.lamp.position is None and (
@@ -98,7 +101,7 @@ class Fit:
     @cached_property
     def has_level(self) -> bool:
         """Whether the scene has any geometry besides the casters, shown or not."""
-        members = set(self.family.members)
+        members = set(self.hierarchy.members)
         others = (obj for obj in self.scene.original.objects if obj not in members)
         return any(may_have_geometry(obj) and not role_of(obj) for obj in others)
 
@@ -114,7 +117,7 @@ class Fit:
                     max_length=max_length,
                 )
         except NoShadowError:
-            self.family.refuse_broken()  # Only now, because looking takes as long as the shadow.
+            self.hierarchy.refuse_broken()  # Only now, because looking takes as long as the shadow.
             raise
 
     def _draped(self) -> DrapedShadow:
@@ -129,7 +132,7 @@ class Fit:
 
     @cached_property
     def casting(self) -> Casting:
-        self.family.refuse_broken()
+        self.hierarchy.refuse_broken()
         return Casting(
             self._source, self.setup.casters, self.lamp, self._plane, self.settings, self.scene
         )
@@ -173,12 +176,12 @@ class Fit:
         return CastShadow(corners, float(cast.areas.sum()), areas)
 
 
-def casting_of(setup: Setup, scene: EvaluatedScene, family: Family) -> Casting | None:
+def casting_of(setup: ShadowSetup, scene: EvaluatedScene, hierarchy: Hierarchy) -> Casting | None:
     """For the shadow of the casters' own geometry, whatever the guide's source. None if no part."""
     settings = setup.settings
-    if not (parts := family.casting(settings.ignore)):
+    if not (parts := hierarchy.casting(settings.ignore)):
         return None
-    family.refuse_broken()
+    hierarchy.refuse_broken()
     meshes, lamp = placed_meshes.merged(part.placed for part in parts), lamps.read(scene, setup.sun)
     return Casting(meshes, setup.casters, lamp, ground_of(settings, scene), settings, scene)
 
@@ -213,9 +216,9 @@ def ground_of(settings: ShadowSettings, scene: EvaluatedScene) -> Ground:
     return Ground(matrix[:3, 3], np.array([x, np.cross(normal, x), normal]))
 
 
-def nothing_casts(casters: Iterable[Object], family: Family) -> NoShadowError:
+def nothing_casts(casters: Iterable[Object], hierarchy: Hierarchy) -> NoShadowError:
     names = quoted((caster.name for caster in casters), 3)
-    if family.collapsed:
+    if hierarchy.collapsed:
         return NoShadowError(
             "A zero scale leaves no geometry in {names}. Give it a scale.", names=names
         )

@@ -12,8 +12,8 @@ from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
 from ...core.messages import Message, joined
 from ...core.settings import values_of
+from ...core.shadow.cast import Cast
 from ...core.shadow.fitting import Box
-from ...core.shadow.true_shadow import Cast
 from ...scene import bulk
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.meshes import (
@@ -31,7 +31,7 @@ from ..base.properties import save
 from ..formats.shadow import KIND
 from ..formats.storage import data_of
 from .advice import Advice
-from .compute import Fit, Setup
+from .compute import Fit, ShadowSetup
 
 _TRUE_TO_SIZE = {"HULL", "EXACT"}
 
@@ -55,7 +55,9 @@ class Shape:
         )
 
 
-def add(setup: Setup, scene: EvaluatedScene, outcome: Shape | ShadowReachError) -> Plan[Object]:
+def add(
+    setup: ShadowSetup, scene: EvaluatedScene, outcome: Shape | ShadowReachError
+) -> Plan[Object]:
     """Return the plan for a new guide with this shape, or for one that says why it has none."""
     require_editable(scene)
 
@@ -70,7 +72,7 @@ def add(setup: Setup, scene: EvaluatedScene, outcome: Shape | ShadowReachError) 
     return Plan(apply)
 
 
-def create(setup: Setup, scene: EvaluatedScene, name: str = "") -> Object:
+def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
     """A guide that has its sources and settings, but no shape yet."""
     require_editable(scene)
     name = name or f"{setup.casters[0].name} Shadow"
@@ -155,7 +157,7 @@ def has_wrong_type(guide: Object) -> bool:
     return (shape == "EMPTY") != (guide.type == "EMPTY")
 
 
-def of_right_type(guide: Object, scene: EvaluatedScene, setup: Setup) -> Object:
+def of_right_type(guide: Object, scene: EvaluatedScene, setup: ShadowSetup) -> Object:
     """The guide, or a new one in its place if its shape now needs another type of object."""
     if not has_wrong_type(guide):
         return guide

@@ -22,16 +22,18 @@ from ..base.keying import Baked
 from ..base.kind import Collider, LiveKind
 from ..base.lines import Lines, loop, prism
 from ..base.plans import Plan
+from ..base.properties import add_stored_settings
 from ..formats.shadow import KIND, ShadowData
 from ..formats.storage import SceneData, data_of
 from ..live.state import Watch
 from . import bake, sweep
 from . import guide as shadow_guide
 from .advice import Advice
-from .compute import Fit, Setup, fingerprint
+from .compute import Fit, ShadowSetup, fingerprint
 from .contacts import contact_list
-from .contacts.search import Moment
+from .contacts.contact_test import ContactTest
 from .guide import Shape
+from .settings import ShadowSettings
 
 # Past this, the overlay goes without an outline: it would cost many times what the box does.
 _OUTLINE_POINTS = 200_000
@@ -68,16 +70,16 @@ class ShadowKind(LiveKind[Answer]):
 
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
         setup, obstacles = (
-            Setup.from_guide(guide, scene),
+            ShadowSetup.from_guide(guide, scene),
             contact_list.obstacles_of(guide, scene.original),
         )
-        moment = Moment(guide, setup, scene, obstacles)
-        advice = Advice(fit := moment.fit())
-        touch = moment.exactly if self.stored(guide).contact_exact else moment.by_guide
+        test = ContactTest(guide, setup, scene, obstacles)
+        advice = Advice(fit := test.fit())
+        touch = test.exactly if self.stored(guide).contact_exact else test.by_guide
         answer = Answer(fit, Shape.of(fit, advice), bool(obstacles and touch()))
         seen = {*lineage(setup.sun), *lineage(setup.settings.ground)}
-        for family in (moment.casters, *moment.obstacles):
-            seen |= {member.session_uid for member in family.members} | family.sources
+        for hierarchy in (test.casters, *test.obstacles):
+            seen |= {member.session_uid for member in hierarchy.members} | hierarchy.sources
         roots = {root.session_uid for root in (*setup.casters, *obstacles)}
         on_level = setup.settings.land_on == "SCENE" and fit.has_level
         beams = fit.casting.looked_at if on_level else advice.looked_at
@@ -91,7 +93,7 @@ class ShadowKind(LiveKind[Answer]):
         shadow_guide.collapse(guide, error)
 
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
-        data, setup = data_of(guide), Setup.from_guide(guide, scene)
+        data, setup = data_of(guide), ShadowSetup.from_guide(guide, scene)
         stays = not shadow_guide.has_wrong_type(guide)
         if data.shadow.swept:
             swept = yield from sweep.compute(
@@ -114,7 +116,7 @@ class ShadowKind(LiveKind[Answer]):
 
     def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:
         try:
-            fit = Fit(Setup.from_guide(guide, scene), scene)
+            fit = Fit(ShadowSetup.from_guide(guide, scene), scene)
             cast = fit.cast if fit.has_cast else None
         except NoShadowError:
             return not scene.matrix(guide, roles.GUIDE)[:3, :3].any()
@@ -157,8 +159,12 @@ class ShadowKind(LiveKind[Answer]):
             return None  # Engines' naming rules are for convex shapes.
         casters, rule = [row.object for row in stored.casters if row.object], Participation(scene)
         # Unreal gives colliders to the first mesh of a file, and FBX files are in order of name.
-        family = sorted(descendants(scene, casters), key=lambda obj: (obj not in casters, obj.name))
-        meshes = (o for o in family if o.type == "MESH" and rule.is_shown(o) and rule.takes_part(o))
+        hierarchy = sorted(
+            descendants(scene, casters), key=lambda obj: (obj not in casters, obj.name)
+        )
+        meshes = (
+            o for o in hierarchy if o.type == "MESH" and rule.is_shown(o) and rule.takes_part(o)
+        )
         return Collider(next(meshes, next(iter(casters), guide)), is_box=stored.shape != "HULL")
 
     def casters(self, guide: Object) -> list[Object]:
@@ -207,3 +213,4 @@ class ShadowKind(LiveKind[Answer]):
 
 
 SHADOW = ShadowKind()
+add_stored_settings(ShadowData, ShadowSettings)

@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy.types import Light, Object
 
-from ...core.arc.parabola import UP
 from ...core.errors import ShadowReachError
+from ...core.geometry.constants import UP
 from ...core.messages import quoted
 from ...core.shadow.lamp import Lamp, cone_planes
 from ...scene import roles

@@ -21,7 +21,7 @@ from ...scene import roles
 from ...scene.animation import rigs
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene, lineage
-from ...scene.read.hierarchies import Part, read_families
+from ...scene.read.hierarchies import Part, read_hierarchies
 from ...scene.write import helpers
 from ..base.frames import sample
 from ..base.objects import home_collection, require_editable
@@ -67,7 +67,7 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
     for obj in objects:
         scene.check(obj, roles.CASTER)
     if not (parts := _parts(objects, scene)):
-        raise nothing_casts(objects, read_families(scene, [objects])[0])
+        raise nothing_casts(objects, read_hierarchies(scene, [objects])[0])
     numbers: dict[Carrier, int] = {}
     carried = [each for part in parts for each in _carriers_of(part, scene)]
     carrier = np.array([numbers.setdefault(each, len(numbers)) for each in carried])
@@ -77,17 +77,19 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
     inverse = np.linalg.pinv(matrices[..., :3])
     local = np.einsum("nij,nj->ni", inverse[carrier], points - matrices[carrier, :, 3])
 
-    def on_frame() -> fitting.Moment | None:
+    def on_frame() -> fitting.CharacterPose | None:
         shown = _parts(objects, scene)
-        return fitting.Moment.of(_matrices(carriers, scene), _points(shown)) if shown else None
+        return (
+            fitting.CharacterPose.of(_matrices(carriers, scene), _points(shown)) if shown else None
+        )
 
     first, last = scene.original.frame_start, scene.original.frame_end
     frames = range(first, last + 1, (last - first) // _MOST_FRAMES + 1)
-    now = [fitting.Moment.of(matrices, points)]
-    moments = list(filter(None, (yield from sample(scene, frames, on_frame)))) or now
-    chosen = fitting.choose(local, carrier, now + moments, max_points, _TINY * scene.meter)
+    now = [fitting.CharacterPose.of(matrices, points)]
+    poses = list(filter(None, (yield from sample(scene, frames, on_frame)))) or now
+    chosen = fitting.choose(local, carrier, now + poses, max_points, _TINY * scene.meter)
     local, carrier, points = local[chosen], carrier[chosen], points[chosen]
-    errors = fitting.errors(local, carrier, moments)
+    errors = fitting.errors(local, carrier, poses)
 
     def apply() -> Object:
         # A point on a bone is in the rest pose, and all others are where they are now.
@@ -107,9 +109,9 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
 
 
 def _parts(casters: Sequence[Object], scene: EvaluatedScene) -> list[Part]:
-    family = read_families(scene, [casters])[0]
-    family.refuse_broken()
-    return family.casting()
+    hierarchy = read_hierarchies(scene, [casters])[0]
+    hierarchy.refuse_broken()
+    return hierarchy.casting()
 
 
 def _points(parts: Sequence[Part]) -> Array:

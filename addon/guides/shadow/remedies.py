@@ -9,13 +9,13 @@ from ...scene.write.objects import is_editable
 from ..formats.storage import data_of
 from ..live.state import runtime
 from .advice import Advice
-from .compute import Fit, Setup
+from .compute import Fit, ShadowSetup
 
 _OURS = "shadow_reach_ignore"  # Marks a collection that we made, and so may add to.
 
 
 def use_floor_height(guide: Object, scene: EvaluatedScene) -> None:
-    height = Advice(Fit(Setup.from_guide(guide, scene), scene)).floor_height
+    height = Advice(Fit(ShadowSetup.from_guide(guide, scene), scene)).floor_height
     if height is None:
         raise ShadowReachError("The floor under the casters is the ground plane already.")
     stored = data_of(guide).shadow
@@ -38,7 +38,7 @@ def ignore_shade(guide: Object, scene: EvaluatedScene) -> list[Object]:
 def _shading(guide: Object, scene: EvaluatedScene) -> list[Object]:
     scene.layer.update()
     try:
-        Fit(Setup.from_guide(guide, scene), scene)
+        Fit(ShadowSetup.from_guide(guide, scene), scene)
     except InShadeError as error:
         rows = runtime().index(scene).rows
         return [rows.objects[int(rows.owners[row])] for row in error.owners]

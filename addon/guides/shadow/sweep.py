@@ -20,7 +20,7 @@ from ..base.plans import Plan
 from ..formats.shadow import KIND
 from ..formats.storage import data_of
 from . import guide as shadow_guide
-from .compute import Fit, Setup, fingerprint, footprint_of
+from .compute import Fit, ShadowSetup, fingerprint, footprint_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Pl
     scene = EvaluatedScene.of(guide, roles.GUIDE)
     require_editable(scene)
     swept = yield from compute(guide, scene, frame_range(scene.original, frame_start, frame_end))
-    setup = Setup.from_guide(guide, scene)
+    setup = ShadowSetup.from_guide(guide, scene)
     shape = "HULL" if setup.settings.shape == "EXACT" else setup.settings.shape
     setup = replace(setup, settings=replace(setup.settings, live=False, shape=shape))
     return Plan(
@@ -46,7 +46,7 @@ def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Pl
 def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
     def outline() -> tuple[Ground, Array, float] | None:
         try:
-            fit = Fit(Setup.from_guide(guide, scene), scene)
+            fit = Fit(ShadowSetup.from_guide(guide, scene), scene)
         except NoShadowError:
             return None
         return fit.shadow.ground, fit.outline(), fit.shadow.height
@@ -57,7 +57,7 @@ def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
             "There is no shadow on frames {frames}. Choose frames that have one.",
             frames=describe(list(frames)),
         )
-    ground, settings = lit[0][0], Setup.from_guide(guide, scene).settings
+    ground, settings = lit[0][0], ShadowSetup.from_guide(guide, scene).settings
     height = 0.0
     if settings.land_on == "SCENE":
         middles, heights = np.array([(each.origin[2], own) for each, _, own in lit]).T

@@ -9,7 +9,8 @@ from ...core.geometry import triangles
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into, sides
 from ...core.geometry.faces import hit_times
-from ...core.shadow.true_shadow import MAX_EDGES, Surfaces, check_edges
+from ...core.shadow.cast import Surfaces
+from ...core.shadow.cutout import MAX_EDGES, check_edges
 from .level_index import LevelIndex
 from .obstacles import SceneObstacles
 

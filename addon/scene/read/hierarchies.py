@@ -24,7 +24,7 @@ _INSTANCING_MODIFIERS = {"NODES", "PARTICLE_SYSTEM"}
 
 @dataclass(frozen=True)
 class Part:
-    """One mesh of a family. `source` is the object that `owner` instances, or else the owner."""
+    """One mesh of a hierarchy. `source` is the object that `owner` instances, or else the owner."""
 
     owner: Object
     source: Object
@@ -32,7 +32,7 @@ class Part:
 
 
 @dataclass
-class Family:
+class Hierarchy:
     """Some objects, the roots, and all their descendants."""
 
     roots: Sequence[Object]
@@ -88,16 +88,16 @@ class Family:
                 raise broken_vertex(part.source)
 
 
-def read_families(
+def read_hierarchies(
     scene: EvaluatedScene,
     groups: Sequence[Sequence[Object]],
     without: Collection[Object | None] = (),
     *,
     apart: bool = False,
-) -> list[Family]:
-    """One family for each group of objects, in one pass over the scene.
+) -> list[Hierarchy]:
+    """Return one hierarchy for each group of objects, from one pass over the scene.
 
-    With `apart`, no object is in two families: the first group keeps all its descendants, and each
+    With `apart`, no object is in two of them. The first group keeps all its descendants, and each
     other group loses those that are in a group of their own.
     """
     children, rule = _children(scene), Participation(scene)
@@ -108,17 +108,17 @@ def read_families(
         if apart
         else set()
     )
-    families = [Family(groups[0], _descend(groups[0], children), rule)]
-    first = set(families[0].members) if apart else set()
+    hierarchies = [Hierarchy(groups[0], _descend(groups[0], children), rule)]
+    first = set(hierarchies[0].members) if apart else set()
     for group in groups[1:]:
-        families.append(
-            Family(group, _descend([o for o in group if o not in first], children, taken), rule)
+        hierarchies.append(
+            Hierarchy(group, _descend([o for o in group if o not in first], children, taken), rule)
         )
     homes = defaultdict(list)
-    for family in families:
-        for member in family.members:
+    for hierarchy in hierarchies:
+        for member in hierarchy.members:
             if member not in without and may_have_geometry(member) and rule.takes_part(member):
-                homes[member].append(family)
+                homes[member].append(hierarchy)
 
     kinds, matrices, ends = _placements(scene, homes, rule)
     if not (finite := np.isfinite(matrices).all(axis=(1, 2))).all():
@@ -130,21 +130,21 @@ def read_families(
     all_solid = bool(solid.all())
     for (owner, source, mesh), start, end in zip(kinds, [0, *ends], ends, strict=False):
         places = matrices[start:end] if all_solid else matrices[start:end][solid[start:end]]
-        for family in homes[owner]:
-            family.sources.add(source.session_uid)
-            family.collapsed |= len(places) < end - start
+        for hierarchy in homes[owner]:
+            hierarchy.sources.add(source.session_uid)
+            hierarchy.collapsed |= len(places) < end - start
             if len(places) and len(mesh.points):
-                family.parts.append(Part(owner, source, PlacedMesh(mesh, places)))
-    return families
+                hierarchy.parts.append(Part(owner, source, PlacedMesh(mesh, places)))
+    return hierarchies
 
 
 def may_have_geometry(obj: Object) -> bool:
     return (obj.type not in _NO_GEOMETRY or obj.instance_type != "NONE") and not is_guide(obj)
 
 
-def render_differences(family: Family) -> list[Message]:
-    """Warnings about all that makes a family's rendered shadow differ from the one we measure."""
-    rule = family.rule
+def render_differences(hierarchy: Hierarchy) -> list[Message]:
+    """Return a warning for each thing that makes the rendered shadow differ from ours."""
+    rule = hierarchy.rule
     warnings = [
         Message(
             'Modifier "{modifier}" of "{name}" is on for {where} only, '
@@ -153,19 +153,19 @@ def render_differences(family: Family) -> list[Message]:
             name=obj.name,
             where=Message("renders") if modifier.show_render else Message("the viewport"),
         )
-        for obj in family.members
+        for obj in hierarchy.members
         for modifier in obj.modifiers
         if modifier.show_render != modifier.show_viewport
     ]
-    if unseen := [obj.name for obj in family.hidden() if rule.casts(obj, obj)]:
+    if unseen := [obj.name for obj in hierarchy.hidden() if rule.casts(obj, obj)]:
         warnings.append(
             Message(
                 "Hidden, and so left out, but still casting in renders: {names}.",
                 names=quoted(unseen),
             )
         )
-    read = {part.owner for part in family.parts}
-    faceless = [obj for obj in family.members if obj.type in _NO_FACES and obj not in read]
+    read = {part.owner for part in hierarchy.parts}
+    faceless = [obj for obj in hierarchy.members if obj.type in _NO_FACES and obj not in read]
     if names := [obj.name for obj in faceless if rule.is_shown(obj)]:
         warnings.append(
             Message(

@@ -15,7 +15,7 @@ from ...guides.arc import compute as arc
 from ...guides.arc import guide as arc_guide
 from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
-from ...guides.audit import guide as reach_guide
+from ...guides.audit import audited_maps
 from ...guides.base.objects import guides_in
 from ...guides.base.plans import Plan
 from ...guides.base.properties import as_property, load, stored_message
@@ -23,7 +23,7 @@ from ...guides.base.validation import lookup, with_pointers
 from ...guides.formats.storage import data_of
 from ...guides.kinds import kind_among
 from ...guides.reach.settings import ReachSettings
-from ...guides.reach.setup import Setup as ReachSetup
+from ...guides.reach.setup import ReachSetup
 from ...guides.shadow import compute as shadow
 from ...guides.shadow import guide as shadow_guide
 from ...guides.shadow.settings import ShadowSettings
@@ -122,10 +122,10 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
     def act(self, context: FullContext) -> None:
         casters, given = selection.roots(self.targets(context)), self.chosen(context)
         sun = lookup(Object, self.sun) if self.sun else None
-        found: list[tuple[shadow.Setup, shadow_guide.Shape | InShadeError]] = []
+        found: list[tuple[shadow.ShadowSetup, shadow_guide.Shape | InShadeError]] = []
         refusals = []
         for group in [[caster] for caster in casters] if self.per_object else [casters]:
-            setup, scene = shadow.Setup.from_arguments(group, sun, given)
+            setup, scene = shadow.ShadowSetup.from_arguments(group, sun, given)
             try:
                 found.append((setup, shadow_guide.Shape.of(shadow.Fit(setup, scene))))
             except InShadeError as error:  # It gets its guide, whose panel offers the remedy.
@@ -164,7 +164,7 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
         return selection.subject(context, Message("Select a controller, such as an Empty."))
 
     def act(self, context: FullContext) -> None:
-        setup, scene = arc.Setup.from_arguments(self.targets(context), self.chosen(context))
+        setup, scene = arc.ArcSetup.from_arguments(self.targets(context), self.chosen(context))
         self.finish(context, [arc_guide.add(setup, scene).commit()], setup.settings)
 
 
@@ -197,7 +197,7 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         setup, scene = ReachSetup.from_arguments(self.targets(context), self.chosen(context))
-        plan = yield from reach_guide.add_or_narrow(setup, scene)
+        plan = yield from audited_maps.add_or_narrow(setup, scene)
 
         def show(guide: Object) -> None:
             self.finish(context, [guide], setup.settings)

@@ -14,10 +14,9 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job, run
 from ...core.messages import Message
 from ...files import atomic, report_page
-from ...guides.audit import finding_list, remedies
-from ...guides.audit import guide as reach_guide
+from ...guides.audit import audited_maps, finding_list, remedies
 from ...guides.audit.report import MapReport
-from ...guides.audit.report_section import chapter_of
+from ...guides.audit.report_section import section_of
 from ...guides.base.plans import Plan
 from ...guides.formats.storage import scene_data
 from ...guides.reach.tile_mesh import stored_map
@@ -56,7 +55,7 @@ class SHADOW_REACH_OT_show_finding(OnMap, JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         space = context.space_data
-        plan = yield from reach_guide.choose_finding(*self.guide_and_scene(context), self.index)
+        plan = yield from audited_maps.choose_finding(*self.guide_and_scene(context), self.index)
 
         def show(listing: finding_list.Listing) -> None:
             if self.index < 0 or not getattr(space, "region_3d", None):
@@ -167,12 +166,13 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
         guide, scene = self.guide_and_scene(context)
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext))
         with atomic.staged(path) as target:
-            report = run(MapReport.of(run(reach_guide.current_audit(guide, scene))))
-            title, chapters = (
+            report = run(MapReport.of(run(audited_maps.current_audit(guide, scene))))
+            title, sections = (
                 Path(bpy.data.filepath).name or scene.original.name,
-                [chapter_of(report, guide.name)],
+                [section_of(report, guide.name)],
             )
-            text = report_page.page(title, *report.verdict(), chapters, localized)
+            verdict = report.audit.verdict()
+            text = report_page.page(title, verdict.text, verdict.ruling, sections, localized)
             target.write_text(text, encoding="utf-8")
         self.tell("INFO", Message('Saved "{name}"', name=path.name))
 

@@ -12,7 +12,7 @@ from ...guides.base.plans import Plan
 from ...guides.formats.shadow import MAX_SUBSTEPS, SUBSTEPS_TOOLTIP
 from ...guides.kinds import require_kind
 from ...guides.shadow.contacts import contact_list
-from ...guides.shadow.contacts import search as contacts
+from ...guides.shadow.contacts import search as contact_search
 from ...guides.shadow.kind import SHADOW
 from ...scene.stub_types import FullContext
 from .. import selection
@@ -63,7 +63,7 @@ class SHADOW_REACH_OT_find_contacts(RangeOperator):
             # The same test again, but for what the caller says.
             exact = exact if self.is_set("exact") else stored.contact_exact
             substeps = substeps if self.is_set("substeps") else stored.contact_substeps
-        findings = yield from contacts.find(
+        findings = yield from contact_search.find(
             guide, obstacles, *ends, exact=True, substeps=substeps or None
         )
 

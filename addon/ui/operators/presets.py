@@ -11,9 +11,9 @@ from ...core.errors import ShadowReachError
 from ...core.messages import Message, joined
 from ...guides.arc import presets
 from ...guides.arc.kind import ARC
+from ...guides.audit.kind import REACH
 from ...guides.base.properties import SettingsGroup, save
 from ...guides.kinds import require_kind
-from ...guides.reach.kind import REACH
 from ...scene.evaluated_scene import meter_of
 from ...scene.stub_types import FullContext, Outcome
 from .. import selection

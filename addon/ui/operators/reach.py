@@ -7,8 +7,7 @@ from bpy.types import Object
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
-from ...guides.audit import guide as reach_guide
-from ...guides.audit import marks
+from ...guides.audit import audited_maps, marks
 from ...guides.formats.reach import EXPECTATIONS
 from ...guides.formats.storage import data_of
 from ...guides.reach import routes
@@ -46,7 +45,7 @@ class SHADOW_REACH_OT_mark(BaseOperator):
         scene = EvaluatedScene.of_scene(context.scene)
         guide = selection.reach_map(context) if self.this_map_only else None
         expect = None if self.expect == "NONE" else self.expect
-        reach_guide.mark(self.targets(context), expect, scene, guide)
+        audited_maps.mark(self.targets(context), expect, scene, guide)
 
 
 class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):
@@ -62,7 +61,7 @@ class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):
 
     def act(self, context: FullContext) -> None:
         marks.clear_deleted(scene := EvaluatedScene.of_scene(context.scene))
-        reach_guide.judge_all_marks(scene)
+        audited_maps.judge_all_marks(scene)
 
 
 class SHADOW_REACH_OT_show_route(BaseOperator):
@@ -95,7 +94,7 @@ class SHADOW_REACH_OT_show_route(BaseOperator):
             tile = rows[self.mark].tile if rows[self.mark].tile >= 0 else None
         else:
             tile = routes.tile_at(guide, context.scene.cursor.location[:])
-        hops = reach_guide.show_route(guide, EvaluatedScene.of(guide, roles.GUIDE), tile)
+        hops = audited_maps.show_route(guide, EvaluatedScene.of(guide, roles.GUIDE), tile)
         found = Message("Route: {found}", found=marks.describe(hops, tile is not None))
         self.tell("WARNING" if hops is None else "INFO", found)
 

@@ -7,7 +7,8 @@ from bpy.types import Object, UILayout, UIList
 from ...core.messages import Message, joined, parts_of
 from ...core.settings import Section
 from ...guides.audit import finding_list, marks
-from ...guides.audit.guide import maps_in
+from ...guides.audit.kind import REACH
+from ...guides.audit.verdict import Ruling
 from ...guides.base.lines import on_screen
 from ...guides.base.properties import stored_message
 from ...guides.formats.reach import FindingRow, ReachData
@@ -16,7 +17,7 @@ from ...guides.live.state import runtime
 from ...guides.live.updates import is_dragging
 from ...guides.outdated import notice
 from ...guides.reach import tile_mesh
-from ...guides.reach.kind import REACH
+from ...guides.reach.guide import maps_in
 from ...guides.reach.settings import ReachSettings
 from ...scene import viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
@@ -29,6 +30,11 @@ from ..operators.add import SHADOW_REACH_OT_add_reach_map
 from . import widgets
 
 _LISTED_MARKS, _LISTED_WAYS = 30, 8
+_RULING_ICONS: dict[Ruling, Icon] = {
+    Ruling.PASSED: "CHECKMARK",
+    Ruling.FAILED: "CANCEL",
+    Ruling.NOT_JUDGED: "QUESTION",
+}
 _ICONS = {"LEAK": "ERROR", "TRAP": "IMPORT", "UNREACHED": "LOCKED", "JUMP": "SPHERECURVE"}
 
 
@@ -43,7 +49,7 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         group = data_of(guide).reach
         if outdated := _notice(guide, context):
             widgets.alert(box, context, outdated)
-        _draw_findings(box, context, group, bool(outdated))
+        _draw_findings(box, context, guide, bool(outdated))
         row = box.row(align=True)
         row.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         is_sliced = viewport_slice.height_in(context.space_data) is not None
@@ -96,18 +102,16 @@ class SHADOW_REACH_UL_findings(UIList):
 
 
 def _draw_findings(
-    layout: UILayout, context: FullContext, group: ReachData, is_outdated: bool
+    layout: UILayout, context: FullContext, guide: Object, is_outdated: bool
 ) -> None:
+    group = data_of(guide).reach
     if not group.has_findings:
         widgets.paragraph(layout, context, Message("Refresh the map to list its findings."))
         return
     column, rows = layout.column(), group.findings
     column.active = not is_outdated
-    widgets.paragraph(
-        column,
-        context,
-        finding_list.summary(kind for row in rows for kind in [row.kind] * max(row.specks, 1)),
-    )
+    verdict = finding_list.stored_verdict(guide)
+    widgets.paragraph(column, context, verdict.text, _RULING_ICONS[verdict.ruling])
     if rows:
         column.template_list(
             "SHADOW_REACH_UL_findings",
@@ -195,7 +199,7 @@ def _draw_marks(
         widgets.operator(
             column, "shadow_reach.show_route", text=name, icon=icon, translate=False
         ).mark = index
-        widgets.paragraph(column, context, marks.verdict(result))
+        widgets.paragraph(column, context, marks.expected_and_found(result))
     if (more := len(group.marks) - _LISTED_MARKS) > 0:
         widgets.paragraph(body, context, Message("And {count} more", count=more))
 

@@ -10,12 +10,12 @@ from ....scene.fingerprint import authored
 from ...base.objects import require_source
 from ...formats.storage import data_of
 from ..compute import fingerprint
-from .search import Findings, find
+from .search import ContactFrames, find
 
 OUTDATED = Message("The contacts are outdated: their inputs have changed. Find them again.")
 
 
-def store(guide: Object, findings: Findings, exact: bool) -> None:
+def store(guide: Object, findings: ContactFrames, exact: bool) -> None:
     stored = data_of(guide).shadow
     stored.contacts.clear()
     for contact in findings.contacts(exact):
@@ -40,7 +40,7 @@ def obstacles_of(guide: Object, scene: Scene) -> list[Object]:
 
 
 def summary(touching: int, rejected: int, missed: int) -> Message:
-    """How the guide and the true shadow compare, from `Findings.tally`."""
+    """How the guide and the true shadow compare, from `ContactFrames.tally`."""
     if not touching and not missed:
         return Message("Neither the guide nor the shadow touches anything.")
     return joined(

@@ -1,0 +1,62 @@
+"""A batch tracer that knows the player's body, and so can say where there is room to stand."""
+
+import numpy as np
+
+from ..geometry.arrays import Array, least_of_each
+from ..geometry.batch_tracer import AT_ONCE, BatchTracer
+from ..geometry.constants import TIE, rounding
+from ..geometry.faces import Faces
+from .body import PlayerBody
+from .rules import FloorRules
+
+
+class FloorTracer(BatchTracer):
+    """A level's faces, and the rules for standing on them. Feet and normals are (3, N)."""
+
+    def __init__(self, faces: Faces, rules: FloorRules, *, has_margin: bool = True) -> None:
+        one_sided = rules.back_faces == "PASS"
+        super().__init__(faces, rules.meter, one_sided=one_sided, has_margin=has_margin)
+        self.rules = rules
+
+    def touched(self, feet: Array, normals: Array) -> Array:
+        """Return the lowest owner that each body touches, or -1. `normals` are its floor's."""
+        owners = np.full(feet.shape[1], -1)
+        for first in range(0, len(owners), AT_ONCE):
+            some = feet[:, first : first + AT_ONCE]
+            body = self._body_at(some)
+            point, face = self.near(*body.bounds(some))
+            if not len(point):
+                continue
+            corners = self.faces.corners.take(face, axis=2)
+            touching = body.touches(corners, some[:, point], normals[:, first + point])
+            point = point[touching]
+            touched = self.faces.owners[face[touching]]
+            lowest = least_of_each(point, touched)
+            owners[first + point[lowest]] = touched[lowest]
+        return owners
+
+    def covering(self, feet: Array, least: float) -> Array:
+        """Return the owner of a face that is over each point, from `least` to a step up. Or -1.
+
+        A body starts above those, but nobody stands under a thin slab or in a crack of a ceiling.
+        """
+        point, face, _ = self.above(feet, least, self.rules.step_height + TIE * self.meter)
+        if self.one_sided:  # Then only another floor just above keeps the player off.
+            is_floor = self.faces.normals[2, face] > 0
+            point = point[is_floor]
+            face = face[is_floor]
+        owners = np.full(feet.shape[1], -1)
+        owners[point] = self.faces.owners[face]
+        return owners
+
+    def _body_at(self, feet: Array) -> PlayerBody:
+        if not self.has_margin:
+            return PlayerBody.of(self.rules, lift=2 * rounding(feet, self.meter))
+        grow = 2 * float(self.margin_at(feet).max())
+        return PlayerBody.of(self.rules, lift=rounding(np.zeros(1), self.meter), grow=grow)
+
+    def _preference(self, face: Array, normal: Array, is_front: Array) -> Array:
+        """The best face to stand on counts: flat enough, then a front, then by role and slope."""
+        is_flat = self.rules.can_stand(normal[2])
+        rank: Array = (4 * is_flat + 2 * is_front + self.faces.roles[face] + normal[2] / 9) / 9
+        return rank

@@ -1,0 +1,148 @@
+"""Adds and refreshes Reach Map guides, and keeps their findings in step with the marks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.errors import ShadowReachError, TooManyTilesError
+from ...core.floor.region import Region
+from ...core.jobs import Job, run, stage
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
+from ..base.notices import report
+from ..base.objects import home_collection, require_editable, require_guide
+from ..base.plans import Plan
+from ..formats.storage import data_of
+from ..reach import record, routes, tile_mesh
+from ..reach.compute import survey
+from ..reach.guide import maps_in, plan_record
+from ..reach.setup import ReachSetup
+from . import marks
+from .audit import Audit
+from .finding_list import Listing, chosen_again, rows
+
+_NARROWED = 100  # Tiles from the start to the side of a region that we choose.
+SURVEY_SHARE = 0.95  # Of the progress.
+
+
+def add(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
+    require_editable(scene)
+    return (yield from remap(setup, scene))
+
+
+def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
+    """Like `add`. A level with too many tiles gets a region around the start, if it has none."""
+    try:
+        return (yield from add(setup, scene))
+    except TooManyTilesError:
+        if setup.settings.region:
+            raise
+    center, half = (
+        scene.matrix(setup.start, roles.START)[:3, 3],
+        _NARROWED * setup.settings.tile_size,
+    )
+    low, high = np.round(center) - half, np.round(center) + half
+    surveyed = yield from survey(replace(setup, box=Region.between(low, high)), scene)
+
+    def apply() -> Object:
+        region = bpy.data.objects.new(f"{setup.start.name} Region", None)
+        region.empty_display_type = "CUBE"
+        region.location, region.scale = np.round(center).tolist(), (half,) * 3
+        home_collection(scene).objects.link(region)
+        scene.layer.update()
+        narrowed = replace(setup, settings=replace(setup.settings, region=region))
+        return run(plan_map(Audit(narrowed, scene, surveyed.reach))).write()
+
+    return Plan(apply)
+
+
+def remap(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
+    surveyed = yield from stage(survey(setup, scene), 0, SURVEY_SHARE)
+    return (yield from stage(plan_map(Audit(setup, scene, surveyed.reach)), SURVEY_SHARE, 1))
+
+
+def plan_map(audit: Audit) -> Job[Plan[Object]]:
+    """Return the plan that writes a new map to its setup's guide, or else to a new one."""
+    setup = audit.setup
+    recording = plan_record(setup, audit.scene, audit.reach)
+    listing = yield from Listing.of(audit, chosen_again(setup.guide, audit) if setup.guide else -1)
+
+    def apply() -> Object:
+        guide = recording.write()
+        data_of(guide).reach.has_findings = True
+        listing.write(guide)
+        return guide
+
+    return Plan(apply)
+
+
+def stored_audit(guide: Object, scene: EvaluatedScene) -> Audit:
+    """Of the map as it was made, against the marks as they are."""
+    return Audit(ReachSetup.from_guide(guide, scene), scene, *tile_mesh.stored_map(guide))
+
+
+def current_audit(guide: Object, scene: EvaluatedScene) -> Job[Audit]:
+    """Of the level as it is, which is mapped again if need be."""
+    setup, stored = ReachSetup.from_guide(guide, scene), data_of(guide).reach
+    if stored.has_findings and record.has_fingerprint(stored.fingerprint, setup, scene):
+        return Audit(setup, scene, tile_mesh.stored_map(guide)[0])
+    return Audit(setup, scene, (yield from survey(setup, scene)).reach)
+
+
+def choose_finding(guide: Object, scene: EvaluatedScene, row: int) -> Job[Plan[Listing]]:
+    """Highlight a row of the list, and draw its ways in. -1 chooses none."""
+    audit = stored_audit(guide, scene)
+    if row >= len(rows(audit)):
+        raise ShadowReachError("There is no finding {index}. Refresh the map.", index=row)
+    listing = yield from Listing.of(audit, row)
+
+    def apply() -> Listing:
+        listing.write(guide)
+        return listing
+
+    return Plan(apply)
+
+
+def show_route(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
+    """Draw the route to a tile, in place of a chosen finding's. Returns its hops."""
+    if data_of(guide).reach.chosen_finding >= 0:
+        run(choose_finding(guide, scene, -1)).commit()
+    return Plan(lambda: routes.draw_to(guide, scene, tile)).commit()
+
+
+def mark(
+    objects: Sequence[Object], expect: str | None, scene: EvaluatedScene, guide: Object | None
+) -> None:
+    """Mark objects as `marks.set_mark` does, and bring the maps' verdicts up to date."""
+
+    def apply() -> None:
+        for obj in objects:
+            marks.set_mark(obj, expect, scene, guide)
+        judge_all_marks(scene)
+
+    Plan(apply).commit()
+
+
+def judge_all_marks(scene: EvaluatedScene) -> None:
+    for guide in maps_in(scene.original):
+        try:
+            require_guide(guide)
+            audit = stored_audit(guide, scene)
+            run(Listing.of(audit, chosen_again(guide, audit))).write(guide)
+        except ShadowReachError as error:
+            report(guide, warning=error.message)
+
+
+def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
+    """Whether the level, the start, the settings and the marks are those that were mapped."""
+    stored = data_of(guide).reach
+    if not record.has_fingerprint(stored.fingerprint, ReachSetup.from_guide(guide, scene), scene):
+        return False
+    if all(row.fingerprint for row in stored.marks):
+        now = [marks.fingerprint(*pair, scene) for pair in marks.with_hierarchies(scene, guide)]
+        return now == [row.fingerprint for row in stored.marks]
+    results = (each.result for each in stored_audit(guide, scene).judged)
+    return [(r.object, r.passed) for r in results] == [(r.object, r.passed) for r in stored.marks]

@@ -1,0 +1,87 @@
+"""What the API returns about a reach map. All of it is in world space."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bpy.types import Object
+from mathutils import Vector
+
+from ...core.arc.landing import Status
+from ...core.arc.rules import Rules
+from ...core.reach.reach_map import Hop, ReachMap
+from ..arc.compute import flight_points
+from ..arc.results import Arc
+from ..base.vectors import vector
+from ..reach.compute import as_point
+
+
+@dataclass(frozen=True)
+class MarkResult:
+    object: Object | None  # None if it was deleted for good.
+    expect: str
+    passed: bool
+    hops: int | None
+    on_floor: bool  # False if there is nowhere to stand at the mark.
+    problem: str | None = None  # Why it could not be judged. Such a mark does not pass.
+    name: str = ""  # The object's, even if that was deleted.
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str  # LEAK, TRAP, UNREACHED or JUMP.
+    area: float
+    location: Vector  # On one of its tiles with the fewest hops.
+    hops: int | None
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Areas are seen from above. A point counts as on the floor that is under it."""
+
+    reachable_area: float
+    unreachable_area: float
+    no_return_area: float  # The part of the reachable area with no way back.
+    most_hops: int
+    marks: tuple[MarkResult, ...]
+    findings: tuple[Finding, ...]  # The worst kind first, and then the largest.
+    _map: ReachMap = field(repr=False, compare=False)
+    _rules: Rules = field(repr=False, compare=False)
+    _floors: list[tuple[Object, str]] = field(repr=False, compare=False)
+    _resolution: int = field(repr=False, compare=False)
+
+    def hops_to(self, point: Iterable[float]) -> int | None:
+        """The least number of hops, or None if the point is out of reach."""
+        return self._map.hops_at(self._tile(point))
+
+    def can_return(self, point: Iterable[float]) -> bool:
+        """Whether the point is in reach and has a way back to the start."""
+        tile = self._tile(point)
+        return tile is not None and bool(self._map.can_return[tile])
+
+    def route_to(self, point: Iterable[float]) -> list[Arc]:
+        """The arcs of a shortest route. Empty at the start, and out of reach.
+
+        A player who walks may do so before, between and after them.
+        """
+        legs = [] if (tile := self._tile(point)) is None else self._map.route(tile)
+        return [self._arc(leg.hop, leg.target) for leg in legs if leg.hop]
+
+    def _arc(self, hop: Hop, tile: int) -> Arc:
+        reach, (floor, reason) = self._map, self._floors[tile]
+        path, time = hop.path(self._rules.gravity), hop.time
+        points = flight_points(path, time, hop.end, self._resolution)
+        return Arc(
+            status=Status.VALID,
+            start=points[0],
+            velocity=vector(path.velocity),
+            end=points[-1],
+            time=time,
+            normal=vector(reach.normals[tile]),
+            hit_object=floor,
+            points=points,
+            reason=reason,
+            landing=vector(reach.points[tile]),
+        )
+
+    def _tile(self, point: Iterable[float]) -> int | None:
+        return self._map.tile_at(as_point(point), self._rules)

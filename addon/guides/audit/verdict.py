@@ -1,0 +1,64 @@
+"""The one verdict on a map, which the panel, the report and `check` all show."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ...core.messages import Message, joined
+from .results import MarkResult
+
+_ALWAYS_FAILING = frozenset({"LEAK"})
+
+
+class Ruling(StrEnum):
+    PASSED = "PASSED"
+    FAILED = "FAILED"
+    NOT_JUDGED = "NOT_JUDGED"  # Nothing was asked of the map, so it could not have failed.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ruling: Ruling
+    text: Message  # Such as "Failed: 1 leak, 2 traps".
+
+    @classmethod
+    def of(
+        cls, kinds: Sequence[str], marks: Sequence[MarkResult], fail_on: Collection[str] = ()
+    ) -> "Verdict":
+        """Judge a map by the kind of each finding, and by its marks, play areas included.
+
+        `fail_on` has the kinds of finding that fail it besides leaks.
+        """
+        found = summary(kinds)
+        failed_marks = sum(not mark.passed for mark in marks)
+        if failed_marks:
+            found = joined([found, Message("failed marks: {count}", count=failed_marks)], "; ")
+        if failed_marks or not failing_kinds(fail_on).isdisjoint(kinds):
+            return cls(Ruling.FAILED, Message("Failed: {found}", found=found))
+        if not can_fail(len(marks), fail_on):
+            text = Message("Not judged, as nothing is marked: {found}", found=found)
+            return cls(Ruling.NOT_JUDGED, text)
+        return cls(Ruling.PASSED, Message("Passed: {found}", found=found))
+
+
+def failing_kinds(fail_on: Collection[str]) -> frozenset[str]:
+    return _ALWAYS_FAILING.union(fail_on)
+
+
+def can_fail(mark_count: int, fail_on: Collection[str]) -> bool:
+    """Return whether anything is asked of a map. With no marks there are no leaks."""
+    return mark_count > 0 or not _ALWAYS_FAILING.issuperset(fail_on)
+
+
+def summary(kinds: Iterable[str]) -> Message:
+    """Such as "1 leak, 2 traps"."""
+    counts = Counter(kinds)
+    words = {
+        "LEAK": (Message("1 leak"), Message("{count} leaks", count=counts["LEAK"])),
+        "TRAP": (Message("1 trap"), Message("{count} traps", count=counts["TRAP"])),
+        "UNREACHED": (Message("{count} unreached", count=counts["UNREACHED"]),) * 2,
+        "JUMP": (Message("1 jump"), Message("{count} jumps", count=counts["JUMP"])),
+    }
+    parts = [forms[counts[kind] > 1] for kind, forms in words.items() if counts[kind]]
+    return joined(parts, ", ") if parts else Message("No findings")
