@@ -42,7 +42,9 @@ def _drag(controller: Any) -> tuple[float, float, float]:
     """Median seconds a step: in our handler, in the whole update, and for the baseline."""
     guide = api.add_teleport_arc(controller)
     guide.data.bevel_depth = 0  # Or the baseline would hit the tube.
-    whole, theirs, same = [], [], 0
+    whole = []
+    theirs = []
+    same = 0
     with handler_times() as spent:
         for step in range(_STEPS):
             _aim(controller, step)
@@ -74,7 +76,8 @@ def crowd() -> None:
 
 def terrain() -> None:
     levels.terrain(200, 709)
-    controller, work = stage.add("Hand", None, (0, 0, 1.5)), inner("scene.counters").work
+    controller = stage.add("Hand", None, (0, 0, 1.5))
+    work = inner("scene.counters").work
     _aim(controller, 0)
     context.view_layer.update()
     theirs, _ = timed(lambda: _by_chords(controller))
@@ -153,7 +156,8 @@ def _nudge(obj: Any) -> Callable[[], None]:
 
 
 def unrelated_edit() -> None:
-    crates, sun = levels.crates(1000), stage.add_sun((0.7, 0.4, -0.6))
+    crates = levels.crates(1000)
+    sun = stage.add_sun((0.7, 0.4, -0.6))
     edit = _nudge(max(crates, key=lambda crate: crate.location.length))
     controllers = [stage.add("Hand", None, (0, 0, 1.5)) for _ in range(25)]
     theirs, _ = median_time(edit, 300)

@@ -15,8 +15,10 @@ _CHORD_SECONDS = 0.06
 
 def shadow_points(obj: Any, sun: Any, *, cut: bool = False) -> list[tuple[float, float]]:
     evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
-    matrix, light = evaluated.matrix_world, -sun.matrix_world.col[2].xyz
-    world, thrown = [], []
+    matrix = evaluated.matrix_world
+    light = -sun.matrix_world.col[2].xyz
+    world = []
+    thrown = []
     for vertex in evaluated.data.vertices:
         point = matrix @ vertex.co
         if cut:
@@ -26,7 +28,8 @@ def shadow_points(obj: Any, sun: Any, *, cut: bool = False) -> list[tuple[float,
             thrown.append((landed.x, landed.y))
     for edge in evaluated.data.edges if cut else ():
         first, second = edge.vertices
-        a, b = world[first], world[second]
+        a = world[first]
+        b = world[second]
         if a.z * b.z < 0:
             crossing = a.lerp(b, a.z / (a.z - b.z))
             thrown.append((crossing.x, crossing.y))
@@ -34,7 +37,8 @@ def shadow_points(obj: Any, sun: Any, *, cut: bool = False) -> list[tuple[float,
 
 
 def extent(points: list[tuple[float, float]]) -> tuple[float, float]:
-    xs, ys = [x for x, _ in points], [y for _, y in points]
+    xs = [x for x, _ in points]
+    ys = [y for _, y in points]
     return max(xs) - min(xs), max(ys) - min(ys)
 
 
@@ -44,7 +48,8 @@ def hull(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
 
 def hull_of_instances(sun: Any) -> list[tuple[float, float]]:
     """Each instance is thrown in numpy and given a hull of its own."""
-    light, corners = -np.array(sun.matrix_world.col[2].xyz), []
+    light = -np.array(sun.matrix_world.col[2].xyz)
+    corners = []
     for item in context.evaluated_depsgraph_get().object_instances:
         if item.is_instance:
             points = np.empty((len(item.object.data.vertices), 3), np.float32)
@@ -68,16 +73,19 @@ def tree_of(objects: list[Any]) -> BVHTree:
 
 def shadow_by_rays(caster: Any, level: BVHTree, sun: Any) -> list[Vector]:
     """Where the rays of a 5 mm grid land, of those that meet the caster first."""
-    tree, axes = tree_of([caster]), np.array(sun.matrix_world.to_3x3())
+    tree = tree_of([caster])
+    axes = np.array(sun.matrix_world.to_3x3())
     evaluated = caster.evaluated_get(context.evaluated_depsgraph_get())
     seen = (
         np.array([evaluated.matrix_world @ Vector(corner) for corner in evaluated.bound_box]) @ axes
     )
     u, v = np.meshgrid(*(np.arange(seen[:, n].min(), seen[:, n].max(), 0.005) for n in (0, 1)))
     starts = np.column_stack([u.ravel(), v.ravel(), np.full(u.size, seen[0, 2] + 100)]) @ axes.T
-    light, landed = Vector((-axes[:, 2]).tolist()), []
+    light = Vector((-axes[:, 2]).tolist())
+    landed = []
     for start in starts.tolist():
-        if (distance := tree.ray_cast(start, light)[3]) is not None:
+        distance = tree.ray_cast(start, light)[3]
+        if distance is not None:
             place, _, _, farther = level.ray_cast(start, light)
             if place is not None and farther is not None and farther > distance:
                 landed.append(place)
@@ -90,7 +98,9 @@ def instance_matrices() -> list[Any]:
 
 def chords(depsgraph: Any, start: Vector, velocity: Vector, lowest: float) -> Any:
     """The first hit of 60 ms chords through `Scene.ray_cast`, with no verdict."""
-    point, time, scene = start, 0.0, context.scene
+    point = start
+    time = 0.0
+    scene = context.scene
     while point.z > lowest:
         time += _CHORD_SECONDS
         after = start + velocity * time

@@ -32,7 +32,8 @@ for stage_name in ("PRE_VIEW", "POST_PIXEL"):
 
 
 def window_drag() -> None:
-    if not (blender := os.environ.get("BLENDER")):
+    blender = os.environ.get("BLENDER")
+    if not blender:
         print("| Drag in a window | | | skipped: set BLENDER to the Blender program | |")
         return
     with tempfile.TemporaryDirectory() as scratch:

@@ -57,7 +57,8 @@ def megabytes(field: str) -> float:
 
 
 def extra_megabytes(work: Callable[[], Any]) -> float:
-    if (reset := Path("/proc/self/clear_refs")).exists():
+    reset = Path("/proc/self/clear_refs")
+    if reset.exists():
         reset.write_text("5")
     before = megabytes("VmRSS")
     work()

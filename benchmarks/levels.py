@@ -42,7 +42,8 @@ def crates(count: int) -> list[Any]:
     made = [first, *(stage.add(f"Crate {n}", first.data.copy()) for n in range(count - 1))]
     rng = np.random.default_rng(0)
     for crate in made:
-        angle, distance = rng.uniform(0, 2 * math.pi), 2 + 190 * math.sqrt(rng.random())
+        angle = rng.uniform(0, 2 * math.pi)
+        distance = 2 + 190 * math.sqrt(rng.random())
         crate.location = (distance * math.cos(angle), distance * math.sin(angle), 0)
         crate.rotation_euler.z = angle
     return made
@@ -57,12 +58,14 @@ def outdoors(side: float) -> None:
         width, depth, height = rng.uniform((0.5, 0.5, 1), (2.5, 2.5, 9))
         if math.hypot(x, y) > 5:
             hut = stage.block("Hut", (-width, -depth, -1), (width, depth, height), (0.4, 0.4, 0.4))
-            hut.location, hut.rotation_euler.z = (x, y, 0), rng.uniform(0, 3)
+            hut.location = (x, y, 0)
+            hut.rotation_euler.z = rng.uniform(0, 3)
 
 
 def load(name: str) -> bool:
     """Bring in a public scene, or else report that its case is skipped."""
-    if path := public_scenes.find(name):
+    path = public_scenes.find(name)
+    if path:
         public_scenes.bring_in(path)
     else:
         print(f"| {name} | | | skipped: it is not in ${public_scenes.VARIABLE} | |")
@@ -79,7 +82,8 @@ def rooms(count: int) -> None:
         )
 
     for i, j in np.ndindex(count + 1, count + 1):
-        x, y = 6.0 * i, 6.0 * j
+        x = 6.0 * i
+        y = 6.0 * j
         for z in (0, 3) if i or j else (0,):
             if i < count and j < count:
                 points.extend([(x, y, z), (x + 6, y, z), (x + 6, y + 6, z), (x, y + 6, z)])

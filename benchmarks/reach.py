@@ -49,7 +49,8 @@ def large_outdoors() -> None:
 
 
 def _compare(title: str, point: stage.Triple) -> None:
-    start, module = stage.add("Start", None, point), inner("guides.reach.compute")
+    start = stage.add("Start", None, point)
+    module = inner("guides.reach.compute")
     context.view_layer.update()
     hops_done = (
         module.TILES_SHARE + (1 - module.TILES_SHARE) * inner("core.reach.reach_map").HOPS_DONE
@@ -58,7 +59,8 @@ def _compare(title: str, point: stage.Triple) -> None:
     began = time.perf_counter()
     job = module.survey(*module.ReachSetup.from_arguments(start, {"hand_reach": 0}))
     survey = inner("core.jobs").run(job, lambda done: moments.append((done, time.perf_counter())))
-    whole, peak = time.perf_counter() - began, megabytes("VmHWM")
+    whole = time.perf_counter() - began
+    peak = megabytes("VmHWM")
     hops = next(moment for done, moment in moments if done > hops_done + 1e-9) - began
 
     reach = survey.reach
@@ -75,14 +77,17 @@ def _compare(title: str, point: stage.Triple) -> None:
 
 
 def _fan_from(reach: Any, tile: int) -> list[Any]:
-    hand, lowest = Vector(reach.points[tile]) + Vector((0, 0, 1.5)), reach.points[:, 2].min() - 1
-    depsgraph, floor = context.evaluated_depsgraph_get(), float(lowest)
+    hand = Vector(reach.points[tile]) + Vector((0, 0, 1.5))
+    lowest = reach.points[:, 2].min() - 1
+    depsgraph = context.evaluated_depsgraph_get()
+    floor = float(lowest)
     return [baselines.chords(depsgraph, hand, velocity, floor) for velocity in baselines.fan()]
 
 
 def _check(survey: Any, landings: list[list[Any]]) -> None:
     """Where the fan comes down on a tile, we must have reached that tile too."""
-    reach, found = survey.reach, []
+    reach = survey.reach
+    found = []
     for hit in [hit for fan in landings for hit in fan[::7] if hit is not None]:
         tile = reach.tile_at(np.array(hit), survey.rules)
         if tile is not None and np.linalg.norm(reach.points[tile] - hit) < 0.2:

@@ -27,7 +27,9 @@ _LIGHT = (0.7, 0.4, -0.6)
 
 
 def dense_mesh() -> None:
-    blob, sun, polygon = levels.blob(), stage.add_sun(_LIGHT), inner("core.geometry.polygon")
+    blob = levels.blob()
+    sun = stage.add_sun(_LIGHT)
+    polygon = inner("core.geometry.polygon")
 
     def refresh(**settings: str) -> tuple[float, Any]:
         """Each refresh follows a frame change, whose own cost is counted for neither side."""
@@ -55,7 +57,8 @@ def dense_mesh() -> None:
 
 
 def instances() -> None:
-    balls, sun = levels.scatter(100_000), stage.add_sun((0, 0, -1))
+    balls = levels.scatter(100_000)
+    sun = stage.add_sun((0, 0, -1))
     context.view_layer.update()
     memory = extra_megabytes(lambda: api.measure_shadow(balls, sun))
     guide = api.add_shadow_bounds(balls, sun, live=False)
@@ -72,7 +75,8 @@ def instances() -> None:
 
 
 def growth() -> None:
-    walker, sun = figure.walker(1000), stage.add_sun(_LIGHT)
+    walker = figure.walker(1000)
+    sun = stage.add_sun(_LIGHT)
     guide = api.add_shadow_bounds(walker, sun, fit="TIGHTEST")
 
     def add_cars(count: int) -> list[Any]:
@@ -82,7 +86,8 @@ def growth() -> None:
         ]
 
     def compare(title: str, usual: tuple[float, int], large: tuple[float, int]) -> None:
-        time, memory = large[0] / usual[0], large[1] / usual[1]
+        time = large[0] / usual[0]
+        memory = large[1] / usual[1]
         outcome = f"{time:.1f}x the time, {memory:.1f}x the memory"
         report(title, large[0], usual[0], outcome, max(time, memory) <= 11)
 

@@ -41,7 +41,8 @@ CASES = {
 
 
 def main(names: list[str]) -> None:
-    if unknown := set(names) - set(CASES):
+    unknown = set(names) - set(CASES)
+    if unknown:
         raise ValueError(f"There is no case {', '.join(unknown)}. Choose from {', '.join(CASES)}.")
     if len(names) == 1:
         stage.new_file()

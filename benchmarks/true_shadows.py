@@ -26,7 +26,8 @@ _LIGHT = (0.4, 0.7, -0.6)
 
 def _walker(subdivisions: int) -> tuple[Any, Any]:
     """On the town's road. Three subdivisions give 4,608 triangles."""
-    rig, skin = figure.walker(60), bpy.data.objects["Skin"]
+    rig = figure.walker(60)
+    skin = bpy.data.objects["Skin"]
     rig.delta_location = levels.TOWN_ROAD
     skin.modifiers.new("Detail", "SUBSURF").levels = subdivisions  # type: ignore[union-attr]
     return rig, skin
@@ -41,7 +42,8 @@ def town() -> None:
     if not levels.load("levels/town/town_model.gltf"):
         return
     scenery = [obj for obj in context.scene.objects if obj.type == "MESH"]
-    (rig, skin), sun = _walker(3), stage.add_sun(_LIGHT)
+    (rig, skin) = _walker(3)
+    sun = stage.add_sun(_LIGHT)
     guide = api.add_shadow_bounds(rig, sun)
     ours = _frame_time()
     level = baselines.tree_of(scenery)  # Built once, and not counted.
@@ -62,7 +64,8 @@ def town() -> None:
 
 def heavy_caster() -> None:
     levels.terrain(20, 41)
-    sun, costs = stage.add_sun(_LIGHT), []
+    sun = stage.add_sun(_LIGHT)
+    costs = []
     for side in (159, 501):  # 50,000 and 500,000 triangles.
         blob = levels.blob(side)
         blob.location.z = 1
@@ -77,13 +80,17 @@ def heavy_caster() -> None:
 
 def copies() -> None:
     """2,000 collection instances of one mesh under one root, each a little sunk."""
-    model, root, sun = levels.blob(46), stage.add("Forest"), stage.add_sun(_LIGHT)
+    model = levels.blob(46)
+    root = stage.add("Forest")
+    sun = stage.add_sun(_LIGHT)
     source = bpy.data.collections.new("Tree")
     source.objects.link(model)
     context.scene.collection.objects.unlink(model)
     for x, y in np.random.default_rng(0).uniform(-100, 100, (2000, 2)):
         empty = stage.add("Tree", None, (x, y, 0.8))
-        empty.instance_type, empty.instance_collection, empty.parent = "COLLECTION", source, root
+        empty.instance_type = "COLLECTION"
+        empty.instance_collection = source
+        empty.parent = root
     context.view_layer.update()
     theirs, outline = timed(lambda: baselines.hull_of_instances(sun))
     ours, shadow = median_time(lambda: api.measure_shadow(root, sun), 5)

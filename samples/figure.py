@@ -28,7 +28,8 @@ def walker(frames: int) -> Any:
     bpy.ops.object.mode_set(mode="EDIT")
     for name, ((x, y, z), *_) in _PARTS.items():
         bone = rig.data.edit_bones.new(name)
-        bone.head, bone.tail = (x, y, z), (x, y + 0.1, z)
+        bone.head = (x, y, z)
+        bone.tail = (x, y + 0.1, z)
     bpy.ops.object.mode_set(mode="OBJECT")
     _add_skin(rig)
     for frame in range(1, frames + 1):
@@ -37,7 +38,8 @@ def walker(frames: int) -> Any:
         rig.keyframe_insert("location", index=0, frame=frame)
         for name, (*_, swing) in _PARTS.items():
             bone = rig.pose.bones[name]
-            bone.rotation_mode, bone.rotation_euler.y = "XYZ", swing * phase
+            bone.rotation_mode = "XYZ"
+            bone.rotation_euler.y = swing * phase
             bone.keyframe_insert("rotation_euler", index=1, frame=frame)
     return rig
 

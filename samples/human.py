@@ -37,12 +37,15 @@ def _bones() -> dict[str, Any]:
 
 def walker(frames: int) -> Any:
     """The armature, with the mesh as its child."""
-    rig, bones = stage.add("Human", bpy.data.armatures.new("Human")), _bones()
+    rig = stage.add("Human", bpy.data.armatures.new("Human"))
+    bones = _bones()
     stage.context.view_layer.objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
     for name, (parent, head, tail, *_) in bones.items():
         bone = rig.data.edit_bones.new(name)
-        bone.head, bone.tail, bone.parent = head, tail, rig.data.edit_bones.get(parent)
+        bone.head = head
+        bone.tail = tail
+        bone.parent = rig.data.edit_bones.get(parent)
         bone.align_roll((0, 1, 0))
     bpy.ops.object.mode_set(mode="OBJECT")
     _add_skin(rig, bones)

@@ -18,7 +18,9 @@ SPEED = 6.5  # An arc then tops out 3.65 m above the floor, or 4.25 m from a rai
 
 
 def build() -> None:
-    ground, stone, wood = (0.2, 0.21, 0.2), (0.45, 0.43, 0.4), (0.35, 0.2, 0.09)
+    ground = (0.2, 0.21, 0.2)
+    stone = (0.45, 0.43, 0.4)
+    wood = (0.35, 0.2, 0.09)
     for x0, y0, x1, y1 in ((0, 5, 24, 14), (0, 0, 3, 5), (8, 0, 24, 5)):
         stage.block("Yard", (x0, y0, -4.8), (x1, y1, 0), ground)
     stage.block("Shaft", (3, 0, -4.8), (8, 5, -4.6), ground)

@@ -51,7 +51,8 @@ def material(color: Triple, alpha: float = 1, glow: float = 0) -> Any:
     inputs = next(node for node in made.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
     made.diffuse_color = (*color, alpha)
     inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (*color, 1)
-    inputs["Alpha"].default_value, inputs["Emission Strength"].default_value = alpha, glow
+    inputs["Alpha"].default_value = alpha
+    inputs["Emission Strength"].default_value = glow
     inputs["Roughness"].default_value = 0.8
     return made
 
@@ -74,7 +75,8 @@ def point_at(obj: Any, direction: Triple, axis: str = "-Z") -> Any:
 
 def add_sun(direction: Triple) -> Any:
     light: Any = bpy.data.lights.new("Sun", "SUN")
-    light.energy, light.angle = 3, 0.005
+    light.energy = 3
+    light.angle = 0.005
     return point_at(add("Sun", light, (0, 0, 8)), direction)
 
 
@@ -112,17 +114,22 @@ def _silenced() -> Iterator[None]:
 def render(path: Path, guides: Sequence[Any]) -> None:
     """Guides stay out of renders, so the picture has to let them in."""
     for guide in guides:
-        guide.hide_render, guide.visible_camera = False, True
+        guide.hide_render = False
+        guide.visible_camera = True
     scene = context.scene
     world = scene.world = bpy.data.worlds.new("Sky")
     if world.node_tree is None:
         world.use_nodes = True
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.3, 0.35, 0.45, 1)
-    scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
+    scene.render.engine = "CYCLES"
+    scene.view_settings.view_transform = "Standard"
     scene.cycles.samples = CYCLES_SAMPLES
-    scene.cycles.max_bounces, scene.cycles.use_denoising = 1, False
-    scene.render.resolution_x, scene.render.resolution_y = 720, 480
-    scene.render.image_settings.file_format, scene.render.image_settings.quality = "JPEG", 90
+    scene.cycles.max_bounces = 1
+    scene.cycles.use_denoising = False
+    scene.render.resolution_x = 720
+    scene.render.resolution_y = 480
+    scene.render.image_settings.file_format = "JPEG"
+    scene.render.image_settings.quality = 90
     scene.render.use_stamp_filename = False  # Or the picture would hold this machine's path.
     scene.render.filepath = str(path.with_suffix(".jpg"))
     with _silenced():

@@ -19,7 +19,8 @@ def add_car(name: str, x: float, y: float, color: stage.Triple) -> Any:
     car.location = (x, y, 0)
     parts = [stage.block("Cabin", (-1.1, -0.7, 0.8), (0.7, 0.7, 1.3), (0.1, 0.14, 0.18))]
     for axle in (-1.1, 1.1):
-        low, high = (axle - 0.28, -0.84, 0), (axle + 0.28, 0.84, 0.5)
+        low = (axle - 0.28, -0.84, 0)
+        high = (axle + 0.28, 0.84, 0.5)
         parts.append(stage.block("Wheels", low, high, (0.02, 0.02, 0.02)))
     for part in parts:
         part.parent = car
@@ -49,7 +50,8 @@ def main() -> None:
         add_car("Blue Car", 10.5, 2.0, (0.03, 0.15, 0.6)),
         add_car("White Car", 8, -3.4, (0.8, 0.8, 0.8)),
     ]
-    walker, sun = figure.walker(FRAMES), stage.add_sun((1, 2, -0.8))
+    walker = figure.walker(FRAMES)
+    sun = stage.add_sun((1, 2, -0.8))
     stage.add_camera((3.9, -3.6, 2.9), (2.3, 1.0, 0.55), lens=38)
 
     bounds = api.add_shadow_bounds(walker, sun, fit="SUN", land_on="SCENE")

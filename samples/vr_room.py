@@ -25,11 +25,13 @@ AIMS = {
 
 
 def build() -> None:
-    plaster, wood = (0.55, 0.53, 0.5), (0.35, 0.2, 0.09)
+    plaster = (0.55, 0.53, 0.5)
+    wood = (0.35, 0.2, 0.09)
     stage.block("Floor", (-2, -4.5, -0.2), (8, 4.5, 0), (0.25, 0.27, 0.3))
     stage.block("Wall", (-2, 4.5, -0.2), (8, 4.7, 3), plaster)
     for step in range(6):
-        low, high = (3.2 + 0.28 * step, 1.7, 0.18 * step), (8, 4.5, 0.18 * (step + 1))
+        low = (3.2 + 0.28 * step, 1.7, 0.18 * step)
+        high = (8, 4.5, 0.18 * (step + 1))
         stage.block("Stairs", low, high, plaster)
     ramp = stage.block("Ramp", (3.5, -0.8, -0.1), (8, 1.2, 0), plaster)
     for vertex in ramp.data.vertices[:][5::2]:
@@ -56,7 +58,8 @@ def add_anchors() -> Any:
 
 def add_controller(name: str, aim: stage.Triple) -> Any:
     controller = stage.point_at(stage.add(f"To {name}", None, (0, 0, 1.5)), aim, "Z")
-    controller.empty_display_type, controller.empty_display_size = "SINGLE_ARROW", 0.4
+    controller.empty_display_type = "SINGLE_ARROW"
+    controller.empty_display_size = 0.4
     return controller
 
 

@@ -50,7 +50,8 @@ def environment(name: str, version: str, packages: "list[str]") -> str:
     """The Python of a virtual environment that has these packages."""
     folder = ROOT / ".venvs" / name
     python = str(folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-    receipt, wanted = folder / "installed.txt", "\n".join(packages)
+    receipt = folder / "installed.txt"
+    wanted = "\n".join(packages)
     if receipt.exists() and receipt.read_text() == wanted:
         return python
     base = find_python(version)

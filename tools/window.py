@@ -14,7 +14,8 @@ import numpy as np
 
 from .extension import ROOT
 
-WIDTH, HEIGHT = 1500, 1200
+WIDTH = 1500
+HEIGHT = 1200
 PREFERENCES = """
 import bpy
 view = bpy.context.preferences.view
@@ -53,7 +54,8 @@ def prepare(blender: str, folder: Path, archive: Path, *packages: str) -> None:
 
 class Window:
     def __init__(self, blender: str, folder: Path) -> None:
-        self.folder, self.log = folder, folder / "blender.log"
+        self.folder = folder
+        self.log = folder / "blender.log"
         screen = f"Xvfb -displayfd 1 -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24".split()
         self.server = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         assert self.server.stdout is not None
@@ -78,7 +80,8 @@ class Window:
         """Run statements in Blender. Returns what they left in `result`."""
         (self.folder / "draft").write_text(textwrap.dedent(code))
         (self.folder / "draft").rename(self.folder / "request")
-        deadline, answer = time.monotonic() + 120, self.folder / "reply"
+        deadline = time.monotonic() + 120
+        answer = self.folder / "reply"
         while not answer.exists():
             assert self.blender.poll() is None, self.log.read_text()
             assert time.monotonic() < deadline, "Blender does not answer"
@@ -135,7 +138,9 @@ class Window:
         self.settle()
         dump = subprocess.check_output(["xwd", "-root", "-silent"], env=self.env)
         header = struct.unpack(">25I", dump[:100])
-        start, depth, stride = header[0] + 12 * header[19], header[11] // 8, header[12]
+        start = header[0] + 12 * header[19]
+        depth = header[11] // 8
+        stride = header[12]
         rows = np.frombuffer(dump, np.uint8, HEIGHT * stride, start).reshape(HEIGHT, stride)
         return rows[:, : WIDTH * depth].reshape(HEIGHT, WIDTH, depth)[:, :, 2::-1].astype(int)
 

@@ -23,7 +23,8 @@ def viewport() -> dict[str, Any]:
 
 
 def serve() -> float:
-    if (request := FOLDER / "request").exists():
+    request = FOLDER / "request"
+    if request.exists():
         code = request.read_text()
         request.unlink()
         names.update(viewport(), result=None)

@@ -27,7 +27,8 @@ class _Parser(ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         remedy = "See --help."
-        if unknown := re.search(r"unrecognized arguments: (\S+)|invalid choice: '(.*?)'", message):
+        unknown = re.search(r"unrecognized arguments: (\S+)|invalid choice: '(.*?)'", message)
+        if unknown:
             flags = re.findall(
                 r"--[a-z-]+", " ".join(p.format_usage() for p in self.commands.values())
             )

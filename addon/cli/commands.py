@@ -47,7 +47,8 @@ def _arc_setup(args: Namespace) -> tuple[arc.ArcSetup, EvaluatedScene]:
 
 def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
     setup, scene = _shadow_setup(args)
-    shape = shadow_guide.Shape.of(fit := shadow.Fit(setup, scene))
+    fit = shadow.Fit(setup, scene)
+    shape = shadow_guide.Shape.of(fit)
     yield 1.0
     result = fit.result(shape.warnings)
     lines = [f"Center: {numbers(result.center[:])}", f"Size: {numbers(result.size[:])}"]
@@ -87,7 +88,8 @@ def _movers(
     settings_in(args, None)
     if args.guide:
         return _objects([args.guide] if isinstance(args.guide, str) else args.guide)
-    if not (found := [guide for guide in guides_in(scene.original) if usable(guide)]):
+    found = [guide for guide in guides_in(scene.original) if usable(guide)]
+    if not found:
         raise ShadowReachError("The file has no guide for this. Make one with --casters.")
     return found
 
@@ -104,7 +106,8 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     if args.save:
         require_guide(guide)
         contact_list.store(guide, findings, args.exact)
-    found, tally = findings.contacts(args.exact), findings.tally()
+    found = findings.contacts(args.exact)
+    tally = findings.tally()
     lines = [f"{c.obstacle.name}: frames {span(c.first_frame, c.last_frame)}" for c in found]
     lines.append(contact_list.summary(*tally) if any(tally) else "No contacts.")
     try:
@@ -131,7 +134,8 @@ def _ends(frames: range) -> dict[str, Any]:
 def _bake(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     guides = _movers(args, scene, can_bake)
     plan = yield from all_or_nothing([bake(g, args.frame_start, args.frame_end) for g in guides])
-    pairs, first = list(zip(guides, plan.commit(), strict=True)), data_of(guides[0])
+    pairs = list(zip(guides, plan.commit(), strict=True))
+    first = data_of(guides[0])
     frames = range(first.frame_start, first.frame_end + 1)
     baked = f"baked frames {span(frames[0], frames[-1])}."
     lines = [f"{guide.name}: {baked} {data_of(guide).warning}".strip() for guide in guides]

@@ -38,9 +38,8 @@ def check_paths(args: Namespace, source: str) -> None:
             "An output would overwrite the input file or another output. Choose another path."
         )
     for kind in ("json", "html"):
-        if (path := getattr(args, kind)) and any(
-            map(_LEVEL_FILE.search, (path, os.path.realpath(path)))
-        ):
+        path = getattr(args, kind)
+        if path and any(map(_LEVEL_FILE.search, (path, os.path.realpath(path)))):
             raise ShadowReachError(
                 '--{kind} would put a report in place of the level file "{path}". '
                 "End it in .{kind}.",

@@ -140,7 +140,8 @@ def _title(args: Namespace) -> str:
 
 
 def _mark_line(mark: MarkResult) -> str:
-    verdict, expected = "passed" if mark.passed else "FAILED", mark.expect.replace("_", " ").lower()
+    verdict = "passed" if mark.passed else "FAILED"
+    expected = mark.expect.replace("_", " ").lower()
     return f"{verdict}: {mark.name or 'an object'} ({expected}): {marks.outcome(mark)}"
 
 
@@ -148,7 +149,8 @@ def _finding_lines(report: MapReport, verdict: Verdict, failing: Collection[str]
     audit = report.audit
     yield verdict.text
     for number, row in enumerate(finding_list.rows(audit)):
-        first, area = audit.finding(row.pieces[0]), audit.reach.area(row.tiles >= 0)
+        first = audit.finding(row.pieces[0])
+        area = audit.reach.area(row.tiles >= 0)
         if first.kind in failing or number < _MOST_LINES:
             label = finding_list.label(first.kind, len(row.pieces) * row.is_specks)
             ways = "; ".join(way.text for way in report.ways_in.get(row.pieces[0], ()))

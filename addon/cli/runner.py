@@ -87,7 +87,8 @@ def _progress(label: str) -> Iterator[Callable[[float], None] | None]:
 
     def show(done: float) -> None:
         nonlocal shown
-        if (text := f"{label}: {done:4.0%}") != shown:
+        text = f"{label}: {done:4.0%}"
+        if text != shown:
             print(f"\r{text}", end="", file=sys.stderr, flush=True)
             shown = text
 

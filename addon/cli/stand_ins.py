@@ -44,7 +44,8 @@ def _add(name: str, data: Light | None, location: Sequence[float]) -> Object:
 
 
 def _aimed(obj: Object, axis: str, direction: Sequence[float], flag: str) -> Object:
-    if not 0 < (length := math.hypot(*direction)) < math.inf:
+    length = math.hypot(*direction)
+    if not 0 < length < math.inf:
         raise ShadowReachError(
             "{flag} is no direction. Give three finite numbers, not all 0.", flag=flag
         )

@@ -21,7 +21,8 @@ class Message(str):
 
     def __new__(cls, template: str, /, **values: object) -> Self:
         message = super().__new__(cls, template.format(**values) if values else template)
-        message.template, message.values = template, values
+        message.template = template
+        message.values = values
         return message
 
 

@@ -31,7 +31,8 @@ def scratch_scene(like: Scene) -> Iterator[Scene]:
     made = NewData()
     try:
         scene = bpy.data.scenes.new("Guides")
-        scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
+        scene.render.fps = like.render.fps
+        scene.render.fps_base = like.render.fps_base
         yield scene
     finally:
         interrupts.finish(made.remove)

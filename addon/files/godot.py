@@ -9,7 +9,9 @@ from typing import Any
 
 from ..core.messages import Message
 
-_BODY, _SHAPE, _POINTER = "OMI_physics_body", "OMI_physics_shape", "KHR_animation_pointer"
+_BODY = "OMI_physics_body"
+_SHAPE = "OMI_physics_shape"
+_POINTER = "KHR_animation_pointer"
 # Without the importer and the naming versions, Godot would fall back on those of Godot 4.1.
 _SETTINGS = """[remap]
 

@@ -27,7 +27,8 @@ def require_loaded() -> None:
     named = [word for word in own if re.sub(r"\d$", "", Path(word).suffix.lower()) in LEVEL_ENDINGS]
     if not named or os.path.isfile(bpy.data.filepath):
         return
-    check_file(path := Path(named[-1]))
+    path = Path(named[-1])
+    check_file(path)
     raise ShadowReachError(
         'Blender did not load "{path}". It is truncated, damaged, from a newer Blender, or not a '
         ".blend file. Open it in Blender to see which.",
@@ -55,7 +56,8 @@ def require_whole() -> None:
     for scene in bpy.data.scenes if scripted else ():
         for layer in scene.view_layers:
             layer.update()  # A driver is known to fail only once it has been tried.
-    if failed := dict.fromkeys(block.name for block, driver in scripted if not driver.is_valid):
+    failed = dict.fromkeys(block.name for block, driver in scripted if not driver.is_valid)
+    if failed:
         raise ShadowReachError(
             "The drivers of {names} could not run. If you trust this file's scripts, add "
             "--run-scripts; otherwise mend or remove those drivers.",

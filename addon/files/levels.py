@@ -41,7 +41,8 @@ def check_file(path: Path) -> None:
 
 
 def open_file(path: Path, *, run_scripts: bool) -> None:
-    ending, full = path.suffix.lower(), str(path.absolute())
+    ending = path.suffix.lower()
+    full = str(path.absolute())
     if os.path.isfile(path) and ending not in LEVEL_ENDINGS:
         raise ShadowReachError(
             '"{path}" is of an unknown kind. Use a .blend, {endings} file.',
@@ -82,7 +83,8 @@ def save_copy(path: Path) -> None:
     except RuntimeError as error:
         # Blender names the wrong cause for a full disk. Writing the same bytes ourselves finds it.
         with tempfile.TemporaryDirectory() as spare, suppress(RuntimeError):
-            _save_copy(trial := os.path.join(spare, "trial.blend"))
+            trial = os.path.join(spare, "trial.blend")
+            _save_copy(trial)
             with staged(path) as target:
                 shutil.copyfile(trial, target)
                 target.unlink()

@@ -30,7 +30,8 @@ def drawing(storey: Storey) -> str:
     scale = np.array([1, -1]) * _UNITS / storey.tile_size  # Y runs down in SVG.
     tiles = np.vstack(list(storey.floors.values())) * scale
     margin = 0.05 * np.ptp(tiles, axis=0).max() + 3 * _UNITS
-    low, size = tiles.min(axis=0) - margin, np.ptp(tiles, axis=0) + 2 * margin
+    low = tiles.min(axis=0) - margin
+    size = np.ptp(tiles, axis=0) + 2 * margin
     pen = size.max() / 60  # The radius of a label.
     parts = [
         f'<path class="{name}" d="{_area(points / storey.tile_size)}"/>'
@@ -48,7 +49,8 @@ def drawing(storey: Storey) -> str:
             f'r="{pen:.1f}"/><text font-size="{pen * 1.2:.1f}">{escape(text)}</text></g>'
         )
     meters = 10 ** np.floor(np.log10(size[0] / 3 / scale[0] / storey.meter))
-    x, y = low[0] + pen, low[1] + size[1] - pen
+    x = low[0] + pen
+    y = low[1] + size[1] - pen
     parts.append(
         f'<path class="wall" d="M{x:.0f} {y:.0f}h{meters * storey.meter * scale[0]:.0f}"/>'
         f'<text x="{x:.0f}" y="{y - pen / 3:.0f}" font-size="{pen:.1f}">{meters:g} m</text>'

@@ -25,15 +25,20 @@ def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[P
 
     def apply() -> list[int]:
         kind.stored(guide).live = False
-        baked, notes = keys.write(), []
-        if dark := baked.without_answer:
+        baked = keys.write()
+        notes = []
+        dark = baked.without_answer
+        if dark:
             notes.append(Message("No shadow on frames {frames}.", frames=describe(dark)))
-        if kept := sorted(baked.users_keys):
+        kept = sorted(baked.users_keys)
+        if kept:
             notes.append(
                 Message("Your own keys were kept on frames {frames}.", frames=describe(kept))
             )
         data = data_of(guide)
-        data.baked, data.frame_start, data.frame_end = True, frames[0], frames[-1]
+        data.baked = True
+        data.frame_start = frames[0]
+        data.frame_end = frames[-1]
         data.inputs = inputs
         report(guide, warning=joined(notes))
         set_notice(guide, notice(guide, kind, scene))

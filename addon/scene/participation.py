@@ -95,7 +95,8 @@ class Participation:
     def _only_in(self, is_off: Callable[[LayerCollection], bool]) -> frozenset[int]:
         """The objects whose every collection is excluded, or off, or inside one that is off."""
         branches = list(_walk(self._scene.layer.layer_collection, is_off, False))
-        if not (off := [ids_of(branch.collection.objects) for branch, on in branches if not on]):
+        off = [ids_of(branch.collection.objects) for branch, on in branches if not on]
+        if not off:
             return frozenset()
         on = [ids_of(branch.collection.objects) for branch, on in branches if on]
         return frozenset(np.setdiff1d(np.concatenate(off), np.concatenate([[0], *on])).tolist())

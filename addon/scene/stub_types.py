@@ -30,4 +30,8 @@ if TYPE_CHECKING:
         space_data: types.SpaceView3D
 
 else:
-    FullContext, Icon, Outcome, ReportLevel, Rows = Context, str, set, str, list
+    FullContext = Context
+    Icon = str
+    Outcome = set
+    ReportLevel = str
+    Rows = list

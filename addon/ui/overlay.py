@@ -24,7 +24,8 @@ _handles: list[object] = []
 
 def _draw() -> None:
     context = cast(FullContext, bpy.context)
-    if (session := runtime().known_session(context.scene)) is None:
+    session = runtime().known_session(context.scene)
+    if session is None:
         return
     if session.scene.layer != main_layer(context.scene):
         wake_soon()
@@ -42,7 +43,8 @@ def _draw() -> None:
 
 
 def _all_lines(context: FullContext, session: Session) -> Iterator[Lines]:
-    style, space = scene_data(context.scene), context.space_data
+    style = scene_data(context.scene)
+    space = context.space_data
     shown = space.overlay.show_overlays
     shown &= style.show_in_playback or not context.screen.is_animation_playing
     if shown and (height := viewport_slice.height_in(space)) is not None:

@@ -79,7 +79,8 @@ def obstacles(context: FullContext, casters: Sequence[Object]) -> list[Object]:
 
 def guides(context: FullContext, wanted: Sequence[Kind], hint: Message) -> list[Object]:
     """The guide of the panel that holds the button, or else the selected ones, active first."""
-    first, shown = active(context), getattr(context, GUIDE, None)
+    first = active(context)
+    shown = getattr(context, GUIDE, None)
     candidates: Sequence[Object | None] = [shown] if shown else selected(context) or [first]
     found = [obj for obj in candidates if obj and _is_of(obj, wanted)]
     if not found:
@@ -97,7 +98,8 @@ def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
     first = active(context)
     for obj in filter(None, (first, *selected(context)[:20])):
         own_kind = kinds.kind_among(obj, kinds.ALL)
-        if (shown := own_kind.shown_as(obj) if own_kind else obj) and _is_of(shown, [kind]):
+        shown = own_kind.shown_as(obj) if own_kind else obj
+        if shown and _is_of(shown, [kind]):
             return shown
     session = runtime().known_session(context.scene)
     known = (

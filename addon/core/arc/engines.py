@@ -50,7 +50,8 @@ class Engine:
         stops = Stops(launches, rules.gravity, self.duration(launches, rules))
         flights = np.vstack([launches.start, launches.velocity, stops.time])
         hits = world.solid.first_hits(flights, rules.gravity, rules.radius)
-        time = hits.time[which := np.flatnonzero(hits.face >= 0)]
+        which = np.flatnonzero(hits.face >= 0)
+        time = hits.time[which]
         end = points_at(launches.start[:, which], launches.velocity[:, which], rules.gravity, time)
         stops.land(which, time, end, hits.take(which), rules.radius)
         return stops
@@ -73,17 +74,21 @@ class Chords(Engine):
     def fly(self, launches: Launches, world: World) -> Stops:
         rules = world.rules
         stops = Stops(launches, rules.gravity, self.duration(launches, rules))
-        step, flying, first = stops.time / self.count, np.flatnonzero(stops.time > 0), 0
+        step = stops.time / self.count
+        flying = np.flatnonzero(stops.time > 0)
+        first = 0
         while len(flying) and first < self.count:
             numbers = np.arange(
                 first, min(first + max(8, _CHORDS_AT_ONCE // len(flying)), self.count)
             )
-            flight, number = np.repeat(flying, len(numbers)), np.tile(numbers, len(flying))
+            flight = np.repeat(flying, len(numbers))
+            number = np.tile(numbers, len(flying))
             launch = launches.start[:, flight], launches.velocity[:, flight], rules.gravity
             chord = [points_at(*launch, (number + end) * step[flight]) for end in (0, 1)]
             starts, ends = self.rays(chord[0], chord[1], number, rules)
             hits = world.solid.rays(starts, ends, rules.radius)
-            ending = np.flatnonzero(counted := self.counts(hits, rules))
+            counted = self.counts(hits, rules)
+            ending = np.flatnonzero(counted)
             ending = ending[least_of_each(flight[ending], number[ending])]
             end = starts[:, ending] + (ends - starts)[:, ending] * hits.time[ending]
             along = (chord[1] - chord[0])[:, ending]
@@ -100,7 +105,8 @@ class Chords(Engine):
                 (hits.face >= 0) & ~counted & (number * step[flight] < stops.time[flight])
             )
             stops.passed[flight[ignored]] = world.solid.faces.owners[hits.face[ignored]]
-            flying, first = np.setdiff1d(flying, which), first + len(numbers)
+            flying = np.setdiff1d(flying, which)
+            first = first + len(numbers)
         return stops
 
 
@@ -111,7 +117,8 @@ class AnyFace(Chords):
 
 
 class Unity(AnyFace):
-    label, count = "Unity", 49
+    label = "Unity"
+    count = 49
 
     def duration(self, launches: Launches, rules: Rules) -> Array:
         height = np.abs(launches.start[2] - launches.floor) + 0.1 * rules.meter
@@ -119,11 +126,15 @@ class Unity(AnyFace):
 
 
 class SteamVR(AnyFace):
-    label, count, anchor_lift = "SteamVR", 60, 0.48375
+    label = "SteamVR"
+    count = 60
+    anchor_lift = 0.48375
 
 
 class BlenderVR(Chords):
-    label, count, sees_only_selectable = "Blender", 23, True
+    label = "Blender"
+    count = 23
+    sees_only_selectable = True
     aside = 2.5
 
     def rays(self, starts: Array, ends: Array, numbers: Array, rules: Rules) -> tuple[Array, Array]:
@@ -132,14 +143,17 @@ class BlenderVR(Chords):
 
     def fly(self, launches: Launches, world: World) -> Stops:
         """What hits nothing lands where a chord first comes down through height 0."""
-        stops, gravity = super().fly(launches, world), world.rules.gravity
+        stops = super().fly(launches, world)
+        gravity = world.rules.gravity
         missed = np.flatnonzero(stops.cause == Cause.NO_HIT)
         times = stops.time[missed, None] * np.linspace(0, 1, self.count + 1)
         points = points_at(
             launches.start[:, missed, None], launches.velocity[:, missed, None], gravity, times
         )
         row, chord = np.nonzero((points[2, :, :-1] > 0) & (points[2, :, 1:] <= 0))
-        before, after, which = points[:, row, chord], points[:, row, chord + 1], missed[row]
+        before = points[:, row, chord]
+        after = points[:, row, chord + 1]
+        which = missed[row]
         share = before[2] / (before[2] - after[2])
         nothing = Hits(share, np.full(len(row), -1), np.tile(_UP, len(row)))
         stops.land(
@@ -149,13 +163,15 @@ class BlenderVR(Chords):
 
 
 class AFrame(Chords):
-    label, count = "A-Frame", 60
+    label = "A-Frame"
+    count = 60
     passes_walls = sees_only_allowed = True
     aside = 1.0
 
     def duration(self, launches: Launches, rules: Rules) -> Array:
         """It times the fall to height 0, wherever the floor is, and takes one sample too many."""
-        rise, height = launches.velocity[2], launches.start[2]
+        rise = launches.velocity[2]
+        height = launches.start[2]
         with np.errstate(invalid="ignore"):
             time = rules.flight_time(rise, height)
             never = np.isnan(fall_time(rise, height, rules.gravity)) & (rules.time_limit != "FIXED")
@@ -173,7 +189,8 @@ class AFrame(Chords):
 
 
 class Unreal(Chords):
-    label, count = "Unreal", 30
+    label = "Unreal"
+    count = 30
     tests_body = needs_room = finds_ledges = True
     aside = 2.5
 
@@ -201,10 +218,12 @@ class Unreal(Chords):
         return stops
 
     def _project(self, stops: Stops, which: Array, grid: Array, depth: float, world: World) -> None:
-        solid, rules = world.solid, world.rules
+        solid = world.solid
+        rules = world.rules
         below = (stops.end[:, which, None] + grid[:, None]).reshape(3, -1) - depth * _UP
         line, face, distance = solid.above(below, 0, 2 * depth)
-        flight, feet = which[line // grid.shape[1]], below[:, line] + distance * _UP
+        flight = which[line // grid.shape[1]]
+        feet = below[:, line] + distance * _UP
         normal = solid.faces.normals[:, face]
         normal = normal * np.sign(normal[2]) if rules.back_faces == "SOLID" else normal
         good = np.flatnonzero(rules.can_stand(normal[2]) & world.permits(feet, face))
@@ -225,8 +244,10 @@ class Unreal(Chords):
             some = some[solid.touched(feet[:, some], normal[:, some]) < 0]
             some = some[run_starts(flight[some])]
             found = flight[some]
-            stops.feet[:, found], stops.normal[:, found] = feet[:, some], normal[:, some]
-            stops.face[found], stops.cause[found] = face[some], Cause.VALID
+            stops.feet[:, found] = feet[:, some]
+            stops.normal[:, found] = normal[:, some]
+            stops.face[found] = face[some]
+            stops.cause[found] = Cause.VALID
 
 
 class Godot(Engine):
@@ -236,7 +257,9 @@ class Godot(Engine):
     tests_body = needs_room = False
     aside = 2.0
 
-    PROBES, _HALVINGS, _MARGIN = 25, 5, 0.04
+    PROBES = 25
+    _HALVINGS = 5
+    _MARGIN = 0.04
 
     @classmethod
     def longest_way(cls, rules: Rules) -> float:
@@ -255,7 +278,8 @@ class Godot(Engine):
         )
 
     def fly(self, launches: Launches, world: World) -> Stops:
-        rules, count = world.rules, len(launches.floor)
+        rules = world.rules
+        count = len(launches.floor)
         stops = Stops(launches, rules.gravity, np.asarray(rules.max_time))
         stops.cause[:] = Cause.GAVE_UP
         step = np.full(count, self._step_time(rules))
@@ -266,8 +290,11 @@ class Godot(Engine):
         blocking = blocking.reshape(count, self.PROBES)
         free = (blocking >= 0).argmax(axis=1)
         blocker = blocking[np.arange(count), free]
-        time, probes, blocked = free * step, free + 1, np.ones(count, int)
-        blocked_at, step = time + step, step / 2
+        time = free * step
+        probes = free + 1
+        blocked = np.ones(count, int)
+        blocked_at = time + step
+        step = step / 2
         while len(
             going := np.flatnonzero(
                 (blocker >= 0) & (blocked <= self._HALVINGS) & (probes < self.PROBES)
@@ -275,8 +302,10 @@ class Godot(Engine):
         ):
             tried = time[going] + step[going]
             face = self._probe(launches.take(going), tried, world)
-            stuck, moved = going[face >= 0], going[face < 0]
-            blocker[stuck], blocked_at[stuck] = face[face >= 0], tried[face >= 0]
+            stuck = going[face >= 0]
+            moved = going[face < 0]
+            blocker[stuck] = face[face >= 0]
+            blocked_at[stuck] = tried[face >= 0]
             probes[going] += 1
             blocked[stuck] += 1
             step[stuck] /= 2
@@ -295,18 +324,23 @@ class Godot(Engine):
         stops.refuse(which[points_at(*launch, blocked_at[which])[2] > end[2]], Cause.RISING)
         stops.refuse(which[floor.face < 0], Cause.NO_FLOOR)
         refused = which[stops.cause[which] != Cause.VALID]
-        stops.culprit[refused], stops.face[refused] = world.solid.faces.owners[blocker[refused]], -1
-        stops.feet[:, refused], stops.normal[:, refused] = stops.end[:, refused], 0
+        stops.culprit[refused] = world.solid.faces.owners[blocker[refused]]
+        stops.face[refused] = -1
+        stops.feet[:, refused] = stops.end[:, refused]
+        stops.normal[:, refused] = 0
         return stops
 
     def _probe(self, launches: Launches, times: Array, world: World) -> Array:
         """A face that the capsule overlaps at each time, or -1."""
-        solid, rules = world.solid, world.rules
+        solid = world.solid
+        rules = world.rules
         bottoms = points_at(launches.start, launches.velocity, rules.gravity, times)
-        radius, margin = max(rules.player_radius, rules.radius), self._MARGIN * rules.meter
+        radius = max(rules.player_radius, rules.radius)
+        margin = self._MARGIN * rules.meter
         corner = np.array([[radius], [radius], [0]]) + margin
         probe, face = solid.near(bottoms - corner, bottoms + corner + rules.player_height * _UP)
-        faces, one_sided = solid.faces.take(face), rules.back_faces == "PASS"
+        faces = solid.faces.take(face)
+        one_sided = rules.back_faces == "PASS"
         touching = touch_capsule(
             faces, bottoms[:, probe], radius, rules.player_height, margin, one_sided
         )

@@ -99,7 +99,8 @@ def land(
     launch = Launches(path.start[:, None], path.velocity[:, None], np.array([floor]))
     duration = float(np.ravel(engine.duration(launch, rules))[0])
 
-    if is_thin := rules.tracing == "EXACT" and not rules.radius:
+    is_thin = rules.tracing == "EXACT" and not rules.radius
+    if is_thin:
         path, stops, world = _fly_thin(path, duration, launch, obstacles, rules, anchors)
     else:
         planes, bounds = _corridor(path, duration, obstacles, rules, engine)
@@ -115,17 +116,22 @@ def land(
         world = replace(world, solid=FloorTracer(faces, rules, has_margin=False))
     judge(stops, launch, world, engine)
 
-    cause, feet, face = Cause(stops.cause[0]), stops.feet[:, 0], int(stops.face[0])
+    cause = Cause(stops.cause[0])
+    feet = stops.feet[:, 0]
+    face = int(stops.face[0])
     culprit = _or_none(stops.culprit)
     if cause is Cause.VALID and engine.tests_body:
         seen.append(np.append(feet[:2], np.inf))
         column = world.solid.faces if is_thin and face >= 0 else None
-        if (culprit := _solid_around(feet, obstacles, rules, column)) is not None:
+        culprit = _solid_around(feet, obstacles, rules, column)
+        if culprit is not None:
             cause = Cause.BURIED
     if head is not None and (path.start != head).any():
         seen.append(head)
-        if between := first_hit(Parabola(head, path.start - head, 0), 1.0, obstacles, rules):
-            cause, culprit = Cause.HEAD_BLOCKED, between.owner
+        between = first_hit(Parabola(head, path.start - head, 0), 1.0, obstacles, rules)
+        if between:
+            cause = Cause.HEAD_BLOCKED
+            culprit = between.owner
     seen += [feet, *path.bounds(0, stops.time[0])]
     pad = _aside(rules, engine)
     return Landing(
@@ -166,10 +172,10 @@ def _fly_thin(
         return path, stops, World.of(rules, nothing, None, anchors, has_margin=False)
     end = path.at(hit.time)
     pad = _aside(rules, ENGINES["EXACT"])
-    low, high = end - pad, np.append(end[:2] + pad, np.inf)
-    world = _world(
-        faces := obstacles.faces_in(low, high), (low, end + pad), obstacles, rules, anchors
-    )
+    low = end - pad
+    high = np.append(end[:2] + pad, np.inf)
+    faces = obstacles.faces_in(low, high)
+    world = _world(faces, (low, end + pad), obstacles, rules, anchors)
     face = np.flatnonzero((faces.owners == hit.owner) & (faces.numbers == hit.number))
     time = np.array([hit.time])
     stops.land(np.zeros(1, int), time, end[:, None], Hits(time, face, hit.normal[:, None]), 0)
@@ -192,9 +198,11 @@ def _corridor(
     )
     low, high = path.bounds(0, min(duration, path.time_to_fall(bottom)))
     pad = _aside(rules, engine)
-    low, high = low - pad, high + pad + rules.player_height * UP
+    low = low - pad
+    high = high + pad + rules.player_height * UP
     planes = boxes.sides(low, high)
-    if level_speed := math.hypot(*path.velocity[:2]):
+    level_speed = math.hypot(*path.velocity[:2])
+    if level_speed:
         across = np.array([path.velocity[1], -path.velocity[0], 0]) / level_speed
         width = pad - max(engine.aside - 0.75, 0) * rules.meter  # Engines look mostly up and down.
         planes = np.vstack(
@@ -228,7 +236,8 @@ def _solid_around(
     feet: Array, obstacles: Obstacles, rules: Rules, column: Faces | None
 ) -> int | None:
     """`column` has all faces over the feet, if they have been read already."""
-    center, pad = solids.centers(feet[:, None], rules), 1e-3 * rules.meter
+    center = solids.centers(feet[:, None], rules)
+    pad = 1e-3 * rules.meter
     near = (
         obstacles.faces_in(feet - pad, np.append(feet[:2] + pad, np.inf))
         if column is None

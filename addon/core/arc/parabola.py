@@ -31,7 +31,8 @@ class Parabola:
 
     def bounds(self, first: float, last: float) -> tuple[Array, Array]:
         # In plain floats: after Blender's update, each numpy call starts from a cold cache.
-        (x, y, z), (dx, dy, dz) = self.start.tolist(), self.velocity.tolist()
+        (x, y, z) = self.start.tolist()
+        (dx, dy, dz) = self.velocity.tolist()
         apex = dz / self.gravity if self.gravity else first
         times = float(first), float(last), float(min(max(apex, first), last))
         points = [(x + dx * t, y + dy * t, z + (dz - self.gravity / 2 * t) * t) for t in times]
@@ -50,7 +51,8 @@ def solve(step: Array, high: bool, speed: float, gravity: float) -> tuple[Array,
     `step` is (3, N): each target less its hand. The result is NaN where the speed falls short.
     With |step + g t²/2|² = (speed t)², this is a quadratic in t².
     """
-    span, power = np.square(step).sum(axis=0), speed**2 - gravity * step[2]
+    span = np.square(step).sum(axis=0)
+    power = speed**2 - gravity * step[2]
     with np.errstate(invalid="ignore", divide="ignore"):
         root = power + np.sqrt(power * power - gravity * gravity * span)
         time = np.sqrt(2 * root / gravity**2 if high else 2 * span / root)

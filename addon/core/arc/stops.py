@@ -100,8 +100,11 @@ class Stops:
 
     def land(self, which: Array, time: Array, end: Array, hits: Hits, radius: float) -> None:
         """These flights stop on faces, with a ball of this radius centered on `end`."""
-        self.time[which], self.end[:, which], self.face[which] = time, end, hits.face
-        self.normal[:, which], self.feet[:, which] = hits.normal, end - radius * hits.normal
+        self.time[which] = time
+        self.end[:, which] = end
+        self.face[which] = hits.face
+        self.normal[:, which] = hits.normal
+        self.feet[:, which] = end - radius * hits.normal
         self.cause[which] = np.where((time == 0) & (radius > 0), Cause.BALL_BLOCKED, Cause.VALID)
 
     def refuse(self, which: Array, cause: Cause) -> None:

@@ -15,7 +15,8 @@ _LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
 
 def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
     """Apply the game's rules to flights that the engine's own procedure lets land."""
-    solid, rules = world.solid, world.rules
+    solid = world.solid
+    rules = world.rules
     _snap(stops, launches, world, engine)
     stops.slope = np.arccos(stops.normal[2].clip(-1, 1)) * stops.normal.any(axis=0)
     on_face = np.flatnonzero((stops.cause == Cause.VALID) & (stops.face >= 0))
@@ -64,7 +65,8 @@ def _snap(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     farthest = np.linalg.norm(velocities_at(launches.velocity, rules.gravity, stops.time), axis=0)
     within = np.maximum(farthest, rules.speed) * stops.time + rules.anchor_radius
     flight, anchor = np.nonzero((distances > rules.anchor_radius) & (distances <= within[:, None]))
-    start, velocity = launches.start[:, flight], launches.velocity[:, flight]
+    start = launches.start[:, flight]
+    velocity = launches.velocity[:, flight]
     times = touch_times(
         lambda pairs, points: points - centers[:, anchor[pairs]],
         start,
@@ -77,9 +79,13 @@ def _snap(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     first = least_of_each(flight, times)
     first = first[np.isfinite(times[first])]
     which = flight[first]
-    stops.time[which], stops.anchor[which], stops.face[which] = times[first], anchor[first], -1
+    stops.time[which] = times[first]
+    stops.anchor[which] = anchor[first]
+    stops.face[which] = -1
     stops.end[:, which] = points_at(
         start[:, first], velocity[:, first], rules.gravity, times[first]
     )
-    stops.feet[:, which], stops.normal[:, which] = world.anchors[:, anchor[first]], UP[:, None]
-    stops.cause[which], stops.culprit[which] = Cause.VALID, -1
+    stops.feet[:, which] = world.anchors[:, anchor[first]]
+    stops.normal[:, which] = UP[:, None]
+    stops.cause[which] = Cause.VALID
+    stops.culprit[which] = -1

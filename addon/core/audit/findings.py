@@ -44,7 +44,8 @@ class Piece:
 
 def find(reach: ReachMap, zones: Zones, rules: Rules) -> list[Piece]:
     """The worst kind first, and then the largest."""
-    reached, play = reach.hops >= 0, zones.play
+    reached = reach.hops >= 0
+    play = zones.play
     wanted = (False if play is None else play) | zones.is_all_wanted
     classes = {
         FindingKind.LEAK: reached & zones.off_limits,
@@ -64,7 +65,8 @@ def _connected(reach: ReachMap, which: Array, rules: Rules) -> list[Array]:
     tiles = np.flatnonzero(which)
     islands = reach.islands[tiles]
     is_part = np.isin(islands, reach.islands[~which])
-    some, points = np.flatnonzero(is_part), reach.points[tiles[is_part]].T
+    some = np.flatnonzero(is_part)
+    points = reach.points[tiles[is_part]].T
     labels = np.unique(np.where(is_part, -1 - np.arange(len(tiles)), islands), return_inverse=True)[
         1
     ]
@@ -79,5 +81,6 @@ def _connected(reach: ReachMap, which: Array, rules: Rules) -> list[Array]:
 
 
 def _entrance(reach: ReachMap, tiles: Array) -> int:
-    hops, points = reach.hops[tiles], reach.points[tiles]
+    hops = reach.hops[tiles]
+    points = reach.points[tiles]
     return int(tiles[np.lexsort((np.square(points - points.mean(axis=0)).sum(axis=1), hops))[0]])

@@ -24,19 +24,23 @@ def under(
 
     At the rim of those cells, the floor is trimmed to what is `wanted`. Triangles may overlap.
     """
-    rules, own = tracer.rules, np.floor(tiles[:2] / size)
+    rules = tracer.rules
+    own = np.floor(tiles[:2] / size)
     tilts = np.minimum(np.hypot(*normals[:2]) / normals[2], 4)
     bands = rules.step_height + 0.01 * rules.meter + size * tilts
-    point_grid, is_inner = grid.PointGrid(tiles, size), np.ones(len(bands), bool)
+    point_grid = grid.PointGrid(tiles, size)
+    is_inner = np.ones(len(bands), bool)
     for offset in grid.within(1):
         is_inner &= (
             np.bincount(point_grid.near(tiles, [offset], bands, bands)[0], minlength=len(bands)) > 0
         )
 
     found = []
-    if len(inner := np.flatnonzero(is_inner)):
+    inner = np.flatnonzero(is_inner)
+    if len(inner):
         low, high, rectangle = grid.rectangles(own[:, inner], np.round(tiles[2, inner] / size))
-        bottom, top = np.full(low.shape[1], np.inf), np.full(low.shape[1], -np.inf)
+        bottom = np.full(low.shape[1], np.inf)
+        top = np.full(low.shape[1], -np.inf)
         np.minimum.at(bottom, rectangle, (tiles[2] - bands)[inner])
         np.maximum.at(top, rectangle, (tiles[2] + bands)[inner])
         found.append(
@@ -45,15 +49,15 @@ def under(
 
     rim = np.flatnonzero(~is_inner)
     steps = np.indices(((2 * margin + 1) * _RIM_PARTS,) * 2).reshape(2, -1, 1) / _RIM_PARTS - margin
-    places, tile = (own[:, None, rim] + steps).reshape(2, -1), np.tile(rim, steps.shape[1])
+    places = (own[:, None, rim] + steps).reshape(2, -1)
+    tile = np.tile(rim, steps.shape[1])
     keys = np.vstack([places, np.round(tiles[2, tile] / bands[tile])])
     first = np.unique(keys, axis=1, return_index=True)[1]
-    places, tile = places[:, first] * size, tile[first]
+    places = places[:, first] * size
+    tile = tile[first]
     band = bands[tile] * (1 + margin)
-    low, high = (
-        np.vstack([places, tiles[2, tile] - band]),
-        np.vstack([places + size / _RIM_PARTS, tiles[2, tile] + band]),
-    )
+    low = np.vstack([places, tiles[2, tile] - band])
+    high = np.vstack([places + size / _RIM_PARTS, tiles[2, tile] + band])
     pieces, box = _in_boxes(tracer, low, high)
     return np.concatenate([*found, _trimmed(pieces, tile[box], wanted)])
 
@@ -62,7 +66,8 @@ def _in_boxes(tracer: FloorTracer, low: Array, high: Array) -> tuple[Array, Arra
     """The parts of floors that are in each box, and that box."""
     box, face = tracer.near(low, high)
     is_floor = walkable(tracer.faces, tracer.rules)[face]
-    box, face = box[is_floor], face[is_floor]
+    box = box[is_floor]
+    face = face[is_floor]
     corners = tracer.faces.corners[..., face].transpose(2, 0, 1)
     corners = np.where(tracer.faces.normals[2, face, None, None] > 0, corners, corners[:, ::-1])
     for axis in range(3):
@@ -84,7 +89,8 @@ def _trimmed(corners: Array, tiles: Array, wanted: PointTest) -> Array:
     mixed = np.flatnonzero(good.any(axis=1) & ~good.all(axis=1))
     lone = (good[mixed] == (good[mixed].sum(axis=1) == 1)[:, None]).argmax(axis=1)
     for other in ((lone + 1) % 3, (lone + 2) % 3) if len(mixed) else ():
-        start, step = corners[mixed, lone], corners[mixed, other] - corners[mixed, lone]
+        start = corners[mixed, lone]
+        step = corners[mixed, other] - corners[mixed, lone]
         share = np.full(len(mixed), 0.5)
         for halving in range(_HALVINGS):
             is_same = wanted(start + step * share[:, None], tiles[mixed]) == good[mixed, lone]

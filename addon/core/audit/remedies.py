@@ -26,9 +26,11 @@ _PLAY_PADDING = 0.15  # Meters under and over the tiles.
 
 def play_boxes(reach: ReachMap, rules: Rules) -> tuple[Array, Array]:
     """The (3, N) low and high corners of boxes around the floor that is on foot from the start."""
-    points, size = reach.points[reach.on_foot].T, reach.tile_size
+    points = reach.points[reach.on_foot].T
+    size = reach.tile_size
     low, high, box = grid.rectangles(np.floor(points[:2] / size), np.round(points[2] / size))
-    bottom, top = np.full(low.shape[1], np.inf), np.full(low.shape[1], -np.inf)
+    bottom = np.full(low.shape[1], np.inf)
+    top = np.full(low.shape[1], -np.inf)
     # On a slope, the rest of the cell is higher or lower than its tile.
     normals = reach.normals[reach.on_foot].T
     pad = _PLAY_PADDING * rules.meter + size * np.minimum(np.hypot(*normals[:2]) / normals[2], 2)
@@ -41,7 +43,8 @@ def teleport_area(
     tracer: FloorTracer, reach: ReachMap, which: Array, is_off_limits: OffLimits
 ) -> Array:
     """The floor under these tiles, as triangles. It stops at walls and the play area's border."""
-    points, rules = reach.points[which], tracer.rules
+    points = reach.points[which]
+    rules = tracer.rules
     lift = (rules.step_height + 0.01 * rules.meter) * UP
 
     def wanted(floor: Array, tiles: Array) -> Array:
@@ -61,7 +64,8 @@ def seals(
     A lid lies just over each leaked floor that a hop could get to. Unlike a wall, a lid has no
     top to go over, and is in the way of no other hop. Players who walk get a fence as well.
     """
-    rules, points = world.rules, reach.points.T
+    rules = world.rules
+    points = reach.points.T
     inside = np.flatnonzero((reach.hops >= 0) & ~is_leak)
     distance = longest_hop(points, player.hand_height + player.hand_reach, rules)
     near = Surroundings(points, distance).of(inside)
@@ -94,8 +98,10 @@ def _raised(floor: Array, lift: float) -> list[Array]:
 
 def _fences(inside: Array, leaked: Array, size: float, rules: Rules) -> list[Array]:
     """Along the outline of the cells inside, far enough out to leave a body room at their edge."""
-    own, leaks = grid.PointGrid(inside, size), grid.PointGrid(leaked, size)
-    climb, out = rules.step_height + size, rules.player_radius + 0.01 * rules.meter
+    own = grid.PointGrid(inside, size)
+    leaks = grid.PointGrid(leaked, size)
+    climb = rules.step_height + size
+    out = rules.player_radius + 0.01 * rules.meter
 
     def has(point_grid: grid.PointGrid, offsets: list[Array], below: float) -> Array:
         found = point_grid.near(inside, [(x, y) for x, y in offsets], below, climb)[0]

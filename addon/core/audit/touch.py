@@ -26,7 +26,8 @@ class Prop:
 
     def __init__(self, corners: Array, origin: Array) -> None:
         points = corners.reshape(-1, 3) if len(corners) else origin[None]
-        self.low, self.high = points.min(axis=0), points.max(axis=0)
+        self.low = points.min(axis=0)
+        self.high = points.max(axis=0)
         self._center = (self.low + self.high) / 2  # Blender's trees are float32.
         self._surface = None
         if len(corners):
@@ -53,7 +54,8 @@ class Prop:
         heights = np.linspace(_SHORT_OF * rules.meter, rules.player_height, _HEIGHTS)
         starts = (feet[:, None] + heights[:, None] * UP).reshape(-1, 3)
         line, ends = self._targets(starts, farthest + heights[1])
-        player, starts = line // _HEIGHTS, starts[line]
+        player = line // _HEIGHTS
+        starts = starts[line]
         offset = ends - feet[player]
         aside = (np.hypot(offset[:, 0], offset[:, 1]) - rules.player_radius).clip(0)
         over = np.maximum(offset[:, 2] - rules.player_height, -offset[:, 2]).clip(0)
@@ -79,7 +81,8 @@ class Prop:
 
 def _spread_over(corners: Array) -> Array:
     """Points all over a surface, the same each time."""
-    rng, total = np.random.default_rng(0), np.cumsum(triangles.areas(corners))
+    rng = np.random.default_rng(0)
+    total = np.cumsum(triangles.areas(corners))
     chosen = np.searchsorted(total, np.linspace(0, total[-1], _MOST_SAMPLES, endpoint=False))
     weights = rng.dirichlet((1, 1, 1), _MOST_SAMPLES)
     points: Array = (corners[chosen] * weights[:, :, None]).sum(axis=1)

@@ -67,7 +67,8 @@ def _hops_into(
 ) -> Job[list[Leg]]:
     rules = world.rules
     distance = longest_hop(reach.points.T, player.hand_height + player.hand_reach, rules)
-    near, is_target = Surroundings(reach.points.T, distance), is_target & reach.landable
+    near = Surroundings(reach.points.T, distance)
+    is_target = is_target & reach.landable
     origins = np.intersect1d(near.of(np.flatnonzero(is_target)), np.flatnonzero(is_origin))
     if not len(origins):
         return []
@@ -76,7 +77,8 @@ def _hops_into(
     hands = Hands(world, tiles, player.hand_height, player.hand_reach)
     search = HopSearch(HopFinder(world, tiles, reach.tile_size), hands)
     yield from search.hop_once([np.arange(len(origins))], np.arange(len(both)) >= len(origins))
-    hops, ends = search.hops, search.correct_aims()
+    hops = search.hops
+    ends = search.correct_aims()
     arcs = hops.launches.start.T, hops.launches.velocity.T, hops.times, ends.T
     return [
         Leg(int(both[hops.previous[n]]), int(both[n]), Hop(*(each[n] for each in arcs)))
@@ -101,9 +103,11 @@ def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World
     leaked = np.flatnonzero(piece_of >= 0)
     floor = grid.PointGrid(reach.points[leaked].T, reach.tile_size)
     sample, tile = floor.near(paths.reshape(-1, 3).T, [(0, 0)], 1e9, rules.step_height)
-    entry, tile = sample // len(_MOMENTS), leaked[tile]
+    entry = sample // len(_MOMENTS)
+    tile = leaked[tile]
     own = np.flatnonzero(piece_of[tile] == piece_of[targets[entry]])
-    first, gates = own[least_of_each(entry[own], sample[own])], reach.points[targets]
+    first = own[least_of_each(entry[own], sample[own])]
+    gates = reach.points[targets]
     gates[entry[first]] = reach.points[tile[first]]
 
     apart = max(_APART * rules.meter, reach.tile_size)
@@ -124,9 +128,11 @@ def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World
 
 
 def _named(legs: list[Leg], reach: ReachMap, world: World) -> Way:
-    tracer, last = world.solid, legs[-1]
+    tracer = world.solid
+    last = legs[-1]
     lift = (tracer.rules.step_height + 0.01 * tracer.rules.meter) * UP
-    origin, target = reach.points[last.origin], reach.points[last.target]
+    origin = reach.points[last.origin]
+    target = reach.points[last.target]
     faces = tracer.rays(
         np.array([origin + lift, target + lift]).T, np.array([target + lift, target - lift]).T
     ).face

@@ -42,7 +42,8 @@ class PlayerBody:
         if touching.any():
             near = corners[..., touching]
             touching[touching] = touch_cylinder(near, self.radius, self.bottom, self.top)
-        if len(sloped := np.flatnonzero(touching & (floors[2] < 1))):
+        sloped = np.flatnonzero(touching & (floors[2] < 1))
+        if len(sloped):
             normals = np.broadcast_to(floors, corners.shape[1:])[:, sloped]
             over_slope = (corners[..., sloped] * (normals / normals[2])).sum(axis=1) - self.bottom
             parts, whose = triangles.clip(corners[..., sloped].transpose(2, 0, 1), over_slope.T)
@@ -55,8 +56,10 @@ def touch_capsule(
     faces: Faces, bottoms: Array, radius: float, height: float, margin: float, one_sided: bool
 ) -> Array:
     """Whether each face is within `margin` of its upright capsule, given by its lowest point."""
-    low, high = min(radius, height / 2), max(height - radius, height / 2)
-    corners, reach = faces.corners - bottoms, radius + margin
+    low = min(radius, height / 2)
+    high = max(height - radius, height / 2)
+    corners = faces.corners - bottoms
+    reach = radius + margin
     touching = touch_cylinder(corners, reach, low, high)
     for level in (low, high):
         center = np.array([[0], [0], [level]])

@@ -30,7 +30,8 @@ def slopes(tracer: FloorTracer, feet: Array) -> Array:
     is_ground = (tracer.faces.roles[face] != BLOCK) & (
         np.abs(tracer.faces.normals[2, face]) > UPRIGHT
     )
-    point, face = point[is_ground], face[is_ground]
+    point = point[is_ground]
+    face = face[is_ground]
 
     # Of each sample's faces, the nearest in height: one above it, and one below.
     nearest = np.full((2, feet.shape[1], _OFFSETS.shape[1]), np.inf)

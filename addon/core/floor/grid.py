@@ -39,7 +39,8 @@ class PointGrid:
     """(3, N) points, sorted for searching."""
 
     def __init__(self, points: Array, size: float) -> None:
-        self.size, own = size, keys(points, size)
+        self.size = size
+        own = keys(points, size)
         self._order = np.argsort(own, kind="stable")
         self._keys = own[self._order]
 
@@ -54,7 +55,8 @@ class PointGrid:
 
         The pairs of one point and one offset are together, the lowest first.
         """
-        asked, found = keys(points, self.size), []
+        asked = keys(points, self.size)
+        found = []
         for x, y in offsets:
             shifted = asked + (x * _ROW + y)
             first = np.searchsorted(self._keys, shifted - 1j * below)
@@ -84,7 +86,8 @@ def rectangles(cells: Array, layers: Array) -> tuple[Array, Array, Array]:
     order = np.lexsort(runs[::-1])
     runs = runs[:, order]
     is_bottom = np.append(True, (np.diff(runs).T != (0, 0, 0, 1)).any(axis=1))
-    bottoms, of_run = np.flatnonzero(is_bottom), np.empty(len(order), np.intp)
+    bottoms = np.flatnonzero(is_bottom)
+    of_run = np.empty(len(order), np.intp)
     of_run[order] = np.cumsum(is_bottom) - 1
     _, left, right, y = runs[:, bottoms]
     top = y + np.diff(bottoms, append=len(order))

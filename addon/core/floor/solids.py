@@ -50,12 +50,14 @@ def enclosing(points: Array, point: Array, overhead: Faces, level: Level) -> Arr
     for faces in np.split(suspects, run_starts(overhead.owners[suspects]))[1:]:
         owner = int(overhead.owners[faces[0]])
         shells, matrix = level.shells(owner)
-        shell, rims = shells.of_triangle[overhead.numbers[faces]], shells.rim_heights(matrix)
+        shell = shells.of_triangle[overhead.numbers[faces]]
+        rims = shells.rim_heights(matrix)
         # A face that is doubled, to be seen from both sides, counts as seen from the front.
         first = least_of_each(
             point[faces] * len(rims) + shell, distance[faces] * (1 + 1e-6 * ups[faces])
         )
-        inner, shell = point[faces[first]], shell[first]
+        inner = point[faces[first]]
+        shell = shell[first]
         rows = np.column_stack([inner, np.full(len(first), owner), shell])
         found.append(rows[ups[faces[first]] & (rims[shell] < points[2, inner])])
     return np.concatenate(found)

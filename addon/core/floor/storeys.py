@@ -19,14 +19,17 @@ def numbers(points: Array, size: float, body_height: float) -> Array:
     """
     keys = np.sort(grid.keys(points, size))
     stacked = np.flatnonzero((np.diff(keys.real) == 0) & (np.diff(keys.imag) >= body_height))
-    under, over, cuts = keys.imag[stacked], keys.imag[stacked + 1], list[float]()
+    under = keys.imag[stacked]
+    over = keys.imag[stacked + 1]
+    cuts = list[float]()
     while len(under) > _LEAST_OVERLAP * len(keys) and len(cuts) < _MOST_STOREYS - 1:
         heights = np.sort(over)
         parted = np.searchsorted(np.sort(under), heights) - np.searchsorted(heights, heights)
         best = heights[parted.argmax()]
         is_parted = (under < best) & (over >= best)
         cuts.append(best - min(body_height / 4, (best - under[is_parted].max()) / 2))
-        under, over = under[~is_parted], over[~is_parted]
+        under = under[~is_parted]
+        over = over[~is_parted]
     found: Array = np.searchsorted(np.sort(cuts), points[2])
     return found
 

@@ -34,12 +34,14 @@ def walkable(faces: Faces, rules: FloorRules) -> Array:
 class Walker:
     def __init__(self, tracer: FloorTracer, size: float) -> None:
         """For lines about one tile of this `size` long."""
-        self.tracer, rules = tracer, tracer.rules
+        self.tracer = tracer
+        rules = tracer.rules
         self.spacing = max(min(SPACING * rules.meter, size / 2), size / 16)
         self.step = rules.step_height + _SLACK * rules.meter
         self.tilt = math.tan(min(max(rules.max_slope, math.pi / 4), 1.1))  # Stairs are that steep.
         self.walkable = walkable(tracer.faces, rules)
-        legs, top = 0.75 * self.spacing, rules.player_height
+        legs = 0.75 * self.spacing
+        top = rules.player_height
         torso = max(rules.player_radius, 1.5 * self.spacing)
         waist = min(self.step + torso * self.tilt, top)
         self._legs = PlayerBody(legs, min(max(self.step, legs * self.tilt), waist), waist)
@@ -78,13 +80,16 @@ class Walker:
         return done
 
     def _walk(self, starts: Array, ends: Array, count: int, falling: bool) -> Array:
-        faces, pad = self.tracer.faces, np.array([[1], [1], [0]]) * self._torso.radius
-        low, high = np.minimum(starts, ends) - pad, np.maximum(starts, ends) + pad
+        faces = self.tracer.faces
+        pad = np.array([[1], [1], [0]]) * self._torso.radius
+        low = np.minimum(starts, ends) - pad
+        high = np.maximum(starts, ends) + pad
         low[2] -= self.step
         high[2] += self._torso.top + self.step
         line, face = self.tracer.near(low, high)
         order = np.argsort(line, kind="stable")
-        line, face = line[order], face[order]
+        line = line[order]
+        face = face[order]
         feet = starts[:, None] + (ends - starts)[:, None] * np.arange(1, count + 1)[:, None] / count
         is_ground = np.abs(faces.normals[2, face]) > UPRIGHT
         good = self._follow(starts, feet, line[is_ground], face[is_ground], falling)
@@ -112,9 +117,11 @@ class Walker:
 
         A player strides over a gap or a steep bit that is no wider than the body's radius.
         """
-        rules, count = self.tracer.rules, starts.shape[1]
+        rules = self.tracer.rules
+        count = starts.shape[1]
         heights = self.heights(face, feet[0][:, line], feet[1][:, line])
-        normals, firsts = self.tracer.faces.normals[:, face], run_starts(line)
+        normals = self.tracer.faces.normals[:, face]
+        firsts = run_starts(line)
         stride = np.hypot(*(feet[:2, 0] - starts[:2]))
         is_floor = self.walkable[face]
         rises = stride[line] * np.hypot(*normals[:2]) / np.abs(normals[2]) * is_floor
@@ -124,11 +131,15 @@ class Walker:
             found[line[firsts]] = np.fmax.reduceat(values, firsts) if len(line) else ()
             return found
 
-        level, last_top, end = starts[2], starts[2], feet[2, -1].copy()
+        level = starts[2]
+        last_top = starts[2]
+        end = feet[2, -1].copy()
         last_rise = greatest(
             np.where(np.abs(heights[0] - level[line]) <= self.step + rises, rises, 0)
         )
-        gap, in_air, good = np.zeros(count), np.zeros(count), np.ones(count, bool)
+        gap = np.zeros(count)
+        in_air = np.zeros(count)
+        good = np.ones(count, bool)
         for sample, height in enumerate(heights):
             climb = self.step + np.maximum(rises, last_rise[line])
             height[height > level[line] + climb] = np.nan
@@ -136,21 +147,25 @@ class Walker:
             is_top = is_floor & (height >= top[line] - TIE * rules.meter)
             rise = greatest(np.where(is_top, rises, np.nan))  # NaN if the top is no floor.
             stands = top >= level - self.step - np.maximum(rise, last_rise)
-            level, last_rise = np.where(stands, top, level), np.where(stands, rise, last_rise)
+            level = np.where(stands, top, level)
+            last_rise = np.where(stands, rise, last_rise)
             feet[2, sample] = level
             if falling:  # Sliding down a steep face is falling too.
                 in_air += stride * (np.isfinite(rise) & ~stands)
                 good &= ~(top > last_top + self.step + stride * self.tilt)
-                stands, last_top = top >= end - self.step, np.where(np.isnan(top), last_top, top)
+                stands = top >= end - self.step
+                last_top = np.where(np.isnan(top), last_top, top)
             gap = np.where(stands, 0, gap + stride)
             good &= gap <= rules.player_radius * 1.05
         good &= in_air <= self._torso.radius + 8 * self.spacing
         return good
 
     def _touches(self, faces: Array, feet: Array) -> Array:
-        corners, level = self.tracer.faces.corners.take(faces, axis=2), UP[:, None]
+        corners = self.tracer.faces.corners.take(faces, axis=2)
+        level = UP[:, None]
         touching: Array = self._whole.touches(corners, feet, level)
-        corners, feet = corners[..., touching], feet[:, touching]
+        corners = corners[..., touching]
+        feet = feet[:, touching]
         legs, torso = (part.touches(corners, feet, level) for part in (self._legs, self._torso))
         touching[touching] = legs | torso
         return touching

@@ -71,7 +71,8 @@ def floors_of(faces: Faces, rules: FloorRules, allowed: Faces | None = None) -> 
     usable = faces.roles == FLOOR
     if allowed is not None and len(allowed):
         pad = 0.1 * rules.meter + rules.step_height
-        low, high = allowed.corners.min(axis=(0, 2)) - pad, allowed.corners.max(axis=(0, 2)) + pad
+        low = allowed.corners.min(axis=(0, 2)) - pad
+        high = allowed.corners.max(axis=(0, 2)) + pad
         usable |= (faces.roles != BLOCK) & overlap(
             faces.corners.min(axis=0), faces.corners.max(axis=0), low, high
         )
@@ -117,7 +118,8 @@ def outside_solids(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Ti
 
 def plan_bounds(corners: Array, region: Region | None) -> tuple[Array, Array]:
     """Return the (2, N) corners of each triangle's box from above, cut to the region."""
-    low, high = corners[:, :2].min(axis=0), corners[:, :2].max(axis=0)
+    low = corners[:, :2].min(axis=0)
+    high = corners[:, :2].max(axis=0)
     if region is None:
         return low, high
     return np.maximum(low, region.low[:2, None]), np.minimum(high, region.high[:2, None])

@@ -28,8 +28,11 @@ class Paths:
     """The ways on foot between (3, N) points. An island is all that is joined both ways."""
 
     def __init__(self, walker: Walker, points: Array, size: float) -> None:
-        self._walker, self._points, self._size = walker, points, size
-        self._cells, count = PointGrid(points, size), points.shape[1]
+        self._walker = walker
+        self._points = points
+        self._size = size
+        self._cells = PointGrid(points, size)
+        count = points.shape[1]
         self._climb = (
             walker.step + 1.7 * size * walker.tilt
         )  # Tiles are not at their cells' centers.
@@ -40,7 +43,8 @@ class Paths:
 
     def find(self, *, all_have_room: bool) -> Job[None]:
         """Link the points. Unless `all_have_room`, each is first tested for a walking body."""
-        points, walker = self._points, self._walker
+        points = self._points
+        walker = self._walker
         if not all_have_room:
             self._has_room = walker.has_room(points)
         yield from stage(self._join_neighbors(), 0, 0.8)
@@ -61,7 +65,9 @@ class Paths:
         self.islands = components(len(self.islands), self.islands[links].T)[self.islands]
 
     def _join_neighbors(self) -> Job[None]:
-        points, found, usable = self._points, [self._links], np.flatnonzero(self._has_room)
+        points = self._points
+        found = [self._links]
+        usable = np.flatnonzero(self._has_room)
         for first in range(0, len(usable), _AT_ONCE):
             some = usable[first : first + _AT_ONCE]
             for side, offset in enumerate([*grid.SIDES[:2], (0, 0)]):
@@ -76,9 +82,11 @@ class Paths:
         self._add(np.hstack(found))
 
     def _join_closely(self) -> Job[None]:
-        points, walker = self._points, self._walker
+        points = self._points
+        walker = self._walker
         rim = np.flatnonzero(self._has_room & (self._beside < 0).any(axis=0))
-        offsets, climb = grid.forward(grid.within(2)), 2 * self._climb
+        offsets = grid.forward(grid.within(2))
+        climb = 2 * self._climb
         pairs = rim[
             np.array(
                 PointGrid(points[:, rim], self._size).near(points[:, rim], offsets, climb, climb)
@@ -90,7 +98,8 @@ class Paths:
         if not pairs.size:
             return
         spots = yield from self._fine_spots(points[:, np.unique(pairs)])
-        fine, count = PointGrid(spots, walker.spacing), spots.shape[1]
+        fine = PointGrid(spots, walker.spacing)
+        count = spots.shape[1]
         climb = walker.step + walker.spacing * math.tan(min(walker.tracer.rules.max_slope, 1.1))
         steps = np.array(fine.near(spots, grid.forward(grid.within(1))[1:], climb, climb))
         # Only a slope may rise by more than a step.
@@ -115,7 +124,9 @@ class Paths:
 
     def _fine_spots(self, around: Array) -> Job[Array]:
         """Places with room to walk, on the fine grid, in the cells around some points."""
-        walker, size, tracer = self._walker, self._size, self._walker.tracer
+        walker = self._walker
+        size = self._size
+        tracer = self._walker.tracer
         own = np.floor(around / np.array([[size], [size], [self._climb]]))
         boxes = np.unique(
             np.hstack([own + np.array([[x], [y], [0]]) for x, y in grid.within(1)]), axis=1
@@ -123,7 +134,8 @@ class Paths:
         low = boxes * np.array([[size], [size], [self._climb]]) - self._climb / 2 * UP[:, None]
         high = low + np.array([[size], [size], [2 * self._climb]])
         box, face = tracer.near(low, high)
-        box, face = box[walker.walkable[face]], face[walker.walkable[face]]
+        box = box[walker.walkable[face]]
+        face = face[walker.walkable[face]]
         steps = np.indices((math.ceil(size / walker.spacing - 1e-6),) * 2).reshape(2, -1, 1)
         found = [np.empty((3, 0))]
         for part in batches(np.full(len(box), steps.shape[1]), 4 * _AT_ONCE):
@@ -145,7 +157,8 @@ class Paths:
 
     def _leaning(self) -> Array:
         """Some engines land where no body fits. Such a tile gets one link, and joins nothing."""
-        walker, cramped = self._walker, np.flatnonzero(~self._has_room)
+        walker = self._walker
+        cramped = np.flatnonzero(~self._has_room)
         near = self._cells.near(self._points[:, cramped], grid.within(2), self._climb, self._climb)
         links = np.array([cramped[near[0]], near[1]])[:, self._has_room[near[1]]]
         starts, ends = (self._points[:, end] + walker.step * UP[:, None] for end in links)
@@ -157,7 +170,8 @@ class Paths:
         return links[:, least_of_each(links[0], gaps)] if links.size else links
 
     def _drops(self) -> Array:
-        points, found = self._points, [np.empty((2, 0), np.intp)]
+        points = self._points
+        found = [np.empty((2, 0), np.intp)]
         for side, (x, y) in enumerate(grid.SIDES):
             rim = np.flatnonzero(self._has_room & (self._beside[side] < 0))
             for distance in range(1, _LONGEST_SLIDE + 1):

@@ -20,7 +20,8 @@ def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Arr
 
 def reach_into(low: Array, high: Array, planes: Array) -> Array:
     """Which boxes are not wholly outside one of (K, 4) planes. Inside is the positive side."""
-    shape, (low, high) = low.shape[1:], (end.reshape(3, -1).astype(float) for end in (low, high))
+    shape = low.shape[1:]
+    (low, high) = (end.reshape(3, -1).astype(float) for end in (low, high))
     normals = planes[:, :3]
     farthest = normals @ (low + high) + np.abs(normals) @ (high - low) + 2 * planes[:, 3:]
     meets: Array = (farthest >= 0).all(axis=0).reshape(shape)
@@ -72,7 +73,8 @@ class BoxTree:
             children = level.take(nodes, axis=2)
             passed = np.flatnonzero(test(queries, children[:3], children[3:]))
             child, pair = np.divmod(passed, max(len(queries), 1))
-            queries, nodes = queries[pair], nodes[pair] * self._width + child
+            queries = queries[pair]
+            nodes = nodes[pair] * self._width + child
         return queries, self._order[nodes]
 
 
@@ -83,7 +85,8 @@ def _median_order(low: Array, high: Array, leaf: int) -> Array:
     boxes from small ones.
     """
     coordinates = np.vstack([low, high]).astype(np.float32)
-    order, size = np.arange(low.shape[1]), 1 << (low.shape[1] - 1).bit_length()
+    order = np.arange(low.shape[1])
+    size = 1 << (low.shape[1] - 1).bit_length()
     while size > leaf:
         whole = len(order) // size * size
         for start, stop, length in ((0, whole, size), (whole, len(order), len(order) - whole)):

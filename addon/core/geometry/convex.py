@@ -17,7 +17,8 @@ def pieces(corners: Array, thickness: float) -> list[Array]:
     """The (N, corner, axis) triangles if they are one convex solid, or else a plate behind each."""
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     sizes = np.linalg.norm(normals, axis=1)
-    corners, normals = corners[sizes > 0], normals[sizes > 0] / sizes[sizes > 0, None]
+    corners = corners[sizes > 0]
+    normals = normals[sizes > 0] / sizes[sizes > 0, None]
     points = np.ascontiguousarray(corners.reshape(-1, 3), np.float32)
     if 0 < len(corners) <= _MOST_FACES:
         heights = points @ normals.T - (corners[:, 0] * normals).sum(axis=1)

@@ -8,7 +8,9 @@ import numpy as np
 from .arrays import Array
 
 # What a face is to a teleport: never a floor, a floor where an allowed mesh lies near, or a floor.
-BLOCK, UNLISTED, FLOOR = 0, 1, 2
+BLOCK = 0
+UNLISTED = 1
+FLOOR = 2
 
 NO_OWNER = 2**31 - 1  # For faces that are not in the scene yet.
 
@@ -33,7 +35,8 @@ class Faces:
         normals = _cross(by_axis[1] - by_axis[0], by_axis[2] - by_axis[0])
         size = np.sqrt(np.square(normals).sum(axis=0))
         keep = np.flatnonzero(size > 0)
-        normals, areas = normals.take(keep, axis=1) / size[keep], size[keep] / 2
+        normals = normals.take(keep, axis=1) / size[keep]
+        areas = size[keep] / 2
         return cls(
             by_axis.take(keep, axis=2), normals, areas, owners[keep], roles[keep], numbers[keep]
         )
@@ -127,7 +130,8 @@ def hit_times(
 
 def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
     """The (3, N) steps to some points, each from the nearest point of its triangle."""
-    sides, to_point = corners[[1, 2, 0]] - corners, points - corners
+    sides = corners[[1, 2, 0]] - corners
+    to_point = points - corners
     share = ((to_point * sides).sum(axis=1) / np.square(sides).sum(axis=1)).clip(0, 1)
     from_sides = to_point - share[:, None] * sides
     nearest = np.square(from_sides).sum(axis=1).argmin(axis=0)
@@ -149,7 +153,8 @@ def may_touch_cylinder(corners: Array, radius: float, bottom: float, top: float)
 
 def touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
     """Which (corner, axis, N) triangles touch the solid cylinder around the Z axis."""
-    z, sides = corners[:, 2], corners[[1, 2, 0]] - corners
+    z = corners[:, 2]
+    sides = corners[[1, 2, 0]] - corners
     z_next = z[[1, 2, 0]]
     in_range = (np.maximum(z, z_next) >= bottom) & (np.minimum(z, z_next) <= top)
     climb = np.where(sides[:, 2] == 0, np.inf, sides[:, 2])

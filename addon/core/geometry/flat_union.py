@@ -19,15 +19,14 @@ def merged(corners: Array, meter: float) -> Array:
     """(N, corner, axis) triangles that cover what these do, once. They may overlap."""
     faces = Faces.loose(corners[triangles.areas(corners) > (_SAME * meter) ** 2])
     planes = plane_numbers(faces, meter)[1]
-    order, found = np.argsort(planes, kind="stable"), [np.empty((0, 3, 3))]
+    order = np.argsort(planes, kind="stable")
+    found = [np.empty((0, 3, 3))]
     for own in np.split(order, run_starts(planes[order]))[1:]:
         part = faces.corners[..., own].transpose(2, 0, 1)
         if len(own) > 1:
             # Blender's geometry is float32, so work near the origin, in meters.
-            origin, axes = (
-                part[0, 0],
-                axes_in(faces.normals[:, own[faces.areas[own].argmax(), None]])[..., 0],
-            )
+            origin = part[0, 0]
+            axes = axes_in(faces.normals[:, own[faces.areas[own].argmax(), None]])[..., 0]
             part = _union((part - origin) @ axes.T / meter) * meter @ axes + origin
         found.append(part)
     return np.concatenate(found)
@@ -40,7 +39,8 @@ def _union(flat: Array) -> Array:
     """
     flat = np.round(flat / _GRID) * _GRID
     places, corners = np.unique(flat[..., 0] + 1j * flat[..., 1], return_inverse=True)
-    points, corners = np.column_stack([places.real, places.imag]), corners.reshape(-1, 3)
+    points = np.column_stack([places.real, places.imag])
+    corners = corners.reshape(-1, 3)
     cover = BVHTree.FromPolygons(np.pad(points, ((0, 0), (0, 1))).tolist(), corners.tolist())
     points, faces = _filled(points, topology.open_edges(corners)[0], cover)
     edges, excess = topology.open_edges(faces)
@@ -58,7 +58,8 @@ def _filled(points: Array, edges: Array, cover: BVHTree) -> tuple[Array, Array]:
         return points, np.empty((0, 3), int)
     pairs = [(start, end) for start, end in sides.reshape(-1, 2).tolist()]
     found = delaunay_2d_cdt(points[used].tolist(), pairs, [], 0, _SAME, False)
-    points, faces = np.array(found[0]), np.array(found[2], int).reshape(-1, 3)
+    points = np.array(found[0])
+    faces = np.array(found[2], int).reshape(-1, 3)
     # Near is enough, which closes cracks left by rounding. On a sliver only the ray is reliable.
     is_on = [
         cover.ray_cast((x, y, 1), (0, 0, -1))[0] is not None
@@ -70,18 +71,22 @@ def _filled(points: Array, edges: Array, cover: BVHTree) -> tuple[Array, Array]:
 
 def _straightened(points: list[Vector], edges: list[list[int]]) -> list[tuple[int, int]]:
     """Closed chains of edges, without the points at which they run straight on."""
-    starts, ends = [start for start, _ in edges], [end for _, end in edges]
-    uses, after = Counter(starts), dict(zip(starts, ends, strict=True))
+    starts = [start for start, _ in edges]
+    ends = [end for _, end in edges]
+    uses = Counter(starts)
+    after = dict(zip(starts, ends, strict=True))
     before = dict(zip(ends, starts, strict=True))
 
     def is_corner(point: int) -> bool:
-        back, on = points[point] - points[before[point]], points[after[point]] - points[point]
+        back = points[point] - points[before[point]]
+        on = points[after[point]] - points[point]
         turn = abs(back.x * on.y - back.y * on.x)
         return uses[point] > 1 or turn > min(
             _SAME * (back + on).length, 0.02 * back.length * on.length
         )
 
-    corners, found = {point for point in uses if is_corner(point)}, []
+    corners = {point for point in uses if is_corner(point)}
+    found = []
     for start, end in edges:
         if start in corners:
             stop = end

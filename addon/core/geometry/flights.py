@@ -98,11 +98,15 @@ class Colliders:
         self, which: Array, flights: Array, gravity: float, radius: float, after: float = 0
     ) -> Array:
         """The same for a ball around each of (7, N) flights: start, velocity and duration."""
-        corners, normals = self.faces.corners[..., which], self.faces.normals[:, which]
-        start, velocity, last = flights[:3], flights[3:6], flights[6]
+        corners = self.faces.corners[..., which]
+        normals = self.faces.normals[:, which]
+        start = flights[:3]
+        velocity = flights[3:6]
+        last = flights[6]
         first = np.full(len(last), float(after))
         if self.one_sided:  # Only while it moves against the face's normal, which is one stretch.
-            toward, turn = -(velocity * normals).sum(axis=0), gravity * normals[2]
+            toward = -(velocity * normals).sum(axis=0)
+            turn = gravity * normals[2]
             with np.errstate(divide="ignore", invalid="ignore"):
                 first = np.where(turn > 0, np.maximum(first, -toward / turn), first)
                 last = np.where(turn < 0, np.minimum(last, -toward / turn), last)

@@ -23,7 +23,8 @@ class Graph:
             order = np.argsort(place, kind="stable")
             old = items[which[order]]
             new = self._ends[self._starts[old] + place[order]]
-            old, new = old[is_open[new]], new[is_open[new]]
+            old = old[is_open[new]]
+            new = new[is_open[new]]
             items, first = np.unique(new, return_index=True)
             is_open[items] = False
             yield old[first], items

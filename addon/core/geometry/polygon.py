@@ -41,16 +41,20 @@ def _chain(points: Array) -> list[complex]:
 
 def surely_inside(polygon: Array, x: Array, y: Array) -> Array:
     """A quick test that never takes an outside point for an inside one, but may do the reverse."""
-    left, right = float(polygon[:, 0].min()), float(polygon[:, 0].max())
+    left = float(polygon[:, 0].min())
+    right = float(polygon[:, 0].max())
     if len(polygon) < 3 or right - left <= 1e-4 * max(abs(left), abs(right), 1e-12):
         return np.zeros(len(x), bool)
     ring = np.roll(polygon, -int(polygon[:, 0].argmin()), axis=0)
     turn = int(ring[:, 0].argmax())
-    lower, upper = ring[: turn + 1], np.vstack([ring[turn:], ring[:1]])[::-1]
+    lower = ring[: turn + 1]
+    upper = np.vstack([ring[turn:], ring[:1]])[::-1]
     stations = np.linspace(left, right, _COLUMNS + 1)
-    bottom, top = np.interp(stations, *lower.T), np.interp(stations, *upper.T)
+    bottom = np.interp(stations, *lower.T)
+    top = np.interp(stations, *upper.T)
     # Each column is judged with its neighbors, because rounding may put a point in the next one.
-    floor, ceiling = np.full(_COLUMNS, np.inf, y.dtype), np.full(_COLUMNS, -np.inf, y.dtype)
+    floor = np.full(_COLUMNS, np.inf, y.dtype)
+    ceiling = np.full(_COLUMNS, -np.inf, y.dtype)
     floor[1:-1] = np.maximum(bottom[:-3], bottom[3:])
     ceiling[1:-1] = np.minimum(top[:-3], top[3:])
     column = ((x - left) * (_COLUMNS / (right - left))).clip(0, _COLUMNS - 1).astype(np.intp)
@@ -70,7 +74,8 @@ def _signed_area(polygon: Array) -> float:
 def clip(polygon: Array, direction: Array, limit: float) -> Array:
     """The part of the polygon where `direction . p <= limit`. It may be empty."""
     excess = polygon @ direction - limit
-    after, excess_after = np.roll(polygon, -1, axis=0), np.roll(excess, -1)
+    after = np.roll(polygon, -1, axis=0)
+    excess_after = np.roll(excess, -1)
     crosses = excess * excess_after < 0
     share = excess / np.where(crosses, excess - excess_after, 1)
     points = np.stack([polygon, polygon + share[:, None] * (after - polygon)], axis=1)
@@ -84,7 +89,8 @@ def widen(polygon: Array, margin: float) -> Array:
         return polygon
     widened = rectangle(polygon.min(axis=0) - margin, polygon.max(axis=0) + margin)
     for dx, dy in np.roll(polygon, -1, axis=0) - polygon:
-        if length := float(np.hypot(dx, dy)):
+        length = float(np.hypot(dx, dy))
+        if length:
             outward = np.array([dy, -dx]) / length
             # From the farthest corner, because a tiny side has an uncertain direction.
             reach = float((polygon @ outward).max())
@@ -97,7 +103,8 @@ def rectangle(low: Array, high: Array) -> Array:
 
 
 def rotation(angle: float) -> Array:
-    cos, sin = np.cos(angle), np.sin(angle)
+    cos = np.cos(angle)
+    sin = np.sin(angle)
     return np.array([[cos, -sin], [sin, cos]])
 
 
@@ -110,7 +117,8 @@ def enclosing(polygon: Array, most: int) -> Array:
     corners = polygon[:, 0] + 1j * polygon[:, 1]
     while len(corners) > most:
         sides = np.roll(corners, -1) - corners
-        before, after = np.roll(sides, 1), np.roll(sides, -1)
+        before = np.roll(sides, 1)
+        after = np.roll(sides, -1)
         turn = (before.conj() * after).imag
         reach = before * (sides.conj() * after).imag / np.where(turn > 0, turn, np.inf)
         side = np.where(turn > 0, np.abs((reach.conj() * sides).imag), np.inf).argmin()

@@ -25,7 +25,8 @@ def open_edges(triangles: Array) -> tuple[Array, Array]:
     Returns their (E, 2) points, and for each how many more times it is walked from the first to
     the second than back. A closed surface has none.
     """
-    start, end = triangles.ravel().astype(np.int64), triangles[:, [1, 2, 0]].ravel()
+    start = triangles.ravel().astype(np.int64)
+    end = triangles[:, [1, 2, 0]].ravel()
     # One sort does it all: the key is the edge, with its direction as the lowest bit.
     keys = np.sort((np.minimum(start, end) << 31 | np.maximum(start, end)) << 1 | (start < end))
     firsts = run_starts(keys >> 1)

@@ -15,13 +15,15 @@ def clip(corners: Array, heights: Array) -> tuple[Array, Array]:
     sources = [np.flatnonzero(count == 3)]
     parts = [corners[sources[0]]]
     for kept in (1, 2):
-        if not len(chosen := np.flatnonzero(count == kept)):
+        chosen = np.flatnonzero(count == kept)
+        if not len(chosen):
             continue
         # Start each at the corner that is alone on its side.
         lone = (above[chosen] == (kept == 1)).argmax(axis=1)
         a, b, c = (corners[chosen, (lone + step) % 3] for step in range(3))
         ha, hb, hc = (heights[chosen, (lone + step) % 3, None] for step in range(3))
-        ab, ac = a + (b - a) * (ha / (ha - hb)), a + (c - a) * (ha / (ha - hc))
+        ab = a + (b - a) * (ha / (ha - hb))
+        ac = a + (c - a) * (ha / (ha - hc))
         for piece in [(a, ab, ac)] if kept == 1 else [(ab, b, c), (ab, c, ac)]:
             parts.append(np.stack(piece, axis=1))
             sources.append(chosen)
@@ -32,7 +34,8 @@ def within(corners: Array, planes: Array) -> tuple[Array, Array]:
     """Like `clip`, to the inside of (K, 4) planes: where a x + b y + c z + d is not negative."""
     sources = np.arange(len(corners))
     for plane in planes:
-        if ((heights := corners @ plane[:3] + plane[3]) < 0).any():
+        heights = corners @ plane[:3] + plane[3]
+        if (heights < 0).any():
             corners, kept = clip(corners, heights)
             sources = sources[kept]
     return corners, sources
@@ -45,7 +48,8 @@ def crossings(corners: Array, heights: Array) -> Array:
     triangle, start = np.nonzero(cut)  # Two sides of each, or none.
     end = (start + 1) % 3
     share = heights[triangle, start] / (heights[triangle, start] - heights[triangle, end])
-    first, second = corners[triangle, start], corners[triangle, end]
+    first = corners[triangle, start]
+    second = corners[triangle, end]
     points: Array = first + (second - first) * share[:, None]
     return points.reshape(-1, 2, corners.shape[2])
 

@@ -98,29 +98,35 @@ def pairs(
     Each sought block gets its nearest known block first, and more only while it has open tiles.
     The caller closes tiles in `is_open` between rounds.
     """
-    tree, side = BoxTree(known.low, known.high, 8), SIDE * size
+    tree = BoxTree(known.low, known.high, 8)
+    side = SIDE * size
     is_new = np.ones(len(sought.starts), bool)
-    inner, outer = -1.0, min(_FIRST_RING * side, farthest)
+    inner = -1.0
+    outer = min(_FIRST_RING * side, farthest)
     while inner < farthest:
         waiting = np.flatnonzero(sought.most(is_open))
         step = _PAIRS_AT_ONCE // int(min(len(known.starts), (2 * outer / side + 2) ** 2)) + 1
         for first in range(0, len(waiting), step):
             some = waiting[first : first + step]
-            low, high = sought.low[:, some], sought.high[:, some]
+            low = sought.low[:, some]
+            high = sought.high[:, some]
             row, source = _within(tree, low, high, outer, spans)
             gaps = gaps_between(
                 known.low[:, source], known.high[:, source], low[:, row], high[:, row]
             )
             order = np.lexsort((np.square(gaps).sum(axis=0), row))
             order = order[np.hypot(*gaps[:2, order]) > inner]
-            source, target = source[order], some[row[order]]
+            source = source[order]
+            target = some[row[order]]
             rank = spread(np.diff(run_starts(target), append=len(target)))[1] + ~is_new[target]
             is_new[target] = False
             for least, most in ((0, 1), (1, 8), (8, len(known.starts) + 1)):
                 due = (rank >= least) & (rank < most)
-                if len(chosen := np.flatnonzero(due & sought.most(is_open)[target])):
+                chosen = np.flatnonzero(due & sought.most(is_open)[target])
+                if len(chosen):
                     yield source[chosen], target[chosen], least == 0
-        inner, outer = outer, min(3 * outer, farthest)
+        inner = outer
+        outer = min(3 * outer, farthest)
 
 
 def gaps_between(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:

@@ -36,7 +36,8 @@ class Bundles:
     @classmethod
     def between(cls, hands: Array, targets: Array, high: bool, rules: Rules) -> "Bundles":
         """This is `parabola.solve`, with a range in place of each number."""
-        gravity, steps = rules.gravity, targets - hands[::-1]
+        gravity = rules.gravity
+        steps = targets - hands[::-1]
         nearest = np.square(gaps_between(*hands, *targets)).sum(axis=0)
         span = np.array([nearest, np.square(steps).max(axis=0).sum(axis=0)])
         least_power = np.maximum(gravity * np.sqrt(nearest), 1e-30)
@@ -72,7 +73,9 @@ class FlatSurfaces:
 
     def __init__(self, faces: Faces, rules: Rules, margin: float) -> None:
         """A bundle must pass this `margin` clear of edges, and that far through the surface."""
-        self._faces, self._rules, self._margin = faces, rules, margin
+        self._faces = faces
+        self._rules = rules
+        self._margin = margin
         firsts, self._surface_of = plane_numbers(faces, rules.meter)
         areas = np.bincount(self._surface_of, faces.areas)
         self._is_large = areas >= _SMALLEST_SURFACE * rules.meter**2
@@ -95,12 +98,15 @@ class FlatSurfaces:
 
         That arc hits it at these (3, N) points, at these shares of its way.
         """
-        stopped, rules = np.zeros(len(faces), bool), self._rules
+        stopped = np.zeros(len(faces), bool)
+        rules = self._rules
         which = np.flatnonzero(self._is_large[self._surface_of[faces]])
-        normals, points = self._faces.normals[:, faces[which]], points[:, which]
+        normals = self._faces.normals[:, faces[which]]
+        points = points[:, which]
         depths = bundles.take(which).along(normals, rules.gravity) - (normals * points).sum(axis=0)
         sides = (depths[0] > self._margin).astype(int) - (depths[1] < -self._margin)
-        is_later, moment = shares[which] < _MOMENTS, np.arange(len(_MOMENTS))[:, None]
+        is_later = shares[which] < _MOMENTS
+        moment = np.arange(len(_MOMENTS))[:, None]
         before = np.where((sides != 0) & ~is_later, moment, 0).max(axis=0)
         after = np.where((sides != 0) & is_later, moment, len(_MOMENTS) - 1).min(axis=0)
         column = np.arange(len(which))
@@ -108,13 +114,17 @@ class FlatSurfaces:
         if rules.back_faces == "PASS":
             crosses &= sides[before, column] > 0
 
-        which, points = which[crosses], points[:, crosses]
+        which = which[crosses]
+        points = points[:, crosses]
         during = ((moment >= before) & (moment <= after))[:, crosses]
-        some, surfaces, box = bundles.take(which), self._surface_of[faces[which]], []
+        some = bundles.take(which)
+        surfaces = self._surface_of[faces[which]]
+        box = []
         # Between two moments an arc bows up from its chord by this much.
         bow = rules.gravity / 8 * some.squared_times[1] / (len(_MOMENTS) - 1) ** 2
         for axis in self._axes[..., surfaces]:
-            ranges, hit = some.along(axis, rules.gravity), (axis * points).sum(axis=0)
+            ranges = some.along(axis, rules.gravity)
+            hit = (axis * points).sum(axis=0)
             pad = self._margin + bow * np.abs(axis[2])
             least, most = np.where(during, ranges, hit)
             box.append(

@@ -51,7 +51,9 @@ class HopFinder:
     """Tries arcs between the tiles of one level. All searches of those tiles share it."""
 
     def __init__(self, world: World, tiles: Tiles, size: float) -> None:
-        self.tracer, self.tiles, self.size = world.solid, tiles, size
+        self.tracer = world.solid
+        self.tiles = tiles
+        self.size = size
         rules = self.rules = world.rules
         self._engine = ENGINES[rules.tracing]
         self.replay = Replay(world, tiles, size) if Replay.is_needed(world) else None
@@ -80,15 +82,19 @@ class HopFinder:
 
     def probe(self, bundles: Bundles, high: bool) -> tuple[Array, Array]:
         """Whether each bundle is stopped whole, and a face that stops its middle arc, or -1."""
-        gravity, start = self.rules.gravity, bundles.hands.mean(axis=0)
+        gravity = self.rules.gravity
+        start = bundles.hands.mean(axis=0)
         time, velocity = solve(
             bundles.targets.mean(axis=0) - start, high, self.rules.speed, gravity
         )
         flights = np.vstack([start, velocity, time * 0.99])
-        stopped, faces = np.zeros(len(time), bool), np.full(len(time), -1)
+        stopped = np.zeros(len(time), bool)
+        faces = np.full(len(time), -1)
         faces[time > 0] = self.tracer.blockers(flights[:, time > 0], gravity)
-        if len(hit := np.flatnonzero(faces >= 0)):
-            start, velocity = start[:, hit], velocity[:, hit]
+        hit = np.flatnonzero(faces >= 0)
+        if len(hit):
+            start = start[:, hit]
+            velocity = velocity[:, hit]
             when = self.tracer.colliders.hit_times(faces[hit], start, velocity, gravity)
             where = points_at(start, velocity, gravity, when)
             stopped[hit] = self._surfaces.stop(
@@ -149,7 +155,9 @@ class HopFinder:
 
         An arc is a column of its start, its velocity, and the time until which it must be clear.
         """
-        rules, tiles, gravity = self.rules, self.tiles, self.rules.gravity
+        rules = self.rules
+        tiles = self.tiles
+        gravity = self.rules.gravity
         start = pose.hands.take(origin, axis=1)
         time, velocity = solve(
             self.targets.take(target, axis=1) - start, high, rules.speed, gravity
@@ -183,7 +191,8 @@ class HopFinder:
         blockers = self.tracer.blockers(flights, self.rules.gravity)
         line_is_clear = blockers < 0
         for shifted, radius, after in self._shapes(flights):
-            if len(clear := np.flatnonzero(blockers < 0)):
+            clear = np.flatnonzero(blockers < 0)
+            if len(clear):
                 blockers[clear] = self.tracer.blockers(
                     shifted[:, clear], self.rules.gravity, radius, after
                 )
@@ -194,14 +203,18 @@ class HopFinder:
 
         Sweeping a ball costs far more than a line, so it is done only where `by_ball` is true.
         """
-        colliders, gravity = self.tracer.colliders, self.rules.gravity
-        stopped, suspects = np.zeros(len(which), bool), np.flatnonzero(faces >= 0)
+        colliders = self.tracer.colliders
+        gravity = self.rules.gravity
+        stopped = np.zeros(len(which), bool)
+        suspects = np.flatnonzero(faces >= 0)
         for first in range(0, len(suspects), 4096):  # So many fit in the processor's cache.
             some = suspects[first : first + 4096]
-            own, face = flights.take(which[some], axis=1), faces[some]
+            own = flights.take(which[some], axis=1)
+            face = faces[some]
             hit = colliders.hit_times(face, own[:3], own[3:6], gravity) < own[6]
             for shifted, radius, after in self._shapes(own) if by_ball[some].any() else ():
-                if len(rest := np.flatnonzero(by_ball[some] & ~hit)):
+                rest = np.flatnonzero(by_ball[some] & ~hit)
+                if len(rest):
                     times = colliders.ball_times(
                         face[rest], shifted[:, rest], gravity, radius, after
                     )
@@ -218,7 +231,8 @@ class HopFinder:
         place = spread(np.diff(run_starts(new[order]), append=len(order)))[1]
         confirmed = order[:0]
         for tried in (order[place == 0], order[(place > 0) & (place < _MOST_REPLAYS)]):
-            if len(tried := tried[~np.isin(new[tried], new[confirmed])]):
+            tried = tried[~np.isin(new[tried], new[confirmed])]
+            if len(tried):
                 lands = replay.lands(replay.fly(launches.take(tried)), target[tried])
                 np.add.at(self.refusals, new[tried[~lands]], 1)
                 confirmed = np.append(confirmed, tried[lands])

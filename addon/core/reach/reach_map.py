@@ -18,7 +18,8 @@ from .hop_finder import HopFinder
 from .hop_search import HopSearch
 
 # Of the progress: when the ways on foot are known, and when the hops are.
-PATHS_DONE, HOPS_DONE = 0.15, 0.7
+PATHS_DONE = 0.15
+HOPS_DONE = 0.7
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class ReachMap:
 
     def tile_at(self, point: Array, rules: Rules) -> int | None:
         """The nearest tile within a tile's width, where a body would span the point's height."""
-        above, below = max(rules.step_height, 0.1 * rules.meter), rules.player_height
+        above = max(rules.step_height, 0.1 * rules.meter)
+        below = rules.player_height
         offset = self.points - point
         across = np.hypot(offset[:, 0], offset[:, 1])
         climb = across * np.hypot(self.normals[:, 0], self.normals[:, 1]) / self.normals[:, 2]
@@ -118,7 +120,8 @@ def map_tiles(
     paths = Paths(Walker(world.solid, size), tiles.points, size)
     all_have_room = ENGINES[world.rules.tracing].needs_room
     yield from stage(paths.find(all_have_room=all_have_room), 0, PATHS_DONE)
-    islands, walks = paths.islands, paths.one_way_links() if player.walks else None
+    islands = paths.islands
+    walks = paths.one_way_links() if player.walks else None
     if not player.walks:
         tiles, islands = tiles.take(tiles.landable), islands[tiles.landable]
     del paths
@@ -126,7 +129,9 @@ def map_tiles(
     hands = Hands(world, tiles, player.hand_height, player.hand_reach)
     out = HopSearch(finder, hands, walks)
     cut_short = yield from stage(out.count_hops(player.max_hops), PATHS_DONE, HOPS_DONE)
-    hops, ends, reached = out.hops, out.correct_aims(), out.hops.counts >= 0
+    hops = out.hops
+    ends = out.correct_aims()
+    reached = out.hops.counts >= 0
     del out
 
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.

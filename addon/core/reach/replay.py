@@ -19,7 +19,8 @@ from ..geometry.arrays import Array
 from ..geometry.flights import points_at
 from .hands import HandPose
 
-_RANDOM_AIMS, _AIMS_FOR_A_TILE = 300, 30  # At most, in one go.
+_RANDOM_AIMS = 300
+_AIMS_FOR_A_TILE = 30  # At most, in one go.
 _PAIRS = 20_000  # That are drawn to find those aims. Most are out of range.
 _ON_THE_TILE = 0.75  # Of a tile's width, from its point.
 
@@ -28,7 +29,8 @@ class Replay:
     def __init__(self, world: World, tiles: Tiles, size: float) -> None:
         self._world = replace(world, solid=world.solid.without_margin())
         self._rules = world.rules
-        self._tiles, self._size = tiles, size
+        self._tiles = tiles
+        self._size = size
         self._random = np.random.default_rng(0)
 
     @staticmethod
@@ -41,13 +43,16 @@ class Replay:
         launches = replace(launches, start=launches.start.astype(np.float32).astype(float))
         engine = ENGINES[self._rules.tracing]
         world = replace(self._world, search_around=search_around)
-        judge(stops := engine.fly(launches, world), launches, world, engine)
+        stops = engine.fly(launches, world)
+        judge(stops, launches, world, engine)
         return stops
 
     def lands(self, stops: Stops, target: Array) -> Array:
         """Whether each flight is valid, and lands on its target tile."""
-        tiles, rules = self._tiles, self._rules
-        offset, normal = stops.feet - tiles.points[:, target], tiles.normals[:, target]
+        tiles = self._tiles
+        rules = self._rules
+        offset = stops.feet - tiles.points[:, target]
+        normal = tiles.normals[:, target]
         beside = np.hypot(*offset[:2]) <= _ON_THE_TILE * self._size
         level = np.abs((offset * normal).sum(axis=0)) <= 0.11 * rules.meter
         same_anchor = np.minimum(tiles.owners[target], 0) == -1 - stops.anchor
@@ -56,8 +61,11 @@ class Replay:
 
     def corrected(self, launches: Launches, target: Array) -> tuple[Array, Array, Array]:
         """The velocities, times and ends of these hops, aimed off by as much as they missed by."""
-        rules, stops = self._rules, self.fly(launches, search_around=True)
-        velocity, time, end = launches.velocity, stops.time, stops.end
+        rules = self._rules
+        stops = self.fly(launches, search_around=True)
+        velocity = launches.velocity
+        time = stops.time
+        end = stops.end
         miss = stops.feet - self._tiles.points[:, target]
         for _ in range(2):
             which = np.flatnonzero(np.hypot(*miss[:2]) > 5e-4 * rules.meter)
@@ -72,15 +80,18 @@ class Replay:
             aim = np.where(
                 np.abs(high_time - time[which]) < np.abs(low_time - time[which]), high, low
             )
-            which, aim = which[np.isfinite(aim[0])], aim[:, np.isfinite(aim[0])]
+            which = which[np.isfinite(aim[0])]
+            aim = aim[:, np.isfinite(aim[0])]
             again = self.fly(replace(launches.take(which), velocity=aim))
             left = again.feet - self._tiles.points[:, target[which]]
             better = self.lands(again, target[which]) & (
                 np.hypot(*left[:2]) < np.hypot(*miss[:2, which])
             )
             which = which[better]
-            velocity[:, which], time[which] = aim[:, better], again.time[better]
-            miss[:, which], end[:, which] = left[:, better], again.end[:, better]
+            velocity[:, which] = aim[:, better]
+            time[which] = again.time[better]
+            miss[:, which] = left[:, better]
+            end[:, which] = again.end[:, better]
         return velocity, time, end
 
     def scatter(
@@ -90,8 +101,11 @@ class Replay:
 
         Each is aimed somewhere around a sought tile, as far off as the engine may move a landing.
         """
-        rules, random, points = self._rules, self._random, self._tiles.points
-        origin, near = random.choice(origins, _PAIRS), random.choice(sought, _PAIRS)
+        rules = self._rules
+        random = self._random
+        points = self._tiles.points
+        origin = random.choice(origins, _PAIRS)
+        near = random.choice(sought, _PAIRS)
         spread = np.array([[0.6], [0.6], [max(0.3, ENGINES[rules.tracing].aside)]]) * rules.meter
         step = points[:, near] - pose.hands[:, origin] + spread * random.uniform(-1, 1, (3, _PAIRS))
         low, high = (
@@ -102,8 +116,11 @@ class Replay:
         chosen = np.flatnonzero(np.isfinite(velocity[0]))[
             : min(_RANDOM_AIMS, _AIMS_FOR_A_TILE * len(sought))
         ]
-        origin, velocity, count = origin[chosen], velocity[:, chosen], len(chosen)
-        stops = self.fly(launches := pose.launches(origin, velocity), search_around=True)
+        origin = origin[chosen]
+        velocity = velocity[:, chosen]
+        count = len(chosen)
+        launches = pose.launches(origin, velocity)
+        stops = self.fly(launches, search_around=True)
         tree = KDTree(len(sought))
         for tile, point in zip(sought.tolist(), self._tiles.points.T[sought].tolist(), strict=True):
             tree.insert(point, tile)

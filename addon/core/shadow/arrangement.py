@@ -32,7 +32,8 @@ class Arrangement:
         self._group(np.fromiter(chain.from_iterable(walls), np.intp).reshape(-1, 2), tolerance)
 
     def _group(self, walls: Array, tolerance: float) -> None:
-        count, corners = len(self.points), self.points[self.triangles]
+        count = len(self.points)
+        corners = self.points[self.triangles]
         # Side 3 t + i is the one opposite corner i of triangle t.
         sides = np.stack([self.triangles[:, [1, 2, 0]], self.triangles[:, [2, 0, 1]]], axis=2)
         keys = _keys(sides.reshape(-1, 2), count)

@@ -28,6 +28,7 @@ def touches(one: Array, other: Array) -> bool:
     sides = np.vstack([np.roll(corners, -1, axis=0) - corners for corners in (one, other)])
     # The axes cover polygons that have shrunk to a point.
     normals = np.vstack([sides[:, ::-1] * (1, -1), np.eye(2)]).T
-    first, second = one @ normals, other @ normals
+    first = one @ normals
+    second = other @ normals
     apart = (first.min(axis=0) > second.max(axis=0)) | (first.max(axis=0) < second.min(axis=0))
     return not apart.any()

@@ -27,7 +27,8 @@ class Box:
     def placement(self) -> Array:
         """The 4x4 location and rotation, without the size."""
         matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = self.frame.axes.T, self.frame.origin
+        matrix[:3, :3] = self.frame.axes.T
+        matrix[:3, 3] = self.frame.origin
         return matrix
 
     @property
@@ -56,7 +57,8 @@ class DrapedShadow:
         points = corners.reshape(-1, 3)
         low, high = (float(end((points - base.origin) @ base.axes[2])) for end in (np.min, np.max))
         middle = Ground(base.origin + base.axes[2] * (low + high) / 2, base.axes)
-        self.ground, self.height = middle.turned(heading or 0.0), high - low
+        self.ground = middle.turned(heading or 0.0)
+        self.height = high - low
         self.outline = polygon.hull(self.ground.from_world(points).T)
 
     def box(self, *, tightest: bool, margin: float, thickness: float) -> Box:
@@ -94,7 +96,8 @@ class GroundShadow:
     def outline(self) -> Array:
         if self.cutoff is None:
             return self.silhouette.outline
-        if not len(outline := polygon.clip(self.silhouette.outline, *self.cutoff)):
+        outline = polygon.clip(self.silhouette.outline, *self.cutoff)
+        if not len(outline):
             raise beyond_max_length()
         return outline
 
@@ -119,6 +122,7 @@ def fit(ground: Ground, outline: Array, tightest: bool, margin: float, thickness
         angle = math.remainder(-box_fit_2d((outline - outline.mean(axis=0)).tolist()), math.pi / 2)
     frame = ground.turned(angle)
     squared = outline @ polygon.rotation(angle)
-    low, high = squared.min(axis=0), squared.max(axis=0)
+    low = squared.min(axis=0)
+    high = squared.max(axis=0)
     size = np.append(high - low + 2 * margin, thickness)
     return Box(Ground(frame.to_world((low + high) / 2), frame.axes), size)

@@ -69,7 +69,8 @@ class Silhouette:
             outer = _outer_instances(placed)
             dark |= not len(outer.matrices)
             for cloud, offset in outer.clouds():
-                lowest, highest = float(cloud[:, 2].min()), float(cloud[:, 2].max())
+                lowest = float(cloud[:, 2].min())
+                highest = float(cloud[:, 2].max())
                 if not np.isfinite(lowest + highest):
                     raise NoShadowError(
                         "A caster has a vertex at NaN or infinity. Delete or move that vertex."
@@ -116,7 +117,8 @@ def _cut(cloud: Array, level: float, noise: float, placed: PlacedMesh) -> Array:
     above = cloud[:, 2] >= level - noise
     first, second = placed.mesh.edges.T
     instance, edge = np.nonzero(above.take(first, axis=1) != above.take(second, axis=1))
-    start, end = cloud[instance, :, first[edge]].T, cloud[instance, :, second[edge]].T
+    start = cloud[instance, :, first[edge]].T
+    end = cloud[instance, :, second[edge]].T
     crossings = start[:2] + (end[:2] - start[:2]) * ((level - start[2]) / (end[2] - start[2])).clip(
         0, 1
     )
@@ -133,7 +135,8 @@ def _outer_instances(placed: PlacedMesh) -> PlacedMesh:
     low, high = boxes.placed(placed.matrices, points.min(0)[:, None], points.max(0)[:, None])
     keep = high[2] >= 0
     probes = np.append(points[0], 1) @ placed.matrices.transpose(1, 2, 0)
-    if len(lit := np.flatnonzero(probes[2] > 0)):
+    lit = np.flatnonzero(probes[2] > 0)
+    if len(lit):
         inner = polygon.hull(probes[:2].take(lit, axis=1))
         corners = [(x[0], y[1]) for x in (low, high) for y in (low, high)]
         keep &= ~np.all([polygon.surely_inside(inner, x, y) for x, y in corners], axis=0)

@@ -19,7 +19,8 @@ _FITTED_POSES = 16
 # A carrier's own outline counts for less than the whole body's. It is what keeps the points good
 # in poses that were never seen.
 _OWN_SHARE = 0.3
-_HEADINGS, _ELEVATIONS = np.radians(np.arange(0, 360, 30)), np.radians([20, 40, 60])
+_HEADINGS = np.radians(np.arange(0, 360, 30))
+_ELEVATIONS = np.radians([20, 40, 60])
 
 
 def _box_sides() -> Array:
@@ -32,12 +33,14 @@ def _box_sides() -> Array:
 
 def _sphere(count: int) -> Array:
     """Directions that are evenly spread, on a spiral by the golden angle."""
-    z, angle = np.linspace(-1, 1, count), np.pi * (3 - 5**0.5) * np.arange(count)
+    z = np.linspace(-1, 1, count)
+    angle = np.pi * (3 - 5**0.5) * np.arange(count)
     ring = np.sqrt(1 - z * z)
     return np.column_stack([ring * np.cos(angle), ring * np.sin(angle), z])
 
 
-_SIDES, _SPHERE = _box_sides(), _sphere(_DIRECTIONS)
+_SIDES = _box_sides()
+_SPHERE = _sphere(_DIRECTIONS)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ class CharacterPose:
 
     @classmethod
     def of(cls, carriers: Array, points: Array) -> "CharacterPose":
-        low, high = points.min(axis=0), points.max(axis=0)
+        low = points.min(axis=0)
+        high = points.max(axis=0)
         bounds = np.maximum(_SIDES * low, _SIDES * high).sum(axis=1)
         return cls(carriers, _farthest(points, _SIDES)[1], bounds)
 
@@ -63,7 +67,8 @@ def choose(
     Each direction has a gap between the farthest of all points and the farthest chosen one. The
     point that closes the widest gap is added, again and again, until no gap is over `tiny`.
     """
-    outer, own_best = [], []
+    outer = []
+    own_best = []
     for number in np.unique(carrier).tolist():
         own = np.flatnonzero(carrier == number)
         scale = np.linalg.norm(poses[0].carriers[number, :, :3], axis=0)
@@ -71,7 +76,8 @@ def choose(
         outer.append(best)
         own_best.append(((local[best] - local[best].mean(axis=0)) * scale) @ _SPHERE.T)
     candidates, first = np.unique(outer, return_index=True)
-    group, own_reach = first // _DIRECTIONS, np.vstack(own_best)[first]
+    group = first // _DIRECTIONS
+    own_reach = np.vstack(own_best)[first]
     own_gaps = np.array([reach.max(axis=0) for reach in own_best])
     own_tops = own_gaps.copy()
 
@@ -82,7 +88,8 @@ def choose(
     best, tops = (
         np.array(each) for each in zip(*(_farthest(w, directions) for w in world), strict=True)
     )
-    gaps, chosen = np.full(tops.shape, np.inf), dict[int, None]()
+    gaps = np.full(tops.shape, np.inf)
+    chosen = dict[int, None]()
     while len(chosen) < most and max(gaps.max(), _OWN_SHARE * own_gaps.max()) > tiny:
         if gaps.max() >= _OWN_SHARE * own_gaps.max():
             new = int(best.ravel()[gaps.argmax()])
@@ -90,7 +97,8 @@ def choose(
             new = int(np.searchsorted(candidates, np.ravel(outer)[own_gaps.argmax()]))
         if new in chosen:
             break
-        chosen[new], part = None, group[new]
+        chosen[new] = None
+        part = group[new]
         gaps = np.minimum(gaps, tops - world[:, new] @ directions.T)
         own_gaps[part] = np.minimum(own_gaps[part], own_tops[part] - own_reach[new])
     found: Array = np.sort(candidates[list(chosen)])

@@ -38,8 +38,10 @@ class Casters:
                 limit=MAX_CASTER_TRIANGLES,
             )
         self.points, faces = _as_one_mesh(meshes)
-        self.low, self.high = self.points.min(axis=0), self.points.max(axis=0)
-        self.center, self._cone = (self.low + self.high) / 2, lamp.cone
+        self.low = self.points.min(axis=0)
+        self.high = self.points.max(axis=0)
+        self.center = (self.low + self.high) / 2
+        self._cone = lamp.cone
         radius = float(np.linalg.norm(self.high - self.low)) / 2
         rounding = min(_ROUNDING * meter, 1e-4 * radius) + 3e-7 * float(
             np.abs([self.low, self.high]).max()
@@ -68,9 +70,12 @@ class Casters:
 
 
 def _as_one_mesh(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
-    points, faces, count = [], [], 0
+    points = []
+    faces = []
+    count = 0
     for placed in meshes:
-        local, matrices = face_points(placed.mesh), placed.matrices
+        local = face_points(placed.mesh)
+        matrices = placed.matrices
         points.append(
             (local @ matrices[:, :, :3].swapaxes(1, 2) + matrices[:, None, :, 3]).reshape(-1, 3)
         )

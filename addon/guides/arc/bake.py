@@ -27,8 +27,10 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
 
     shapes, colors, parents = zip(*(yield from sample(scene, frames, on_frame)), strict=True)
     shapes = tuple(shape[: min(map(len, shapes))] for shape in shapes)  # If tracing is animated.
-    count, numbers = len(frames), np.array(frames)
-    blend, hold = np.zeros(count, bool), np.ones(count, bool)
+    count = len(frames)
+    numbers = np.array(frames)
+    blend = np.zeros(count, bool)
+    hold = np.ones(count, bool)
     keys = TransformKeys(guide, np.tile(np.eye(4), (count, 1, 1)), np.ones((count, 3)), parents)
 
     def apply() -> Baked:

@@ -101,7 +101,8 @@ def obstacles_of(
         settings.materials,
         engine.sees_only_selectable,
     )
-    own, volumes = (player, settings.head), [*play_volumes(scene, player), *filter(None, [region])]
+    own = (player, settings.head)
+    volumes = [*play_volumes(scene, player), *filter(None, [region])]
     return SceneObstacles(runtime().index(scene), own, settings.ignore, parts, volumes)
 
 
@@ -115,17 +116,19 @@ def anchors_of(settings: ArcSettings, scene: EvaluatedScene) -> tuple[list[Objec
 
 def trace(setup: ArcSetup, scene: EvaluatedScene) -> Trace:
     work["arcs traced"] += 1
-    controller, settings, head = setup.controller, setup.settings, setup.settings.head
+    controller = setup.controller
+    settings = setup.settings
+    head = setup.settings.head
     matrix = scene.matrix(controller, roles.CONTROLLER)
-    aim, eyes = _aim(controller, matrix, settings.forward), None
+    aim = _aim(controller, matrix, settings.forward)
+    eyes = None
     if head is not None:
-        eyes = (head_matrix := scene.matrix(head, roles.HEAD))[:3, 3]
+        head_matrix = scene.matrix(head, roles.HEAD)
+        eyes = head_matrix[:3, 3]
         if settings.tracing == "STEAMVR" and _aim(head, head_matrix, "AUTO") @ aim <= 0:
             settings = replace(settings, max_pitch=min(settings.max_pitch, _STEAMVR_BACKWARD))
-    obstacles, (anchors, origins) = (
-        obstacles_of(settings, scene, controller),
-        anchors_of(settings, scene),
-    )
+    obstacles = obstacles_of(settings, scene, controller)
+    (anchors, origins) = anchors_of(settings, scene)
     path = Parabola(matrix[:3, 3], aim * settings.speed, settings.gravity)
     landing = land(path, eyes, obstacles, settings, origins)
     anchor = None if landing.anchor is None else anchors[landing.anchor]

@@ -56,7 +56,8 @@ def write(guide: Object, scene: EvaluatedScene, traced: Trace) -> None:
 
 
 def write_verdict(guide: Object, traced: Trace) -> None:
-    group, landing = data_of(guide).arc, traced.landing
+    group = data_of(guide).arc
+    landing = traced.landing
     travel = (landing.feet if landing.status is Status.VALID else landing.end) - landing.path.start
     assign(group, "status", landing.status.value)
     store_message(group, "reason", traced.reason)
@@ -72,7 +73,8 @@ def splines(traced: Trace) -> list[Array]:
 
     A miss has mere dots for the last two, for baked keys to move.
     """
-    landing, settings = traced.landing, traced.settings
+    landing = traced.landing
+    settings = traced.settings
     dot = _DOT * settings.meter
     radius = dot if landing.normal is None else ring_radius(settings.player_radius, settings.meter)
     normal = UP if landing.normal is None else landing.normal

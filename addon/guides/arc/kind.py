@@ -54,7 +54,8 @@ class ArcKind(LiveKind[Trace]):
         anchors = setup.settings.anchors.all_objects if setup.settings.anchors else ()
         seen.update(uid for anchor in anchors for uid in lineage(anchor))
         spaces = [sides(*traced.landing.bounds)]
-        if (lowest := traced.landing.lowest) is not None:  # A miss ends below the lowest geometry.
+        lowest = traced.landing.lowest
+        if lowest is not None:  # A miss ends below the lowest geometry.
             spaces.append(sides(np.full(3, -np.inf), np.array([np.inf, np.inf, lowest])))
         return traced, Watch(seen, spaces=spaces)
 
@@ -108,10 +109,12 @@ class ArcKind(LiveKind[Trace]):
         """The hit with its normal, and the body."""
         if not style.show_arc_debug:
             return
-        landing, rules = answer.landing, answer.settings
+        landing = answer.landing
+        rules = answer.settings
         if landing.normal is None:
             return
-        feet, cross = landing.feet, np.eye(3) * 0.08 * rules.meter
+        feet = landing.feet
+        cross = np.eye(3) * 0.08 * rules.meter
         normal = [[feet, feet + landing.normal * 0.5 * rules.meter]]
         yield Lines(
             np.vstack([np.stack([feet - cross, feet + cross], axis=1), normal]), _HIT_COLOR, 2
@@ -122,7 +125,8 @@ class ArcKind(LiveKind[Trace]):
             yield Lines(body, arc_guide.color(answer), 1.5)
 
     def stand_in_lines(self, answer: Trace) -> Iterator[Lines]:
-        landing, settings = answer.landing, answer.settings
+        landing = answer.landing
+        settings = answer.settings
         points = landing.path.at(np.linspace(0, landing.time, max(settings.resolution, 2) + 1))
         ring = (
             []

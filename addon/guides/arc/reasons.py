@@ -45,9 +45,8 @@ def _valid(landing: Landing, rules: Rules, name: str) -> Message:
         return Message(
             '{engine} lands on any face, even this wall of "{name}".', engine=engine, name=name
         )
-    if (
-        moved := math.dist(landing.end, landing.feet) / rules.meter
-    ) > 0.1 + rules.radius / rules.meter:
+    moved = math.dist(landing.end, landing.feet) / rules.meter
+    if (moved) > 0.1 + rules.radius / rules.meter:
         return Message(
             '{engine} puts the player on "{name}", {distance:.2g} m from the arc\'s end.',
             engine=engine,

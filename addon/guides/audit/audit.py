@@ -35,7 +35,8 @@ class WayIn:
     @property
     def text(self) -> Message:
         hops = marks.describe(sum(leg.hop is not None for leg in self.legs), on_floor=True)
-        floor, over = self.lands_on.name if self.lands_on else "?", self.passes_over
+        floor = self.lands_on.name if self.lands_on else "?"
+        over = self.passes_over
         if self.legs[-1].hop is None:
             return Message('{hops}, then on foot onto "{floor}"', hops=hops, floor=floor)
         if over is None or over == self.lands_on:
@@ -55,12 +56,10 @@ class Audit:
         reach: ReachMap,
         rules: ReachSettings | None = None,
     ) -> None:
-        self.setup, self.scene, self.reach, self.rules = (
-            setup,
-            scene,
-            reach,
-            rules or setup.settings,
-        )
+        self.setup = setup
+        self.scene = scene
+        self.reach = reach
+        self.rules = rules or setup.settings
         self.judged: list[Judged] = []
         if marks.marks_of(scene.original, setup.guide):
             anchors = anchors_of(setup.settings, scene)[1]
@@ -107,12 +106,14 @@ class Audit:
 
     def finding(self, piece: Piece) -> Finding:
         reach = self.reach
-        area, location = len(piece.tiles) * reach.tile_size**2, vector(reach.points[piece.tile])
+        area = len(piece.tiles) * reach.tile_size**2
+        location = vector(reach.points[piece.tile])
         return Finding(piece.kind.value, area, location, reach.hops_at(piece.tile))
 
     def ways_in(self, pieces: list[Piece]) -> Job[dict[Piece, list[WayIn]]]:
         """For those of the pieces that are leaks."""
-        if not (leaks := [piece for piece in pieces if piece.kind is FindingKind.LEAK]):
+        leaks = [piece for piece in pieces if piece.kind is FindingKind.LEAK]
+        if not leaks:
             return {}
         found = yield from ways_in.find(
             self.world, self.reach, leaks, self.is_leak, self.rules.player

@@ -40,17 +40,17 @@ def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]
     except TooManyTilesError:
         if setup.settings.region:
             raise
-    center, half = (
-        scene.matrix(setup.start, roles.START)[:3, 3],
-        _NARROWED * setup.settings.tile_size,
-    )
-    low, high = np.round(center) - half, np.round(center) + half
+    center = scene.matrix(setup.start, roles.START)[:3, 3]
+    half = _NARROWED * setup.settings.tile_size
+    low = np.round(center) - half
+    high = np.round(center) + half
     surveyed = yield from survey(replace(setup, box=Region.between(low, high)), scene)
 
     def apply() -> Object:
         region = bpy.data.objects.new(f"{setup.start.name} Region", None)
         region.empty_display_type = "CUBE"
-        region.location, region.scale = np.round(center).tolist(), (half,) * 3
+        region.location = np.round(center).tolist()
+        region.scale = (half,) * 3
         home_collection(scene).objects.link(region)
         scene.layer.update()
         narrowed = replace(setup, settings=replace(setup.settings, region=region))
@@ -86,7 +86,8 @@ def stored_audit(guide: Object, scene: EvaluatedScene) -> Audit:
 
 def current_audit(guide: Object, scene: EvaluatedScene) -> Job[Audit]:
     """Of the level as it is, which is mapped again if need be."""
-    setup, stored = ReachSetup.from_guide(guide, scene), data_of(guide).reach
+    setup = ReachSetup.from_guide(guide, scene)
+    stored = data_of(guide).reach
     if stored.has_findings and record.has_fingerprint(stored.fingerprint, setup, scene):
         return Audit(setup, scene, tile_mesh.stored_map(guide)[0])
     return Audit(setup, scene, (yield from survey(setup, scene)).reach)

@@ -59,7 +59,8 @@ def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[
     The `fresh` guides were just made. Leaks fail it, and so do the findings in `fail_on`.
     """
     for scene in bpy.data.scenes:
-        if lost := [mark.name for mark in marks.marks_in(scene) if mark.lost_its_map]:
+        lost = [mark.name for mark in marks.marks_in(scene) if mark.lost_its_map]
+        if lost:
             raise ShadowReachError(
                 "The map of these marks was deleted: {names}. Use Clear Deleted Marks.",
                 names=quoted(lost),

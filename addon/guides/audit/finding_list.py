@@ -35,11 +35,13 @@ class Row:
 
 
 def rows(audit: Audit) -> list[Row]:
-    least, found = SPECK * (audit.rules.meter / audit.reach.tile_size) ** 2 * (1 - 1e-6), []
+    least = SPECK * (audit.rules.meter / audit.reach.tile_size) ** 2 * (1 - 1e-6)
+    found = []
     for kind in FindingKind:
         own = [piece for piece in audit.pieces if piece.kind is kind]
         found += [Row([piece], False) for piece in own if len(piece.tiles) >= least]
-        if specks := [piece for piece in own if len(piece.tiles) < least]:
+        specks = [piece for piece in own if len(piece.tiles) < least]
+        if specks:
             found.append(Row(specks, True))
     return found
 
@@ -57,7 +59,8 @@ def chosen_again(guide: Object, audit: Audit) -> int:
     stored = data_of(guide).reach
     if not 0 <= stored.chosen_finding < len(stored.findings):
         return -1
-    old, gaps = stored.findings[stored.chosen_finding], {}
+    old = stored.findings[stored.chosen_finding]
+    gaps = {}
     for number, row in enumerate(rows(audit)):
         if row.pieces[0].kind == old.kind:
             gaps[number] = np.linalg.norm(
@@ -84,13 +87,21 @@ class Listing:
         return cls(audit, chosen, legs, [way.text for way in ways])
 
     def write(self, guide: Object) -> None:
-        audit, reach, stored = self.audit, self.audit.reach, data_of(guide).reach
-        had_chosen, is_chosen = stored.chosen_finding >= 0, np.zeros(len(reach.hops), bool)
+        audit = self.audit
+        reach = self.audit.reach
+        stored = data_of(guide).reach
+        had_chosen = stored.chosen_finding >= 0
+        is_chosen = np.zeros(len(reach.hops), bool)
         stored.findings.clear()
         for number, row in enumerate(rows(audit)):
-            new, first, tiles = stored.findings.add(), audit.finding(row.pieces[0]), row.tiles
-            new.kind, new.location, new.hops = first.kind, first.location, reach.hops[tiles].min()
-            new.area, new.specks = len(tiles) * reach.tile_size**2, len(row.pieces) * row.is_specks
+            new = stored.findings.add()
+            first = audit.finding(row.pieces[0])
+            tiles = row.tiles
+            new.kind = first.kind
+            new.location = first.location
+            new.hops = reach.hops[tiles].min()
+            new.area = len(tiles) * reach.tile_size**2
+            new.specks = len(row.pieces) * row.is_specks
             is_chosen[tiles] |= number == self.chosen
         stored.chosen_finding = self.chosen
         store_message(stored, "ways_in", joined(self.ways_in, "\n"))

@@ -61,7 +61,10 @@ class Judge:
         region: Region | None,
         anchors: Array,
     ) -> None:
-        self._reach, self._rules, self._obstacles, self._region = reach, rules, obstacles, region
+        self._reach = reach
+        self._rules = rules
+        self._obstacles = obstacles
+        self._region = region
         self._anchors = anchors
 
     def judge_all(self, scene: EvaluatedScene, guide: Object | None) -> list[Judged]:
@@ -72,7 +75,9 @@ class Judge:
 
     def _play_area(self, mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> Judged:
         """It counts while hidden. Its floors take in what lies within a step, such as a rug."""
-        covers, problem, rules = None, None, self._rules
+        covers = None
+        problem = None
+        rules = self._rules
         if hierarchy is None or (obj := mark.object) is None:
             problem = marks.DELETED
         else:
@@ -97,7 +102,8 @@ class Judge:
         return Judged(result, None, marks.fingerprint(mark, hierarchy, scene), covers)
 
     def _judge(self, mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> Judged:
-        found, problem = Outcome(), None
+        found = Outcome()
+        problem = None
         if hierarchy is None or mark.object is None:
             problem = marks.DELETED
         elif not hierarchy.rule.is_shown(mark.object):
@@ -109,7 +115,8 @@ class Judge:
             if found.hops is None:
                 problem = marks.HIDDEN if hierarchy.hidden() else self._doubt(found, extent)
             elif 0 < self._rules.max_hops < found.hops:
-                found, problem = Outcome(on_floor=True), marks.CUT_SHORT
+                found = Outcome(on_floor=True)
+                problem = marks.CUT_SHORT
         passed = problem is None and (found.hops is not None) == (mark.expect == "MUST_REACH")
         result = MarkResult(
             mark.object, mark.expect, passed, found.hops, found.on_floor, problem, mark.name
@@ -118,7 +125,8 @@ class Judge:
 
     def _doubt(self, found: Outcome, extent: Array) -> Message | None:
         """Why "out of reach" is not proven for a mark that spans these (N, 3) points."""
-        if (region := self._region) is not None:
+        region = self._region
+        if region is not None:
             # What lies beyond the level has no floor, so the region need not cover it.
             level = self._obstacles.bounds() or (region.low, region.high)
             local = region.local(extent.clip(*level).T)
@@ -150,19 +158,24 @@ class Judge:
     def _in_volume(self, stands_in: FeetTest, extent: Array) -> Outcome | None:
         """None if there is nowhere to stand in it."""
         lift = max(ON * self._rules.meter, self._rules.step_height)
-        low, high = extent.min(axis=0) - lift * UP, extent.max(axis=0)
-        if not (found := self._by_tiles(self._tiles_in(low, high, stands_in))):
+        low = extent.min(axis=0) - lift * UP
+        high = extent.max(axis=0)
+        found = self._by_tiles(self._tiles_in(low, high, stands_in))
+        if not found:
             spots = self._spots(low, high)
             found = self._by_spots(spots.take(stands_in(spots.points.T)))
         return replace(found, covers=stands_in) if found else None
 
     def _on_floor(self, corners: Array, hierarchy: Hierarchy) -> Outcome | None:
         """None for a prop: a mesh that nobody stands on, and that is too small or steep to."""
-        faces, rules = Faces.loose(corners), self._rules
-        if not len(floors := tiles.floors_of(faces, rules)):
+        faces = Faces.loose(corners)
+        rules = self._rules
+        floors = tiles.floors_of(faces, rules)
+        if not len(floors):
             return None
         near = ON * rules.meter
-        low, high = corners.min(axis=(0, 1)) - near, corners.max(axis=(0, 1)) + near
+        low = corners.min(axis=(0, 1)) - near
+        high = corners.max(axis=(0, 1)) + near
         stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), near, rules)
         found = self._by_tiles(self._tiles_in(low, high, stands_on))
         found = found or self._by_spots(self._spots(low, high, hierarchy))
@@ -173,7 +186,8 @@ class Judge:
         return replace(found, covers=stands_on) if found and counts else None
 
     def _touch(self, prop: Prop) -> Outcome:
-        rules, reach = self._rules, self._reach
+        rules = self._rules
+        reach = self._reach
         low, high = prop.stand_box(rules)
         tracer = self._world(low, high).solid
 
@@ -185,14 +199,16 @@ class Judge:
         reached = reached[np.argsort(reach.hops[reached], kind="stable")]
         for first in range(0, len(reached), _PLAYERS_AT_ONCE):
             some = reached[first : first + _PLAYERS_AT_ONCE]
-            if found := self._by_tiles(some[can_touch(reach.points[some])]):
+            found = self._by_tiles(some[can_touch(reach.points[some])])
+            if found:
                 return found
         spots = self._spots(low, high)
         return self._by_spots(spots.take(can_touch(spots.points.T))) or Outcome()
 
     def _on_its_floor(self, point: Array) -> Array:
         """A point that is sunk a little into a floor, lifted onto it."""
-        if (tile := self._reach.tile_at(point, self._rules)) is None:
+        tile = self._reach.tile_at(point, self._rules)
+        if tile is None:
             return point
         normal = self._reach.normals[tile]
         depth = float((self._reach.points[tile] - point) @ normal / normal[2])
@@ -215,8 +231,10 @@ class Judge:
         """Try one more hop, from the reached tiles to any of these spots."""
         if not len(spots):
             return None
-        reach, rules = self._reach, self._rules
-        low, high = spots.points.min(axis=1), spots.points.max(axis=1)
+        reach = self._reach
+        rules = self._rules
+        low = spots.points.min(axis=1)
+        high = spots.points.max(axis=1)
         drop = (reach.points[:, 2] + rules.hand_height + rules.hand_reach - low[2]).clip(0)
         longest = np.minimum(fall_time(rules.speed, drop, rules.gravity), rules.max_time)
         gap = np.maximum(low - reach.points, reach.points - high)[:, :2].clip(0)
@@ -227,12 +245,14 @@ class Judge:
         world = self._world(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
         tracer = world.solid
         sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
-        both, hops = Tiles.joined([sources, spots]), reach.hops[near]
+        both = Tiles.joined([sources, spots])
+        hops = reach.hops[near]
         hands = Hands(world, both, rules.hand_height, rules.hand_reach)
         search = HopSearch(HopFinder(world, both, reach.tile_size), hands)
         frontiers = [np.flatnonzero(hops == count) for count in np.unique(hops)]
         for _ in search.hop_once(frontiers, np.arange(len(both)) >= len(near)):
-            if (source := int(search.hops.previous.max())) >= 0:
+            source = int(search.hops.previous.max())
+            if source >= 0:
                 return Outcome(int(hops[source]) + 1, int(near[source]), on_floor=True)
         return Outcome(on_floor=True)
 
@@ -240,10 +260,13 @@ class Judge:
         """Places to stand in a box, and in the region, more finely than the tiles."""
         level = self._obstacles.bounds() or (low, high)
         pad = ON * self._rules.meter
-        low, high = np.maximum(low, level[0]) - pad, np.minimum(high, level[1]) + pad
+        low = np.maximum(low, level[0]) - pad
+        high = np.minimum(high, level[1]) + pad
         if (low >= high).any():
             return NO_TILES
-        tracer, own = (world := self._world(low, high)).solid, np.empty(0, np.intp)
+        world = self._world(low, high)
+        tracer = world.solid
+        own = np.empty(0, np.intp)
         floors = tiles.floors_of(
             tracer.faces, self._rules, world.allowed.faces if world.allowed else None
         )

@@ -81,7 +81,8 @@ def _in_empty(obj: Object, matrix: Array) -> tuple[Array, FeetTest | None]:
     rows = matrix[:3] * (*[obj.empty_display_size] * 3, 1)
     if np.linalg.matrix_rank(rows[:, :3]) < 3:
         return np.empty((0, 3, 3)), None
-    inverse, norm = np.linalg.inv(rows[:, :3]), 2 if obj.empty_display_type == "SPHERE" else np.inf
+    inverse = np.linalg.inv(rows[:, :3])
+    norm = 2 if obj.empty_display_type == "SPHERE" else np.inf
 
     def contains(points: Array) -> Array:
         inside: Array = np.linalg.norm((points - rows[:, 3]) @ inverse.T, norm, axis=1) <= 1

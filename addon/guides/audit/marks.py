@@ -64,8 +64,11 @@ def set_mark(
     _remove(scene, own)
     if expect is not None:
         mark = scene_data(scene.original).marks.add()
-        mark.object, mark.expect, mark.name = obj, expect, obj.name
-        mark.guide, mark.is_for_one_map = guide, guide is not None
+        mark.object = obj
+        mark.expect = expect
+        mark.name = obj.name
+        mark.guide = guide
+        mark.is_for_one_map = guide is not None
 
 
 def clear_deleted(scene: EvaluatedScene) -> None:
@@ -151,9 +154,14 @@ def store(guide: Object, judged: list[Judged]) -> None:
     rows = data_of(guide).reach.marks
     rows.clear()
     for each in judged:
-        row, result = rows.add(), each.result
-        row.object, row.expect, row.passed = result.object, result.expect, result.passed
-        row.name, row.fingerprint, row.on_floor = result.name, each.fingerprint, result.on_floor
+        row = rows.add()
+        result = each.result
+        row.object = result.object
+        row.expect = result.expect
+        row.passed = result.passed
+        row.name = result.name
+        row.fingerprint = each.fingerprint
+        row.on_floor = result.on_floor
         row.location = result.object.matrix_world.translation if result.object else row.location
         row.tile = -1 if each.tile is None else each.tile
         row.hops = -1 if result.hops is None else result.hops
@@ -161,7 +169,8 @@ def store(guide: Object, judged: list[Judged]) -> None:
 
 
 def result_of(row: StoredMarkResult) -> MarkResult:
-    hops, problem = row.hops if row.hops >= 0 else None, stored_message(row, "problem") or None
+    hops = row.hops if row.hops >= 0 else None
+    problem = stored_message(row, "problem") or None
     on_floor = row.on_floor or row.tile >= 0
     return MarkResult(
         row.object,

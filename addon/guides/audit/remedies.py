@@ -29,11 +29,9 @@ from .audited_maps import current_audit, judge_all_marks, plan_map
 
 _MOST_ROUNDS = 6
 _WELD = 1e-3  # Meters.
-_PLAY_COLOR, _SEAL_COLOR, _AREA_COLOR = (
-    (0.1, 0.9, 0.4, 1.0),
-    (1.0, 0.25, 0.0, 1.0),
-    (0.1, 0.8, 0.5, 1.0),
-)
+_PLAY_COLOR = (0.1, 0.9, 0.4, 1.0)
+_SEAL_COLOR = (1.0, 0.25, 0.0, 1.0)
+_AREA_COLOR = (0.1, 0.8, 0.5, 1.0)
 _BOX_CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], bool)
 
 
@@ -48,7 +46,8 @@ def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
 
     def apply() -> Object:
         remapped.write()
-        name, mesh = f"{audit.setup.start.name} Play Area", helpers.mesh_of(points, faces)
+        name = f"{audit.setup.start.name} Play Area"
+        mesh = helpers.mesh_of(points, faces)
         area = helpers.add(name, helpers.PLAY_AREA, mesh, home_collection(scene), _PLAY_COLOR)
         area.display_type = "WIRE"
         scene.layer.update()
@@ -70,7 +69,9 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
     require_editable(scene)
     audit = first = yield from stage(current_audit(guide, scene), 0, 0.3)
     _require_judged(audit)
-    setup, rules, seals = audit.setup, audit.rules, np.empty((0, 3, 3))
+    setup = audit.setup
+    rules = audit.rules
+    seals = np.empty((0, 3, 3))
     if audit.is_leak[0]:
         raise ShadowReachError(
             "The start itself is outside the play area. Move it, or mark its floor."
@@ -98,10 +99,8 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
     def apply() -> Object | None:
         made = None
         if len(seals):
-            mesh, home = (
-                helpers.welded_mesh(seals, _WELD * rules.meter / 10),
-                _blockers_of(guide, scene, setup.settings.blockers),
-            )
+            mesh = helpers.welded_mesh(seals, _WELD * rules.meter / 10)
+            home = _blockers_of(guide, scene, setup.settings.blockers)
             made = helpers.add(
                 f"{setup.start.name} Seals", helpers.BLOCKERS, mesh, home, _SEAL_COLOR
             )
@@ -131,7 +130,8 @@ def add_teleport_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]
 
     def apply() -> Object:
         mesh = helpers.welded_mesh(corners, _WELD * audit.rules.meter)
-        name, home = f"{audit.setup.start.name} Teleport Area", home_collection(scene)
+        name = f"{audit.setup.start.name} Teleport Area"
+        home = home_collection(scene)
         area = helpers.add(name, helpers.TELEPORT_AREA, mesh, home, _AREA_COLOR)
         area.show_wire = True
         return area

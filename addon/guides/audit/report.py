@@ -17,7 +17,8 @@ def limits(audit: Audit) -> list[Message]:
     notes = []
     if not audit.has_play_area:
         notes.append(Message("No play area is marked, so only Must Not Reach floors can be leaks."))
-    if region := audit.setup.settings.region:
+    region = audit.setup.settings.region
+    if region:
         notes.append(Message('Only the floor inside "{name}" was mapped.', name=region.name))
     if audit.reach.cut_short:
         notes.append(Message("Max Hops cut the search short, so there may be more to find."))
@@ -48,7 +49,8 @@ class MapReport:
             yield {**vars(self.audit.finding(piece)), "route": route, "ways_in": ways}
 
     def _route(self, legs: list[Leg]) -> list[dict[str, Any]]:
-        reach, found = self.audit.reach, list[dict[str, Any]]()
+        reach = self.audit.reach
+        found = list[dict[str, Any]]()
         for part in routes.stretches(legs, reach):
             if not isinstance(part, Leg):
                 found.append({"by": "WALK", "points": part.tolist()})

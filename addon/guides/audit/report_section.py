@@ -18,11 +18,14 @@ from . import finding_list, marks
 from .finding_list import LABELS
 from .report import MapReport, limits
 
-_MOST_ROWS, _MOST_ROUTES = 200, 20
+_MOST_ROWS = 200
+_MOST_ROUTES = 20
 
 
 def section_of(report: MapReport, title: str) -> PageSection:
-    audit, reach, rows = report.audit, report.audit.reach, finding_list.rows(report.audit)
+    audit = report.audit
+    reach = report.audit.reach
+    rows = finding_list.rows(report.audit)
     totals = Message(
         "In reach: {reached}. No way back: {trapped}. Out of reach: {rest}.",
         reached=_area(report, reach.hops >= 0),
@@ -92,11 +95,14 @@ def _line(report: MapReport, number: int, row: finding_list.Row) -> tuple[str, .
 
 def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey]:
     """From the top down. Floor that nobody gets to or asked for, such as a sky, makes none."""
-    audit, reach, rules = report.audit, report.audit.reach, report.audit.rules
+    audit = report.audit
+    reach = report.audit.reach
+    rules = report.audit.rules
     classes = np.where(reach.hops >= 0, "reach", "out").astype(object)
     for piece in reversed(audit.pieces):
         classes[piece.tiles] = piece.kind.value
-    matters, points = classes != "out", reach.points
+    matters = classes != "out"
+    points = reach.points
     storey_of = np.full(len(points), -1)
     storey_of[matters] = storeys.numbers(points[matters].T, reach.tile_size, rules.player_height)
     legs = {
@@ -111,7 +117,8 @@ def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey
     ]
     for number in np.unique(storey_of[matters])[::-1]:
         own = storey_of == number
-        low, high = points[own].min(axis=0), points[own].max(axis=0)
+        low = points[own].min(axis=0)
+        high = points[own].max(axis=0)
         shown = own | (~matters & ((points >= low) & (points <= high)).all(axis=1))
         yield Storey(
             Message("Floors at heights {low:z.1f} to {high:z.1f}", low=low[2], high=high[2]),

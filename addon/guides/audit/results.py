@@ -63,12 +63,15 @@ class Reach:
 
         A player who walks may do so before, between and after them.
         """
-        legs = [] if (tile := self._tile(point)) is None else self._map.route(tile)
+        tile = self._tile(point)
+        legs = [] if tile is None else self._map.route(tile)
         return [self._arc(leg.hop, leg.target) for leg in legs if leg.hop]
 
     def _arc(self, hop: Hop, tile: int) -> Arc:
-        reach, (floor, reason) = self._map, self._floors[tile]
-        path, time = hop.path(self._rules.gravity), hop.time
+        reach = self._map
+        (floor, reason) = self._floors[tile]
+        path = hop.path(self._rules.gravity)
+        time = hop.time
         points = flight_points(path, time, hop.end, self._resolution)
         return Arc(
             status=Status.VALID,

@@ -51,7 +51,8 @@ def frame_range(scene: Scene, start: int | None, end: int | None) -> range:
 
 def moments(frames: range, substeps: int) -> list[float]:
     """The frames, with `substeps - 1` evenly spaced times between each and the next."""
-    if (count := (len(frames) - 1) * substeps + 1) > MAX_FRAMES:
+    count = (len(frames) - 1) * substeps + 1
+    if count > MAX_FRAMES:
         raise ShadowReachError(
             "That is {count:,} moments to test, and the limit is {limit:,}. "
             "Use fewer substeps, or a shorter range.",

@@ -28,7 +28,8 @@ def fingerprint(
 
     `with_level` adds all other geometry, and `with_keys` the guide's own animation.
     """
-    values, rule = Values(stored.id_data), Participation(scene)
+    values = Values(stored.id_data)
+    rule = Participation(scene)
     values.add_changed(stored, hashed_settings(group))
     values.found.append(scene.meter)
     if with_keys:

@@ -28,7 +28,8 @@ class TransformKeys:
     def __init__(
         self, guide: Object, placements: Array, sizes: Array, parents: Sequence[Matrix]
     ) -> None:
-        self._guide, self._inverse = guide, parents[0].inverted_safe()
+        self._guide = guide
+        self._inverse = parents[0].inverted_safe()
         to_local = np.array([(parent @ self._inverse).inverted_safe() for parent in parents], float)
         self._poses, scales = keyframes.split_scale(to_local @ placements)
         self._scales = scales * sizes

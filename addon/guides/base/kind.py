@@ -161,12 +161,14 @@ class LiveKind(ComputedKind, Generic[Answer]):
         return ""
 
     def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
-        if not (data := data_of(guide)).baked:
+        data = data_of(guide)
+        if not data.baked:
             is_right = self.shows_answer(guide, scene)
             return "" if is_right else Message("It is outdated, or was moved. Refresh it.")
         frames = range(data.frame_start, data.frame_end + 1)
         right = yield from sample(scene, frames, lambda: self.shows_answer(guide, scene))
-        if wrong := [frame for frame, good in zip(frames, right, strict=True) if not good]:
+        wrong = [frame for frame, good in zip(frames, right, strict=True) if not good]
+        if wrong:
             return Message(
                 "The keys are outdated on frames {frames}. Bake again.", frames=describe(wrong)
             )

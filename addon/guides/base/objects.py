@@ -28,7 +28,8 @@ def new_guide(scene: EvaluatedScene, name: str, content: Mesh | Curve | None, ki
     # `hide_render` does not cover Rendered shading in the viewport.
     guide.visible_shadow = guide.visible_diffuse = guide.visible_glossy = False
     data = data_of(guide)
-    data.format, data.kind = FORMAT, kind
+    data.format = FORMAT
+    data.kind = kind
     home_collection(scene).objects.link(guide)
     return guide
 
@@ -42,7 +43,8 @@ def require_editable(scene: EvaluatedScene) -> None:
 
 
 def home_collection(scene: EvaluatedScene) -> Collection:
-    data, root = scene_data(scene.original), scene.original.collection
+    data = scene_data(scene.original)
+    root = scene.original.collection
     home = data.collection
     if home is None or not is_editable(home) or home not in root.children_recursive:
         home = data.collection = bpy.data.collections.new("Shadow & Reach")
@@ -57,7 +59,8 @@ def guides_in(scene: Scene) -> list[Object]:
 def require_guide(guide: Object, *kinds: str, writing: bool = True) -> GuideData:
     """Refuse all but a guide that we can read, or write, and that is of one of these kinds."""
     require(guide, Object, roles.GUIDE)
-    name, labels = guide.name, {item[0]: item[1] for item in KIND_ITEMS}
+    name = guide.name
+    labels = {item[0]: item[1] for item in KIND_ITEMS}
     if not is_guide(guide):
         raise ShadowReachError(
             '"{name}" is not a guide. Choose an object that Shadow & Reach made.', name=name

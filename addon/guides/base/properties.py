@@ -107,7 +107,8 @@ def source_property(label: str, tooltip: str, **extra: Any) -> object:
 
 def _changed(group: SettingsGroup, _context: Context) -> None:
     # The setting may be one that older releases would overlook.
-    if (data := getattr(group.id_data, PROPERTY)).format in range(1, FORMAT):
+    data = getattr(group.id_data, PROPERTY)
+    if data.format in range(1, FORMAT):
         data.format = FORMAT
     # Blender does not tell the depsgraph about an add-on's properties.
     group.id_data.update_tag(refresh={"OBJECT"})
@@ -132,11 +133,14 @@ def load(stored: SettingsGroup, group: type) -> dict[str, object]:
 def save(stored: SettingsGroup, values: Mapping[str, object]) -> None:
     # The preset goes first, because setting it overwrites the others.
     for name in sorted(values, key=lambda name: name != "preset"):
-        if isinstance(mapping := values[name], Mapping):
-            (rows := getattr(stored, name)).clear()
+        mapping = values[name]
+        if isinstance(mapping, Mapping):
+            rows = getattr(stored, name)
+            rows.clear()
             for key, role in mapping.items():
                 row = rows.add()
-                row.key, row.role = key, role
+                row.key = key
+                row.role = role
         else:
             setattr(stored, name, values[name])
 

@@ -58,7 +58,8 @@ def _valid(setting: Setting, name: str, value: Any, meter: float) -> object:
             raise _refusal(name, value, Message("True or False"))
         return bool(value)
     whole = isinstance(setting.default, int)
-    low, high = setting.scaled(setting.low, meter), setting.scaled(setting.high, meter)
+    low = setting.scaled(setting.low, meter)
+    high = setting.scaled(setting.high, meter)
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if is_number and low - abs(low) * 1e-6 <= value <= high * (1 + 1e-6):
         # As a guide will store it, so that refreshing gives the very same answer.
@@ -115,7 +116,8 @@ def with_pointers(group: type, values: Mapping[str, Any]) -> dict[str, object]:
     """Settings in which the names of objects and collections are replaced by the things."""
     found = dict(values)
     for name, value in values.items():
-        if kind := declared(group)[name].keys:
+        kind = declared(group)[name].keys
+        if kind:
             found[name] = {lookup(kind, key): choice for key, choice in value.items()}
         elif kind := declared(group)[name].pointer:
             found[name] = lookup(kind, value) if value else None

@@ -28,7 +28,8 @@ class Character:
     """
 
     def __init__(self, casters: Sequence[Object], scene: EvaluatedScene, scratch: Scene) -> None:
-        self._scene, self.scratch = scene, scratch
+        self._scene = scene
+        self.scratch = scratch
         self.copies = {obj: cast(Object, obj.copy()) for obj in _members(casters, scene)}
         for copy in self.copies.values():
             scratch.collection.objects.link(copy)
@@ -39,8 +40,10 @@ class Character:
             self._point_at_copies(copy)
         for root, holder, matrix in zip(self.roots, self._holders, self.held(), strict=True):
             scratch.collection.objects.link(holder)
-            copy, holder.matrix_basis = self.copies[root], Matrix(matrix.tolist())
-            copy.parent, copy.parent_type = holder, "OBJECT"
+            copy = self.copies[root]
+            holder.matrix_basis = Matrix(matrix.tolist())
+            copy.parent = holder
+            copy.parent_type = "OBJECT"
             copy.matrix_parent_inverse = Matrix.Identity(4)
 
     def root_of(self, guide: Object) -> Object | None:
@@ -122,11 +125,13 @@ class Character:
 
 def _members(casters: Sequence[Object], scene: EvaluatedScene) -> list[Object]:
     """The casters' shown geometry, their rigs and proxies, and all that those hang from."""
-    rule, hierarchy = Participation(scene), descendants(scene, casters)
+    rule = Participation(scene)
+    hierarchy = descendants(scene, casters)
     hooked = [m.object for obj in hierarchy for m in obj.modifiers if m.type == "HOOK"]  # type: ignore[attr-defined]
     hierarchy += filter(None, hooked)
     hierarchy += [rig for obj in hierarchy if (rig := rigs.rig_of(obj))]
-    kept, within = dict[Object, None](), set(hierarchy)
+    kept = dict[Object, None]()
+    within = set(hierarchy)
     for obj in hierarchy:
         is_part = (
             rule.is_shown(obj) and rule.takes_part(obj) and obj.type not in {"LIGHT", "CAMERA"}
@@ -134,7 +139,8 @@ def _members(casters: Sequence[Object], scene: EvaluatedScene) -> list[Object]:
         above: Object | None = obj
         if is_part or obj.type == "ARMATURE" or helpers.role_of(obj) == helpers.PROXY:
             while above is not None and above in within and not is_guide(above):
-                kept[above], above = None, above.parent
+                kept[above] = None
+                above = above.parent
     for obj in kept:
         if obj.mode == "EDIT":
             raise ShadowReachError(

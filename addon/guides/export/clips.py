@@ -33,14 +33,16 @@ class Clip:
 
 def bake(character: Character, stand_ins: Sequence[StandIn], scene: EvaluatedScene) -> list[Clip]:
     """Lay the actions out on the character's copies, and work out each guide's motion in them."""
-    clips, scratch = _lay_out(character, scene), character.scratch
+    clips = _lay_out(character, scene)
+    scratch = character.scratch
     rest = {copy: copy.matrix_basis.copy() for copy in character.copies.values()}
     for stand_in in (each for each in stand_ins if each.has_clips):
         root = character.root_of(stand_in.guide)
         assert root is not None
         for clip in clips:
             _play({clip.name}, rest)
-            frames, played = range(clip.last_frame + 1), EvaluatedScene.of_scene(scratch)
+            frames = range(clip.last_frame + 1)
+            played = EvaluatedScene.of_scene(scratch)
             job = stand_in.kind.replay(stand_in.guide, scene, played, character.copies, frames)
             matrices = run(job)
             roots = run(sample(played, frames, _reader(played, character.copies[root])))
@@ -57,7 +59,9 @@ def write_one_file_each(scratch: Scene, clips: Sequence[Clip], path: Path) -> No
     stems: set[str] = set()
     for clip in clips:
         _play({clip.name}, rest)
-        scratch.name, scratch.frame_start, scratch.frame_end = clip.name, 0, clip.last_frame
+        scratch.name = clip.name
+        scratch.frame_start = 0
+        scratch.frame_end = clip.last_frame
         stem = names.for_file(clip.name)
         while stem.lower() in stems:
             stem += "_"
@@ -75,8 +79,11 @@ def _lay_out(character: Character, scene: EvaluatedScene) -> list[Clip]:
     for original, copy in character.copies.items():
         for name, played in rigs.actions_of(original).items():
             users[name][copy] = played
-        if animation := copy.animation_data:
-            animation.use_tweak_mode, animation.use_nla, animation.action = False, True, None
+        animation = copy.animation_data
+        if animation:
+            animation.use_tweak_mode = False
+            animation.use_nla = True
+            animation.action = None
             for track in list(animation.nla_tracks):
                 animation.nla_tracks.remove(track)
     if not users:
@@ -87,7 +94,8 @@ def _lay_out(character: Character, scene: EvaluatedScene) -> list[Clip]:
     clips = []
     for name, own in sorted(users.items()):
         ends = np.array([played.action.frame_range[:] for played in own.values()])
-        first, last = math.floor(ends.min() + 1e-3), math.ceil(ends.max() - 1e-3)
+        first = math.floor(ends.min() + 1e-3)
+        last = math.ceil(ends.max() - 1e-3)
         frames = frame_range(scene.original, first, max(last, first + 1))
         for copy, played in own.items():
             keyframes.add_track(copy, name, played.action, played.slot, frames)
@@ -101,7 +109,8 @@ def _play(playing: Collection[str], rest: dict[Object, Matrix]) -> None:
         obj.matrix_basis = matrix
         for bone in obj.pose.bones if obj.pose else ():
             bone.matrix_basis = Matrix.Identity(4)
-        if animation := obj.animation_data:
+        animation = obj.animation_data
+        if animation:
             for track in animation.nla_tracks:
                 track.mute = track.name not in playing
             animation.action = None  # Only this makes the depsgraph notice unmuted tracks.

@@ -28,7 +28,8 @@ class Contents:
         cls, objects: Sequence[Object], scene: EvaluatedScene, *, with_level_parts: bool
     ) -> "Contents":
         """With `with_level_parts`, arcs and maps bring their own along."""
-        known, contents = roles_of(objects, scene), cls([], [], {})
+        known = roles_of(objects, scene)
+        contents = cls([], [], {})
         for obj in objects:
             if obj not in known:
                 _require_shape(obj, scene)
@@ -70,7 +71,8 @@ def _level_parts(guide: Object) -> dict[Object, str]:
 def _require_shape(guide: Object, scene: EvaluatedScene) -> None:
     kinds.require_kind(guide, kinds.ALL, writing=False)
     scene.check(guide, roles.GUIDE)
-    if problem := stored_message(data_of(guide), "problem"):
+    problem = stored_message(data_of(guide), "problem")
+    if problem:
         raise ShadowReachError(
             '"{name}" has no shape to export. {problem}', name=guide.name, problem=problem
         )

@@ -32,11 +32,13 @@ def add(
     """Put them in the scratch scene, in world space and in meters. Returns warnings."""
 
     def link(name: str, mesh: Mesh | None) -> Object:
-        scratch.collection.objects.link(made := bpy.data.objects.new(name, mesh))
+        made = bpy.data.objects.new(name, mesh)
+        scratch.collection.objects.link(made)
         return made
 
     shapes = dict(_shapes(parts, scene))
-    warnings, mesh_name = [], ""
+    warnings = []
+    mesh_name = ""
     if engine == "UNREAL" and shapes:
         # One mesh, because Unreal gives collision to the first of a file alone.
         whole = link("SM_Teleport", _mesh(np.concatenate(list(shapes.values()))))
@@ -93,7 +95,9 @@ def _mesh(corners: Array, two_sided: bool = False) -> Mesh:
     """An engine's mesh collider has one side, and a blocker stops arcs from both."""
     points = np.ascontiguousarray(corners.reshape(-1, 3), np.float32)
     used, faces = np.unique(topology.welded(points), return_inverse=True)
-    points, faces = points[used], faces.reshape(-1, 3)
+    points = points[used]
+    faces = faces.reshape(-1, 3)
     if two_sided:
-        points, faces = np.vstack([points] * 2), np.vstack([faces, faces[:, ::-1] + len(used)])
+        points = np.vstack([points] * 2)
+        faces = np.vstack([faces, faces[:, ::-1] + len(used)])
     return helpers.mesh_of(points, faces)

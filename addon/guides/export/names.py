@@ -17,7 +17,8 @@ COLLIDER_NAMES = (
 
 
 def require_known(engine: str) -> None:
-    if engine not in (choices := [item[0] for item in COLLIDER_NAMES]):
+    choices = [item[0] for item in COLLIDER_NAMES]
+    if engine not in choices:
         raise ShadowReachError(
             "collider_names cannot be {value}. Use one of {choices}.",
             value=repr(engine),

@@ -17,11 +17,14 @@ def split(proxy: Object, scratch: Scene) -> None:
     groups = [[each.group for each in vertex.groups] for vertex in proxy.data.vertices]
     kept = np.ones(len(points), bool)
     for hook in [each for each in proxy.modifiers if isinstance(each, HookModifier)]:
-        if len(own := np.array(hook.vertex_indices)) and hook.object:
+        own = np.array(hook.vertex_indices)
+        if len(own) and hook.object:
             bound = np.array(hook.matrix_inverse, float)
             mesh = _mesh_with_faces(points[own] @ bound[:3, :3].T + bound[:3, 3])
-            scratch.collection.objects.link(piece := bpy.data.objects.new(proxy.name, mesh))
-            piece.parent, kept[own] = hook.object, False
+            piece = bpy.data.objects.new(proxy.name, mesh)
+            scratch.collection.objects.link(piece)
+            piece.parent = hook.object
+            kept[own] = False
         proxy.modifiers.remove(hook)
     if not kept.any():
         bpy.data.objects.remove(proxy)
@@ -40,5 +43,6 @@ def _mesh_with_faces(points: Array) -> Mesh:
     if len(points) < 3:
         points = np.resize(points, (3, 3)) + 1e-4 * max(np.abs(points).max(), 1e-3) * np.eye(3)
     faces = shards(points, np.zeros(len(points)))
-    (mesh := helpers.mesh_of(points, faces)).shade_smooth()
+    mesh = helpers.mesh_of(points, faces)
+    mesh.shade_smooth()
     return mesh

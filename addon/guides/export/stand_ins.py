@@ -34,7 +34,8 @@ class GuidePose:
 
     @classmethod
     def of(cls, guide: Object, scene: EvaluatedScene, character: Character) -> "GuidePose":
-        evaluated, points = guide.evaluated_get(scene.depsgraph), None
+        evaluated = guide.evaluated_get(scene.depsgraph)
+        points = None
         if guide.type == "CURVE" and (mesh := evaluated.to_mesh()) is not None:
             points = bulk.read(mesh.vertices, "co", np.float32, 3).ravel()
             evaluated.to_mesh_clear()
@@ -49,7 +50,9 @@ class StandIn:
     def __init__(
         self, guide: Object, scene: EvaluatedScene, scratch: Scene, engine: str, per_action: bool
     ) -> None:
-        self.guide, self._engine, self._meter = guide, engine, scene.meter
+        self.guide = guide
+        self._engine = engine
+        self._meter = scene.meter
         self.kind = kinds.require_kind(guide, kinds.ALL, writing=False)
         self.collider = self.kind.collider(guide, scene)
         self.has_clips = per_action and bool(self.kind.casters(guide))
@@ -69,9 +72,11 @@ class StandIn:
         if is_area or (evaluated.type == "EMPTY" and not self._is_named):
             return bpy.data.objects.new("Stand-In", None)
         if evaluated.type == "EMPTY":
-            write_unit_cube(copy := bpy.data.objects.new("Stand-In", bpy.data.meshes.new("Box")))
+            copy = bpy.data.objects.new("Stand-In", bpy.data.meshes.new("Box"))
+            write_unit_cube(copy)
             return copy
-        copy = bpy.data.objects.new("Stand-In", mesh := bpy.data.meshes.new_from_object(evaluated))
+        mesh = bpy.data.meshes.new_from_object(evaluated)
+        copy = bpy.data.objects.new("Stand-In", mesh)
         if self.collider and len(mesh.vertices) > 2 * _HULL_SIDES:
             points = bulk.read(mesh.vertices, "co", np.float32, 3)
             outline = polygon.enclosing(polygon.hull(points[:, :2].T), _HULL_SIDES)
@@ -82,7 +87,8 @@ class StandIn:
         """Give it its motion. With a character, it goes under that one's root."""
         root = character.root_of(self.guide) if character else None
         self.obj.parent = character.copies[root] if character and root else None
-        matrices, roots = np.array([p.matrix for p in poses]), np.array([p.root for p in poses])
+        matrices = np.array([p.matrix for p in poses])
+        roots = np.array([p.root for p in poses])
         is_relative = bool(root) or self.has_clips
         placements, scales = self._in_file(matrices, roots if is_relative else None)
         # Engines take no collider that is scaled unevenly, so a still one's size is in its mesh.

@@ -49,8 +49,10 @@ def export(
 ) -> list[Message]:
     """Returns warnings, such as one for each guide that was outdated."""
     listed = object_list(objects, roles.GUIDE)
-    scene, path = EvaluatedScene.of(listed[0], roles.GUIDE), _checked_path(filepath)
-    names.require_known(engine := options.collider_names)
+    scene = EvaluatedScene.of(listed[0], roles.GUIDE)
+    path = _checked_path(filepath)
+    engine = options.collider_names
+    names.require_known(engine)
     contents = Contents.of(listed, scene, with_level_parts=engine != "NONE")
     with staged(path) as target, ExitStack() as cleanup:
         warnings = [] if options.per_action else _outdated(contents.guides)
@@ -134,7 +136,8 @@ def _fill(
         for guide in contents.guides
     ]
     takes = clips.bake(character, stand_ins, scene) if options.per_action else []
-    scratch.frame_start, scratch.frame_end = frames[0], frames[-1]
+    scratch.frame_start = frames[0]
+    scratch.frame_end = frames[-1]
     scratch.frame_current = frames[0]
     character.place(np.array(frames), np.array(held))
     for stand_in, own in zip(stand_ins, zip(*poses, strict=True), strict=True):
@@ -191,7 +194,8 @@ def _outdated(guides: Sequence[Object]) -> list[Message]:
 
 def _unsuited(stand_ins: Sequence[StandIn], options: Options, path: Path) -> list[Message]:
     """Warnings about colliders that the engine will not take as they are."""
-    engine, found = options.collider_names, []
+    engine = options.collider_names
+    found = []
     has_shapes = engine == "GODOT" and path.suffix.lower() != ".fbx"
     if engine != "NONE" and not has_shapes and any(each.is_moving_box for each in stand_ins):
         found.append(

@@ -18,7 +18,8 @@ from mathutils import Vector
 from ...scene.stub_types import Rows
 from ..base.properties import SettingsGroup, source_property
 
-KIND, ROUTE_KIND = "REACH", "ROUTE"
+KIND = "REACH"
+ROUTE_KIND = "ROUTE"
 
 EXPECTATIONS = (
     ("MUST_REACH", "Must Reach", "Fail if players cannot get here", 1),

@@ -73,7 +73,8 @@ def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:
     if "rules" not in record:
         return record
     settings = record["rules"] | record["grid"]
-    tiles, meter = settings.pop("count"), settings.pop("meter")
+    tiles = settings.pop("count")
+    meter = settings.pop("meter")
     return {"tiles": tiles, "cut_short": is_at_hop_limit, "meter": meter, "settings": settings}
 
 

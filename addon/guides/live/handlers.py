@@ -28,7 +28,8 @@ _IDLE_UPDATES = 20
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if not updates.may_write(scene, depsgraph):
         return
-    if gather := runtime().gather:
+    gather = runtime().gather
+    if gather:
         gather(depsgraph)
     elif _is_idle(depsgraph):
         _stop_listening("depsgraph_update_post")
@@ -89,7 +90,8 @@ def _forget(*_: object) -> None:
 
 def _wake_guides(*_: object) -> None:
     _forget()
-    if guides := _all_guides():
+    guides = _all_guides()
+    if guides:
         runtime().expect_guides()
     for guide in guides:
         guide.update_tag(refresh={"OBJECT"})  # This brings an update, and with it our listener.
@@ -142,7 +144,8 @@ _HANDLERS: dict[str, Handler] = {
 
 def _listen() -> None:
     for event, handler in (_HANDLERS | _LISTENERS).items():
-        if handler not in (queue := getattr(handlers, event)):
+        queue = getattr(handlers, event)
+        if handler not in queue:
             queue.append(handlers.persistent(handler))
             _forget()  # A script may have cleared the list, and then edits have gone unheard.
 
@@ -167,14 +170,16 @@ def _leave(*_: object) -> None:
 
 
 def _move_to_end(event: str, handler: Handler) -> None:
-    if handler in (queue := getattr(handlers, event))[:-1]:
+    queue = getattr(handlers, event)
+    if handler in queue[:-1]:
         queue.remove(handler)
         queue.append(handler)
 
 
 def _remove(installed: Mapping[str, Handler]) -> None:
     for event, handler in installed.items():
-        if handler in (queue := getattr(handlers, event)):
+        queue = getattr(handlers, event)
+        if handler in queue:
             queue.remove(handler)
 
 

@@ -91,7 +91,8 @@ class Runtime:
 
     def session(self, scene: EvaluatedScene) -> Session:
         """The scene's session, started afresh if it was for another view layer."""
-        known = self.sessions.get(uid := scene.original.session_uid)
+        uid = scene.original.session_uid
+        known = self.sessions.get(uid)
         if known is None or known.scene != scene:
             for deleted in self.sessions.keys() - {each.session_uid for each in bpy.data.scenes}:
                 del self.sessions[deleted]
@@ -106,7 +107,8 @@ class Runtime:
         if scene.depsgraph.mode != "VIEWPORT":
             return LevelIndex(scene)
         self.listen()
-        self.idle_updates, session = 0, self.session(scene)
+        self.idle_updates = 0
+        session = self.session(scene)
         session.index = session.index or LevelIndex(scene)
         return session.index
 

@@ -156,21 +156,24 @@ def _update(guide: Object, scene: EvaluatedScene, session: Session, *, may_defer
     uid = guide.session_uid
     session.watches.pop(uid, None)
     session.answers.pop(uid, None)
-    if (kind := _live_kind(guide)) is None:
+    kind = _live_kind(guide)
+    if kind is None:
         return
     try:
         kinds.require_kind(guide, [kind])
         if may_defer and session.seconds.get(uid, 0) > _TOO_SLOW and is_dragging():
             _defer(guide, session)
             raise ShadowReachError("It is too slow to follow a drag, and returns at the end.")
-        started, session.seconds[uid] = time.perf_counter(), 0
+        started = time.perf_counter()
+        session.seconds[uid] = 0
         answer, watch = kind.evaluate(guide, scene)
         session.seconds[uid] = time.perf_counter() - started
         if may_defer and _is_heavy_drag(session) and kind.write_cheaply(guide, answer):
             _defer(guide, session)
         else:
             kind.write(guide, scene, answer)
-        session.answers[uid], session.watches[uid] = answer, watch
+        session.answers[uid] = answer
+        session.watches[uid] = watch
     except ShadowReachError as error:
         kind.clear(guide, error)
     except Exception as error:  # One broken guide must not stop the others.

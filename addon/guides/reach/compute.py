@@ -72,9 +72,12 @@ def totals(reach: ReachMap) -> dict[str, Any]:
 def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) -> Job[Survey]:
     """`more` are blockers that are not in the scene yet."""
     settings = rules = setup.settings
-    obstacles, region, size = setup.obstacles(scene), setup.region(scene), settings.tile_size
+    obstacles = setup.obstacles(scene)
+    region = setup.region(scene)
+    size = settings.tile_size
     extent = setup.extent(scene)
-    if (count := obstacles.triangle_count(*extent)) > MAX_TRIANGLES:
+    count = obstacles.triangle_count(*extent)
+    if count > MAX_TRIANGLES:
         raise ShadowReachError(
             "The level has {count:,} triangles, and the limit is {limit:,}. "
             "Put foliage and clutter in the ignore collection, or set a smaller region.",
@@ -88,7 +91,8 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
             "Move the start into it, or enlarge the region.",
             name=setup.start.name,
         )
-    world, anchors = setup.world(scene, more), anchors_of(settings, scene)[0]
+    world = setup.world(scene, more)
+    anchors = anchors_of(settings, scene)[0]
     tracer = world.solid
     tiles.check_count(
         tiles.count_by_area(tracer.faces, tiles.floors_of(tracer.faces, rules), size, region)
@@ -117,10 +121,12 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
 
 def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Tiles) -> Job[Tiles]:
     """Those to land on, and then those that can only be walked over."""
-    faces, size = world.solid.faces, rules.tile_size
+    faces = world.solid.faces
+    size = rules.tile_size
     floors = tiles.floors_of(faces, rules, world.allowed.faces if world.allowed else None)
     found = yield from stage(landing_tiles.find(world, floors, size, region, start), 0, 0.8)
-    floors, around = np.flatnonzero(walkable(faces, rules)), region
+    floors = np.flatnonzero(walkable(faces, rules))
+    around = region
     if rules.walk:
         tiles.check_count(tiles.count_by_area(faces, floors, size, region))
     elif tiles.count_by_area(faces, floors, size, region) > _FEW_TILES + 3 * len(found):

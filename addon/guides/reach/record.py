@@ -45,7 +45,8 @@ def fingerprint(setup: ReachSetup, scene: EvaluatedScene) -> str:
 
 def has_fingerprint(stored: str, setup: ReachSetup, scene: EvaluatedScene) -> bool:
     """Whether a map with this stored fingerprint, of any format, was made from these inputs."""
-    settings, (level, places) = setup.settings, _inputs(setup, scene)
+    settings = setup.settings
+    (level, places) = _inputs(setup, scene)
     values = values_of(settings) | {"meter": settings.meter}
     return stored == _hash(level, places, settings) or (
         _changed(settings).keys() <= versioning.FORMAT_1_MAP_SETTINGS
@@ -55,7 +56,8 @@ def has_fingerprint(stored: str, setup: ReachSetup, scene: EvaluatedScene) -> bo
 
 def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
     """The geometry that matters to the map, and the coordinates of its start and region."""
-    obstacles, region = setup.obstacles(scene), setup.region(scene)
+    obstacles = setup.obstacles(scene)
+    region = setup.region(scene)
     rows = obstacles.rows_in(*setup.extent(scene))
     level = np.sort(obstacles.level.fingerprint[rows] + obstacles.allows(rows))
     # What format 1 did not have adds nothing while it is not used.

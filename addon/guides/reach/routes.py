@@ -51,7 +51,9 @@ def draw(
     guide: Object, scene: EvaluatedScene, reach: ReachMap, rules: Rules, routes: list[list[Leg]]
 ) -> None:
     drop(guide)
-    radius, splines, drawn = ring_radius(rules.player_radius, rules.meter), [], set()
+    radius = ring_radius(rules.player_radius, rules.meter)
+    splines = []
+    drawn = set()
     for legs in routes:
         # Routes share their first legs.
         new = [leg for leg in legs if (leg.origin, leg.target) not in drawn]
@@ -63,7 +65,8 @@ def draw(
                     curves.flight_spline(np.linspace(*ends, 4)) for ends in pairwise(lifted)
                 ]
             elif hop := part.hop:
-                feet, normal = reach.points[part.target], reach.normals[part.target]
+                feet = reach.points[part.target]
+                normal = reach.normals[part.target]
                 splines += hop_splines(
                     hop.path(rules.gravity), hop.time, hop.end, feet, normal, radius
                 )

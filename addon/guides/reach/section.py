@@ -11,7 +11,8 @@ from ..base.lines import Lines
 from ..live.state import Session, runtime
 from ..live.updates import is_dragging
 
-_COLOR, _WIDTH = (0.05, 0.05, 0.05, 1.0), 3
+_COLOR = (0.05, 0.05, 0.05, 1.0)
+_WIDTH = 3
 
 
 def lines(session: Session, height: float) -> Iterator[Lines]:
@@ -20,7 +21,8 @@ def lines(session: Session, height: float) -> Iterator[Lines]:
     if known is None or (known[:2] != (session.revision, height) and not is_dragging()):
         try:
             level = SceneObstacles(runtime().index(session.scene), (), None)
-            low, high = np.array([-np.inf, -np.inf, height]), np.array([np.inf, np.inf, height])
+            low = np.array([-np.inf, -np.inf, height])
+            high = np.array([np.inf, np.inf, height])
             corners = level.faces_in(low, high).corners.transpose(2, 0, 1)
         except ShadowReachError:  # The map's panel reports a level that cannot be read.
             corners = np.empty((0, 3, 3))

@@ -48,11 +48,13 @@ class ReachSetup:
         return obstacles_of(self.settings, scene, self.start, self.settings.region)
 
     def region(self, scene: EvaluatedScene) -> Region | None:
-        return self.box if (obj := self.settings.region) is None else _region(obj, scene)
+        obj = self.settings.region
+        return self.box if obj is None else _region(obj, scene)
 
     def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
         """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
-        if (region := self.region(scene)) is None:
+        region = self.region(scene)
+        if region is None:
             return np.full(3, -np.inf), np.full(3, np.inf)
         rules = self.settings
         pad = (
@@ -66,8 +68,11 @@ class ReachSetup:
 
     def world(self, scene: EvaluatedScene, more: Faces | None = None) -> World:
         """All that is in its extent, and `more` faces that are not in the scene yet."""
-        obstacles, extent, rules = self.obstacles(scene), self.extent(scene), self.settings
-        faces, allowed = obstacles.faces_in(*extent), obstacles.allowed_in(*extent)
+        obstacles = self.obstacles(scene)
+        extent = self.extent(scene)
+        rules = self.settings
+        faces = obstacles.faces_in(*extent)
+        allowed = obstacles.allowed_in(*extent)
         if more is not None:
             faces = Faces.joined([faces, more])
         return World.of(rules, faces, allowed, anchors_of(rules, scene)[1], has_margin=True)
@@ -76,11 +81,14 @@ class ReachSetup:
 def _region(obj: Object, scene: EvaluatedScene) -> Region:
     matrix = scene.matrix(obj, roles.REGION)[:3]
     if obj.type == "EMPTY":
-        center, half = np.zeros(3), np.full(3, obj.empty_display_size)
+        center = np.zeros(3)
+        half = np.full(3, obj.empty_display_size)
     else:
         corners = np.array(obj.evaluated_get(scene.depsgraph).bound_box)
-        center, half = corners.mean(axis=0), np.ptp(corners, axis=0) / 2
-    origin, axes = matrix[:, :3] @ center + matrix[:, 3], matrix[:, :3] * half
+        center = corners.mean(axis=0)
+        half = np.ptp(corners, axis=0) / 2
+    origin = matrix[:, :3] @ center + matrix[:, 3]
+    axes = matrix[:, :3] * half
     if not axes[:, 2].any():
         axes[2, 2] = 1e9  # A flat region, such as a plane, has no limit in height.
     if np.linalg.matrix_rank(axes / np.maximum(np.abs(axes).max(axis=0), 1e-30)) < 3:
@@ -88,6 +96,7 @@ def _region(obj: Object, scene: EvaluatedScene) -> Region:
             'The region "{name}" has no size. Use a cube Empty or a mesh, with a scale.',
             name=obj.name,
         )
-    inverse, unit = np.linalg.inv(axes), np.ones((3, 1))
+    inverse = np.linalg.inv(axes)
+    unit = np.ones((3, 1))
     low, high = boxes.placed(np.column_stack([axes, origin])[None], -unit, unit)
     return Region(np.column_stack([inverse, -inverse @ origin]), low[:, 0], high[:, 0])

@@ -30,7 +30,8 @@ UNREACHABLE: Color = (0.85, 0.04, 0.02, 1.0)
 NO_RETURN: Color = (1.0, 0.7, 0.0, 1.0)
 LEAK: Color = (1.0, 0.0, 0.55, 1.0)
 CHOSEN: Color = (0.25, 1.0, 0.05, 1.0)
-_FEWEST_HOPS, _MOST_HOPS = np.array([0.42, 0.9, 0.95]), np.array([0.1, 0.2, 0.65])
+_FEWEST_HOPS = np.array([0.42, 0.9, 0.95])
+_MOST_HOPS = np.array([0.1, 0.2, 0.65])
 # The outline of a tile of each class, in the order of their material slots.
 _OUTLINES: list[list[tuple[float, float]]] = [
     [(0, -1), (1, 0), (0, 1), (-1, 0)],  # Out of reach.
@@ -75,7 +76,8 @@ def legend(most_hops: int) -> list[tuple[Message, Color]]:
         (Message("Start"), START),
     ]
     for first, share in zip(firsts, np.linspace(0, 1, len(firsts)), strict=True):
-        if (last := min(first + width - 1, most_hops)) > first:
+        last = min(first + width - 1, most_hops)
+        if last > first:
             label = Message("{first} to {last} Hops", first=first, last=last)
         else:
             label = Message("{count} Hops", count=first) if first > 1 else Message("1 Hop")
@@ -91,10 +93,15 @@ def _band_width(most_hops: int) -> int:
 
 
 def write(guide: Object, reach: ReachMap, is_leak: Array, is_chosen: Array, meter: float) -> None:
-    mesh, stored, most = own_data(guide, Mesh), data_of(guide).reach, int(reach.hops.max())
+    mesh = own_data(guide, Mesh)
+    stored = data_of(guide).reach
+    most = int(reach.hops.max())
     slots = 3 + -(-reach.hops // _band_width(most))
-    slots[reach.hops < 0], slots[reach.traps], slots[is_leak] = 0, 1, 2
-    classes, entries = slots.clip(max=3), legend(most)
+    slots[reach.hops < 0] = 0
+    slots[reach.traps] = 1
+    slots[is_leak] = 2
+    classes = slots.clip(max=3)
+    entries = legend(most)
     shown = stored.show_unreachable, stored.show_no_return, stored.show_leaks, stored.show_in_reach
     _write_faces(mesh, reach, classes, np.array(shown)[classes] | is_chosen, meter)
     layers = [(name, getattr(reach, field), kind) for name, field, kind in _ATTRIBUTES]
@@ -138,7 +145,9 @@ def _write_faces(mesh: Mesh, reach: ReachMap, classes: Array, shown: Array, mete
     counts = np.array([len(outline) for outline in _OUTLINES])
     tile, corner = spread(counts[classes])
     offsets = np.vstack(_OUTLINES)[(np.cumsum(counts) - counts)[classes[tile]] + corner]
-    size, points, normals = reach.tile_size, reach.points[tile], reach.normals[tile]
+    size = reach.tile_size
+    points = reach.points[tile]
+    normals = reach.normals[tile]
     xy = (np.floor(points[:, :2] / size) + 0.5 + offsets * _FILL * shown[tile, None]) * size
     climb = ((points[:, :2] - xy) * normals[:, :2]).sum(axis=1) / normals[:, 2]
     z = points[:, 2] + climb.clip(-2 * size, 2 * size) + _LIFT * meter

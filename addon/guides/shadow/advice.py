@@ -44,7 +44,8 @@ class Advice:
         """The planes around the part of the level that these warnings depend on."""
         if not self._has_level:
             return []
-        middle, pad = self._middle, _OFF_THE_PLANE * self.fit.scene.meter
+        middle = self._middle
+        pad = _OFF_THE_PLANE * self.fit.scene.meter
         return [boxes.sides(np.append(middle[:2] - pad, -np.inf), middle + pad)]
 
     @cached_property
@@ -82,10 +83,12 @@ class Advice:
 
     @cached_property
     def _off_the_plane(self) -> Message | None:
-        fit, ground = self.fit, self.fit.settings.ground
+        fit = self.fit
+        ground = self.fit.settings.ground
         if fit.settings.land_on != "PLANE":
             return None
-        plane, slack = fit.shadow.ground, _OFF_THE_PLANE * fit.scene.meter
+        plane = fit.shadow.ground
+        slack = _OFF_THE_PLANE * fit.scene.meter
         floor = self._floor
         is_on = floor and abs((floor[0] - plane.origin) @ plane.axes[2]) <= slack
         if floor and is_on and abs(floor[1] @ plane.axes[2]) > 0.9:
@@ -107,7 +110,8 @@ class Advice:
 
     def _top_of(self, ground: Object) -> float:
         """How far the ground object reaches above its plane."""
-        scene, plane = self.fit.scene, self.fit.shadow.ground
+        scene = self.fit.scene
+        plane = self.fit.shadow.ground
         local = np.array(bounds_of(ground.evaluated_get(scene.depsgraph)))[:, None]
         to_plane = plane.rows @ scene.matrix(ground, roles.GROUND)
         return float(boxes.placed(to_plane[None], local[:3], local[3:])[1][2, 0])
@@ -122,14 +126,16 @@ class Advice:
 
     def _casting_floor(self) -> Message | None:
         """A wide, flat caster that the others stand on was most likely selected by mistake."""
-        roots, parts = set(self.fit.setup.casters), self.fit.parts
+        roots = set(self.fit.setup.casters)
+        parts = self.fit.parts
         named = [part for part in parts if part.owner in roots] if 1 < len(parts) < 200 else []
         boxed = [(part, *self._bounds([part])) for part in named]
         if len(roots) < 2 or not boxed:
             return None
         floor, low, high = max(boxed, key=lambda each: float(np.prod((each[2] - each[1])[:2])))
         rest_low, rest_high = self._bounds([part for part in parts if part is not floor])
-        size, slack = high - low, _OFF_THE_PLANE * self.fit.scene.meter
+        size = high - low
+        slack = _OFF_THE_PLANE * self.fit.scene.meter
         holds = (low <= rest_low + slack * UP).all() and (high[:2] >= rest_high[:2]).all()
         is_wide = np.prod(size[:2]) >= 4 * np.prod((rest_high - rest_low)[:2])
         if not (holds and is_wide and size[2] < size[:2].min() / 4):
@@ -140,7 +146,8 @@ class Advice:
         )
 
     def _soft_lamp(self) -> Message | None:
-        fit, lamp = self.fit, self.fit.lamp
+        fit = self.fit
+        lamp = self.fit.lamp
         if lamp.softness <= (_SHARP_SUN if lamp.position is None else 0):
             return None
         low, high = self._bounds(fit.parts)
@@ -153,7 +160,8 @@ class Advice:
             1 if lamp.position is None else max(float(np.linalg.norm(top - lamp.position)), 1e-9)
         )
         width = float(fit.box.size[:2].min()) - 2 * fit.settings.margin
-        if (blur := spread * throw) < max(_BLURRED * width, _LEAST_BLUR * fit.scene.meter):
+        blur = spread * throw
+        if blur < max(_BLURRED * width, _LEAST_BLUR * fit.scene.meter):
             return None
         return Message(
             'The lamp "{name}" is soft: the rendered shadow\'s edge is blurred over about '

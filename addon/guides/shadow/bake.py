@@ -36,8 +36,10 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
         return _box(ShadowSetup.from_guide(guide, scene), scene), parent_matrix(guide, scene).copy()
 
     found, parents = zip(*(yield from sample(scene, frames, on_frame)), strict=True)
-    dark, boxes = np.array([box is None for box in found]), _continuous(found)
-    placements, sizes = np.array([b.placement for b in boxes]), np.array([b.size for b in boxes])
+    dark = np.array([box is None for box in found])
+    boxes = _continuous(found)
+    placements = np.array([b.placement for b in boxes])
+    sizes = np.array([b.size for b in boxes])
     keys = TransformKeys(guide, placements, sizes, parents)
 
     def apply() -> Baked:
@@ -69,7 +71,8 @@ def replay(
     with ExitStack() as cleanup:
 
         def held_still(obj: Object, data: Any) -> Object:
-            cleanup.callback(remove, still := bpy.data.objects.new(obj.name, data))
+            still = bpy.data.objects.new(obj.name, data)
+            cleanup.callback(remove, still)
             still.matrix_basis = scene.world_matrix(obj)
             played.original.collection.objects.link(still)
             return still
@@ -77,7 +80,8 @@ def replay(
         ground = settings.ground and held_still(settings.ground, None)
         casters = list(dict.fromkeys(copies[p.owner] for p in casting if p.owner in copies))
         # Named one by one, with the rest ignored, so that the same parts cast as in the scene.
-        cleanup.callback(bpy.data.collections.remove, rest := bpy.data.collections.new("Rest"))
+        rest = bpy.data.collections.new("Rest")
+        cleanup.callback(bpy.data.collections.remove, rest)
         for copy in set(copies.values()).difference(casters):
             rest.objects.link(copy)
         settings = replace(settings, ground=ground, ignore=rest)

@@ -40,8 +40,12 @@ class Casting:
         settings: ShadowSettings,
         scene: EvaluatedScene,
     ) -> None:
-        self._meshes, self._roots, self._lamp, self._plane = meshes, roots, lamp, plane
-        self._settings, self._scene = settings, scene
+        self._meshes = meshes
+        self._roots = roots
+        self._lamp = lamp
+        self._plane = plane
+        self._settings = settings
+        self._scene = scene
         self.on_scene = settings.land_on == "SCENE"
         self.casters = Casters(meshes, lamp, scene.meter)
         # What lengths and headings are measured along: a box on the scene stays upright.
@@ -97,10 +101,12 @@ class Casting:
     @cached_property
     def _limits(self) -> Array:
         """The planes that `max_length` cuts along: one, or four if the lamp is over the casters."""
-        if not (length := self._settings.max_length):
+        length = self._settings.max_length
+        if not length:
             return np.empty((0, 4))
         x, y, _ = self.base.turned(self.heading or 0.0).axes
-        points, lamp = self.casters.points, self._lamp.position
+        points = self.casters.points
+        lamp = self._lamp.position
         if lamp is None:
             ways = [] if self.heading is None else [x]
         else:
@@ -108,7 +114,8 @@ class Casting:
         return np.array([(*-way, (points @ way).max() + length) for way in ways]).reshape(-1, 4)
 
     def _plane_surface(self, limits: Array) -> Surfaces:
-        plane, casters = self._plane, self.casters
+        plane = self._plane
+        casters = self.casters
         center = plane.from_world(casters.center)
         extent = np.linalg.norm(casters.high - casters.low) + np.linalg.norm(
             casters.center - plane.to_world(center)
@@ -125,7 +132,8 @@ class Casting:
         return Surfaces(corners, np.full(count, PLANE), np.ones(count, bool), np.zeros(count, bool))
 
     def _no_shadow(self, cast: Cast) -> NoShadowError:
-        is_sun, shading = self._lamp.position is None, cast.shaded_by - {PLANE}
+        is_sun = self._lamp.position is None
+        shading = cast.shaded_by - {PLANE}
         if self._settings.max_length and len(self.cast(limited=False).corners):
             return beyond_max_length()
         if is_sun and self.on_scene and self._lamp.direction[2] > 0:

@@ -79,10 +79,14 @@ class Fit:
     ) -> None:
         """`hierarchy` is the casters, if the caller has read them already."""
         work["shadows measured"] += 1
-        self.setup, self.settings, self.scene = setup, (settings := setup.settings), scene
+        self.setup = setup
+        settings = setup.settings
+        self.settings = settings
+        self.scene = scene
         for caster in setup.casters:
             scene.check(caster, roles.CASTER)
-        self.lamp, self._plane = lamps.read(scene, setup.sun), ground_of(settings, scene)
+        self.lamp = lamps.read(scene, setup.sun)
+        self._plane = ground_of(settings, scene)
         self.hierarchy = hierarchy or read_hierarchies(scene, [setup.casters], [settings.ground])[0]
         self.parts = self.hierarchy.casting(settings.ignore)
         if not self.parts:
@@ -106,7 +110,8 @@ class Fit:
         return any(may_have_geometry(obj) and not role_of(obj) for obj in others)
 
     def _on_plane(self) -> GroundShadow:
-        along_sun, max_length = self.settings.fit == "SUN", self.settings.max_length
+        along_sun = self.settings.fit == "SUN"
+        max_length = self.settings.max_length
         try:
             with np.errstate(invalid="ignore", over="ignore"):
                 return GroundShadow(
@@ -167,7 +172,8 @@ class Fit:
         )
 
     def cast_result(self) -> CastShadow:
-        cast, areas = self.cast, dict[Object, float]()
+        cast = self.cast
+        areas = dict[Object, float]()
         for row in np.unique(cast.owners[cast.owners != PLANE]).tolist():
             owner = self.casting.receivers.obstacles.owner(row)
             areas[owner] = areas.get(owner, 0.0) + float(cast.areas[cast.owners == row].sum())
@@ -179,10 +185,12 @@ class Fit:
 def casting_of(setup: ShadowSetup, scene: EvaluatedScene, hierarchy: Hierarchy) -> Casting | None:
     """For the shadow of the casters' own geometry, whatever the guide's source. None if no part."""
     settings = setup.settings
-    if not (parts := hierarchy.casting(settings.ignore)):
+    parts = hierarchy.casting(settings.ignore)
+    if not parts:
         return None
     hierarchy.refuse_broken()
-    meshes, lamp = placed_meshes.merged(part.placed for part in parts), lamps.read(scene, setup.sun)
+    meshes = placed_meshes.merged(part.placed for part in parts)
+    lamp = lamps.read(scene, setup.sun)
     return Casting(meshes, setup.casters, lamp, ground_of(settings, scene), settings, scene)
 
 
@@ -206,10 +214,12 @@ def footprint_of(box: Box, settings: ShadowSettings, outline: Callable[[], Array
 
 
 def ground_of(settings: ShadowSettings, scene: EvaluatedScene) -> Ground:
-    if (obj := settings.ground) is None:
+    obj = settings.ground
+    if obj is None:
         return Ground(np.array([0, 0, settings.ground_height]), np.eye(3))
     matrix = scene.matrix(obj, roles.GROUND)
-    x, y = axis(matrix, 0, obj, roles.GROUND), axis(matrix, 1, obj, roles.GROUND)
+    x = axis(matrix, 0, obj, roles.GROUND)
+    y = axis(matrix, 1, obj, roles.GROUND)
     # From X and Y, because a stretched parent can lean the Z axis off the plane's true normal.
     normal = axis(np.cross(x, y)[:, None], 0, obj, roles.GROUND)
     normal *= -1 if normal @ matrix[:3, 2] < 0 else 1

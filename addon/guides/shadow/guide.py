@@ -78,7 +78,8 @@ def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
     name = name or f"{setup.casters[0].name} Shadow"
     mesh = None if setup.settings.shape == "EMPTY" else bpy.data.meshes.new(name)
     guide = new_guide(scene, name, mesh, KIND)
-    guide.empty_display_type, guide.empty_display_size = "CUBE", 0.5
+    guide.empty_display_type = "CUBE"
+    guide.empty_display_size = 0.5
     guide.display_type = "WIRE"
     guide.visible_camera = False
     group = data_of(guide).shadow
@@ -89,7 +90,9 @@ def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
 
 
 def write(guide: Object, scene: EvaluatedScene, shape: Shape) -> None:
-    stored, box, warnings = data_of(guide).shadow, shape.box, shape.warnings
+    stored = data_of(guide).shadow
+    box = shape.box
+    warnings = shape.warnings
     kind = stored.shape if guide.type == "MESH" else "EMPTY"
     # A hull keeps a scale of 1, because engines dislike stretched convex colliders.
     place(guide, scene, box.placement, np.ones(3) if kind in _TRUE_TO_SIZE else box.size)
@@ -125,7 +128,8 @@ def shows(
     guide: Object, scene: EvaluatedScene, box: Box, footprint: Array, cast: Cast | None = None
 ) -> bool:
     """Whether the object is this box, or the prism in it, or this shadow."""
-    shape, own = data_of(guide).shadow.shape, own_points(guide)
+    shape = data_of(guide).shadow.shape
+    own = own_points(guide)
     if shape == "EXACT" and cast:
         return is_at(guide, scene, own, cast.mesh[0])
     outline = footprint if shape in _TRUE_TO_SIZE else box.footprint
@@ -162,7 +166,8 @@ def of_right_type(guide: Object, scene: EvaluatedScene, setup: ShadowSetup) -> O
     if not has_wrong_type(guide):
         return guide
     successor = create(setup, scene, guide.name)
-    old, new = data_of(guide), data_of(successor)
+    old = data_of(guide)
+    new = data_of(successor)
     for name in ("baked", "frame_start", "frame_end", "inputs"):
         setattr(new, name, getattr(old, name))
     _replace(guide, scene, successor)
@@ -171,18 +176,21 @@ def of_right_type(guide: Object, scene: EvaluatedScene, setup: ShadowSetup) -> O
 
 def _replace(guide: Object, scene: EvaluatedScene, successor: Object) -> None:
     """Give a new guide the old one's place: Blender cannot turn an Empty into a mesh."""
-    name, homes = guide.name, guide.users_collection
+    name = guide.name
+    homes = guide.users_collection
     was_active = scene.layer.objects.active == guide
     was_selected = guide.select_get(view_layer=scene.layer)
     for home in successor.users_collection:
         home.objects.unlink(successor)
     for field in ("parent", "parent_type", "parent_bone", "rotation_mode", "hide_render"):
         setattr(successor, field, getattr(guide, field))
-    if animation := guide.animation_data:
+    animation = guide.animation_data
+    if animation:
         inherited = successor.animation_data_create()
         assert inherited is not None
         inherited.action = animation.action
-        if slot := getattr(animation, "action_slot", None):
+        slot = getattr(animation, "action_slot", None)
+        if slot:
             inherited.action_slot = slot
     for key in set(guide.keys()) - set(successor.keys()):
         successor[key] = guide[key]

@@ -69,12 +69,11 @@ class ShadowKind(LiveKind[Answer]):
         return super().is_live(guide) and not self.stored(guide).swept
 
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
-        setup, obstacles = (
-            ShadowSetup.from_guide(guide, scene),
-            contact_list.obstacles_of(guide, scene.original),
-        )
+        setup = ShadowSetup.from_guide(guide, scene)
+        obstacles = contact_list.obstacles_of(guide, scene.original)
         test = ContactTest(guide, setup, scene, obstacles)
-        advice = Advice(fit := test.fit())
+        fit = test.fit()
+        advice = Advice(fit)
         touch = test.exactly if self.stored(guide).contact_exact else test.by_guide
         answer = Answer(fit, Shape.of(fit, advice), bool(obstacles and touch()))
         seen = {*lineage(setup.sun), *lineage(setup.settings.ground)}
@@ -93,7 +92,8 @@ class ShadowKind(LiveKind[Answer]):
         shadow_guide.collapse(guide, error)
 
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
-        data, setup = data_of(guide), ShadowSetup.from_guide(guide, scene)
+        data = data_of(guide)
+        setup = ShadowSetup.from_guide(guide, scene)
         stays = not shadow_guide.has_wrong_type(guide)
         if data.shadow.swept:
             swept = yield from sweep.compute(
@@ -106,7 +106,8 @@ class ShadowKind(LiveKind[Answer]):
         answer, _ = self.evaluate(guide, scene)
 
         def apply() -> Object:
-            self.write(fresh := shadow_guide.of_right_type(guide, scene, setup), scene, answer)
+            fresh = shadow_guide.of_right_type(guide, scene, setup)
+            self.write(fresh, scene, answer)
             return fresh
 
         return Plan(apply, stays)
@@ -138,7 +139,8 @@ class ShadowKind(LiveKind[Answer]):
         return joined([super().changed_inputs(guide, scene), listed])
 
     def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
-        if not (data := data_of(guide)).shadow.swept:
+        data = data_of(guide)
+        if not data.shadow.swept:
             return (yield from super().wrong_answer(guide, scene))
         swept = yield from sweep.compute(guide, scene, range(data.frame_start, data.frame_end + 1))
         is_right = shadow_guide.shows(guide, scene, swept.shape.box, swept.shape.footprint)
@@ -155,9 +157,11 @@ class ShadowKind(LiveKind[Answer]):
         return bake.bake(guide, scene, frames)
 
     def collider(self, guide: Object, scene: EvaluatedScene) -> Collider | None:
-        if (stored := self.stored(guide)).shape == "EXACT":
+        stored = self.stored(guide)
+        if stored.shape == "EXACT":
             return None  # Engines' naming rules are for convex shapes.
-        casters, rule = [row.object for row in stored.casters if row.object], Participation(scene)
+        casters = [row.object for row in stored.casters if row.object]
+        rule = Participation(scene)
         # Unreal gives colliders to the first mesh of a file, and FBX files are in order of name.
         hierarchy = sorted(
             descendants(scene, casters), key=lambda obj: (obj not in casters, obj.name)
@@ -194,7 +198,8 @@ class ShadowKind(LiveKind[Answer]):
             ]
         else:  # By its edges, because the user may have edited it.
             edges = points[bulk.read(guide.data.edges, "vertices", np.int32, 2)]
-        matrix, is_red = np.array(guide.matrix_world), stored.touching and self.is_live(guide)
+        matrix = np.array(guide.matrix_world)
+        is_red = stored.touching and self.is_live(guide)
         if len(edges):
             yield Lines(
                 edges @ matrix[:3, :3].T + matrix[:3, 3],
@@ -205,8 +210,10 @@ class ShadowKind(LiveKind[Answer]):
     def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
         if not style.show_shadows:
             return
-        color, shadow = _TOUCHING if answer.touching else style.color, answer.fit.shadow
-        if cast := answer.shape.cast:
+        color = _TOUCHING if answer.touching else style.color
+        shadow = answer.fit.shadow
+        cast = answer.shape.cast
+        if cast:
             yield Lines(cast.outline, color, style.line_width)
         elif isinstance(shadow, GroundShadow) and shadow.silhouette.point_count <= _OUTLINE_POINTS:
             yield Lines(loop(answer.fit.outline()), color, style.line_width)

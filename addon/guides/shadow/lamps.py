@@ -37,13 +37,15 @@ def choose(scene: EvaluatedScene) -> Object:
     if len(selected) == 1:
         return selected[0]
     visible = list(filter(is_sun, lamps)) or lamps
-    if (active := layer.objects.active) is not None and active in visible:
+    active = layer.objects.active
+    if active is not None and active in visible:
         return active
     selected = [lamp for lamp in selected if lamp in visible]
     picked = scene_data(scene.original).sun
     if picked and (picked in selected or (not selected and scene.original in picked.users_scene)):
         return picked
-    if len(candidates := selected or visible) == 1:
+    candidates = selected or visible
+    if len(candidates) == 1:
         return candidates[0]
     if not candidates:
         raise ShadowReachError(

@@ -28,7 +28,8 @@ from ..base.objects import home_collection, require_editable
 from ..base.plans import Plan
 from .compute import nothing_casts
 
-FEWEST_POINTS, MOST_POINTS = 8, 2048
+FEWEST_POINTS = 8
+MOST_POINTS = 2048
 _MOST_FRAMES = 250  # That the error is measured on.
 _TINY = 1e-4  # Meters.
 _ERRORS = "shadow_reach_errors"  # A custom property, as the fields of Errors.
@@ -66,12 +67,14 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
         )
     for obj in objects:
         scene.check(obj, roles.CASTER)
-    if not (parts := _parts(objects, scene)):
+    parts = _parts(objects, scene)
+    if not parts:
         raise nothing_casts(objects, read_hierarchies(scene, [objects])[0])
     numbers: dict[Carrier, int] = {}
     carried = [each for part in parts for each in _carriers_of(part, scene)]
     carrier = np.array([numbers.setdefault(each, len(numbers)) for each in carried])
-    carriers, points = list(numbers), _points(parts)
+    carriers = list(numbers)
+    points = _points(parts)
     parent = _parent(objects, carriers)
     matrices = _matrices(carriers, scene)
     inverse = np.linalg.pinv(matrices[..., :3])
@@ -83,12 +86,15 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
             fitting.CharacterPose.of(_matrices(carriers, scene), _points(shown)) if shown else None
         )
 
-    first, last = scene.original.frame_start, scene.original.frame_end
+    first = scene.original.frame_start
+    last = scene.original.frame_end
     frames = range(first, last + 1, (last - first) // _MOST_FRAMES + 1)
     now = [fitting.CharacterPose.of(matrices, points)]
     poses = list(filter(None, (yield from sample(scene, frames, on_frame)))) or now
     chosen = fitting.choose(local, carrier, now + poses, max_points, _TINY * scene.meter)
-    local, carrier, points = local[chosen], carrier[chosen], points[chosen]
+    local = local[chosen]
+    carrier = carrier[chosen]
+    points = points[chosen]
     errors = fitting.errors(local, carrier, poses)
 
     def apply() -> Object:
@@ -100,7 +106,9 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
         mesh.shade_smooth()  # Or exporters would split the points by their faces.
         name = f"{objects[0].name.encode()[:44].decode(errors='ignore')} Shadow Proxy"
         proxy = helpers.add(name, helpers.PROXY, mesh, home_collection(scene), _COLOR)
-        proxy.parent, proxy.display_type, proxy.visible_camera = parent, "WIRE", False
+        proxy.parent = parent
+        proxy.display_type = "WIRE"
+        proxy.visible_camera = False
         proxy[_ERRORS] = [float(of(each)) for each in errors for of in (np.median, np.max)]
         _bind(proxy, carriers, carrier, scene)
         return proxy
@@ -121,7 +129,8 @@ def _points(parts: Sequence[Part]) -> Array:
 
 def _carriers_of(part: Part, scene: EvaluatedScene) -> list[Carrier]:
     """For each of its points: the bone that has most weight on it, or else its object."""
-    owner, rig = part.owner, rigs.rig_of(part.owner)
+    owner = part.owner
+    rig = rigs.rig_of(part.owner)
     count = len(part.placed.mesh.points) * len(part.placed.matrices)
     mesh = owner.evaluated_get(scene.depsgraph).data
     if not rig or not rig.pose or not isinstance(mesh, Mesh) or len(mesh.vertices) != count:
@@ -159,7 +168,8 @@ def _matrices(carriers: Sequence[Carrier], scene: EvaluatedScene) -> Array:
     """A bone's is from its armature's space in the rest pose to the world."""
     found = []
     for obj, name in carriers:
-        matrix, pose = scene.world_matrix(obj), obj.evaluated_get(scene.depsgraph).pose
+        matrix = scene.world_matrix(obj)
+        pose = obj.evaluated_get(scene.depsgraph).pose
         if name and pose:
             bone = pose.bones[name]
             matrix = matrix @ bone.matrix @ bone.bone.matrix_local.inverted_safe()
@@ -173,12 +183,14 @@ def _bind(
     assert proxy.parent is not None
     here: Matrix = scene.world_matrix(proxy.parent)
     for number in np.unique(carrier).tolist():
-        (obj, bone), own = carriers[number], np.flatnonzero(carrier == number).tolist()
+        (obj, bone) = carriers[number]
+        own = np.flatnonzero(carrier == number).tolist()
         if bone:
             proxy.vertex_groups.new(name=bone).add(own, 1, "REPLACE")
         elif obj != proxy.parent:
             hook: Any = proxy.modifiers.new(obj.name, "HOOK")
-            hook.object, hook.falloff_type = obj, "NONE"
+            hook.object = obj
+            hook.falloff_type = "NONE"
             hook.matrix_inverse = scene.world_matrix(obj).inverted_safe() @ here
             hook.vertex_indices_set(own)
     if proxy.vertex_groups:

@@ -19,7 +19,8 @@ def use_floor_height(guide: Object, scene: EvaluatedScene) -> None:
     if height is None:
         raise ShadowReachError("The floor under the casters is the ground plane already.")
     stored = data_of(guide).shadow
-    stored.ground, stored.ground_height = None, height
+    stored.ground = None
+    stored.ground_height = height
 
 
 def ignore_shade(guide: Object, scene: EvaluatedScene) -> list[Object]:

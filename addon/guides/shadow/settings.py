@@ -9,7 +9,9 @@ from ...core.settings import Section, Setting
 from ..base.properties import LIVE
 
 _FAR = 1e6  # Meters.
-_MAIN, _SIZE, _GROUND = Section.MAIN, Section.SIZE, Section.GROUND
+_MAIN = Section.MAIN
+_SIZE = Section.SIZE
+_GROUND = Section.GROUND
 
 _SHAPES = (
     ("BOX", "Box", "A unit cube mesh, scaled to size", 0),

@@ -52,17 +52,21 @@ def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
         return fit.shadow.ground, fit.outline(), fit.shadow.height
 
     found = yield from sample(scene, frames, outline)
-    if not (lit := [item for item in found if item]):
+    lit = [item for item in found if item]
+    if not lit:
         raise NoShadowError(
             "There is no shadow on frames {frames}. Choose frames that have one.",
             frames=describe(list(frames)),
         )
-    ground, settings = lit[0][0], ShadowSetup.from_guide(guide, scene).settings
+    ground = lit[0][0]
+    settings = ShadowSetup.from_guide(guide, scene).settings
     height = 0.0
     if settings.land_on == "SCENE":
         middles, heights = np.array([(each.origin[2], own) for each, _, own in lit]).T
-        low, high = (middles - heights / 2).min(), (middles + heights / 2).max()
-        ground, height = replace(ground, origin=np.array([0, 0, (low + high) / 2])), high - low
+        low = (middles - heights / 2).min()
+        high = (middles + heights / 2).max()
+        ground = replace(ground, origin=np.array([0, 0, (low + high) / 2]))
+        height = high - low
     hull = polygon.hull(ground.from_world(np.vstack([points for _, points, _ in lit])).T)
     tightest = settings.fit == "TIGHTEST"
     box = fitting.fit(ground, hull, tightest, settings.margin, height + settings.thickness)
@@ -76,7 +80,9 @@ def compute(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Sweep]:
 
 def write(guide: Object, scene: EvaluatedScene, swept: Sweep) -> Object:
     data = data_of(guide)
-    data.shadow.swept, data.frame_start, data.frame_end = True, swept.frames[0], swept.frames[-1]
+    data.shadow.swept = True
+    data.frame_start = swept.frames[0]
+    data.frame_end = swept.frames[-1]
     data.inputs = fingerprint(guide, scene)
     shadow_guide.write(guide, scene, swept.shape)
     return guide

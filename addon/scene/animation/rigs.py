@@ -31,7 +31,8 @@ def actions_of(obj: Object) -> dict[str, Played]:
     animation = obj.animation_data
     for track in animation.nla_tracks if animation else ():
         for strip in track.strips:
-            if action := strip.action:
+            action = strip.action
+            if action:
                 # Importers name a track "Walk", and its actions "Walk_Leg" and "Walk_Arm".
                 name = track.name if action.name.startswith(f"{track.name}_") else action.name
                 found.setdefault(

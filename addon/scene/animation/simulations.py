@@ -35,5 +35,6 @@ def _point_caches(scene: Scene) -> Iterator[Any]:
         yield scene.rigidbody_world.point_cache
     for obj in scene.objects:
         for owner in (*obj.modifiers, *obj.particle_systems):
-            if cache := getattr(owner, "point_cache", None):
+            cache = getattr(owner, "point_cache", None)
+            if cache:
                 yield cache

@@ -39,7 +39,8 @@ def _data_blocks() -> Iterator[ID]:
         for block in getattr(bpy.data, name):
             yield block
             # The nodes of a material, a light or a world are in no list.
-            if tree := getattr(block, "node_tree", None):
+            tree = getattr(block, "node_tree", None)
+            if tree:
                 yield tree
 
 
@@ -56,7 +57,8 @@ def _read(block: ID, path: str) -> Any:
 
 
 def _write(block: ID, path: str, value: Any) -> None:
-    if custom := _CUSTOM.search(path):
+    custom = _CUSTOM.search(path)
+    if custom:
         owner_path = path[: custom.start()]
         owner: Any = block.path_resolve(owner_path) if owner_path else block
         owner[bpy.utils.unescape_identifier(custom[1])] = value

@@ -113,7 +113,8 @@ def _data_values(data: ID | None) -> list[object]:
         len(data.loops),
         attribute(data, "position", "vector", 3, np.float32).tobytes(),
     ]
-    if shapes := data.shape_keys:
+    shapes = data.shape_keys
+    if shapes:
         values = Values(shapes)
         values.add_animation()
         for shape in shapes.key_blocks:

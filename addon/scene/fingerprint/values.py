@@ -63,7 +63,8 @@ class Values:
 
     def add(self, holder: Any, names: Iterable[str]) -> None:
         for name in names:
-            value, path = getattr(holder, name), holder.path_from_id(name) if self._animated else ""
+            value = getattr(holder, name)
+            path = holder.path_from_id(name) if self._animated else ""
             is_array = not isinstance(value, str | set) and hasattr(value, "__len__")
             for index, each in enumerate(np.ravel(value).tolist() if is_array else [value]):
                 if (path, index) not in self._animated:

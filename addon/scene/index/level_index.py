@@ -69,7 +69,8 @@ class LevelIndex:
                 self._local[:, row] = box
 
     def _add_hidden(self) -> None:
-        rows, found = self.rows, []
+        rows = self.rows
+        found = []
         present = {obj.session_uid for obj in bpy.data.objects} if self._also else set()
         self._also = {uid: obj for uid, obj in self._also.items() if uid in present}
         self.unreadable: dict[int, ShadowReachError] = {}
@@ -111,7 +112,8 @@ class LevelIndex:
 
     def materials(self, row: int) -> list[int]:
         """The id of the material in each of a row's slots."""
-        if isinstance(mesh := self.mesh(row), InstanceMesh):
+        mesh = self.mesh(row)
+        if isinstance(mesh, InstanceMesh):
             return mesh.materials
         return materials_of(
             self.rows.objects[int(self.rows.owners[row])].evaluated_get(self.scene.depsgraph)
@@ -144,7 +146,8 @@ class LevelIndex:
         """A number for each row, which stays the same across saving for as long as the row does."""
         content = np.empty(len(self.rows.owners), np.int64)
         for row in range(len(content)):
-            content[row] = (mesh := self.mesh(row)).digest
+            mesh = self.mesh(row)
+            content[row] = mesh.digest
             mesh.unload()
         places = np.nan_to_num(self.rows.matrices.reshape(-1, 12)).clip(-1e12, 1e12)
         return _hash(np.column_stack([np.round(places * 1e5).astype(np.int64), content]))
@@ -160,10 +163,14 @@ class LevelIndex:
         return broken
 
     def mesh(self, row: int) -> AnyMesh:
-        if (number := int(self.rows.mesh_numbers[row])) >= 0:
+        number = int(self.rows.mesh_numbers[row])
+        if number >= 0:
             return self.rows.meshes[number]
-        if (mesh := self._own_meshes.get(uid := int(self.rows.owners[row]))) is None:
-            obj, depsgraph = self.rows.objects[uid], self.scene.depsgraph
+        uid = int(self.rows.owners[row])
+        mesh = self._own_meshes.get(uid)
+        if mesh is None:
+            obj = self.rows.objects[uid]
+            depsgraph = self.scene.depsgraph
             # Linked duplicates with no modifiers share one evaluated mesh.
             address = hash(obj.evaluated_get(depsgraph).data)
             mesh = self._shared_meshes.setdefault(address, SceneMesh(obj, depsgraph))
@@ -206,13 +213,15 @@ class LevelIndex:
     @cached_property
     def _simple_rows(self) -> dict[int, int]:
         """The rows of objects that neither have instances nor are instanced."""
-        rows, real = self.rows, len(self.rows.real)
+        rows = self.rows
+        real = len(self.rows.real)
         involved = np.union1d(rows.owners[real:], rows.sources[real:])
         simple = np.flatnonzero(~np.isin(rows.owners[:real], involved))
         return dict(zip(rows.owners[simple].tolist(), simple.tolist(), strict=True))
 
     def _patch(self, uid: int, reshaped: bool) -> Array:
-        rows, row = self.rows, self._simple_rows[uid]
+        rows = self.rows
+        row = self._simple_rows[uid]
         evaluated = rows.objects[uid].evaluated_get(self.scene.depsgraph)
         matrix = np.array(evaluated.matrix_world)[:3]
         if not reshaped and np.array_equal(matrix, rows.matrices[row]):
@@ -223,15 +232,18 @@ class LevelIndex:
             self._local[:, row] = bounds_of(evaluated)
             self._mend_boxes([row])
         low, high = _world_boxes(matrix[None], self._local[:, row, None])
-        self.low[:, row, None], self.high[:, row, None] = low, high
+        self.low[:, row, None] = low
+        self.high[:, row, None] = high
         self._forget("bounds", "broken", "fingerprint")
         return np.column_stack([before, np.append(low, high)])
 
     def _rescan(self, reshaped: set[int]) -> Array:
-        old, old_boxes = self._signatures(set()), np.vstack([self.low, self.high])
+        old = self._signatures(set())
+        old_boxes = np.vstack([self.low, self.high])
         self._scan({mesh.identity: mesh for mesh in self.rows.meshes})
         new = self._signatures(reshaped)
-        gone, come = ~np.isin(old, new), ~np.isin(new, old)
+        gone = ~np.isin(old, new)
+        come = ~np.isin(new, old)
         return np.hstack([old_boxes[:, gone], np.vstack([self.low, self.high])[:, come]])
 
     def _signatures(self, reshaped: set[int]) -> Array:

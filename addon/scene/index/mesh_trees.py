@@ -20,7 +20,8 @@ class MeshTree:
     """One mesh, ready for queries in its own space."""
 
     def __init__(self, mesh: AnyMesh) -> None:
-        self.points, self.triangles = mesh.points, mesh.triangles
+        self.points = mesh.points
+        self.triangles = mesh.triangles
         self.cost = len(self.triangles) + _TREE_COST
 
     @cached_property
@@ -35,13 +36,16 @@ class MeshTree:
 
     def corners_in(self, matrix: Array, planes: Array) -> tuple[Array, Array]:
         """At least the triangles inside (K, 4) world planes: (N, corner, axis), and numbers."""
-        linear, offset = matrix[:, :3], matrix[:, 3]
-        triangles, numbers = self.triangles, None
+        linear = matrix[:, :3]
+        offset = matrix[:, 3]
+        triangles = self.triangles
+        numbers = None
         if len(triangles) > _FEW_TRIANGLES and len(planes):
             # Planes go into the mesh's space with no inverse, which a flattened object lacks.
             local = planes @ np.vstack([matrix, (0, 0, 0, 1)])
             _, found = self._box_tree.search(1, lambda _, low, high: reach_into(low, high, local))
-            triangles = triangles[numbers := np.sort(found)]
+            numbers = np.sort(found)
+            triangles = triangles[numbers]
         if np.linalg.det(linear) < 0:
             triangles = triangles[:, ::-1]  # Or a mirror would turn the faces inside out.
         corners: Array = self.points[triangles.ravel()] @ linear.T + offset
@@ -56,7 +60,8 @@ class MeshTrees:
         self.cost = 0
 
     def __getitem__(self, mesh: AnyMesh) -> MeshTree:
-        if (tree := self._trees.get(mesh)) is None:
+        tree = self._trees.get(mesh)
+        if tree is None:
             tree = self._trees[mesh] = MeshTree(mesh)
             self.cost += tree.cost
             while self.cost > TRIANGLE_BUDGET and len(self._trees) > 1:
@@ -65,7 +70,8 @@ class MeshTrees:
         return tree
 
     def drop(self, mesh: AnyMesh) -> None:
-        if (tree := self._trees.pop(mesh, None)) is not None:
+        tree = self._trees.pop(mesh, None)
+        if tree is not None:
             self.cost -= tree.cost
             mesh.unload()
 

@@ -47,7 +47,9 @@ class SceneObstacles:
 
         So are `volumes`, which only mark out space.
         """
-        self.level, self._roles = level, (roles := roles or Roles())
+        self.level = level
+        roles = roles or Roles()
+        self._roles = roles
         self._own = {obj.session_uid for obj in own if obj is not None}
         self._ignore = _ids(ignore)
         if volumes:
@@ -108,7 +110,8 @@ class SceneObstacles:
         counts = np.array([len(numbers) for _, numbers in parts], np.intp)
         corners = np.concatenate([np.empty((0, 3, 3)), *(corners for corners, _ in parts)])
         numbers = np.concatenate([np.empty(0, np.intp), *(numbers for _, numbers in parts)])
-        owners, roles = rows.repeat(counts), self.row_roles(rows).repeat(counts)
+        owners = rows.repeat(counts)
+        roles = self.row_roles(rows).repeat(counts)
         if not self._materials:
             return Faces.of(corners, owners, roles, numbers)
         own = [self.material_roles(row)[found] for row, (_, found) in zip(rows, parts, strict=True)]

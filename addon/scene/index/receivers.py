@@ -24,10 +24,12 @@ class Receivers:
     def __init__(
         self, level: LevelIndex, casters: Sequence[Object], ignore: Collection | None
     ) -> None:
-        self.level, self.obstacles = level, SceneObstacles(level, casters, ignore, None)
+        self.level = level
+        self.obstacles = SceneObstacles(level, casters, ignore, None)
 
     def rows_in(self, beam: Array) -> Array:
-        rows, obstacles = self.obstacles.rows_within(beam), self.obstacles
+        rows = self.obstacles.rows_within(beam)
+        obstacles = self.obstacles
         shown = [
             self.level.rule.renders(obstacles.owner(row), obstacles.source(row)) for row in rows
         ]
@@ -41,19 +43,22 @@ class Receivers:
 
     def surfaces(self, rows: Array, beam: Array, preferred: Array = NO_ROWS) -> Surfaces:
         for row in rows.tolist():
-            if (mesh := self.level.mesh(row)).triangle_count > MAX_EDGES:
+            mesh = self.level.mesh(row)
+            if mesh.triangle_count > MAX_EDGES:
                 # Judged by a sample first, because its tree takes seconds. Each point has edges.
                 step = 1 + len(mesh.points) // 20_000
                 local = beam @ np.vstack([self.level.rows.matrices[row], (0, 0, 0, 1)])
                 inside = (mesh.points[::step] @ local[:, :3].T + local[:, 3] >= 0).all(axis=1)
                 check_edges(2 * step * int(inside.sum()))
-        faces, obstacles = self.obstacles.faces_of(rows, beam), self.obstacles
+        faces = self.obstacles.faces_of(rows, beam)
+        obstacles = self.obstacles
         clear = [
             row
             for row in rows
             if not (obstacles.owner(row).visible_shadow and obstacles.source(row).visible_shadow)
         ]
-        shades, is_preferred = ~np.isin(faces.owners, clear), np.isin(faces.owners, preferred)
+        shades = ~np.isin(faces.owners, clear)
+        is_preferred = np.isin(faces.owners, preferred)
         return Surfaces(faces.corners.transpose(2, 0, 1), faces.owners, shades, is_preferred)
 
     def is_anything_under(self, low: Array, high: Array) -> bool:

@@ -100,8 +100,10 @@ def read_hierarchies(
     With `apart`, no object is in two of them. The first group keeps all its descendants, and each
     other group loses those that are in a group of their own.
     """
-    children, rule = _children(scene), Participation(scene)
-    if missing := rule.missing_geometry():
+    children = _children(scene)
+    rule = Participation(scene)
+    missing = rule.missing_geometry()
+    if missing:
         raise missing
     taken = (
         {*_descend(groups[0], children), *(root for group in groups for root in group)}
@@ -121,7 +123,8 @@ def read_hierarchies(
                 homes[member].append(hierarchy)
 
     kinds, matrices, ends = _placements(scene, homes, rule)
-    if not (finite := np.isfinite(matrices).all(axis=(1, 2))).all():
+    finite = np.isfinite(matrices).all(axis=(1, 2))
+    if not finite.all():
         raise broken_transform(kinds[np.searchsorted(ends, finite.argmin(), side="right")][0])
     # A scale of zero is how animators hide things. One flat axis still leaves a surface.
     x, y, z = (matrices[:, row, :3] != 0 for row in range(3))
@@ -157,7 +160,8 @@ def render_differences(hierarchy: Hierarchy) -> list[Message]:
         for modifier in obj.modifiers
         if modifier.show_render != modifier.show_viewport
     ]
-    if unseen := [obj.name for obj in hierarchy.hidden() if rule.casts(obj, obj)]:
+    unseen = [obj.name for obj in hierarchy.hidden() if rule.casts(obj, obj)]
+    if unseen:
         warnings.append(
             Message(
                 "Hidden, and so left out, but still casting in renders: {names}.",
@@ -166,7 +170,8 @@ def render_differences(hierarchy: Hierarchy) -> list[Message]:
         )
     read = {part.owner for part in hierarchy.parts}
     faceless = [obj for obj in hierarchy.members if obj.type in _NO_FACES and obj not in read]
-    if names := [obj.name for obj in faceless if rule.is_shown(obj)]:
+    names = [obj.name for obj in faceless if rule.is_shown(obj)]
+    if names:
         warnings.append(
             Message(
                 "Hair, points and volumes are left out: {names}. Convert them to meshes.",
@@ -185,7 +190,8 @@ def _children(scene: EvaluatedScene) -> dict[Object, list[Object]]:
     """`Object.children` would walk the whole file for each object."""
     children = defaultdict(list)
     for obj in scene.original.objects:
-        if (parent := obj.parent) is not None:
+        parent = obj.parent
+        if parent is not None:
             children[parent].append(obj)
     return children
 
@@ -196,7 +202,8 @@ def _descend(
     members: dict[Object, None] = {}
     pending = list(roots)
     while pending:
-        if (obj := pending.pop()) not in members:
+        obj = pending.pop()
+        if obj not in members:
             members[obj] = None
             # What rides on a guide is part of it, and would feed the guide its own shadow.
             pending += (
@@ -214,7 +221,8 @@ def _placements(
 
     def mesh_of(obj: Object) -> SceneMesh:
         # Linked duplicates with no modifiers share one evaluated mesh.
-        if (address := hash(obj.evaluated_get(depsgraph).data)) not in shared:
+        address = hash(obj.evaluated_get(depsgraph).data)
+        if address not in shared:
             shared[address] = SceneMesh(obj, depsgraph)
         return shared[address]
 

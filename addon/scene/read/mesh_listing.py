@@ -41,7 +41,8 @@ class MeshListing:
     ) -> None:
         """Add rows for objects that the depsgraph does not list."""
         numbers = len(self.meshes) + np.arange(len(meshes))
-        self.owners, self.sources = np.append(self.owners, owners), np.append(self.sources, owners)
+        self.owners = np.append(self.owners, owners)
+        self.sources = np.append(self.sources, owners)
         self.mesh_numbers = np.append(self.mesh_numbers, numbers)
         self.kinds = np.append(self.kinds, self.kinds.max(initial=0) + 1 + numbers)
         self.matrices = np.concatenate([self.matrices, matrices])
@@ -80,7 +81,8 @@ def scan(
             depsgraph, wanted, wanted_instance, objects, instanced, meshes
         )
         kinds = np.vstack([kinds, np.arange(kinds.shape[1])])
-        count, rows = len(kind_of), np.flatnonzero(kind_of >= 0)
+        count = len(kind_of)
+        rows = np.flatnonzero(kind_of >= 0)
         ids = np.hstack([ids, kinds.take(kind_of[rows], axis=1)])
         placed = bulk.read(
             depsgraph.object_instances, "matrix_world", np.float32, 4, 4, count=count
@@ -124,14 +126,19 @@ def _sort_instances(
         if parent is None or not isinstance(mesh, Mesh):
             return seen.setdefault(key, -1)
         obj = instance.object
-        if (kind := seen.get((*key, obj.original))) is not None:
+        kind = seen.get((*key, obj.original))
+        if kind is not None:
             return kind
-        if not wanted(owner := parent.original):
+        owner = parent.original
+        if not wanted(owner):
             return seen.setdefault(key, -1)
-        kind, source = -1, obj.original
+        kind = -1
+        source = obj.original
         if wanted_instance(owner, source):
-            objects[owner.session_uid], instanced[source.session_uid] = owner, source
-            if (number := mesh_numbers.setdefault(mesh, len(meshes))) == len(meshes):
+            objects[owner.session_uid] = owner
+            instanced[source.session_uid] = source
+            number = mesh_numbers.setdefault(mesh, len(meshes))
+            if number == len(meshes):
                 meshes.append(InstanceMesh(obj))
             kind = kinds.setdefault((owner.session_uid, source.session_uid, number), len(kinds))
         # The mesh tells which object is instanced, unless several objects share it.
@@ -142,6 +149,7 @@ def _sort_instances(
     instance: Any
     for instance in depsgraph.object_instances:
         # The path spares making a Python object for `instance.object`, the dearest step.
-        kind = seen.get(key := (instance.parent, instance.path_resolve("object.data")))
+        key = (instance.parent, instance.path_resolve("object.data"))
+        kind = seen.get(key)
         numbers.append(describe(instance, key) if kind is None else kind)
     return np.array(list(kinds), np.int64).reshape(-1, 3).T, np.array(numbers, np.intp)

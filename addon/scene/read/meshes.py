@@ -73,13 +73,14 @@ class InstanceMesh:
 
     def __init__(self, instance: Object) -> None:
         with _mesh_of(instance) as mesh:
-            self.points, self.edges, self.triangles = _points(mesh), _edges(mesh), _triangles(mesh)
+            self.points = _points(mesh)
+            self.edges = _edges(mesh)
+            self.triangles = _triangles(mesh)
             self.on_faces = _on_faces(mesh)
-            self.slots, self.materials = _slots(mesh), materials_of(instance)
-        self.is_finite, self.triangle_count = (
-            bool(np.isfinite(self.points).all()),
-            len(self.triangles),
-        )
+            self.slots = _slots(mesh)
+            self.materials = materials_of(instance)
+        self.is_finite = bool(np.isfinite(self.points).all())
+        self.triangle_count = len(self.triangles)
 
     @cached_property
     def digest(self) -> int:
@@ -196,7 +197,8 @@ def _triangles(mesh: Mesh) -> Array:
 
 
 def _slots(mesh: Mesh) -> Array:
-    if not len(by_face := attribute(mesh, "material_index", "value", 1, np.int32)):
+    by_face = attribute(mesh, "material_index", "value", 1, np.int32)
+    if not len(by_face):
         return np.zeros(len(mesh.loop_triangles), np.int32)
     return by_face.ravel().take(bulk.read(mesh.loop_triangle_polygons, "value", np.int32))
 

@@ -25,7 +25,8 @@ _RING_POINTS = 4
 def new_curve(name: str, radius: float) -> Curve:
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions = "3D"
-    curve.bevel_depth, curve.bevel_resolution = radius, 1
+    curve.bevel_depth = radius
+    curve.bevel_resolution = 1
     return curve
 
 
@@ -88,7 +89,8 @@ def read_spline(spline: bpy.types.Spline) -> Array:
 
 def own_material(obj: Object) -> bpy.types.Material:
     """The curve's material, made or copied first if need be: duplicates share theirs."""
-    curve, material = own_data(obj, Curve), obj.active_material
+    curve = own_data(obj, Curve)
+    material = obj.active_material
     if material is None or not is_editable(material) or _is_shared(material, curve):
         obj.active_material = material = new_material(obj.name, color_of(obj))
     return material

@@ -13,7 +13,10 @@ from .materials import Color, new_material
 from .objects import assign
 
 ROLE = "shadow_reach_role"  # A custom property. Deleting it makes a helper an ordinary object.
-PLAY_AREA, BLOCKERS, TELEPORT_AREA, PROXY = "PLAY_AREA", "BLOCKERS", "TELEPORT_AREA", "SHADOW_PROXY"
+PLAY_AREA = "PLAY_AREA"
+BLOCKERS = "BLOCKERS"
+TELEPORT_AREA = "TELEPORT_AREA"
+PROXY = "SHADOW_PROXY"
 ANCHOR = "ANCHOR"  # We make none, but export the user's along with the helpers.
 
 
@@ -41,7 +44,8 @@ def mesh_of(points: Array, faces: Array) -> Mesh:
 
 def welded_mesh(corners: Array, distance: float) -> Mesh:
     """From (N, corner, axis) triangles."""
-    built, mesh = bmesh.new(), bpy.data.meshes.new("Helper")
+    built = bmesh.new()
+    mesh = bpy.data.meshes.new("Helper")
     for triangle in corners.tolist():
         built.faces.new([built.verts.new(point) for point in triangle])
     bmesh.ops.remove_doubles(built, verts=built.verts[:], dist=distance)

@@ -31,7 +31,8 @@ def _fcurves(block: Any) -> Any:
 
 def fcurves_in(user: Any) -> Any:
     """The F-curves that animation data or an NLA strip takes from its action, or None."""
-    if (action := user.action) is None:
+    action = user.action
+    if action is None:
         return None
     if not hasattr(user, "action_slot"):  # Slots came with Blender 4.4.
         return action.fcurves
@@ -47,7 +48,8 @@ def write(target: Any, name: str, frames: Array, values: Array, holds: Array) ->
 
     Returns the frames on which a key of the user's was kept instead.
     """
-    block, path = target.id_data, target.path_from_id(name)
+    block = target.id_data
+    path = target.path_from_id(name)
     if block.animation_data_create().action is None:
         # Left to itself, Blender 4.4 and later would borrow the action of a related data-block.
         block.animation_data.action = bpy.data.actions.new(block.name)
@@ -72,11 +74,13 @@ def write_poses(
     """Key location and rotation from 4x4 poses, and scale, taking the short way round."""
     # Euler angles are easier to edit, but a box that spins on a wall would lock their gimbal.
     if euler and np.allclose(poses[:, 2, 2], 1, rtol=0, atol=1e-12):
-        obj.rotation_mode, channel = "XYZ", "rotation_euler"
+        obj.rotation_mode = "XYZ"
+        channel = "rotation_euler"
         rotations = np.zeros((len(poses), 3))
         rotations[:, 2] = np.unwrap(np.arctan2(poses[:, 1, 0], poses[:, 0, 0]))
     else:
-        obj.rotation_mode, channel = "QUATERNION", "rotation_quaternion"
+        obj.rotation_mode = "QUATERNION"
+        channel = "rotation_quaternion"
         rotations = np.array([Matrix(pose.tolist()).to_quaternion()[:] for pose in poses])
         flips = (rotations[1:] * rotations[:-1]).sum(axis=1) < 0
         rotations[1:] *= np.cumprod(np.where(flips, -1, 1))[:, None]
@@ -88,24 +92,29 @@ def add_track(obj: Object, name: str, action: Action, slot: Any, frames: range) 
     """An NLA track that plays these frames of an action, from frame 0."""
     animation: Any = obj.animation_data_create()
     track = animation.nla_tracks.new()
-    track.name, strip = name, track.strips.new(name, 0, action)
+    track.name = name
+    strip = track.strips.new(name, 0, action)
     if slot is not None:
         strip.action_slot = slot
-    strip.action_frame_start, strip.action_frame_end = frames[0], frames[-1]
-    strip.frame_start, strip.frame_end = 0, len(frames) - 1
+    strip.action_frame_start = frames[0]
+    strip.action_frame_end = frames[-1]
+    strip.frame_start = 0
+    strip.frame_end = len(frames) - 1
 
 
 def push_down(obj: Object, name: str) -> None:
     """Move the object's action, which starts on frame 0, to an NLA track."""
     animation: Any = obj.animation_data
-    action, slot = animation.action, getattr(animation, "action_slot", None)
+    action = animation.action
+    slot = getattr(animation, "action_slot", None)
     animation.action = None
     add_track(obj, name, action, slot, range(int(action.frame_range[1]) + 1))
 
 
 def split_scale(matrices: Array) -> tuple[Array, Array]:
     """4x4 matrices as poses and scales. One with no size gets a pose all the same."""
-    poses, scales = matrices.copy(), np.linalg.norm(matrices[:, :3, :3], axis=1)
+    poses = matrices.copy()
+    scales = np.linalg.norm(matrices[:, :3, :3], axis=1)
     for pose, scale in zip(poses, scales, strict=True):
         axes = pose[:3, :3].T
         axes /= np.where(scale > 0, scale, 1)[:, None]
@@ -114,7 +123,8 @@ def split_scale(matrices: Array) -> tuple[Array, Array]:
         elif scale[flat := int(scale.argmin())] == 0:
             axes[flat] = np.cross(axes[flat - 2], axes[flat - 1])
         elif np.linalg.det(axes) < 0:
-            axes[0], scale[0] = -axes[0], -scale[0]
+            axes[0] = -axes[0]
+            scale[0] = -scale[0]
     return poses, scales
 
 
@@ -153,7 +163,8 @@ def show_now(obj: Object) -> None:
 
 def remove_generated(obj: Object) -> None:
     for block in _keyed_blocks(obj):
-        if (curves := _fcurves(block)) is None:
+        curves = _fcurves(block)
+        if curves is None:
             continue
         for curve in list(curves):
             ours = bulk.read(curve.keyframe_points, "type", np.int32) == _number(

@@ -22,7 +22,8 @@ def prism_points(outline: Array, height: float) -> Array:
 
 def write_prism(obj: Object, outline: Array, height: float) -> None:
     """Make the object's mesh a prism over a convex outline, centered on its XY plane."""
-    count, points = len(outline), prism_points(outline, height)
+    count = len(outline)
+    points = prism_points(outline, height)
     faces: list[Sequence[int]] = []
     if count >= 3:
         faces = [(i, (i + 1) % count, (i + 1) % count + count, i + count) for i in range(count)]

@@ -66,10 +66,12 @@ class AddGuide(BaseOperator):
         """Show the values that were used: defaults depend on the preset and the unit scale."""
         for name, value in values_of(used).items():
             if declared(self.settings)[name].keys:
-                (rows := getattr(self, name)).clear()
+                rows = getattr(self, name)
+                rows.clear()
                 for key, role in value.items():
                     row = rows.add()
-                    row.name, row.role = key.name, role
+                    row.name = key.name
+                    row.role = role
             elif declared(self.settings)[name].pointer:
                 setattr(self, name, value.name if value else "")
             else:
@@ -120,7 +122,8 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
         return casters
 
     def act(self, context: FullContext) -> None:
-        casters, given = selection.roots(self.targets(context)), self.chosen(context)
+        casters = selection.roots(self.targets(context))
+        given = self.chosen(context)
         sun = lookup(Object, self.sun) if self.sun else None
         found: list[tuple[shadow.ShadowSetup, shadow_guide.Shape | InShadeError]] = []
         refusals = []
@@ -141,7 +144,8 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
             )
         guides = [shadow_guide.add(each, scene, outcome).commit() for each, outcome in found]
         for data in map(data_of, guides):
-            if note := stored_message(data, "problem") or stored_message(data, "warning"):
+            note = stored_message(data, "problem") or stored_message(data, "warning")
+            if note:
                 self.tell("WARNING", note)
         self.finish(context, guides, setup.settings)
 
@@ -183,9 +187,8 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
         """The settings of the start's own arc, by name where they are data-blocks."""
         start = self.targets(context)
         arcs = (ARC.stored(obj) for obj in guides_in(context.scene) if kind_among(obj, [ARC]))
-        if not (own := [stored for stored in arcs if stored.controller == start]) or self.is_set(
-            "preset"
-        ):
+        own = [stored for stored in arcs if stored.controller == start]
+        if not own or self.is_set("preset"):
             return {}
         values: dict[str, Any] = {**load(own[-1], ArcSettings), "preset": own[-1].preset}
         for name, setting in declared(ArcSettings).items():
@@ -201,7 +204,8 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
 
         def show(guide: Object) -> None:
             self.finish(context, [guide], setup.settings)
-            if (region := data_of(guide).reach.region) != setup.settings.region:
+            region = data_of(guide).reach.region
+            if region != setup.settings.region:
                 self.tell(
                     "WARNING",
                     Message(

@@ -34,7 +34,8 @@ class OnMap(BaseOperator):
         return selection.reach_map(context)
 
     def guide_and_scene(self, context: FullContext) -> tuple[Object, EvaluatedScene]:
-        return (guide := self.targets(context)), EvaluatedScene.of(guide, roles.GUIDE)
+        guide = self.targets(context)
+        return guide, EvaluatedScene.of(guide, roles.GUIDE)
 
 
 class SHADOW_REACH_OT_show_finding(OnMap, JobOperator):
@@ -73,7 +74,9 @@ class SHADOW_REACH_OT_show_finding(OnMap, JobOperator):
 
 
 def _frame(space: Any, points: Array, least: float) -> None:
-    low, high, view = points.min(axis=0), points.max(axis=0), space.region_3d
+    low = points.min(axis=0)
+    high = points.max(axis=0)
+    view = space.region_3d
     if view.view_perspective == "CAMERA":
         view.view_perspective = "PERSP"
     view.view_location = (low + high) / 2
@@ -167,10 +170,8 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext))
         with atomic.staged(path) as target:
             report = run(MapReport.of(run(audited_maps.current_audit(guide, scene))))
-            title, sections = (
-                Path(bpy.data.filepath).name or scene.original.name,
-                [section_of(report, guide.name)],
-            )
+            title = Path(bpy.data.filepath).name or scene.original.name
+            sections = [section_of(report, guide.name)]
             verdict = report.audit.verdict()
             text = report_page.page(title, verdict.text, verdict.ruling, sections, localized)
             target.write_text(text, encoding="utf-8")

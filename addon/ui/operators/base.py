@@ -39,7 +39,8 @@ class BaseOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if reason := cls.why_unavailable(context):
+        reason = cls.why_unavailable(context)
+        if reason:
             cls.poll_message_set(localized(reason, pgettext_tip).rstrip(".。"))
         return not reason
 
@@ -78,7 +79,8 @@ class JobOperator(BaseOperator):
         full = cast(FullContext, context)
         self._job = self.job(full)
         self._timer: Timer | None = None
-        if (outcome := self._step(full)) == {"RUNNING_MODAL"}:
+        outcome = self._step(full)
+        if outcome == {"RUNNING_MODAL"}:
             self._timer = full.window_manager.event_timer_add(0.01, window=full.window)
             full.window.cursor_modal_set("WAIT")
             full.window_manager.modal_handler_add(self)

@@ -51,14 +51,17 @@ class SHADOW_REACH_OT_find_contacts(RangeOperator):
             row.object for row in require_kind(guide, [SHADOW]).stored(guide).casters if row.object
         ]
         chosen = selection.obstacles(context, casters)
-        if not (obstacles := chosen or contact_list.obstacles_of(guide, context.scene)):
+        obstacles = chosen or contact_list.obstacles_of(guide, context.scene)
+        if not obstacles:
             raise ShadowReachError("Select the obstacles, then Shift-click the guide.")
         return guide, obstacles
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, obstacles = self.targets(context)
-        stored, ends = SHADOW.stored(guide), self.ends()
-        exact, substeps = self.exact, self.substeps
+        stored = SHADOW.stored(guide)
+        ends = self.ends()
+        exact = self.exact
+        substeps = self.substeps
         if not selection.obstacles(context, [row.object for row in stored.casters if row.object]):
             # The same test again, but for what the caller says.
             exact = exact if self.is_set("exact") else stored.contact_exact
@@ -79,7 +82,8 @@ class WithContacts(BaseOperator):
 
     @classmethod
     def targets(cls, context: FullContext) -> Object:
-        if not SHADOW.stored(guide := selection.shadow_guide(context)).contacts:
+        guide = selection.shadow_guide(context)
+        if not SHADOW.stored(guide).contacts:
             raise ShadowReachError("There are no contacts. Use Find Contacts first.")
         return guide
 
@@ -94,12 +98,14 @@ class SHADOW_REACH_OT_show_contact(WithContacts):
     index: Annotated[int, IntProperty(min=0)]
 
     def act(self, context: FullContext) -> None:
-        stored = SHADOW.stored(guide := self.targets(context))
+        guide = self.targets(context)
+        stored = SHADOW.stored(guide)
         if self.index >= len(stored.contacts):
             raise ShadowReachError(
                 "There is no contact {index}. Use Find Contacts again.", index=self.index
             )
-        run, stored.contact_index = stored.contacts[self.index], self.index
+        run = stored.contacts[self.index]
+        stored.contact_index = self.index
         context.scene.frame_set(run.first_frame)
         selection.select_only(context, [obj for obj in (run.obstacle, guide) if obj])
 

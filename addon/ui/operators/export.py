@@ -74,7 +74,8 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
     def targets(cls, context: FullContext) -> list[Object]:
         chosen = selection.selected(context)
         scene = EvaluatedScene.as_drawn(context.scene, context.view_layer)
-        if others := roles_of(chosen, scene):
+        others = roles_of(chosen, scene)
+        if others:
             return [*filter(is_guide, chosen), *others]
         return selection.guides(context, kinds.ALL, Message("Select the guides to export."))
 
@@ -95,7 +96,8 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         return ExportHelper.check(self, context)
 
     def act(self, context: FullContext) -> None:
-        guides, path = self.targets(context), self.filepath
+        guides = self.targets(context)
+        path = self.filepath
         if path and not Path(path).suffix:
             path += self.filename_ext
         options = Options(self.collider_names, self.with_casters, self.per_action)

@@ -21,7 +21,8 @@ from .base import BaseOperator, JobOperator
 
 def _tell_warnings(operator: BaseOperator, guides: Sequence[Object]) -> None:
     for guide in guides:
-        if warning := stored_message(data_of(guide), "warning"):
+        warning = stored_message(data_of(guide), "warning")
+        if warning:
             operator.tell("WARNING", warning)
 
 

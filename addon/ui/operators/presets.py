@@ -29,7 +29,8 @@ class SHADOW_REACH_MT_presets(Menu):
 
     def draw(self, context: Context | None) -> None:
         layout = cast(UILayout, self.layout)
-        if not (saved := presets.saved()):
+        saved = presets.saved()
+        if not saved:
             layout.label(text="Press + to save these settings")
         # Not `draw_preset`, which would translate the names and lose their quotes.
         for name, path in sorted(saved.items()):
@@ -94,7 +95,8 @@ class SHADOW_REACH_OT_save_preset(_AddPresetBase, OnTeleport):  # type: ignore[m
         presets.write(Path(filepath), stored, meter_of(context.scene))
 
     def execute(self, context: Context) -> Outcome:
-        menu, name = SHADOW_REACH_MT_presets, self.name.strip()
+        menu = SHADOW_REACH_MT_presets
+        name = self.name.strip()
         if self.remove_active or self.remove_name:
             path = presets.saved().get(menu.bl_label if self.remove_active else name)
             if path is None:
@@ -120,7 +122,8 @@ class SHADOW_REACH_OT_save_preset(_AddPresetBase, OnTeleport):  # type: ignore[m
 
 
 def draw(layout: UILayout, context: FullContext, stored: SettingsGroup) -> None:
-    if labels := presets.modified(stored, meter_of(context.scene)):
+    labels = presets.modified(stored, meter_of(context.scene))
+    if labels:
         names = joined(map(Message, labels), ", ")
         widgets.paragraph(
             layout,

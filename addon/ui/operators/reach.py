@@ -60,7 +60,8 @@ class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):
             raise ShadowReachError("No marked object was deleted.")
 
     def act(self, context: FullContext) -> None:
-        marks.clear_deleted(scene := EvaluatedScene.of_scene(context.scene))
+        scene = EvaluatedScene.of_scene(context.scene)
+        marks.clear_deleted(scene)
         audited_maps.judge_all_marks(scene)
 
 

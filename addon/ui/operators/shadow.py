@@ -42,11 +42,13 @@ class Remedy(BaseOperator):
 
     @classmethod
     def targets(cls, context: FullContext) -> Object:
-        require_kind(guide := selection.shadow_guide(context), [SHADOW])
+        guide = selection.shadow_guide(context)
+        require_kind(guide, [SHADOW])
         return guide
 
     def act(self, context: FullContext) -> None:
-        self.apply(guide := self.targets(context), EvaluatedScene.of(guide, roles.GUIDE))
+        guide = self.targets(context)
+        self.apply(guide, EvaluatedScene.of(guide, roles.GUIDE))
         with suppress(NoShadowError):  # A live guide says so itself.
             run(refresh(guide)).commit()
 

@@ -26,7 +26,8 @@ class SHADOW_REACH_OT_gather_colliders(OnTeleport):
     def act(self, context: FullContext) -> None:
         stored = self.targets(context)
         meshes = (obj for obj in context.scene.objects if obj.type == "MESH" and not is_guide(obj))
-        if not (found := [obj for obj in meshes if _COLLIDER_NAME.search(obj.name)]):
+        found = [obj for obj in meshes if _COLLIDER_NAME.search(obj.name)]
+        if not found:
             raise ShadowReachError(
                 "No mesh is named as a collider. Name them UCX_ or UBX_ first, or -col or -colonly "
                 "last, or pick a collection."

@@ -34,7 +34,8 @@ class SHADOW_REACH_PT_arc(widgets.SidebarPanel):
             _draw_verdict(box, context, data.arc)
         widgets.live_row(box, data.arc)
         saved_presets.draw(layout, context, data.arc)
-        if body := widgets.settings(layout, data.arc, ArcSettings, "arc").get(Section.PLAYER):
+        body = widgets.settings(layout, data.arc, ArcSettings, "arc").get(Section.PLAYER)
+        if body:
             body.prop(data.arc, "controller")
         widgets.bake_section(layout, context, "arc")
 

@@ -17,7 +17,8 @@ class SHADOW_REACH_PT_overlay(widgets.SidebarPanel):
 
     def fill(self, layout: UILayout, context: FullContext) -> None:
         data = scene_data(context.scene)
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         layout.active = context.space_data.overlay.show_overlays
         column = layout.column(heading="Show", align=True)
         for name in ("show_shadows", "show_arcs", "show_arc_debug", "show_in_playback"):

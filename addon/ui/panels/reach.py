@@ -29,7 +29,8 @@ from ..operators import presets as saved_presets
 from ..operators.add import SHADOW_REACH_OT_add_reach_map
 from . import widgets
 
-_LISTED_MARKS, _LISTED_WAYS = 30, 8
+_LISTED_MARKS = 30
+_LISTED_WAYS = 8
 _RULING_ICONS: dict[Ruling, Icon] = {
     Ruling.PASSED: "CHECKMARK",
     Ruling.FAILED: "CANCEL",
@@ -47,7 +48,8 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_GRID")):
             return
         group = data_of(guide).reach
-        if outdated := _notice(guide, context):
+        outdated = _notice(guide, context)
+        if outdated:
             widgets.alert(box, context, outdated)
         _draw_findings(box, context, guide, bool(outdated))
         row = box.row(align=True)
@@ -57,12 +59,14 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         if is_sliced:
             box.prop(scene_data(context.scene), "slice_height")
         _draw_remedies(layout, group)
-        if body := widgets.section(layout, "reach", "Tiles"):
+        body = widgets.section(layout, "reach", "Tiles")
+        if body:
             _draw_legend(body, context, group)
             body.operator("shadow_reach.show_route", icon="CURSOR")
         _draw_marks(layout, context, group, bool(outdated))
         saved_presets.draw(layout, context, group)
-        if body := widgets.settings(layout, group, ReachSettings, "reach").get(Section.PLAYER):
+        body = widgets.settings(layout, group, ReachSettings, "reach").get(Section.PLAYER)
+        if body:
             body.prop(group, "start")
 
 
@@ -94,7 +98,8 @@ class SHADOW_REACH_UL_findings(UIList):
         if not item.specks:
             parts.append(widgets.length(context, item.area, 2))
             parts.append(marks.describe(item.hops, on_floor=True) if item.hops >= 0 else "")
-        row, text = layout.row(), localized(joined(parts, ", "))
+        row = layout.row()
+        text = localized(joined(parts, ", "))
         row.alignment = "LEFT"
         look = {"text": text, "translate": False, "emboss": False, "icon": _ICONS[item.kind]}
         button = widgets.operator(row, "shadow_reach.show_finding", **look)
@@ -108,7 +113,8 @@ def _draw_findings(
     if not group.has_findings:
         widgets.paragraph(layout, context, Message("Refresh the map to list its findings."))
         return
-    column, rows = layout.column(), group.findings
+    column = layout.column()
+    rows = group.findings
     column.active = not is_outdated
     verdict = finding_list.stored_verdict(guide)
     widgets.paragraph(column, context, verdict.text, _RULING_ICONS[verdict.ruling])
@@ -127,7 +133,8 @@ def _draw_findings(
     ways = parts_of(stored_message(group, "ways_in"))
     for way in ways[:_LISTED_WAYS]:
         widgets.paragraph(column, context, way, "SPHERECURVE")
-    if (more := len(ways) - _LISTED_WAYS) > 0:
+    more = len(ways) - _LISTED_WAYS
+    if more > 0:
         widgets.paragraph(column, context, Message("And {count} more", count=more))
 
 
@@ -137,7 +144,8 @@ def _draw_remedies(layout: UILayout, group: ReachData) -> None:
         layout.operator("shadow_reach.seal_leaks", icon="LOCKED")
     if not any(row.expect == "PLAY_AREA" for row in group.marks):
         layout.operator("shadow_reach.add_play_area", icon="SELECT_SET")
-    if body := widgets.section(layout, "reach", "Hand Over"):
+    body = widgets.section(layout, "reach", "Hand Over")
+    if body:
         body.operator("shadow_reach.save_report", icon="TEXT")
         body.operator("shadow_reach.add_teleport_area", icon="MESH_PLANE")
 
@@ -155,7 +163,8 @@ def _draw_legend(layout: UILayout, context: FullContext, group: ReachData) -> No
         row = _swatch(column, joined([shape, label]), color)
         row.prop(group, switch, text="")
         right = column.row()
-        right.alignment, right.scale_y = "RIGHT", 0.7
+        right.alignment = "RIGHT"
+        right.scale_y = 0.7
         right.label(text=widgets.length(context, area, 2), translate=False)
     column = layout.column(align=True)
     column.scale_y = 0.85
@@ -190,8 +199,10 @@ def _draw_marks(
         body.operator("shadow_reach.clear_deleted_marks", icon="TRASH")
     failed_first = sorted(enumerate(group.marks), key=lambda pair: pair[1].passed)
     for index, row in failed_first[:_LISTED_MARKS]:
-        result, column = marks.result_of(row), body.column(align=True)
-        column.alert, column.active = not row.passed, not is_outdated
+        result = marks.result_of(row)
+        column = body.column(align=True)
+        column.alert = not row.passed
+        column.active = not is_outdated
         icon: Icon = (
             "QUESTION" if is_outdated or result.problem else "CHECKMARK" if row.passed else "CANCEL"
         )
@@ -200,7 +211,8 @@ def _draw_marks(
             column, "shadow_reach.show_route", text=name, icon=icon, translate=False
         ).mark = index
         widgets.paragraph(column, context, marks.expected_and_found(result))
-    if (more := len(group.marks) - _LISTED_MARKS) > 0:
+    more = len(group.marks) - _LISTED_MARKS
+    if more > 0:
         widgets.paragraph(body, context, Message("And {count} more", count=more))
 
 

@@ -49,22 +49,26 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
     bl_label = "Shadow Bounds"
 
     def fill(self, layout: UILayout, context: FullContext) -> None:
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         guide = selection.in_focus(context, SHADOW)
         visible = lamps.visible_lamps(EvaluatedScene.as_drawn(context.scene, context.view_layer))
-        if not (suns := list(filter(lamps.is_sun, visible))):
+        suns = list(filter(lamps.is_sun, visible))
+        if not suns:
             layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
         if len(suns or visible) > 1 or scene_data(context.scene).sun:
             layout.prop(scene_data(context.scene), "sun")
         widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_bounds, guide)
-        if (active := selection.active(context)) and (errors := proxy.errors_of(active)):
+        active = selection.active(context)
+        if active and (errors := proxy.errors_of(active)):
             _draw_proxy(layout.box(), context, active, errors)
             return
         if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_CUBE")):
             return
         data = data_of(guide)
         group = data.shadow
-        if remedy := _REMEDIES.get(group.remedy):
+        remedy = _REMEDIES.get(group.remedy)
+        if remedy:
             box.operator(remedy)
         if group.swept:
             widgets.paragraph(
@@ -81,7 +85,8 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
         else:
             widgets.live_row(box, group)
         widgets.settings(layout, group, ShadowSettings, "shadow")
-        if body := widgets.section(layout, "shadow", "Sources"):
+        body = widgets.section(layout, "shadow", "Sources")
+        if body:
             body.prop(group, "sun")
             for caster in group.casters[:20]:
                 body.prop(caster, "object")
@@ -90,7 +95,8 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
 
 
 def _draw_size(layout: UILayout, context: FullContext, guide: Object) -> None:
-    baked, group = data_of(guide).baked, data_of(guide).shadow
+    baked = data_of(guide).baked
+    group = data_of(guide).shadow
     size = guide.scale if baked else group.size
     readings = [
         (Message("Size X"), widgets.length(context, size.x)),
@@ -119,11 +125,13 @@ def _draw_proxy(layout: UILayout, context: FullContext, obj: Object, errors: pro
 
 
 def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> None:
-    if body := widgets.bake_section(layout, context, "shadow"):
+    body = widgets.bake_section(layout, context, "shadow")
+    if body:
         widgets.with_range(
             body.operator("shadow_reach.add_swept_bounds", icon="FULLSCREEN_ENTER"), context
         )
-    if not (body := widgets.section(layout, "shadow", "Contacts")):
+    body = widgets.section(layout, "shadow", "Contacts")
+    if not body:
         return
     widgets.frame_range(body, context)
     body.use_property_split = False
@@ -134,8 +142,10 @@ def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> N
     with context.temp_override(shadow_reach_guide=group.id_data):
         find = widgets.button(body, context, SHADOW_REACH_OT_find_contacts, icon="VIEWZOOM")
     widgets.with_range(find, context)
-    find.exact, find.substeps = options.exact, options.substeps
-    if remembered := contact_list.obstacles_of(group.id_data, context.scene):
+    find.exact = options.exact
+    find.substeps = options.substeps
+    remembered = contact_list.obstacles_of(group.id_data, context.scene)
+    if remembered:
         widgets.paragraph(
             body,
             context,

@@ -46,14 +46,17 @@ def settings(
     layout: UILayout, holder: SettingsGroup | Operator, group: type, owner: str
 ) -> dict[Section, UILayout]:
     """Draw each setting in the sub-panel that its declaration names. Returns the open ones."""
-    layout.use_property_split, layout.use_property_decorate = True, False
+    layout.use_property_split = True
+    layout.use_property_decorate = False
     opened = {}
     for place, names in sections(group).items():
-        if (body := section(layout, owner, place.value) if place.value else layout) is None:
+        body = section(layout, owner, place.value) if place.value else layout
+        if body is None:
             continue
         column = opened[place] = body.column()
         for name in names:
-            setting, row = declared(group)[name], column.row()
+            setting = declared(group)[name]
+            row = column.row()
             row.active = not (setting.unused_with and getattr(holder, setting.unused_with))
             if setting.keys:
                 if not isinstance(holder, Operator):
@@ -121,7 +124,8 @@ def button(
     **look: Any,
 ) -> Any:
     """A button, and under it the reason if it is greyed."""
-    reason, column = operator.why_unavailable(context), layout.column()
+    reason = operator.why_unavailable(context)
+    column = layout.column()
     column.enabled = not reason
     properties = column.operator(operator.bl_idname, **look)
     if reason and hint:
@@ -164,12 +168,14 @@ def length(context: FullContext, value: float, power: int = 1) -> str:
 def guide_box(layout: UILayout, context: FullContext, guide: Object, icon: Icon) -> UILayout | None:
     """A box with the guide's name and messages. None if there can be no more to show."""
     layout.context_pointer_set(GUIDE, guide)
-    data, box = data_of(guide), layout.box()
+    data = data_of(guide)
+    box = layout.box()
     box.label(text=guide.name, icon=icon, translate=False)
     try:
         kind = kinds.require_kind(guide, kinds.ALL)
     except ShadowReachError as error:
-        if notice := notice_of(guide):
+        notice = notice_of(guide)
+        if notice:
             alert(box, context, notice)
         paragraph(box, context, error.message, "LOCKED")
         return None
@@ -180,7 +186,8 @@ def guide_box(layout: UILayout, context: FullContext, guide: Object, icon: Icon)
         paragraph(box, context, Message("Baked on frames {frames}.", frames=frames), "KEYFRAME_HLT")
     if isinstance(kind, LiveKind) and (notice := notice_of(guide)):
         alert(box, context, notice)
-    if notes := notes_of(guide):
+    notes = notes_of(guide)
+    if notes:
         paragraph(box, context, notes, "INFO")
     return box
 
@@ -204,7 +211,8 @@ def frame_range(layout: UILayout, context: FullContext) -> None:
 
 def bake_section(layout: UILayout, context: FullContext, owner: str) -> UILayout | None:
     """Returns its body, or None while it is closed."""
-    if body := section(layout, owner, "Bake"):
+    body = section(layout, owner, "Bake")
+    if body:
         frame_range(body, context)
         with_range(body.operator("shadow_reach.bake", text="Bake", icon="KEYINGSET"), context)
     return body
@@ -212,6 +220,8 @@ def bake_section(layout: UILayout, context: FullContext, owner: str) -> UILayout
 
 def with_range(properties: Any, context: FullContext) -> Any:
     """Give a button the panel's frame range."""
-    if (data := scene_data(context.scene)).use_range:
-        properties.frame_start, properties.frame_end = data.frame_start, data.frame_end
+    data = scene_data(context.scene)
+    if data.use_range:
+        properties.frame_start = data.frame_start
+        properties.frame_end = data.frame_end
     return properties

@@ -21,13 +21,16 @@ def store(guide: Object, findings: ContactFrames, exact: bool) -> None:
     for contact in findings.contacts(exact):
         run = stored.contacts.add()
         run.obstacle = contact.obstacle
-        run.first_frame, run.last_frame = contact.first_frame, contact.last_frame
+        run.first_frame = contact.first_frame
+        run.last_frame = contact.last_frame
     stored.contact_frames, stored.rejected_frames, stored.missed_frames = findings.tally()
     stored.obstacles.clear()
     for obstacle in findings.obstacles:
         stored.obstacles.add().object = obstacle
-    stored.contact_start, stored.contact_end = findings.frames[0], findings.frames[-1]
-    stored.contact_exact, stored.contact_substeps = exact, findings.substeps or 0
+    stored.contact_start = findings.frames[0]
+    stored.contact_end = findings.frames[-1]
+    stored.contact_exact = exact
+    stored.contact_substeps = findings.substeps or 0
     stored.contact_inputs = _fingerprint(guide, EvaluatedScene.of(guide, roles.GUIDE))
     guide.update_tag(refresh={"OBJECT"})  # For its notice and its color to be looked at again.
 
@@ -64,12 +67,14 @@ def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
 
 
 def is_still_found(guide: Object) -> Job[bool]:
-    if (stored := data_of(guide).shadow).contact_frames < 0:
+    stored = data_of(guide).shadow
+    if stored.contact_frames < 0:
         return True
     if not stored.obstacles:  # Format 1 did not keep them.
         return False
     obstacles = [require_source(guide, row.object, roles.OBSTACLE) for row in stored.obstacles]
-    ends, exact = (stored.contact_start, stored.contact_end), stored.contact_exact
+    ends = (stored.contact_start, stored.contact_end)
+    exact = stored.contact_exact
     findings = yield from find(
         guide, obstacles, *ends, exact=exact, substeps=stored.contact_substeps or None
     )

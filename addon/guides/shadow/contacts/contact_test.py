@@ -28,7 +28,9 @@ class ContactTest:
     def __init__(
         self, guide: Object, setup: ShadowSetup, scene: EvaluatedScene, obstacles: Sequence[Object]
     ) -> None:
-        self._guide, self._setup, self._scene = guide, setup, scene
+        self._guide = guide
+        self._setup = setup
+        self._scene = scene
         groups = [setup.casters, *([obstacle] for obstacle in obstacles)]
         self.casters, *self.obstacles = read_hierarchies(
             scene, groups, [setup.settings.ground], apart=True
@@ -80,7 +82,8 @@ class ContactTest:
         return touched
 
     def _landed_on(self, casting: Casting) -> set[int]:
-        receivers, beams = casting.receivers, casting.casters.beams
+        receivers = casting.receivers
+        beams = casting.casters.beams
         lit = _in_any(
             receivers.among(np.arange(len(receivers.level.rows.owners)), beam) for beam in beams
         )
