@@ -94,7 +94,7 @@ def measure_shadow(
     sun: Object | None = None,
     **settings: object,
 ) -> Shadow:
-    """The shadow of the casters and their visible descendants. Changes nothing."""
+    """Return the shadow of the casters and their visible descendants. Changes nothing."""
     fit = shadow.Fit(*shadow.ShadowSetup.from_arguments(casters, sun, settings))
     return fit.result(Advice(fit).warnings)
 
@@ -103,7 +103,7 @@ def measure_shadow(
 def cast_shadow(
     casters: Object | Iterable[Object], sun: Object | None = None, **settings: object
 ) -> CastShadow:
-    """The shadow itself, concave and with holes, as triangles. Changes nothing."""
+    """Return the shadow itself, concave and with holes, as triangles. Changes nothing."""
     return shadow.Fit(*shadow.ShadowSetup.from_arguments(casters, sun, settings)).cast_result()
 
 
@@ -127,7 +127,7 @@ def add_shadow_proxy(casters: Object | Iterable[Object], max_points: int = 256) 
 
 @_entry
 def trace_arc(controller: Object, **settings: object) -> Arc:
-    """The teleport from the controller, and the verdict on it. Changes nothing."""
+    """Return the teleport from the controller, and the verdict on it. Changes nothing."""
     return arc.trace(*arc.ArcSetup.from_arguments(controller, settings)).result()
 
 
@@ -170,7 +170,7 @@ def find_contacts(
     *,
     substeps: int | None = None,
 ) -> list[Contact]:
-    """The runs of frames on which the guide, or the true shadow, touches each obstacle.
+    """Return the runs of frames on which the guide, or the true shadow, touches each obstacle.
 
     `substeps` fixes how many moments of each frame are tested. Otherwise the motion decides.
     """
@@ -225,7 +225,7 @@ def add_route(guide: Object, point: Iterable[float]) -> Object | None:
 
 @_entry
 def is_outdated(guide: Object) -> bool:
-    """Whether the guide, its keys or its contacts are no longer what the scene gives.
+    """Return whether the guide, its keys or its contacts are no longer what the scene gives.
 
     This steps through the frames that were baked, swept or tested, and comes back.
     """

@@ -80,7 +80,9 @@ def _trace_arc(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
 def _movers(
     args: Namespace, scene: EvaluatedScene, usable: Callable[[Object], bool]
 ) -> list[Object]:
-    """The guides that a command over frames is about: new, named, or the file's usable ones."""
+    """Return the guides that a command over frames is about: new, named, or the
+    file's usable ones.
+    """
     if args.casters:
         return [shadow_guide.create(*_shadow_setup(args))]  # This frame may have no shadow.
     if getattr(args, "controller", None) or getattr(args, "hand_at", None):

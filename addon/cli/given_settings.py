@@ -16,7 +16,7 @@ from ..guides.shadow.settings import ShadowSettings
 
 
 def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
-    """The settings that were given. Those that are not of this kind are refused."""
+    """Return the settings that were given. Those that are not of this kind are refused."""
     every = declared(ShadowSettings) | declared(ReachSettings)
     given = {name: value for name, value in vars(args).items() if name in every}
     for name, owner in (

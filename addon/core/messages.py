@@ -33,7 +33,7 @@ def joined(parts: Iterable[str], separator: str = " ") -> Message:
 
 
 def parts_of(text: str) -> list[str]:
-    """The messages that `joined` made this one from."""
+    """Return the messages that `joined` made this one from."""
     return [part for part in getattr(text, "values", {}).values() if isinstance(part, str)]
 
 
@@ -45,7 +45,7 @@ def quoted(names: Iterable[str], most: int = 5) -> str:
 
 
 def translated(text: str, translate: Callable[[str], str]) -> str:
-    """The text with every template in it put through `translate`. A plain string stays."""
+    """Return the text with every template in it put through `translate`. A plain string stays."""
     if not isinstance(text, Message):
         return text
     values = {
@@ -57,7 +57,9 @@ def translated(text: str, translate: Callable[[str], str]) -> str:
 
 
 def to_json(text: str) -> str:
-    """A message's templates and values, for a .blend that may be opened in another language."""
+    """Return a message's templates and values, for a .blend that may be opened
+    in another language.
+    """
 
     def parts(value: object) -> object:
         if not isinstance(value, Message):

@@ -68,13 +68,13 @@ class Setting:
         return _SYMBOLS.get(self.unit, "")
 
     def scaled(self, value: Any, meter: float) -> Any:
-        """A real-world value in Blender units, of which `meter` make one meter."""
+        """Return a real-world value in Blender units, of which `meter` make one meter."""
         return value * meter if self.is_metric else value
 
 
 @cache
 def declared(group: type) -> dict[str, Setting]:
-    """The settings of a group, by name, inherited ones first."""
+    """Return the settings of a group, by name, inherited ones first."""
     hints = get_type_hints(group, include_extras=True)
     return {
         name: note
@@ -85,12 +85,12 @@ def declared(group: type) -> dict[str, Setting]:
 
 
 def values_of(settings: object, group: type | None = None) -> dict[str, Any]:
-    """The values of a group's settings, read from an instance or from Blender properties."""
+    """Return the values of a group's settings, read from an instance or from Blender properties."""
     return {name: getattr(settings, name) for name in declared(group or type(settings))}
 
 
 def sections(group: type) -> dict[Section, list[str]]:
-    """The names of the settings that a group's panel shows in each of its sub-panels."""
+    """Return the names of the settings that a group's panel shows in each of its sub-panels."""
     own = vars(group)["__annotations__"]
     shown = {n: s for n, s in declared(group).items() if n in own or not s.own_panel_only}
     found = {place: [n for n, s in shown.items() if s.section is place] for place in Section}

@@ -16,7 +16,7 @@ from ..core.messages import Message
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
-    """A path to write to. What is written beside it moves into place if the block succeeds.
+    """Yield a path to write to. What is written beside it moves into place if the block succeeds.
 
     If the path is a link, that stays, and its target is replaced. No other link is followed.
     """
@@ -48,7 +48,7 @@ def append(path: Path, text: str) -> None:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a pipe or a device. /dev/stdout is, even when it leads to a file."""
+    """Return whether it is a pipe or a device. /dev/stdout is, even when it leads to a file."""
     if not os.path.exists(path) or os.path.isdir(path):
         return False
     return not os.path.isfile(path) or str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))

@@ -27,7 +27,10 @@ class Motion(Enum):
 
 @contextmanager
 def scratch_scene(like: Scene) -> Iterator[Scene]:
-    """An empty scene with the same clock, in meters. It goes with all that is made meanwhile."""
+    """Yield an empty scene with the same clock, in meters.
+
+    It goes with all that is made meanwhile.
+    """
     made = NewData()
     try:
         scene = bpy.data.scenes.new("Guides")

@@ -9,7 +9,7 @@ from io import StringIO
 
 
 def cause_of(error: RuntimeError) -> str:
-    """The one line that matters in an operator's failure, which may be a whole traceback."""
+    """Return the one line that matters in an operator's failure, which may be a whole traceback."""
     lines = [line for line in str(error).splitlines() if line and not line.startswith("Location:")]
     return lines[-1].removeprefix("Error: ").strip(" .") if lines else "unknown error"
 

@@ -23,7 +23,9 @@ _Kind = TypeVar("_Kind", bound=Kind)
 
 
 def kind_among(obj: Object, kinds: Sequence[_Kind]) -> _Kind | None:
-    """The object's kind, if it is a guide of one of these and of a format that we can read."""
+    """Return the object's kind, if it is a guide of one of these and of a
+    format that we can read.
+    """
     if not is_guide(obj) or (data := data_of(obj)).format > FORMAT:
         return None
     name = data.kind
@@ -31,7 +33,7 @@ def kind_among(obj: Object, kinds: Sequence[_Kind]) -> _Kind | None:
 
 
 def require_kind(guide: Object, kinds: Sequence[_Kind], *, writing: bool = True) -> _Kind:
-    """The guide's kind. Refuses all but a guide of one of these that we can work on."""
+    """Return the guide's kind. Refuses all but a guide of one of these that we can work on."""
     require_guide(guide, writing=writing)
     own = kind_among(guide, ALL)
     if writing and own and guide.type not in own.object_types:

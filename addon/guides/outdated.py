@@ -20,7 +20,7 @@ _CHANNELS = ("location", "rotation", "scale", "delta_")
 
 
 def why_outdated(guide: Object) -> Job[str]:
-    """By both tests. Empty if the guide is up to date."""
+    """Return why a guide is outdated, by both tests. Return nothing if it is not."""
     kind = kinds.require_kind(guide, kinds.COMPUTED, writing=False)
     scene = EvaluatedScene.of(guide, roles.GUIDE)
     try:
@@ -34,7 +34,9 @@ def why_outdated(guide: Object) -> Job[str]:
 
 
 def notice(guide: Object, kind: ComputedKind, scene: EvaluatedScene) -> str:
-    """What the quick test finds, and anything that keeps the guide from showing its answer."""
+    """Return what the quick test finds, and anything that keeps the guide from
+    showing its answer.
+    """
     try:
         changed = kind.changed_inputs(guide, scene)
     except ShadowReachError as error:

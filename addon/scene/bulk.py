@@ -8,7 +8,10 @@ from ..core.geometry.arrays import Array
 
 
 def read(items: Any, field: str, dtype: type, *shape: int, count: int | None = None) -> Array:
-    """One row of this shape an item. Give `count` for a depsgraph's lists: `len` walks them."""
+    """Return one row of this shape for each item.
+
+    Give `count` for a depsgraph's lists: `len` walks them.
+    """
     values: Array = np.empty((len(items) if count is None else count, *shape), dtype)
     items.foreach_get(field, values.ravel())
     return values

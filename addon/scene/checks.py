@@ -25,7 +25,7 @@ def require(value: object, kind: type[bpy.types.ID], role: Message) -> None:
 
 
 def object_list(objects: Object | Iterable[Object], role: Message) -> list[Object]:
-    """One object or many, as a list with no repeats."""
+    """Return one object or many, as a list with no repeats."""
     many = isinstance(objects, Iterable) and not isinstance(objects, str | Object)
     listed: list[Object] = list(objects) if many else [objects]  # type: ignore[arg-type, list-item]
     if not listed:

@@ -26,7 +26,10 @@ class EvaluatedScene:
 
     @classmethod
     def of(cls, obj: Object, role: Message) -> "EvaluatedScene":
-        """The scene that holds the object, brought up to date. Never call this in a handler."""
+        """Return the scene that holds the object, brought up to date.
+
+        Never call this in a handler.
+        """
         require(obj, Object, role)
         scene = bpy.context.scene
         if scene is None or not _is_in(obj, scene, main_layer(scene)):
@@ -45,7 +48,7 @@ class EvaluatedScene:
 
     @classmethod
     def as_drawn(cls, scene: Scene, layer: ViewLayer) -> "EvaluatedScene":
-        """As it was last evaluated, for panels, which must not update anything."""
+        """Return the scene as it was last evaluated, for panels, which must not update anything."""
         assert layer.depsgraph is not None
         return cls(scene, layer, layer.depsgraph)
 
@@ -66,7 +69,7 @@ class EvaluatedScene:
             raise _deleted(obj, role)
 
     def matrix(self, obj: Object, role: Message) -> Array:
-        """The object's 4x4 world matrix, as it is now."""
+        """Return the object's 4x4 world matrix, as it is now."""
         self.check(obj, role)
         matrix = np.array(self.world_matrix(obj), float)
         if not np.isfinite(matrix).all():
@@ -96,7 +99,7 @@ class EvaluatedScene:
         return self.world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
 
     def is_disabled(self, obj: Object) -> bool:
-        """Whether Blender leaves the object unevaluated, which merely hiding it does not."""
+        """Return whether Blender leaves the object unevaluated, which merely hiding it does not."""
 
         def enabled_in(branch: bpy.types.LayerCollection) -> bool:
             if branch.collection.hide_viewport:
@@ -109,7 +112,9 @@ class EvaluatedScene:
 
 
 def main_layer(scene: Scene) -> ViewLayer:
-    """The view layer that guides follow: the one in use, in any window, or else the first."""
+    """Return the view layer that guides follow: the one in use, in any window,
+    or else the first.
+    """
     context = bpy.context
     if scene == context.scene and context.view_layer:
         return context.view_layer
@@ -119,14 +124,14 @@ def main_layer(scene: Scene) -> ViewLayer:
 
 
 def meter_of(scene: Scene) -> float:
-    """How many Blender units make a meter."""
+    """Return how many Blender units make a meter."""
     units = scene.unit_settings
     # Rounded, because float32 turns a scale of 0.01 into 0.0099999998.
     return 1.0 if units.system == "NONE" else 1 / float(f"{units.scale_length:.7g}")
 
 
 def axis(matrix: Array, index: int, obj: Object, role: Message) -> Array:
-    """One of an object's own axes in the world, of length 1."""
+    """Return one of an object's own axes in the world, of length 1."""
     length = math.hypot(*matrix[:3, index])
     if length < 1e-12:
         raise ShadowReachError(
@@ -140,7 +145,7 @@ def axis(matrix: Array, index: int, obj: Object, role: Message) -> Array:
 
 
 def lineage(obj: Object | None) -> list[int]:
-    """The ids of the object and all its ancestors. Far quicker than asking for children."""
+    """Return the ids of the object and all its ancestors. Far quicker than asking for children."""
     ids = []
     while obj is not None:
         ids.append(obj.session_uid)
@@ -149,7 +154,7 @@ def lineage(obj: Object | None) -> list[int]:
 
 
 def ids_of(objects: "bpy.types.bpy_prop_collection[Object]") -> Array:
-    """The ids in one of Blender's object lists, read in bulk."""
+    """Return the ids in one of Blender's object lists, read in bulk."""
     return bulk.read(objects, "session_uid", np.int32)
 
 

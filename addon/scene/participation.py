@@ -30,11 +30,14 @@ class Participation:
         self._scene = scene
 
     def takes_part(self, obj: Object) -> bool:
-        """For an object that the depsgraph lists, and so is not hidden by a switch of its own."""
+        """Return whether an object counts.
+
+        This is for one that the depsgraph lists, and so is not hidden by a switch of its own.
+        """
         return obj.session_uid not in self.left_out and not rides_on_guide(obj) and not role_of(obj)
 
     def is_shown(self, obj: Object) -> bool:
-        """For any object of the scene."""
+        """Return whether the view layer shows an object, which may be any of the scene."""
         if obj.hide_viewport or obj.session_uid in self._in_hidden_collections:
             return False
         return not self.is_hidden_by_eye(obj)
@@ -46,7 +49,9 @@ class Participation:
         return not obj.hide_render and obj.session_uid not in self._in_unrendered_collections
 
     def renders(self, owner: Object, source: Object) -> bool:
-        """Whether a render shows `source`, which is the owner or an object that it instances."""
+        """Return whether a render shows `source`, which is the owner or an object that it
+        instances.
+        """
         # Only a collection's instances heed the render switch of the objects that they show.
         return self.is_rendered(owner) and not (
             source.hide_render and owner.instance_type == "COLLECTION"
@@ -93,7 +98,9 @@ class Participation:
         return self._only_in(lambda branch: branch.collection.hide_render)
 
     def _only_in(self, is_off: Callable[[LayerCollection], bool]) -> frozenset[int]:
-        """The objects whose every collection is excluded, or off, or inside one that is off."""
+        """Return the objects whose every collection is excluded, or off, or
+        inside one that is off.
+        """
         branches = list(_walk(self._scene.layer.layer_collection, is_off, False))
         off = [ids_of(branch.collection.objects) for branch, on in branches if not on]
         if not off:
@@ -102,7 +109,7 @@ class Participation:
         return frozenset(np.setdiff1d(np.concatenate(off), np.concatenate([[0], *on])).tolist())
 
     def missing_geometry(self) -> ShadowReachError | None:
-        """The refusal for a scene that shows a placeholder for geometry from a library."""
+        """Return the refusal for a scene that shows a placeholder for geometry from a library."""
         for block in missing_blocks():
             shown = (obj for obj in self._scene.original.objects if self.is_shown(obj))
             branches = _walk(
@@ -126,7 +133,7 @@ def rides_on_guide(obj: Object) -> bool:
 
 
 def may_change_cutters(obj: Object) -> bool:
-    """Whether an edit to this object may have made a cutter, of it or of another."""
+    """Return whether an edit to this object may have made a cutter, of it or of another."""
     helper = obj.hide_render or obj.display_type in _SEE_THROUGH
     return not is_guide(obj) and (
         helper or any(m.type in {"BOOLEAN", "NODES"} for m in obj.modifiers)
@@ -134,7 +141,9 @@ def may_change_cutters(obj: Object) -> bool:
 
 
 def missing_blocks() -> list[bpy.types.ID]:
-    """The objects, geometry and collections that a library should have held, and does not."""
+    """Return the objects, geometry and collections that a library should have
+    held, and does not.
+    """
     data = bpy.data
     lists = (data.objects, data.collections, data.meshes, data.curves) if data.libraries else ()
     return [block for blocks in lists for block in blocks if block.is_missing]
@@ -143,7 +152,10 @@ def missing_blocks() -> list[bpy.types.ID]:
 def _walk(
     branch: LayerCollection, is_off: Callable[[LayerCollection], bool], above: bool
 ) -> Iterator[tuple[LayerCollection, bool]]:
-    """Each collection, and whether it is on. Excluding one need not exclude those inside it."""
+    """Yield each collection, and whether it is on.
+
+    Excluding one need not exclude those inside it.
+    """
     off = above or is_off(branch)
     yield branch, not (off or branch.exclude)
     for child in branch.children:
@@ -151,7 +163,9 @@ def _walk(
 
 
 def _operands(candidates: set[Object]) -> set[Object]:
-    """Those of the candidates that a Boolean modifier, or a node group with a Boolean, uses."""
+    """Return those of the candidates that a Boolean modifier, or a node group
+    with a Boolean, uses.
+    """
     used: set[bpy.types.ID | None] = set()
     by_nodes: set[Object | NodeTree] = set()
     for obj in bpy.data.objects:

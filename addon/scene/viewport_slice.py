@@ -10,7 +10,10 @@ _FAR = 100_000  # Pixels.
 
 
 def height_in(space: Any) -> float | None:
-    """Where a viewport is sliced. None if it is not, or has a clipping region of the user's."""
+    """Return where a viewport is sliced.
+
+    It is None if it is not, or has a clipping region of the user's.
+    """
     view = getattr(space, "region_3d", None)
     if view is None or not view.use_clip_planes or view.clip_planes[0][:3] != (0, 0, -1):
         return None

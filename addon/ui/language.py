@@ -10,7 +10,7 @@ from .zh_hans import TRANSLATIONS
 
 
 def localized(text: str, look_up: Callable[[str, str], str | None] = pgettext_iface) -> str:
-    """A Message in the language of the interface. Any other string, such as a name, stays.
+    """Return a Message in the language of the interface. Any other string, such as a name, stays.
 
     Blender has a `look_up`, and a preference, for each of labels, tooltips and reports.
     """

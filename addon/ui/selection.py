@@ -32,7 +32,7 @@ def active(context: FullContext) -> Object | None:
 
 
 def subjects(context: FullContext, hint: Message) -> list[Object]:
-    """The selected objects that are the user's and are not lights, the active one first."""
+    """Return the selected objects that are the user's and are not lights, the active one first."""
     first = active(context)
     chosen = [obj for obj in selected(context) if obj.type != "LIGHT" and not is_guide(obj)]
     if not chosen and first and first.mode != "OBJECT" and not is_guide(first):
@@ -50,13 +50,13 @@ def subject(context: FullContext, hint: Message) -> Object:
 
 
 def roots(objects: Sequence[Object]) -> list[Object]:
-    """Those that do not descend from another of them."""
+    """Return those that do not descend from another of them."""
     ids = {obj.session_uid for obj in objects}
     return [obj for obj in objects if ids.isdisjoint(lineage(obj.parent))]
 
 
 def obstacles(context: FullContext, casters: Sequence[Object]) -> list[Object]:
-    """The selected objects that are no casters, by name.
+    """Return the selected objects that are no casters, by name.
 
     A mesh's selected children are its parts, as a car's wheels are. Those of an Empty, or of what
     holds a caster, are each an obstacle of their own.
@@ -78,7 +78,9 @@ def obstacles(context: FullContext, casters: Sequence[Object]) -> list[Object]:
 
 
 def guides(context: FullContext, wanted: Sequence[Kind], hint: Message) -> list[Object]:
-    """The guide of the panel that holds the button, or else the selected ones, active first."""
+    """Return the guide of the panel that holds the button, or else the selected
+    ones, active first.
+    """
     first = active(context)
     shown = getattr(context, GUIDE, None)
     candidates: Sequence[Object | None] = [shown] if shown else selected(context) or [first]
@@ -89,12 +91,14 @@ def guides(context: FullContext, wanted: Sequence[Kind], hint: Message) -> list[
 
 
 def _is_of(obj: Object, wanted: Sequence[Kind]) -> bool:
-    """A guide of a newer format counts too, so that the user is told why it cannot be used."""
+    """Return a guide of a newer format counts too, so that the user is told why
+    it cannot be used.
+    """
     return is_guide(obj) and data_of(obj).kind in {kind.name for kind in wanted}
 
 
 def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
-    """The guide that a panel shows: a selected one, or one made from the active object."""
+    """Return the guide that a panel shows: a selected one, or one made from the active object."""
     first = active(context)
     for obj in filter(None, (first, *selected(context)[:20])):
         own_kind = kinds.kind_among(obj, kinds.ALL)

@@ -42,7 +42,9 @@ class Engine:
         return rules.can_stand(normal_z)
 
     def balls(self, rules: Rules) -> list[tuple[float, float]]:
-        """For a map's search: balls, as height over the arc and radius, that must get through."""
+        """Return, for a map's search, balls, as height over the arc and radius, that must get
+        through.
+        """
         return []
 
     def fly(self, launches: Launches, world: World) -> Stops:
@@ -67,7 +69,7 @@ class Chords(Engine):
         return starts, ends
 
     def counts(self, hits: Hits, rules: Rules) -> Array:
-        """Which hits end the flight."""
+        """Return which hits end the flight."""
         found: Array = hits.face >= 0
         return found
 
@@ -263,7 +265,10 @@ class Godot(Engine):
 
     @classmethod
     def longest_way(cls, rules: Rules) -> float:
-        """Along the aim. The probes that close in on a landing must be left over."""
+        """Return how far it looks along the aim.
+
+        The probes that close in on a landing must be left over.
+        """
         return (cls.PROBES - cls._HALVINGS - 1) * cls._step_time(rules) * rules.speed
 
     @classmethod
@@ -331,7 +336,7 @@ class Godot(Engine):
         return stops
 
     def _probe(self, launches: Launches, times: Array, world: World) -> Array:
-        """A face that the capsule overlaps at each time, or -1."""
+        """Return a face that the capsule overlaps at each time, or -1."""
         solid = world.solid
         rules = world.rules
         bottoms = points_at(launches.start, launches.velocity, rules.gravity, times)

@@ -183,7 +183,7 @@ def _fly_thin(
 
 
 def _aside(rules: Rules, engine: Engine) -> float:
-    """How far from the arc anything can matter."""
+    """Return how far from the arc anything can matter."""
     footing = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
     return rules.radius + max(rules.player_radius, footing) + (engine.aside + 0.01) * rules.meter
 
@@ -191,7 +191,7 @@ def _aside(rules: Rules, engine: Engine) -> float:
 def _corridor(
     path: Parabola, duration: float, obstacles: Obstacles, rules: Rules, engine: Engine
 ) -> tuple[Array, tuple[Array, Array]]:
-    """The planes around all that a flight may meet, and the box around those."""
+    """Return the planes around all that a flight may meet, and the box around those."""
     level = obstacles.bounds()
     bottom = (
         min(level[0][2] if level else np.inf, path.start[2]) - rules.radius - rules.player_height
@@ -222,7 +222,7 @@ def _world(
 def _joined(
     faces: Faces, path: Parabola, stops: Stops, anchors: Array, obstacles: Obstacles, rules: Rules
 ) -> Faces:
-    """The faces, and after them those around the anchors that the flight may come near."""
+    """Return the faces, and after them those around the anchors that the flight may come near."""
     low, high = path.bounds(0, stops.time[0])
     pad = rules.anchor_radius + rules.meter
     near = anchors[:, ((low - pad <= anchors.T) & (high + pad >= anchors.T)).all(axis=1)]

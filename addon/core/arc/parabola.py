@@ -16,7 +16,7 @@ class Parabola:
     gravity: float
 
     def at(self, time: float | Array) -> Array:
-        """The point at a time, or (N, 3) points at N times."""
+        """Return the point at a time, or (N, 3) points at N times."""
         t = np.asarray(time)[..., None]
         point: Array = self.start + t * (self.velocity - self.gravity / 2 * t * UP)
         return point
@@ -26,7 +26,10 @@ class Parabola:
         return velocity
 
     def time_to_fall(self, level: float) -> float:
-        """When it comes down to a height at or below its start. Infinite if it never does."""
+        """Return when it comes down to a height at or below its start.
+
+        It is infinite if it never does.
+        """
         return float(fall_time(self.velocity[2], self.start[2] - level, self.gravity))
 
     def bounds(self, first: float, last: float) -> tuple[Array, Array]:
@@ -39,14 +42,14 @@ class Parabola:
         return np.array([*map(min, *points)]), np.array([*map(max, *points)])
 
     def bezier(self, time: float) -> Array:
-        """The four control points of the cubic that is exactly this flight."""
+        """Return the four control points of the cubic that is exactly this flight."""
         end = self.at(time)
         handles = self.start + self.velocity * time / 3, end - self.velocity_at(time) * time / 3
         return np.array([self.start, *handles, end])
 
 
 def solve(step: Array, high: bool, speed: float, gravity: float) -> tuple[Array, Array]:
-    """The times and launch velocities of the low or the high arcs from hands to targets.
+    """Return the times and launch velocities of the low or the high arcs from hands to targets.
 
     `step` is (3, N): each target less its hand. The result is NaN where the speed falls short.
     With |step + g t²/2|² = (speed t)², this is a quadratic in t².
@@ -62,7 +65,7 @@ def solve(step: Array, high: bool, speed: float, gravity: float) -> tuple[Array,
 
 
 def fall_time(rise: float | Array, drop: float | Array, gravity: float) -> Array:
-    """How long a flight with this upward speed takes to get `drop` below its start."""
+    """Return how long a flight with this upward speed takes to get `drop` below its start."""
     if gravity:
         return np.asarray((rise + np.sqrt(np.square(rise) + 2 * gravity * drop)) / gravity)
     descent = np.negative(rise, dtype=float)

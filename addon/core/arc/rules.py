@@ -149,7 +149,7 @@ class Rules(FloorRules):
     ]
 
     def can_climb(self, rise: Array) -> Array:
-        """Whether landings this far above the player's floor are within the limits."""
+        """Return whether landings this far above the player's floor are within the limits."""
         slack = 1e-4 * self.meter
         allowed: Array = (rise <= (self.max_rise or np.inf) + slack) & (
             -rise <= (self.max_drop or np.inf) + slack
@@ -157,12 +157,12 @@ class Rules(FloorRules):
         return allowed
 
     def can_aim(self, rise: float | Array) -> Array:
-        """Whether a launch with this upward speed is low enough."""
+        """Return whether a launch with this upward speed is low enough."""
         pitch = self.max_pitch + ANGLE_SLACK
         return np.less_equal(rise, self.speed * math.sin(pitch) if pitch < math.pi / 2 else np.inf)
 
     def flight_time(self, rise: float | Array, hand_height: float | Array) -> Array:
-        """The longest flight for a launch with this upward speed."""
+        """Return the longest flight for a launch with this upward speed."""
         if self.time_limit == "FIXED":
             return np.asarray(self.max_time)
         fall = fall_time(rise, hand_height, self.gravity)

@@ -72,7 +72,7 @@ class World:
         return cls(rules, solid, BatchTracer(allowed, rules.meter, has_margin=False), anchors)
 
     def permits(self, feet: Array, face: Array) -> Array:
-        """Whether points on these faces may be landed on."""
+        """Return whether points on these faces may be landed on."""
         roles = self.solid.faces.roles[face]
         permitted: Array = roles == FLOOR
         if self.allowed and len(unsure := np.flatnonzero(~permitted & (roles != BLOCK))):

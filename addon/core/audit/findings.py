@@ -43,7 +43,7 @@ class Piece:
 
 
 def find(reach: ReachMap, zones: Zones, rules: Rules) -> list[Piece]:
-    """The worst kind first, and then the largest."""
+    """Return the findings: the worst kind first, and then the largest."""
     reached = reach.hops >= 0
     play = zones.play
     wanted = (False if play is None else play) | zones.is_all_wanted

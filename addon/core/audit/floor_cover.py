@@ -20,7 +20,8 @@ _RIM_PARTS = 2  # Along each side of a cell that a border may run through.
 def under(
     tracer: FloorTracer, tiles: Array, normals: Array, size: float, margin: int, wanted: PointTest
 ) -> Array:
-    """(M, corner, axis) triangles, facing up, in the cells of (3, N) tiles and `margin` around.
+    """Return (M, corner, axis) triangles, facing up, in the cells of (3, N) tiles and `margin`
+    around.
 
     At the rim of those cells, the floor is trimmed to what is `wanted`. Triangles may overlap.
     """
@@ -63,7 +64,7 @@ def under(
 
 
 def _in_boxes(tracer: FloorTracer, low: Array, high: Array) -> tuple[Array, Array]:
-    """The parts of floors that are in each box, and that box."""
+    """Return the parts of floors that are in each box, and that box."""
     box, face = tracer.near(low, high)
     is_floor = walkable(tracer.faces, tracer.rules)[face]
     box = box[is_floor]

@@ -25,7 +25,9 @@ _PLAY_PADDING = 0.15  # Meters under and over the tiles.
 
 
 def play_boxes(reach: ReachMap, rules: Rules) -> tuple[Array, Array]:
-    """The (3, N) low and high corners of boxes around the floor that is on foot from the start."""
+    """Return the (3, N) low and high corners of boxes around the floor that is on foot from the
+    start.
+    """
     points = reach.points[reach.on_foot].T
     size = reach.tile_size
     low, high, box = grid.rectangles(np.floor(points[:2] / size), np.round(points[2] / size))
@@ -42,7 +44,10 @@ def play_boxes(reach: ReachMap, rules: Rules) -> tuple[Array, Array]:
 def teleport_area(
     tracer: FloorTracer, reach: ReachMap, which: Array, is_off_limits: OffLimits
 ) -> Array:
-    """The floor under these tiles, as triangles. It stops at walls and the play area's border."""
+    """Return the floor under these tiles, as triangles.
+
+    It stops at walls and the play area's border.
+    """
     points = reach.points[which]
     rules = tracer.rules
     lift = (rules.step_height + 0.01 * rules.meter) * UP
@@ -59,7 +64,7 @@ def teleport_area(
 def seals(
     world: World, reach: ReachMap, is_leak: Array, is_off_limits: OffLimits, player: Player
 ) -> Array:
-    """Triangles that keep players off the leaks.
+    """Return triangles that keep players off the leaks.
 
     A lid lies just over each leaked floor that a hop could get to. Unlike a wall, a lid has no
     top to go over, and is in the way of no other hop. Players who walk get a fence as well.
@@ -85,7 +90,9 @@ def seals(
 
 
 def _raised(floor: Array, lift: float) -> list[Array]:
-    """Triangles lifted off the floor, and a rim down to it, so that no flat arc slips under."""
+    """Return triangles lifted off the floor, and a rim down to it, so that no
+    flat arc slips under.
+    """
     points = floor.reshape(-1, 3)
     _, first, corners = np.unique(
         np.round(points / lift * 100), axis=0, return_index=True, return_inverse=True
@@ -97,7 +104,9 @@ def _raised(floor: Array, lift: float) -> list[Array]:
 
 
 def _fences(inside: Array, leaked: Array, size: float, rules: Rules) -> list[Array]:
-    """Along the outline of the cells inside, far enough out to leave a body room at their edge."""
+    """Return fences along the outline of the cells inside, far enough out to leave a body room at
+    their edge.
+    """
     own = grid.PointGrid(inside, size)
     leaks = grid.PointGrid(leaked, size)
     climb = rules.step_height + size

@@ -41,7 +41,7 @@ class Prop:
         self._sample_tree.balance()
 
     def stand_box(self, rules: Rules) -> tuple[Array, Array]:
-        """The box that the feet of anyone who can touch it are in."""
+        """Return the box that the feet of anyone who can touch it are in."""
         arm = ARMS_LENGTH * rules.meter
         aside = arm + rules.player_radius
         return self.low - (aside, aside, arm + rules.player_height), self.high + np.array(
@@ -49,7 +49,7 @@ class Prop:
         )
 
     def touched_from(self, feet: Array, rules: Rules, is_blocked: LineTest) -> Array:
-        """Whether a player at each of (N, 3) points can touch it."""
+        """Return whether a player at each of (N, 3) points can touch it."""
         farthest = ARMS_LENGTH * rules.meter + rules.player_radius
         heights = np.linspace(_SHORT_OF * rules.meter, rules.player_height, _HEIGHTS)
         starts = (feet[:, None] + heights[:, None] * UP).reshape(-1, 3)
@@ -66,7 +66,9 @@ class Prop:
         return np.bincount(player[~is_blocked(starts.T, ends.T)], minlength=len(feet)) > 0
 
     def _targets(self, starts: Array, within: float) -> tuple[Array, Array]:
-        """Points of the prop that are worth reaching for: which start each is for, and where."""
+        """Return points of the prop that are worth reaching for: which start each is for, and
+        where.
+        """
         lines: list[int] = []
         ends: list[tuple[float, ...]] = []
         for line, start in enumerate((starts - self._center).tolist()):
@@ -80,7 +82,7 @@ class Prop:
 
 
 def _spread_over(corners: Array) -> Array:
-    """Points all over a surface, the same each time."""
+    """Return points all over a surface, the same each time."""
     rng = np.random.default_rng(0)
     total = np.cumsum(triangles.areas(corners))
     chosen = np.searchsorted(total, np.linspace(0, total[-1], _MOST_SAMPLES, endpoint=False))

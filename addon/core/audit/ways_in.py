@@ -41,7 +41,10 @@ class Way:
 def find(
     world: World, reach: ReachMap, leaks: Sequence[Piece], is_leak: Array, player: Player
 ) -> Job[dict[Piece, list[Way]]]:
-    """For each of these leaks, the fewest hops first. `is_leak` has the tiles of all leaks."""
+    """Return the ways into each of these leaks, the fewest hops first.
+
+    `is_leak` has the tiles of all leaks.
+    """
     piece_of = np.full(len(is_leak), -1)
     for number, piece in enumerate(leaks):
         piece_of[piece.tiles] = number
@@ -87,7 +90,7 @@ def _hops_into(
 
 
 def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World) -> list[Leg]:
-    """Of each group, the entry with the fewest hops before it, and then the shortest."""
+    """Return, of each group, the entry with the fewest hops before it, and then the shortest."""
     if not entries:
         return []
     rules = world.rules

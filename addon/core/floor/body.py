@@ -28,12 +28,12 @@ class PlayerBody:
         return cls(rules.player_radius + grow, rules.step_height + lift, rules.player_height + grow)
 
     def bounds(self, feet: Array) -> tuple[Array, Array]:
-        """The low and high corners of the bodies that stand at (3, N) points."""
+        """Return the low and high corners of the bodies that stand at (3, N) points."""
         low = np.array([[-self.radius], [-self.radius], [self.bottom]])
         return feet + low, feet + np.array([[self.radius], [self.radius], [self.top]])
 
     def touches(self, corners: Array, feet: Array, floors: Array) -> Array:
-        """Whether each of (corner, axis, N) triangles touches the body.
+        """Return whether each of (corner, axis, N) triangles touches the body.
 
         `feet`, and the upward normals of the `floors` under them, are (3, N) or (3, 1).
         """
@@ -55,7 +55,9 @@ class PlayerBody:
 def touch_capsule(
     faces: Faces, bottoms: Array, radius: float, height: float, margin: float, one_sided: bool
 ) -> Array:
-    """Whether each face is within `margin` of its upright capsule, given by its lowest point."""
+    """Return whether each face is within `margin` of its upright capsule, given by its lowest
+    point.
+    """
     low = min(radius, height / 2)
     high = max(height - radius, height / 2)
     corners = faces.corners - bottoms

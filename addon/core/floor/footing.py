@@ -22,7 +22,10 @@ _OFFSETS = (_LINES[:, None] * np.arange(-_STEPS, _STEPS + 1)[:, None] * _SPACING
 
 
 def slopes(tracer: FloorTracer, feet: Array) -> Array:
-    """The slope at each of (3, N) points, in radians. NaN where the ground is too narrow."""
+    """Return the slope at each of (3, N) points, in radians.
+
+    It is NaN where the ground is too narrow.
+    """
     rules = tracer.rules
     reach = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
     extent = np.array([[rules.footing], [rules.footing], [reach]])

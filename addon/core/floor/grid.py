@@ -14,17 +14,17 @@ _ROW = 2**26  # More cells than a level has along Y.
 
 
 def within(count: int) -> list[Offset]:
-    """A cell and those up to this many cells away."""
+    """Return a cell and those up to this many cells away."""
     return list(product(range(-count, count + 1), range(-count, count + 1)))
 
 
 def forward(offsets: Iterable[Offset]) -> list[Offset]:
-    """One of each two opposite offsets, so that a pair of cells comes up once."""
+    """Return one of each two opposite offsets, so that a pair of cells comes up once."""
     return [offset for offset in offsets if offset >= (0, 0)]
 
 
 def keys(points: Array, size: float) -> Array:
-    """A key for each of (3, N) points that sorts by cell, then by height.
+    """Return a key for each of (3, N) points that sorts by cell, then by height.
 
     It is a complex number, with the cell's number as its real part and the height as its imaginary
     part, because numpy sorts and searches those in that order. The points of one cell within a
@@ -51,7 +51,8 @@ class PointGrid:
         below: float | Array,
         above: float | Array,
     ) -> tuple[Array, Array]:
-        """Pairs of one of these points and one of ours, at those offsets and within those heights.
+        """Return pairs of one of these points and one of ours, at those offsets and within those
+        heights.
 
         The pairs of one point and one offset are together, the lowest first.
         """
@@ -67,7 +68,7 @@ class PointGrid:
         return theirs, ours
 
     def has(self, points: Array, below: float | Array, above: float | Array) -> Array:
-        """Whether each of these points has one of ours in its cell, within those heights."""
+        """Return whether each of these points has one of ours in its cell, within those heights."""
         found = self.near(points, [(0, 0)], below, above)[0]
         return np.bincount(found, minlength=points.shape[1]) > 0
 

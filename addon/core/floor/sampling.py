@@ -14,7 +14,7 @@ Candidates = Iterator[tuple[float, Array, Array]]
 
 
 def spokes(faces: Faces, size: float, wanted: Array) -> tuple[Array, Array, Array]:
-    """Lines from the center of each thin triangle to its corners: starts, ends and faces."""
+    """Return lines from the center of each thin triangle to its corners: starts, ends and faces."""
     plan = faces.corners[:, :2]
     longest = np.linalg.norm(plan - plan[[1, 2, 0]], axis=1).max(axis=0)
     thin = np.flatnonzero(
@@ -40,7 +40,7 @@ def rims(faces: Faces, inset: float, wanted: Array) -> tuple[Array, Array, Array
 
 
 def along_lines(starts: Array, ends: Array, faces: Array, size: float) -> Candidates:
-    """Like `grid_points`, for points half a tile apart on (2, N) lines."""
+    """Yield as `grid_points` does, for points half a tile apart on (2, N) lines."""
     counts = np.ceil(np.linalg.norm(ends - starts, axis=0) / (size / 2)).astype(np.int64)
     for part in batches(counts, _POINTS_AT_ONCE):
         line, step = spread(counts[part])
@@ -50,7 +50,7 @@ def along_lines(starts: Array, ends: Array, faces: Array, size: float) -> Candid
 
 
 def grid_points(corners: Array, low: Array, high: Array, size: float, spot: Array) -> Candidates:
-    """The grid's points in each triangle.
+    """Yield the grid's points in each triangle.
 
     Each row of the grid is cut with the triangle, so a long thin one costs only its own area.
     """

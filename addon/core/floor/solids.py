@@ -20,14 +20,16 @@ _HALL = 10.0  # Meters. A shell around the player that is this large every way i
 
 class Level(Protocol):
     def shells(self, owner: int) -> tuple[Shells, Array]:
-        """The pieces of one placed mesh, and its (3, 4) world matrix."""
+        """Return the pieces of one placed mesh, and its (3, 4) world matrix."""
 
     def boxes(self) -> tuple[Array, Array, Array]:
-        """The owners' numbers, and the (3, N) low and high corners of the box around each."""
+        """Return the owners' numbers, and the (3, N) low and high corners of
+        the box around each.
+        """
 
 
 def centers(feet: Array, rules: FloorRules) -> Array:
-    """The (3, N) points that are tested for bodies at these feet."""
+    """Return the (3, N) points that are tested for bodies at these feet."""
     middle: Array = (
         feet + OFF_THE_SEAMS[:, None] * rules.meter + UP[:, None] * rules.player_height / 2
     )
@@ -35,7 +37,7 @@ def centers(feet: Array, rules: FloorRules) -> Array:
 
 
 def enclosing(points: Array, point: Array, overhead: Faces, level: Level) -> Array:
-    """The solids that (3, N) points are in, as (M, 3) rows of point, owner and shell.
+    """Return the solids that (3, N) points are in, as (M, 3) rows of point, owner and shell.
 
     Face i of `overhead` may be above point `point[i]`, and no face that is above one is missing.
     """
@@ -64,7 +66,8 @@ def enclosing(points: Array, point: Array, overhead: Faces, level: Level) -> Arr
 
 
 def is_room(owner: int, shell: int, feet: Array, level: Level, rules: FloorRules) -> bool:
-    """Whether a solid around the player is rather a room or a sky dome that faces the wrong way.
+    """Return whether a solid around the player is rather a room or a sky dome that faces the wrong
+    way.
 
     It is if it is very large, or holds the whole level, or holds another object that stands up.
     """

@@ -12,7 +12,7 @@ _WALL = 0.35  # The greatest upward part of a wall's normal.
 
 
 def numbers(points: Array, size: float, body_height: float) -> Array:
-    """The storey of each of (3, N) tiles, from 0 at the bottom.
+    """Return the storey of each of (3, N) tiles, from 0 at the bottom.
 
     Each cut is at the height that parts the most tiles that lie over one another. So a hillside
     is one storey, however high it climbs.
@@ -35,7 +35,9 @@ def numbers(points: Array, size: float, body_height: float) -> Array:
 
 
 def walls(tracer: FloorTracer, points: Array, size: float) -> Array:
-    """(M, 2, 2) lines in plan: the upright faces that stand beside bodies on (3, N) tiles."""
+    """Return (M, 2, 2) lines in plan: the upright faces that stand beside
+    bodies on (3, N) tiles.
+    """
     rules = tracer.rules
     aside = size + 2 * rules.player_radius
     low = points + np.array([[-aside], [-aside], [rules.step_height + 0.01 * rules.meter]])

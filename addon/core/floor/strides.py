@@ -26,7 +26,7 @@ _LINES_AT_ONCE = 4096
 
 
 def walkable(faces: Faces, rules: FloorRules) -> Array:
-    """Whether each face can be walked on. It need not be a place to land."""
+    """Return whether each face can be walked on. It need not be a place to land."""
     found: Array = (faces.roles != BLOCK) & rules.is_flat_enough(faces)
     return found
 
@@ -57,7 +57,10 @@ class Walker:
         return room
 
     def heights(self, faces: Array, x: Array, y: Array) -> Array:
-        """The height of each of N faces at its (K, N) places in plan. NaN where it is not there."""
+        """Return the height of each of N faces at its (K, N) places in plan.
+
+        It is NaN where it is not there.
+        """
         a, b, c, offset = self.tracer.colliders.planes.take(faces, axis=2).swapaxes(0, 1)[
             :, :, None
         ]
@@ -68,7 +71,10 @@ class Walker:
         return np.where(inside, height, np.nan)
 
     def can_walk(self, starts: Array, ends: Array, *, falling: bool = False) -> Array:
-        """With `falling`, whether the player can walk off an edge and come down on the end."""
+        """Return whether each line can be walked.
+
+        With `falling`, whether the player can walk off an edge and come down on the end.
+        """
         done = np.zeros(starts.shape[1], bool)
         lengths = np.hypot(*(ends - starts)[:2])
         counts = np.ceil(lengths / (1.3 * self.spacing)).clip(1, _MOST_SAMPLES).astype(int)

@@ -67,7 +67,10 @@ NO_TILES = Tiles(
 
 
 def floors_of(faces: Faces, rules: FloorRules, allowed: Faces | None = None) -> Array:
-    """The numbers of the faces that may be stood on. Unlisted ones count near the `allowed`."""
+    """Return the numbers of the faces that may be stood on.
+
+    Unlisted ones count near the `allowed`.
+    """
     usable = faces.roles == FLOOR
     if allowed is not None and len(allowed):
         pad = 0.1 * rules.meter + rules.step_height
@@ -98,7 +101,7 @@ def check_count(count: float) -> None:
 
 
 def enclosures(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Array:
-    """The solids that tiles are in, as (M, 3) rows of tile, owner and shell."""
+    """Return the solids that tiles are in, as (M, 3) rows of tile, owner and shell."""
     covered = np.flatnonzero(np.isfinite(tiles.headroom))
     centers = solids.centers(tiles.points[:, covered], tracer.rules)
     point, face, _ = tracer.above(centers, 0, ENDLESS)
@@ -109,7 +112,10 @@ def enclosures(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Array:
 
 
 def outside_solids(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Tiles:
-    """Without the tiles inside a solid. One that also holds the first tile is the player's room."""
+    """Return the tiles that are not inside a solid.
+
+    One that also holds the first tile is the player's room.
+    """
     rows = enclosures(tracer, tiles, level)
     solid = rows[:, 1] * 2**32 + rows[:, 2]
     buried = rows[~np.isin(solid, solid[rows[:, 0] == 0]), 0]

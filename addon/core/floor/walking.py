@@ -52,7 +52,7 @@ class Paths:
         self._add(self._leaning())
 
     def one_way_links(self) -> Array:
-        """Every link in both directions, straight ones first, and the drops off ledges."""
+        """Return every link in both directions, straight ones first, and the drops off ledges."""
         right, up = self._beside[:2]
         square = np.flatnonzero(
             (right >= 0) & (up >= 0) & (up[right] >= 0) & (up[right] == right[up])
@@ -123,7 +123,7 @@ class Paths:
         self._add(np.unique(links, axis=1))
 
     def _fine_spots(self, around: Array) -> Job[Array]:
-        """Places with room to walk, on the fine grid, in the cells around some points."""
+        """Return places with room to walk, on the fine grid, in the cells around some points."""
         walker = self._walker
         size = self._size
         tracer = self._walker.tracer

@@ -10,20 +10,22 @@ Array = NDArray[Any]
 
 
 def spread(counts: Array) -> tuple[Array, Array]:
-    """For runs of the given lengths laid end to end: each item's run, and its place in that run."""
+    """Return, for runs of the given lengths laid end to end, each item's run, and its place in that
+    run.
+    """
     run = np.repeat(np.arange(len(counts)), counts)
     return run, np.arange(len(run)) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
 def run_starts(values: Array) -> Array:
-    """Where each run of equal values begins."""
+    """Return where each run of equal values begins."""
     changes = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=changes[1:])
     return np.flatnonzero(changes)
 
 
 def least_of_each(groups: Array, ranks: Array) -> Array:
-    """For each distinct value in `groups`, in rising order, where its lowest rank is."""
+    """Return, for each distinct value in `groups`, in rising order, where its lowest rank is."""
     order = np.lexsort((ranks, groups))
     places: Array = order[run_starts(groups[order])]
     return places

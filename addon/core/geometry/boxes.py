@@ -11,7 +11,7 @@ BoxTest = Callable[[Array, Array, Array], Array]
 
 
 def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:
-    """Which boxes meet the other box, or the other boxes pair by pair."""
+    """Return which boxes meet the other box, or the other boxes pair by pair."""
     meets: Array = (low[0] <= other_high[0]) & (high[0] >= other_low[0])
     for axis in (1, 2):
         meets &= (low[axis] <= other_high[axis]) & (high[axis] >= other_low[axis])
@@ -19,7 +19,10 @@ def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Arr
 
 
 def reach_into(low: Array, high: Array, planes: Array) -> Array:
-    """Which boxes are not wholly outside one of (K, 4) planes. Inside is the positive side."""
+    """Return which boxes are not wholly outside one of (K, 4) planes.
+
+    Inside is the positive side.
+    """
     shape = low.shape[1:]
     (low, high) = (end.reshape(3, -1).astype(float) for end in (low, high))
     normals = planes[:, :3]
@@ -29,14 +32,17 @@ def reach_into(low: Array, high: Array, planes: Array) -> Array:
 
 
 def sides(low: Array, high: Array) -> Array:
-    """The planes that a box is inside of. An infinite side has none."""
+    """Return the planes that a box is inside of. An infinite side has none."""
     planes = np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.append(-low, high)])
     finite: Array = planes[np.isfinite(planes[:, 3])]
     return finite
 
 
 def placed(matrices: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """The boxes around boxes placed by (N, 3, 4) matrices. Either side may be a single one."""
+    """Return the boxes around boxes placed by (N, 3, 4) matrices.
+
+    Either side may be a single one.
+    """
     linear = matrices[:, :, :3].transpose(1, 2, 0)
     center = (linear * ((low + high) / 2)).sum(axis=1) + matrices[:, :, 3].T
     half = (np.abs(linear) * ((high - low) / 2)).sum(axis=1)
@@ -66,7 +72,10 @@ class BoxTree:
             level = np.vstack([np.fmin.reduce(nodes[:3], 2), np.fmax.reduce(nodes[3:], 2)])
 
     def search(self, count: int, test: BoxTest) -> tuple[Array, Array]:
-        """Every (query, box) pair that passes. The test gets boxes shaped (3, width, queries)."""
+        """Return every (query, box) pair that passes.
+
+        The test gets boxes shaped (3, width, queries).
+        """
         queries = np.arange(count if len(self._order) else 0)
         nodes = np.zeros(len(queries), np.intp)
         for level in self._levels:
@@ -79,7 +88,7 @@ class BoxTree:
 
 
 def _median_order(low: Array, high: Array, leaf: int) -> Array:
-    """An order in which each run of a power of two is a compact cluster.
+    """Return an order in which each run of a power of two is a compact cluster.
 
     Each run is halved along whichever of its six coordinates varies most, which also parts large
     boxes from small ones.

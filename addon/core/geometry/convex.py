@@ -14,7 +14,9 @@ _PRISM = np.array(
 
 
 def pieces(corners: Array, thickness: float) -> list[Array]:
-    """The (N, corner, axis) triangles if they are one convex solid, or else a plate behind each."""
+    """Return the (N, corner, axis) triangles if they are one convex solid, or else a plate behind
+    each.
+    """
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     sizes = np.linalg.norm(normals, axis=1)
     corners = corners[sizes > 0]

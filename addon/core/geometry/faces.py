@@ -30,7 +30,7 @@ class Faces:
 
     @classmethod
     def of(cls, corners: Array, owners: Array, roles: Array, numbers: Array) -> "Faces":
-        """From (N, corner, axis) triangles. Those with no area are dropped."""
+        """Make faces from (N, corner, axis) triangles. Those with no area are dropped."""
         by_axis = corners.transpose(1, 2, 0)
         normals = _cross(by_axis[1] - by_axis[0], by_axis[2] - by_axis[0])
         size = np.sqrt(np.square(normals).sum(axis=0))
@@ -43,7 +43,7 @@ class Faces:
 
     @classmethod
     def loose(cls, corners: Array) -> "Faces":
-        """Triangles that are part of no level."""
+        """Return triangles that are part of no level."""
         count = len(corners)
         return cls.of(corners, np.zeros(count, np.intp), np.full(count, FLOOR), np.arange(count))
 
@@ -59,7 +59,8 @@ class Faces:
         return len(self.owners)
 
     def planes(self, slack: float | Array) -> Array:
-        """(4, 4, N): each face's plane, then those of its edges, facing in and moved out by slack.
+        """Return (4, 4, N): each face's plane, then those of its edges, facing in and moved out by
+        slack.
 
         The slack closes the seams that rounding leaves between neighbors.
         """
@@ -77,7 +78,7 @@ class Faces:
 
 
 def plane_numbers(faces: Faces, meter: float) -> tuple[Array, Array]:
-    """One face of each plane, and the plane of each face. Its two sides are two planes."""
+    """Return one face of each plane, and the plane of each face. Its two sides are two planes."""
     offsets = (faces.normals * faces.corners[0]).sum(axis=0) / meter
     x, y, z, offset = np.round(np.vstack([faces.normals, offsets]) / _FLAT)
     keys = (x * 2**15 + y) * 2**15 + z + 1j * offset
@@ -86,7 +87,10 @@ def plane_numbers(faces: Faces, meter: float) -> tuple[Array, Array]:
 
 
 def axes_in(normals: Array) -> Array:
-    """(2, 3, N): two directions in each plane, counterclockwise. On a wall the first is level."""
+    """Return (2, 3, N): two directions in each plane, counterclockwise.
+
+    On a wall the first is level.
+    """
     is_level = np.abs(normals[2]) > 0.999
     across = _cross(np.where(is_level, [[0], [1], [0]], [[0], [0], [1]]), normals)
     across /= np.linalg.norm(across, axis=0)
@@ -107,7 +111,9 @@ def hit_times(
     after: float,
     front_only: bool = False,
 ) -> Array:
-    """When each flight first meets its face, later than `after`. Infinite if it does not.
+    """Return when each flight first meets its face, later than `after`.
+
+    It is infinite if it does not.
 
     Flights are (3, N), one for each face, or (3, 1), one for all.
     """
@@ -129,7 +135,7 @@ def hit_times(
 
 
 def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
-    """The (3, N) steps to some points, each from the nearest point of its triangle."""
+    """Return the (3, N) steps to some points, each from the nearest point of its triangle."""
     sides = corners[[1, 2, 0]] - corners
     to_point = points - corners
     share = ((to_point * sides).sum(axis=1) / np.square(sides).sum(axis=1)).clip(0, 1)
@@ -143,7 +149,7 @@ def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
 
 
 def may_touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
-    """The quick half of `touch_cylinder`: which triangles' planes cut the cylinder."""
+    """Do the quick half of `touch_cylinder`: return which triangles' planes cut the cylinder."""
     x, y, z = normal = _cross(corners[1] - corners[0], corners[2] - corners[0])
     distance = np.abs((normal * corners[0]).sum(axis=0) - z * (bottom + top) / 2)
     reach = radius * np.hypot(x, y) + np.abs(z) * (top - bottom) / 2
@@ -152,7 +158,7 @@ def may_touch_cylinder(corners: Array, radius: float, bottom: float, top: float)
 
 
 def touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
-    """Which (corner, axis, N) triangles touch the solid cylinder around the Z axis."""
+    """Return which (corner, axis, N) triangles touch the solid cylinder around the Z axis."""
     z = corners[:, 2]
     sides = corners[[1, 2, 0]] - corners
     z_next = z[[1, 2, 0]]

@@ -16,7 +16,7 @@ _GRID = 2**-12  # Meters. Float32 holds its multiples exactly.
 
 
 def merged(corners: Array, meter: float) -> Array:
-    """(N, corner, axis) triangles that cover what these do, once. They may overlap."""
+    """Return (N, corner, axis) triangles that cover what these do, once. They may overlap."""
     faces = Faces.loose(corners[triangles.areas(corners) > (_SAME * meter) ** 2])
     planes = plane_numbers(faces, meter)[1]
     order = np.argsort(planes, kind="stable")
@@ -33,7 +33,7 @@ def merged(corners: Array, meter: float) -> Array:
 
 
 def _union(flat: Array) -> Array:
-    """The same for counterclockwise (N, corner, 2) triangles.
+    """Do as `merged` does, for counterclockwise (N, corner, 2) triangles.
 
     They are triangulated twice: first to find the outline of them all, and then from that alone.
     """
@@ -52,7 +52,7 @@ def _union(flat: Array) -> Array:
 
 
 def _filled(points: Array, edges: Array, cover: BVHTree) -> tuple[Array, Array]:
-    """Points and triangles that keep to these edges, and lie on the cover."""
+    """Return points and triangles that keep to these edges, and lie on the cover."""
     used, sides = np.unique(edges, return_inverse=True)
     if len(used) < 3:
         return points, np.empty((0, 3), int)

@@ -20,7 +20,7 @@ Offsets = Callable[[Array, Array], Array]
 
 
 def points_at(start: Array, velocity: Array, gravity: float, time: float | Array) -> Array:
-    """Where (3, N) flights are, each at its own time."""
+    """Return where (3, N) flights are, each at its own time."""
     points: Array = start + velocity * time
     points[2] -= gravity / 2 * np.square(time)
     return points
@@ -86,7 +86,9 @@ class Colliders:
     def hit_times(
         self, which: Array | None, start: Array, velocity: Array, gravity: float, after: float = 0
     ) -> Array:
-        """Seconds until each flight first hits its face, later than `after`. Or infinity.
+        """Return the seconds until each flight first hits its face, later than `after`.
+
+        Or infinity.
 
         `which` has N face numbers, or is None for all faces. `start` and `velocity` are (3, N),
         one flight for each face, or (3, 1), one for all.
@@ -97,7 +99,9 @@ class Colliders:
     def ball_times(
         self, which: Array, flights: Array, gravity: float, radius: float, after: float = 0
     ) -> Array:
-        """The same for a ball around each of (7, N) flights: start, velocity and duration."""
+        """Do as `hit_times` does, for a ball around each of (7, N) flights: start, velocity and
+        duration.
+        """
         corners = self.faces.corners[..., which]
         normals = self.faces.normals[:, which]
         start = flights[:3]

@@ -30,7 +30,7 @@ class Mesh(Protocol):
     @property
     def triangle_count(self) -> int: ...
     def bounds(self) -> tuple[float, ...]:
-        """Its box in its own space: the low corner, then the high one."""
+        """Return its box in its own space: the low corner, then the high one."""
 
 
 def face_points(mesh: Mesh) -> Array:
@@ -51,7 +51,7 @@ class PlacedMesh:
     matrices: Array
 
     def mapped(self, rows: Array) -> "PlacedMesh":
-        """This mesh after a (3, 4) affine map."""
+        """Return this mesh after a (3, 4) affine map."""
         # One large product, which is far quicker than a stack of small ones.
         by_row = rows[:, :3] @ self.matrices.transpose(1, 2, 0).reshape(3, -1)
         matrices = by_row.reshape(3, 4, -1).transpose(2, 0, 1)
@@ -59,7 +59,8 @@ class PlacedMesh:
         return PlacedMesh(self.mesh, matrices)
 
     def clouds(self) -> Iterator[tuple[Array, Array]]:
-        """The placed points in pieces: (K, 3, N) float32, and the float64 offset to add to them.
+        """Yield the placed points in pieces: (K, 3, N) float32, and the float64 offset to add to
+        them.
 
         float32 with one row an axis is many times quicker than float64 with one row a point.
         Holding the offset apart keeps it exact far from the origin.
@@ -76,13 +77,13 @@ class PlacedMesh:
             yield cloud, offset
 
     def corners(self) -> Iterator[Array]:
-        """The placed triangles in pieces, as (T, corner, axis)."""
+        """Yield the placed triangles in pieces, as (T, corner, axis)."""
         for cloud, offset in self.clouds():
             yield cloud.transpose(0, 2, 1)[:, self.mesh.triangles].reshape(-1, 3, 3) + offset
 
 
 def merged(meshes: Iterable[PlacedMesh]) -> list[PlacedMesh]:
-    """One entry for each distinct mesh, so that its copies are worked on together."""
+    """Return one entry for each distinct mesh, so that its copies are worked on together."""
     places: dict[int, list[PlacedMesh]] = {}
     for placed in meshes:
         places.setdefault(id(placed.mesh), []).append(placed)
@@ -95,7 +96,7 @@ def merged(meshes: Iterable[PlacedMesh]) -> list[PlacedMesh]:
 
 
 def bounds(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
-    """The tightest axis-aligned box around the meshes."""
+    """Return the tightest axis-aligned box around the meshes."""
     ends = [
         end + offset
         for placed in meshes

@@ -9,7 +9,7 @@ _COLUMNS = 2048
 
 
 def hull(xy: Array) -> Array:
-    """The convex hull of (2, N) points. Points in a line give one or two corners.
+    """Return the convex hull of (2, N) points. Points in a line give one or two corners.
 
     Not `convex_hull_2d`: that loses corners when three points are in a line, as on any box.
     """
@@ -22,7 +22,9 @@ def hull(xy: Array) -> Array:
 
 
 def _chain(points: Array) -> list[complex]:
-    """One half of the hull of sorted points, given as complex numbers: it only ever turns left."""
+    """Return one half of the hull of sorted points, given as complex numbers: it only ever turns
+    left.
+    """
     while len(points) > 64:  # In bulk, for as long as that pays.
         steps = np.diff(points)
         turns_left = (steps[:-1].conj() * steps[1:]).imag > 0
@@ -40,7 +42,10 @@ def _chain(points: Array) -> list[complex]:
 
 
 def surely_inside(polygon: Array, x: Array, y: Array) -> Array:
-    """A quick test that never takes an outside point for an inside one, but may do the reverse."""
+    """Test points quickly.
+
+    This never takes an outside point for an inside one, but may do the reverse.
+    """
     left = float(polygon[:, 0].min())
     right = float(polygon[:, 0].max())
     if len(polygon) < 3 or right - left <= 1e-4 * max(abs(left), abs(right), 1e-12):
@@ -72,7 +77,7 @@ def _signed_area(polygon: Array) -> float:
 
 
 def clip(polygon: Array, direction: Array, limit: float) -> Array:
-    """The part of the polygon where `direction . p <= limit`. It may be empty."""
+    """Return the part of the polygon where `direction . p <= limit`. It may be empty."""
     excess = polygon @ direction - limit
     after = np.roll(polygon, -1, axis=0)
     excess_after = np.roll(excess, -1)
@@ -109,7 +114,7 @@ def rotation(angle: float) -> Array:
 
 
 def enclosing(polygon: Array, most: int) -> Array:
-    """A polygon of at most this many sides, at least 5, around the given one.
+    """Return a polygon of at most this many sides, at least 5, around the given one.
 
     A side is dropped by lengthening its two neighbors until they meet. The one that adds the least
     area goes first.

@@ -9,7 +9,9 @@ from .arrays import Array, run_starts
 
 
 def welded(points: Array) -> Array:
-    """For each of (N, 3) float32 points, the number of the first point at the very same place."""
+    """Return, for each of (N, 3) float32 points, the number of the first point at the very same
+    place.
+    """
     bits = (points + np.float32(0)).view(np.uint32).astype(np.uint64)  # Adding turns -0 into 0.
     order = np.lexsort((bits[:, 2], bits[:, 0] << np.uint64(32) | bits[:, 1]))
     is_new = np.ones(len(order), bool)
@@ -20,7 +22,7 @@ def welded(points: Array) -> Array:
 
 
 def open_edges(triangles: Array) -> tuple[Array, Array]:
-    """The edges of (T, 3) triangles that are not walked equally often in each direction.
+    """Return the edges of (T, 3) triangles that are not walked equally often in each direction.
 
     Returns their (E, 2) points, and for each how many more times it is walked from the first to
     the second than back. A closed surface has none.
@@ -37,7 +39,9 @@ def open_edges(triangles: Array) -> tuple[Array, Array]:
 
 
 def components(count: int, pairs: Array) -> Array:
-    """For each of `count` items, the number of its connected group. (N, 2) pairs join items."""
+    """Return, for each of `count` items, the number of its connected group. (N, 2) pairs join
+    items.
+    """
     roots = np.arange(count)
     while len(pairs):
         np.minimum.at(roots, pairs.max(axis=1), pairs.min(axis=1))
@@ -63,13 +67,16 @@ class Shells:
         self.of_triangle = self._of_point[joined[:, 0]]
 
     def rim_heights(self, matrix: Array) -> Array:
-        """How high each piece's rim goes under a (3, 4) matrix. Minus infinity if it is closed."""
+        """Return how high each piece's rim goes under a (3, 4) matrix.
+
+        It is minus infinity if it is closed.
+        """
         heights = np.full(self._of_point.max(initial=0) + 1, -np.inf)
         rim = self._points[self._rim] @ matrix[2, :3] + matrix[2, 3]
         np.maximum.at(heights, self._of_point[self._rim], rim)
         return heights
 
     def bounds(self, shell: int, matrix: Array) -> tuple[Array, Array]:
-        """The world box around one piece."""
+        """Return the world box around one piece."""
         placed = self._points[self._of_point == shell] @ matrix[:, :3].T + matrix[:, 3]
         return placed.min(axis=0), placed.max(axis=0)

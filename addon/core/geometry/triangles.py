@@ -6,7 +6,7 @@ from .arrays import Array
 
 
 def clip(corners: Array, heights: Array) -> tuple[Array, Array]:
-    """The parts of triangles where a linear function, given at the corners, is not negative.
+    """Return the parts of triangles where a linear function, given at the corners, is not negative.
 
     Returns triangles with the same winding, and for each the number of the one it came from.
     """
@@ -31,7 +31,9 @@ def clip(corners: Array, heights: Array) -> tuple[Array, Array]:
 
 
 def within(corners: Array, planes: Array) -> tuple[Array, Array]:
-    """Like `clip`, to the inside of (K, 4) planes: where a x + b y + c z + d is not negative."""
+    """Clip as `clip` does, to the inside of (K, 4) planes: where a x + b y + c z + d is not
+    negative.
+    """
     sources = np.arange(len(corners))
     for plane in planes:
         heights = corners @ plane[:3] + plane[3]
@@ -42,7 +44,9 @@ def within(corners: Array, planes: Array) -> tuple[Array, Array]:
 
 
 def crossings(corners: Array, heights: Array) -> Array:
-    """Where a linear function is zero, as (M, 2, axis) segments, in the triangles that it cuts."""
+    """Return where a linear function is zero, as (M, 2, axis) segments, in the triangles that it
+    cuts.
+    """
     above = heights > 0
     cut = above != above[:, [1, 2, 0]]
     triangle, start = np.nonzero(cut)  # Two sides of each, or none.
@@ -55,7 +59,7 @@ def crossings(corners: Array, heights: Array) -> Array:
 
 
 def normals(corners: Array) -> Array:
-    """Each as long as twice its triangle's area."""
+    """Return the normals, each as long as twice its triangle's area."""
     crossed: Array = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     return crossed
 

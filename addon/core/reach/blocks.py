@@ -23,7 +23,7 @@ SpanTest = Callable[[Array, Array, Array, Array], Array]
 
 
 def numbers(points: Array, size: float) -> Array:
-    """The number of the block that each of (3, N) points is in."""
+    """Return the number of the block that each of (3, N) points is in."""
     places = np.floor(points / (SIDE * size)).astype(np.int64)
     places -= places.min(axis=1, keepdims=True)
     found: Array = np.asarray(np.ravel_multi_index(tuple(places), tuple(places.max(axis=1) + 1)))
@@ -31,7 +31,9 @@ def numbers(points: Array, size: float) -> Array:
 
 
 def longest_hop(points: Array, stretch: float, rules: Rules) -> float:
-    """In plan, between any of (3, N) tiles, if arcs start and end within `stretch` of them."""
+    """Return the longest hop in plan between any of (3, N) tiles, if arcs start and end within
+    `stretch` of them.
+    """
     distance = min(rules.speed * rules.max_time, float(np.hypot(*np.ptp(points[:2], axis=1))))
     if rules.gravity:
         landing = rules.speed**2 + 2 * rules.gravity * (np.ptp(points[2]) + stretch)
@@ -58,12 +60,12 @@ class Blocks:
         return np.array([self.low[:, blocks], self.high[:, blocks]])
 
     def members(self, blocks: Array) -> tuple[Array, Array]:
-        """The tiles of these blocks, and for each its place in `blocks`."""
+        """Return the tiles of these blocks, and for each its place in `blocks`."""
         which, place = spread(self.counts[blocks])
         return self.tiles[self.starts[blocks][which] + place], which
 
     def most(self, values: Array) -> Array:
-        """The greatest in each block, of values that are given for all tiles."""
+        """Return the greatest in each block, of values that are given for all tiles."""
         found: Array = np.maximum.reduceat(values[self.tiles], self.starts)
         return found
 
@@ -93,7 +95,8 @@ class Surroundings:
 def pairs(
     known: Blocks, sought: Blocks, is_open: Array, spans: SpanTest, size: float, farthest: float
 ) -> Iterator[tuple[Array, Array, bool]]:
-    """In rounds: known blocks, the sought block that goes with each, and whether it is the nearest.
+    """Yield, in rounds, known blocks, the sought block that goes with each, and whether it is the
+    nearest.
 
     Each sought block gets its nearest known block first, and more only while it has open tiles.
     The caller closes tiles in `is_open` between rounds.
@@ -130,7 +133,7 @@ def pairs(
 
 
 def gaps_between(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:
-    """Along each axis, pair by pair."""
+    """Return the gaps between boxes along each axis, pair by pair."""
     gaps: Array = np.maximum(low - other_high, other_low - high).clip(0)
     return gaps
 

@@ -49,7 +49,9 @@ class Bundles:
         return Bundles(*(each[..., which] for each in vars(self).values()))
 
     def may_land(self, tilts: Array, rules: Rules) -> Array:
-        """Whether any arc is in time, and comes down on floors that rise by at most these tilts."""
+        """Return whether any arc is in time, and comes down on floors that rise by at most these
+        tilts.
+        """
         steps = self.targets - self.hands[::-1]
         farthest = np.hypot(*np.abs(steps[:, :2]).max(axis=0))
         descends = rules.gravity / 2 * self.squared_times[1] + tilts * farthest >= steps[0, 2]
@@ -57,7 +59,9 @@ class Bundles:
         return possible
 
     def along(self, directions: Array, gravity: float) -> Array:
-        """(2, moments, N): the least and most that the moving box measures along (3, N) lines."""
+        """Return (2, moments, N): the least and most that the moving box measures along (3, N)
+        lines.
+        """
         ends = [
             np.sort(box * directions, axis=0).sum(axis=1)[:, None]
             for box in (self.hands, self.targets)
@@ -94,7 +98,7 @@ class FlatSurfaces:
         self._edges = BoxTree(low, high, 4)
 
     def stop(self, bundles: Bundles, faces: Array, points: Array, shares: Array) -> Array:
-        """Whether each bundle is stopped by the surface of a face that one of its arcs hits.
+        """Return whether each bundle is stopped by the surface of a face that one of its arcs hits.
 
         That arc hits it at these (3, N) points, at these shares of its way.
         """

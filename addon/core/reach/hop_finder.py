@@ -81,7 +81,9 @@ class HopFinder:
         return worth
 
     def probe(self, bundles: Bundles, high: bool) -> tuple[Array, Array]:
-        """Whether each bundle is stopped whole, and a face that stops its middle arc, or -1."""
+        """Return whether each bundle is stopped whole, and a face that stops
+        its middle arc, or -1.
+        """
         gravity = self.rules.gravity
         start = bundles.hands.mean(axis=0)
         time, velocity = solve(
@@ -151,7 +153,7 @@ class HopFinder:
     def _flights(
         self, pose: HandPose, origin: Array, target: Array, high: bool
     ) -> tuple[Array, Array, Array]:
-        """The arcs between tiles, their times, and which of them the rules allow.
+        """Return the arcs between tiles, their times, and which of them the rules allow.
 
         An arc is a column of its start, its velocity, and the time until which it must be clear.
         """
@@ -177,7 +179,9 @@ class HopFinder:
         return flights, time, np.flatnonzero(legal)
 
     def _shapes(self, flights: Array) -> Iterator[tuple[Array, float, float]]:
-        """The balls that must get through beside the line itself: flights, radius, start time."""
+        """Yield the balls that must get through beside the line itself: flights, radius, start
+        time.
+        """
         rules = self.rules
         # Near its ends, the replay decides: a ball may well come down a little short of the tile.
         ends = 0.5 * rules.meter / rules.speed
@@ -187,7 +191,9 @@ class HopFinder:
                 yield flights + shift[:, None], radius, ends if height else 0
 
     def _blockers(self, flights: Array) -> tuple[Array, Array]:
-        """A face that stops each flight, or -1, and whether its line alone would get through."""
+        """Return a face that stops each flight, or -1, and whether its line alone would get
+        through.
+        """
         blockers = self.tracer.blockers(flights, self.rules.gravity)
         line_is_clear = blockers < 0
         for shifted, radius, after in self._shapes(flights):

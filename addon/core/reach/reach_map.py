@@ -52,7 +52,9 @@ class ReachMap:
     cut_short: bool  # Whether more hops than were allowed would have reached more tiles.
 
     def tile_at(self, point: Array, rules: Rules) -> int | None:
-        """The nearest tile within a tile's width, where a body would span the point's height."""
+        """Return the nearest tile within a tile's width, where a body would span the point's
+        height.
+        """
         above = max(rules.step_height, 0.1 * rules.meter)
         below = rules.player_height
         offset = self.points - point
@@ -66,7 +68,7 @@ class ReachMap:
         return None if tile is None or self.hops[tile] < 0 else int(self.hops[tile])
 
     def route(self, tile: int) -> list["Leg"]:
-        """The legs from the start to a tile."""
+        """Return the legs from the start to a tile."""
         legs = []
         while self.previous[tile] >= 0:
             legs.append(self.last_leg(tile))
@@ -116,7 +118,7 @@ class Leg:
 def map_tiles(
     world: World, tiles: Tiles, size: float, player: Player
 ) -> Job[tuple[ReachMap, Array]]:
-    """The map, and the owner of each of its tiles."""
+    """Return the map, and the owner of each of its tiles."""
     paths = Paths(Walker(world.solid, size), tiles.points, size)
     all_have_room = ENGINES[world.rules.tracing].needs_room
     yield from stage(paths.find(all_have_room=all_have_room), 0, PATHS_DONE)

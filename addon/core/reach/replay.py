@@ -48,7 +48,7 @@ class Replay:
         return stops
 
     def lands(self, stops: Stops, target: Array) -> Array:
-        """Whether each flight is valid, and lands on its target tile."""
+        """Return whether each flight is valid, and lands on its target tile."""
         tiles = self._tiles
         rules = self._rules
         offset = stops.feet - tiles.points[:, target]
@@ -60,7 +60,9 @@ class Replay:
         return landed
 
     def corrected(self, launches: Launches, target: Array) -> tuple[Array, Array, Array]:
-        """The velocities, times and ends of these hops, aimed off by as much as they missed by."""
+        """Return the velocities, times and ends of these hops, aimed off by as much as they missed
+        by.
+        """
         rules = self._rules
         stops = self.fly(launches, search_around=True)
         velocity = launches.velocity

@@ -65,7 +65,7 @@ class Arrangement:
         self._neighbor[self.cell_of[longest[:, 0] // 3]] = self.cell_of[longest[:, 1] // 3]
 
     def spread(self, labels: Array) -> Array:
-        """From a label for each cell, or -1, to one for each triangle.
+        """Go from a label for each cell, or -1, to one for each triangle.
 
         A sliver takes the label beside it, so that it leaves no crack, but only where it lies among
         labelled triangles, so that it makes no spike.

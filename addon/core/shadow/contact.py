@@ -11,7 +11,10 @@ from .fitting import Box
 
 
 def footprint_near(obstacle: Sequence[PlacedMesh], box: Box) -> Array | None:
-    """The obstacle's convex footprint in the box's frame. None if it is plainly clear of it."""
+    """Return the obstacle's convex footprint in the box's frame.
+
+    It is None if it is plainly clear of it.
+    """
     low, high = placed_meshes.bounds([placed.mapped(box.frame.rows) for placed in obstacle])
     if not ((low <= box.size / 2) & (high >= -box.size / 2)).all():
         return None

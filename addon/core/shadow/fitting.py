@@ -43,7 +43,9 @@ class Box:
         return points
 
     def nearest_turn(self, previous: "Box") -> "Box":
-        """The same box, turned by quarters to lie as nearly along the previous one as it can."""
+        """Return the same box, turned by quarters to lie as nearly along the previous one as it
+        can.
+        """
         x, y = self.frame.axes[:2] @ previous.frame.axes[0]
         quarters = round(math.atan2(y, x) / (math.pi / 2))
         size = self.size[[1, 0, 2]] if quarters % 2 else self.size
@@ -114,7 +116,9 @@ def beyond_max_length() -> NoShadowError:
 
 
 def fit(ground: Ground, outline: Array, tightest: bool, margin: float, thickness: float) -> Box:
-    """The box around ground points: along the ground's axes, or at the angle of least area."""
+    """Return the box around ground points: along the ground's axes, or at the
+    angle of least area.
+    """
     angle = 0.0
     if tightest:
         # Blender returns the turn that squares the points up. Of the four equal boxes, take the

@@ -25,7 +25,7 @@ class Lamp:
     softness: float = 0.0  # A Sun's angle in radians, or another lamp's diameter.
 
     def toward(self, point: Array) -> Array:
-        """The direction in which light arrives at a point."""
+        """Return the direction in which light arrives at a point."""
         if self.position is None or not (length := np.linalg.norm(point - self.position)):
             return self.direction
         direction: Array = (point - self.position) / length
@@ -45,7 +45,7 @@ class Lamp:
 
 
 def cone_planes(matrix: Array, angle: float) -> Array:
-    """A many-sided pyramid with the area of a spot's cone, which opens along its own -Z."""
+    """Return a many-sided pyramid with the area of a spot's cone, which opens along its own -Z."""
     step = 2 * math.pi / _CONE_SIDES
     half = math.atan2(
         math.sin(angle / 2) * math.sqrt(step / 2 / math.tan(step / 2)), math.cos(angle / 2)
@@ -84,13 +84,15 @@ class LightSpace:
         return world
 
     def field_of_view(self) -> Array:
-        """The (K, 4) world planes that all it sees is inside of."""
+        """Return the (K, 4) world planes that all it sees is inside of."""
         if self.focus is None:
             return np.empty((0, 4))
         return self.beam(np.full(2, -self.focus), np.full(2, self.focus))
 
     def beam(self, low: Array, high: Array) -> Array:
-        """The world planes around the light that passes through a rectangle of its u and v."""
+        """Return the world planes around the light that passes through a
+        rectangle of its u and v.
+        """
         normals = np.array([(1.0, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)])
         offsets = np.append(-low, high)
         if self.focus is not None:

@@ -40,13 +40,15 @@ class Ground:
         return flat
 
     def heading(self, light: Array) -> float | None:
-        """The light's angle in the plane. None if it falls square on."""
+        """Return the light's angle in the plane. It is None if it falls square on."""
         x, y = self.axes[:2] @ light
         return float(np.arctan2(y, x)) if np.hypot(x, y) > _LEVEL else None
 
 
 def shadow_rows(ground: Ground, light: Array) -> Array:
-    """The (3, 4) map from a point to its shadow's x and y, and its height on the lit side."""
+    """Return the (3, 4) map from a point to its shadow's x and y, and its
+    height on the lit side.
+    """
     local = ground.axes @ light
     if abs(local[2]) < _LEVEL:
         raise NoShadowError(
@@ -98,7 +100,7 @@ class Silhouette:
         return sum(xy.shape[1] for xy, _ in self._clouds)
 
     def extent(self) -> tuple[Array, Array]:
-        """The low and high corner. Far cheaper than the outline."""
+        """Return the low and high corner. Far cheaper than the outline."""
         ends = [end + at for xy, at in self._clouds for end in (xy.min(axis=1), xy.max(axis=1))]
         return np.min(ends, axis=0), np.max(ends, axis=0)
 
@@ -113,7 +115,9 @@ def _flatten(cloud: Array) -> Array:
 
 
 def _cut(cloud: Array, level: float, noise: float, placed: PlacedMesh) -> Array:
-    """The points at or above the level, give or take noise, and those where edges cross it."""
+    """Return the points at or above the level, give or take noise, and those
+    where edges cross it.
+    """
     above = cloud[:, 2] >= level - noise
     first, second = placed.mesh.edges.T
     instance, edge = np.nonzero(above.take(first, axis=1) != above.take(second, axis=1))

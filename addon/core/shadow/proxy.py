@@ -24,7 +24,10 @@ _ELEVATIONS = np.radians([20, 40, 60])
 
 
 def _box_sides() -> Array:
-    """(suns x 4, 3): a point times a row is how far its shadow goes toward a side of the box."""
+    """Return (suns x 4, 3) rows.
+
+    A point times a row is how far its shadow goes toward a side of the box.
+    """
     heading, elevation = (each.ravel() for each in np.meshgrid(_HEADINGS, _ELEVATIONS))
     along = np.column_stack([np.cos(heading), np.sin(heading), 1 / np.tan(elevation)])
     across = np.column_stack([-np.sin(heading), np.cos(heading), 0 * heading])
@@ -32,7 +35,7 @@ def _box_sides() -> Array:
 
 
 def _sphere(count: int) -> Array:
-    """Directions that are evenly spread, on a spiral by the golden angle."""
+    """Return directions that are evenly spread, on a spiral by the golden angle."""
     z = np.linspace(-1, 1, count)
     angle = np.pi * (3 - 5**0.5) * np.arange(count)
     ring = np.sqrt(1 - z * z)
@@ -62,7 +65,7 @@ class CharacterPose:
 def choose(
     local: Array, carrier: Array, poses: list[CharacterPose], most: int, tiny: float
 ) -> Array:
-    """The numbers of the best points, which are given in their carriers' own spaces.
+    """Return the numbers of the best points, which are given in their carriers' own spaces.
 
     Each direction has a gap between the farthest of all points and the farthest chosen one. The
     point that closes the widest gap is added, again and again, until no gap is over `tiny`.
@@ -106,7 +109,9 @@ def choose(
 
 
 def errors(local: Array, carrier: Array, poses: list[CharacterPose]) -> tuple[Array, Array]:
-    """For each frame and sun, how far the worst side is off: by the points, and by the bounds."""
+    """Return, for each frame and sun, how far the worst side is off, by the points, and by the
+    bounds.
+    """
     true = np.array([pose.sides for pose in poses])
     by_points = [_farthest(placed(local, carrier, pose), _SIDES)[1] for pose in poses]
     by_bounds = [pose.bounds_sides for pose in poses]
@@ -123,7 +128,7 @@ def placed(local: Array, carrier: Array, pose: CharacterPose) -> Array:
 
 
 def shards(points: Array, carrier: Array) -> Array:
-    """(T, 3) triangles that use every point, because engines drop a vertex that has no face.
+    """Return (T, 3) triangles that use every point, because engines drop a vertex that has no face.
 
     Each joins a point to its two nearest, on the same carrier where that has enough.
     """
@@ -135,7 +140,7 @@ def shards(points: Array, carrier: Array) -> Array:
 
 
 def _farthest(points: Array, directions: Array) -> tuple[Array, Array]:
-    """Along each direction: the number of the farthest point, and how far that is."""
+    """Return, along each direction, the number of the farthest point, and how far that is."""
     starts = range(0, len(points), _AT_ONCE)
     best = np.array([(directions @ points[n : n + _AT_ONCE].T).argmax(axis=1) + n for n in starts])
     reach = (points[best] * directions).sum(axis=2)

@@ -56,7 +56,7 @@ class Casters:
         return [cutout.beam for cutout in self._cutouts]
 
     def onto(self, gather: Gather, limits: Array) -> Cast:
-        """The shadow on some surfaces, inside (K, 4) planes."""
+        """Return the shadow on some surfaces, inside (K, 4) planes."""
         casts = [each.onto(gather(each.beam)) for each in self._cutouts]
         corners = np.concatenate([np.empty((0, 3, 3)), *(cast.corners for cast in casts)])
         owners = np.concatenate([np.empty(0, np.intp), *(cast.owners for cast in casts)])

@@ -107,7 +107,10 @@ def obstacles_of(
 
 
 def anchors_of(settings: ArcSettings, scene: EvaluatedScene) -> tuple[list[Object], Array]:
-    """The anchors, and their (3, K) origins. One's children are its looks, not more anchors."""
+    """Return the anchors, and their (3, K) origins.
+
+    One's children are its looks, not more anchors.
+    """
     members = list(settings.anchors.all_objects) if settings.anchors else []
     anchors = [obj for obj in members if obj.parent not in members]
     origins = [scene.world_matrix(obj).translation[:] for obj in anchors]

@@ -69,7 +69,7 @@ def write_verdict(guide: Object, traced: Trace) -> None:
 
 
 def splines(traced: Trace) -> list[Array]:
-    """The flight, the ring where the player stands, and with some settings the way between.
+    """Return the flight, the ring where the player stands, and with some settings the way between.
 
     A miss has mere dots for the last two, for baked keys to move.
     """

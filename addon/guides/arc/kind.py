@@ -106,7 +106,7 @@ class ArcKind(LiveKind[Trace]):
             yield from along_curve(guide, style.line_width)
 
     def answer_lines(self, answer: Trace, style: SceneData) -> Iterator[Lines]:
-        """The hit with its normal, and the body."""
+        """Yield the hit with its normal, and the body."""
         if not style.show_arc_debug:
             return
         landing = answer.landing

@@ -14,7 +14,9 @@ _KNEE = 0.5  # Meters.
 
 
 def play_volumes(scene: EvaluatedScene, player: Object) -> list[Object]:
-    """The closed meshes marked as play area that are not drawn solid, or that hold the player."""
+    """Return the closed meshes marked as play area that are not drawn solid, or that hold the
+    player.
+    """
     marked = {row.object for row in scene_data(scene.original).marks if row.expect == "PLAY_AREA"}
     return [obj for obj in marked if obj and _is_volume(obj, scene, player)]
 

@@ -70,7 +70,7 @@ _ENGINES: dict[str, dict[str, object]] = {
 
 
 def modified(stored: SettingsGroup, meter: float) -> list[str]:
-    """The labels of the settings in which a guide differs from the engine that it names."""
+    """Return the labels of the settings in which a guide differs from the engine that it names."""
     values: dict[str, Any] = rules_of(stored.preset, meter) if stored.preset != "NONE" else {}
     return [
         declared(Rules)[name].label
@@ -88,7 +88,7 @@ def modified(stored: SettingsGroup, meter: float) -> list[str]:
 def resolve_teleport(
     group: type[_Settings], given: Mapping[str, object], meter: float
 ) -> _Settings:
-    """Like `resolve`, with the preset filling in what is not given."""
+    """Do as `resolve` does, with the preset filling in what is not given."""
     given = dict(given)
     preset = given.pop("preset", None)
     if preset is not None and preset != "NONE":
@@ -106,7 +106,7 @@ def resolve_teleport(
 
 
 def rules_of(preset: object, meter: float) -> dict[str, object]:
-    """The settings of an engine, or of a saved preset, in Blender units."""
+    """Return the settings of an engine, or of a saved preset, in Blender units."""
     if isinstance(preset, str) and preset in _ENGINES:
         return _completed({**_ENGINES[preset], "tracing": preset}, meter)
     files = saved()
@@ -135,7 +135,9 @@ def saved() -> dict[str, Path]:
 
 
 def file_stem(name: str) -> str:
-    """The name, with what some file system forbids escaped so that `name_of` gets it back."""
+    """Return the name, with what some file system forbids escaped so that
+    `name_of` gets it back.
+    """
     return "".join(f"%{ord(c):02X}" if c in '%"*./:<>?\\|' or c < " " else c for c in name.strip())
 
 

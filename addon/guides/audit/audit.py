@@ -84,7 +84,7 @@ class Audit:
         return self.setup.world(self.scene)
 
     def is_off_limits(self, feet: Array) -> Array:
-        """For any (N, 3) points on a floor."""
+        """Return whether players must keep off each of (N, 3) points on a floor."""
         found: Array = self._covered(feet, "MUST_NOT_REACH")
         return found | ~self._covered(feet, "PLAY_AREA") if self.has_play_area else found
 
@@ -111,7 +111,7 @@ class Audit:
         return Finding(piece.kind.value, area, location, reach.hops_at(piece.tile))
 
     def ways_in(self, pieces: list[Piece]) -> Job[dict[Piece, list[WayIn]]]:
-        """For those of the pieces that are leaks."""
+        """Find the ways into those of the pieces that are leaks."""
         leaks = [piece for piece in pieces if piece.kind is FindingKind.LEAK]
         if not leaks:
             return {}

@@ -34,7 +34,10 @@ def add(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
 
 
 def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
-    """Like `add`. A level with too many tiles gets a region around the start, if it has none."""
+    """Do as `add` does.
+
+    A level with too many tiles gets a region around the start, if it has none.
+    """
     try:
         return (yield from add(setup, scene))
     except TooManyTilesError:
@@ -80,12 +83,12 @@ def plan_map(audit: Audit) -> Job[Plan[Object]]:
 
 
 def stored_audit(guide: Object, scene: EvaluatedScene) -> Audit:
-    """Of the map as it was made, against the marks as they are."""
+    """Return the audit of the map as it was made, against the marks as they are."""
     return Audit(ReachSetup.from_guide(guide, scene), scene, *tile_mesh.stored_map(guide))
 
 
 def current_audit(guide: Object, scene: EvaluatedScene) -> Job[Audit]:
-    """Of the level as it is, which is mapped again if need be."""
+    """Return the audit of the level as it is, which is mapped again if need be."""
     setup = ReachSetup.from_guide(guide, scene)
     stored = data_of(guide).reach
     if stored.has_findings and record.has_fingerprint(stored.fingerprint, setup, scene):
@@ -138,7 +141,9 @@ def judge_all_marks(scene: EvaluatedScene) -> None:
 
 
 def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
-    """Whether the level, the start, the settings and the marks are those that were mapped."""
+    """Return whether the level, the start, the settings and the marks are those
+    that were mapped.
+    """
     stored = data_of(guide).reach
     if not record.has_fingerprint(stored.fingerprint, ReachSetup.from_guide(guide, scene), scene):
         return False

@@ -55,7 +55,7 @@ def label(kind: str, specks: int) -> Message:
 
 
 def chosen_again(guide: Object, audit: Audit) -> int:
-    """The row that is the guide's chosen finding in a new audit, or -1 if that is gone."""
+    """Return the row that is the guide's chosen finding in a new audit, or -1 if that is gone."""
     stored = data_of(guide).reach
     if not 0 <= stored.chosen_finding < len(stored.findings):
         return -1

@@ -140,7 +140,7 @@ class Judge:
         return marks.CUT_SHORT if self._reach.cut_short else None
 
     def _find(self, obj: Object, hierarchy: Hierarchy, matrix: Array) -> tuple[Outcome, Array]:
-        """What the map says of a marked object, and (N, 3) points that span it."""
+        """Return what the map says of a marked object, and (N, 3) points that span it."""
         is_passed = self._obstacles.ignores(obj)
         corners, contains = mark_shapes.volume(
             obj, hierarchy.corners(), matrix, is_passed, self._rules
@@ -156,7 +156,7 @@ class Judge:
         return found or self._touch(Prop(corners, matrix[:3, 3])), extent
 
     def _in_volume(self, stands_in: FeetTest, extent: Array) -> Outcome | None:
-        """None if there is nowhere to stand in it."""
+        """Judge a volume. Return None if there is nowhere to stand in it."""
         lift = max(ON * self._rules.meter, self._rules.step_height)
         low = extent.min(axis=0) - lift * UP
         high = extent.max(axis=0)
@@ -167,7 +167,10 @@ class Judge:
         return replace(found, covers=stands_in) if found else None
 
     def _on_floor(self, corners: Array, hierarchy: Hierarchy) -> Outcome | None:
-        """None for a prop: a mesh that nobody stands on, and that is too small or steep to."""
+        """Judge a floor.
+
+        Return None for a prop: a mesh that nobody stands on, and that is too small or steep to.
+        """
         faces = Faces.loose(corners)
         rules = self._rules
         floors = tiles.floors_of(faces, rules)
@@ -206,7 +209,7 @@ class Judge:
         return self._by_spots(spots.take(can_touch(spots.points.T))) or Outcome()
 
     def _on_its_floor(self, point: Array) -> Array:
-        """A point that is sunk a little into a floor, lifted onto it."""
+        """Return a point that is sunk a little into a floor, lifted onto it."""
         tile = self._reach.tile_at(point, self._rules)
         if tile is None:
             return point
@@ -257,7 +260,7 @@ class Judge:
         return Outcome(on_floor=True)
 
     def _spots(self, low: Array, high: Array, on: Hierarchy | None = None) -> Tiles:
-        """Places to stand in a box, and in the region, more finely than the tiles."""
+        """Return places to stand in a box, and in the region, more finely than the tiles."""
         level = self._obstacles.bounds() or (low, high)
         pad = ON * self._rules.meter
         low = np.maximum(low, level[0]) - pad
@@ -287,7 +290,7 @@ class Judge:
         return spots.take(keep)
 
     def _world(self, low: Array, high: Array) -> World:
-        """For the bodies that stand in a box, and all above them."""
+        """Return what matters to the bodies that stand in a box, and all above them."""
         rules = self._rules
         pad = (
             max(rules.player_radius, rules.footing, rules.step_height)

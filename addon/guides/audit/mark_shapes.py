@@ -24,7 +24,7 @@ FeetTest = Callable[[Array], Array]
 
 
 def whole_corners(hierarchy: Hierarchy, scene: EvaluatedScene) -> Array:
-    """All its triangles, as (N, corner, axis), with those of hidden meshes and helpers."""
+    """Return all its triangles, as (N, corner, axis), with those of hidden meshes and helpers."""
     found = [hierarchy.corners()]
     for obj in dict.fromkeys([*hierarchy.hidden(), *filter(helpers.role_of, hierarchy.members)]):
         mesh, matrix = hidden_meshes.read(obj, scene)
@@ -35,7 +35,7 @@ def whole_corners(hierarchy: Hierarchy, scene: EvaluatedScene) -> Array:
 def volume(
     obj: Object, corners: Array, matrix: Array, is_passed_through: bool, rules: Rules
 ) -> tuple[Array, FeetTest | None]:
-    """The triangles that span a marked object, and if it is a volume, who stands in it.
+    """Return the triangles that span a marked object, and if it is a volume, who stands in it.
 
     A volume may float up to a step above its floor.
     """
@@ -77,7 +77,10 @@ def _inside(surface: BatchTracer) -> FeetTest:
 
 
 def _in_empty(obj: Object, matrix: Array) -> tuple[Array, FeetTest | None]:
-    """The triangles of a cube or sphere Empty's box, and its test. None if it has no size."""
+    """Return the triangles of a cube or sphere Empty's box, and its test.
+
+    It is None if it has no size.
+    """
     rows = matrix[:3] * (*[obj.empty_display_size] * 3, 1)
     if np.linalg.matrix_rank(rows[:, :3]) < 3:
         return np.empty((0, 3, 3)), None

@@ -82,7 +82,10 @@ def _remove(scene: EvaluatedScene, which: list[bool]) -> None:
 
 
 def scene_of(obj: Object) -> EvaluatedScene:
-    """The scene in which to clear an object's mark. The object may have been deleted from it."""
+    """Return the scene in which to clear an object's mark.
+
+    The object may have been deleted from it.
+    """
     require(obj, Object, roles.MARKED)
     for scene in () if obj.users_scene else bpy.data.scenes:
         if any(mark.object == obj for mark in marks_in(scene)):
@@ -108,7 +111,10 @@ def marks_in(scene: Scene) -> list[Mark]:
 
 
 def marks_of(scene: Scene, guide: Object | None) -> list[Mark]:
-    """Those that count for a map. Its own mark on an object takes the place of the scene's."""
+    """Return those that count for a map.
+
+    Its own mark on an object takes the place of the scene's.
+    """
     marks = [m for m in marks_in(scene) if not m.lost_its_map and m.guide in (None, guide)]
     own = {mark.object for mark in marks if mark.guide and mark.object}
     return [mark for mark in marks if mark.guide or mark.object not in own]
@@ -122,7 +128,7 @@ def with_verdicts(results: Iterable[MarkResult]) -> tuple[MarkResult, ...]:
 def with_hierarchies(
     scene: EvaluatedScene, guide: Object | None
 ) -> list[tuple[Mark, Hierarchy | None]]:
-    """Each mark of a map, and the geometry of its object unless that is deleted."""
+    """Return each mark of a map, and the geometry of its object unless that is deleted."""
     marks = marks_of(scene.original, guide)
     groups = [[mark.object] for mark in marks if mark.object and not mark.is_deleted]
     hierarchies = iter(read_hierarchies(scene, groups) if groups else ())
@@ -130,7 +136,7 @@ def with_hierarchies(
 
 
 def fingerprint(mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> str:
-    """Of all about a marked object that its result depends on."""
+    """Return a hash of all about a marked object that its result depends on."""
     hashed = hashlib.blake2b(mark.expect.encode(), digest_size=16)
     if hierarchy and (obj := mark.object) and mark.expect == "PLAY_AREA":
         hashed.update(f"{obj.empty_display_type} {obj.empty_display_size:.5f}".encode())
@@ -188,7 +194,7 @@ def is_outside(result: MarkResult) -> bool:
 
 
 def expected_and_found(result: MarkResult) -> Message:
-    """What was expected and what was found: "Must Reach: 2 hops"."""
+    """Return what was expected and what was found: "Must Reach: 2 hops"."""
     expected = next(item[1] for item in EXPECTATIONS if item[0] == result.expect)
     return joined([Message(expected), *map(outcome, with_verdicts([result]))], ": ")
 

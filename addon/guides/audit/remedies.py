@@ -36,7 +36,9 @@ _BOX_CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 
 
 
 def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
-    """Boxes around the floor that is connected to the start on foot, marked as the play area."""
+    """Plan boxes around the floor that is connected to the start on foot,
+    marked as the play area.
+    """
     require_editable(scene)
     audit = yield from current_audit(guide, scene)
     low, high = remedies.play_boxes(audit.reach, audit.rules)
@@ -149,7 +151,9 @@ def _require_judged(audit: Audit) -> None:
 
 
 def _blockers_of(guide: Object, scene: EvaluatedScene, old: Collection | None) -> Collection:
-    """A collection in the scene that the map takes as blockers, along with any that it has."""
+    """Return a collection in the scene that the map takes as blockers, along
+    with any that it has.
+    """
     stored = data_of(guide).reach
     if old and is_editable(old) and old in scene.original.collection.children_recursive:
         return old

@@ -13,7 +13,7 @@ from .audit import Audit, WayIn
 
 
 def limits(audit: Audit) -> list[Message]:
-    """What an audit did not look at."""
+    """Return what an audit did not look at."""
     notes = []
     if not audit.has_play_area:
         notes.append(Message("No play area is marked, so only Must Not Reach floors can be leaks."))
@@ -35,7 +35,7 @@ class MapReport:
         return cls(audit, (yield from audit.ways_in(audit.pieces)))
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """Each finding, for JSON."""
+        """Yield each finding, for JSON."""
         for piece in self.audit.pieces:
             ways = [
                 {

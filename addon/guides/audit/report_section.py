@@ -94,7 +94,10 @@ def _line(report: MapReport, number: int, row: finding_list.Row) -> tuple[str, .
 
 
 def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey]:
-    """From the top down. Floor that nobody gets to or asked for, such as a sky, makes none."""
+    """Yield the storeys from the top down.
+
+    Floor that nobody gets to or asked for, such as a sky, makes none.
+    """
     audit = report.audit
     reach = report.audit.reach
     rules = report.audit.rules

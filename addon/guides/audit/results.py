@@ -50,16 +50,16 @@ class Reach:
     _resolution: int = field(repr=False, compare=False)
 
     def hops_to(self, point: Iterable[float]) -> int | None:
-        """The least number of hops, or None if the point is out of reach."""
+        """Return the least number of hops, or None if the point is out of reach."""
         return self._map.hops_at(self._tile(point))
 
     def can_return(self, point: Iterable[float]) -> bool:
-        """Whether the point is in reach and has a way back to the start."""
+        """Return whether the point is in reach and has a way back to the start."""
         tile = self._tile(point)
         return tile is not None and bool(self._map.can_return[tile])
 
     def route_to(self, point: Iterable[float]) -> list[Arc]:
-        """The arcs of a shortest route. Empty at the start, and out of reach.
+        """Return the arcs of a shortest route. It is empty at the start, and out of reach.
 
         A player who walks may do so before, between and after them.
         """

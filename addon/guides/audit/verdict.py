@@ -52,7 +52,7 @@ def can_fail(mark_count: int, fail_on: Collection[str]) -> bool:
 
 
 def summary(kinds: Iterable[str]) -> Message:
-    """Such as "1 leak, 2 traps"."""
+    """Return a count of each kind, such as "1 leak, 2 traps"."""
     counts = Counter(kinds)
     words = {
         "LEAK": (Message("1 leak"), Message("{count} leaks", count=counts["LEAK"])),

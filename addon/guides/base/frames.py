@@ -50,7 +50,7 @@ def frame_range(scene: Scene, start: int | None, end: int | None) -> range:
 
 
 def moments(frames: range, substeps: int) -> list[float]:
-    """The frames, with `substeps - 1` evenly spaced times between each and the next."""
+    """Return the frames, with `substeps - 1` evenly spaced times between each and the next."""
     count = (len(frames) - 1) * substeps + 1
     if count > MAX_FRAMES:
         raise ShadowReachError(

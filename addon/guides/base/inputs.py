@@ -24,7 +24,7 @@ def fingerprint(
     with_level: bool,
     with_keys: bool = False,
 ) -> str:
-    """Of a guide's settings, and of the `roots` with their descendants.
+    """Return a hash of a guide's settings, and of the `roots` with their descendants.
 
     `with_level` adds all other geometry, and `with_keys` the guide's own animation.
     """

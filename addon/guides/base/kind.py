@@ -39,15 +39,15 @@ class Kind(ABC):
     object_types: ClassVar[frozenset[str]]
 
     def lines(self, guide: Object, style: SceneData) -> Iterator[Lines]:
-        """What the overlay draws of the object as it stands."""
+        """Yield what the overlay draws of the object as it stands."""
         return iter(())
 
     def collider(self, guide: Object, scene: EvaluatedScene) -> Collider | None:
-        """None for a guide that is not meant as a collider."""
+        """Return how it collides, or None for a guide that is not meant as a collider."""
         return None
 
     def casters(self, guide: Object) -> list[Object]:
-        """The character that it moves with, and can be exported with."""
+        """Return the character that it moves with, and can be exported with."""
         return []
 
     def replay(
@@ -58,16 +58,18 @@ class Kind(ABC):
         copies: Mapping[Object, Object],
         frames: range,
     ) -> Job[Array]:
-        """Its (N, 4, 4) world matrices as copies of its `casters` move in another scene."""
+        """Return its (N, 4, 4) world matrices as copies of its `casters` move in another scene."""
         raise NotImplementedError
 
     def level_parts(self, guide: Object) -> dict[Object, str]:
-        """The objects that an engine needs for this guide to hold, each with a helper's role."""
+        """Return the objects that an engine needs for this guide to hold, each with a helper's
+        role.
+        """
         return {}
 
     @abstractmethod
     def shown_as(self, guide: Object) -> Object | None:
-        """The guide whose panel appears when this one is selected."""
+        """Return the guide whose panel appears when this one is selected."""
 
 
 class ComputedKind(Kind):
@@ -78,11 +80,11 @@ class ComputedKind(Kind):
 
     @abstractmethod
     def stored(self, guide: Object) -> SettingsGroup:
-        """Its settings, sources and results."""
+        """Return its settings, sources and results."""
 
     @abstractmethod
     def sources(self, guide: Object) -> list[Object | None]:
-        """The objects that it is made from. None stands for one that was deleted."""
+        """Return the objects that it is made from. None stands for one that was deleted."""
 
     @abstractmethod
     def refresh(self, guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
@@ -90,19 +92,22 @@ class ComputedKind(Kind):
 
     @abstractmethod
     def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
-        """A message if what it keeps was made from other inputs. This never changes the frame."""
+        """Return a message if what it keeps was made from other inputs.
+
+        This never changes the frame.
+        """
 
     @abstractmethod
     def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
-        """A message if the object, as it would be exported, is not the answer."""
+        """Return a message if the object, as it would be exported, is not the answer."""
 
     def wrong_findings(self, guide: Object) -> Job[str]:
-        """A message if what was found with it, such as contacts, would not be found now."""
+        """Return a message if what was found with it, such as contacts, would not be found now."""
         yield 1.0
         return ""
 
     def is_over_frames(self, guide: Object) -> bool:
-        """Whether it was made once for a range of frames, and is shipped as it stands."""
+        """Return whether it was made once for a range of frames, and is shipped as it stands."""
         return data_of(guide).baked
 
     def status(self, guide: Object, scene: EvaluatedScene) -> str | None:
@@ -110,7 +115,7 @@ class ComputedKind(Kind):
         return None
 
     def is_offshoot(self, guide: Object) -> bool:
-        """Whether it was made from another guide, which the panel would rather show."""
+        """Return whether it was made from another guide, which the panel would rather show."""
         return False
 
     def shown_as(self, guide: Object) -> Object | None:
@@ -125,7 +130,7 @@ class LiveKind(ComputedKind, Generic[Answer]):
 
     @abstractmethod
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
-        """Its answer now, and what that depends on. Nothing is written."""
+        """Return its answer now, and what that depends on. Nothing is written."""
 
     @abstractmethod
     def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
@@ -144,14 +149,16 @@ class LiveKind(ComputedKind, Generic[Answer]):
 
     @abstractmethod
     def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:
-        """Whether the object, with its keys and constraints, is the answer on this frame."""
+        """Return whether the object, with its keys and constraints, is the answer on this frame."""
 
     @abstractmethod
     def fingerprint(self, guide: Object, scene: EvaluatedScene) -> str:
-        """Of its inputs on all frames. See `inputs`."""
+        """Return a hash of its inputs on all frames. See `inputs`."""
 
     def keeps_results(self, guide: Object) -> bool:
-        """Whether it holds anything that was worked out over frames, and so can be outdated."""
+        """Return whether it holds anything that was worked out over frames, and
+        so can be outdated.
+        """
         return data_of(guide).baked
 
     def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
@@ -182,9 +189,9 @@ class LiveKind(ComputedKind, Generic[Answer]):
         """Work out its keys on these frames."""
 
     def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
-        """What the overlay draws of a live answer, besides the object."""
+        """Yield what the overlay draws of a live answer, besides the object."""
         return iter(())
 
     def stand_in_lines(self, answer: Answer) -> Iterator[Lines]:
-        """What is drawn in place of the object after `write_cheaply`."""
+        """Yield what is drawn in place of the object after `write_cheaply`."""
         return iter(())

@@ -21,18 +21,18 @@ class Lines:
 
 
 def on_screen(color: Iterable[float]) -> tuple[float, ...]:
-    """A material's linear color as sRGB, which the interface and the overlay take."""
+    """Return a material's linear color as sRGB, which the interface and the overlay take."""
     *linear, alpha = color
     return (*Color(linear).from_scene_linear_to_srgb()[:], alpha)
 
 
 def loop(points: Array) -> Array:
-    """The sides of a polygon."""
+    """Return the sides of a polygon."""
     return np.stack([points, np.roll(points, -1, axis=0)], axis=1)
 
 
 def prism(bottom: Array, top: Array, every: int = 1) -> Array:
-    """The edges of a prism between two polygons, with an upright at `every` corner."""
+    """Return the edges of a prism between two polygons, with an upright at `every` corner."""
     return np.vstack([loop(bottom), loop(top), np.stack([bottom, top], axis=1)[::every]])
 
 

@@ -17,7 +17,9 @@ def report(guide: Object, problem: str = "", warning: str = "") -> None:
 
 
 def notice_of(guide: Object) -> str:
-    """The first part of a guide's warning: why its answer may not be that of the scene now."""
+    """Return the first part of a guide's warning: why its answer may not be
+    that of the scene now.
+    """
     return _warning_parts(data_of(guide))[0]
 
 
@@ -27,7 +29,7 @@ def set_notice(guide: Object, notice: str) -> None:
 
 
 def notes_of(guide: Object) -> str:
-    """The rest of its warning."""
+    """Return the rest of its warning."""
     return _warning_parts(data_of(guide))[1]
 
 

@@ -101,7 +101,7 @@ def converted(guide: Object) -> ShadowReachError:
 
 
 def require_source(guide: Object, obj: Object | None, role: Message) -> Object:
-    """One of the objects that a guide is made from, unless it was deleted."""
+    """Return one of the objects that a guide is made from, unless it was deleted."""
     if obj is None:
         raise ShadowReachError(
             'The {role} of "{name}" was deleted. Pick another in the guide\'s settings.',
@@ -112,7 +112,9 @@ def require_source(guide: Object, obj: Object | None, role: Message) -> Object:
 
 
 def is_at(guide: Object, scene: EvaluatedScene, own: Array, expected: Array) -> bool:
-    """Whether (N, 3) points in the guide's own space are these in the world, in any order."""
+    """Return whether (N, 3) points in the guide's own space are these in the
+    world, in any order.
+    """
     matrix = scene.matrix(guide, roles.GUIDE)
     if len(own) != len(expected) or not len(own):
         return len(own) == len(expected)

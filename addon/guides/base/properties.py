@@ -123,7 +123,7 @@ def _live_changed(group: SettingsGroup, context: Context) -> None:
 
 
 def load(stored: SettingsGroup, group: type) -> dict[str, object]:
-    """The stored settings. They are final: the preset has been applied to them already."""
+    """Return the stored settings. They are final: the preset has been applied to them already."""
     values = {name: getattr(stored, name) for name in declared(group) if name != "preset"}
     for name in (name for name in values if declared(group)[name].keys):
         values[name] = {row.key: row.role for row in values[name] if row.key}

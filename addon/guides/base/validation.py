@@ -20,7 +20,7 @@ _Block = TypeVar("_Block", bound=bpy.types.ID)
 
 
 def resolve(group: type[_Group], given: Mapping[str, object], meter: float) -> _Group:
-    """A whole group of settings: those given, checked, and the defaults for the others."""
+    """Return a whole group of settings: those given, checked, and the defaults for the others."""
     known = declared(cast(type, group))
     for name in given.keys() - known.keys():
         listing = Message("The settings are {names}.", names=", ".join(known))
@@ -83,14 +83,16 @@ def _refusal(name: str, value: object, expected: Message) -> ShadowReachError:
 
 
 def suggestion(name: str, names: Iterable[str]) -> str:
-    """A question that offers the nearest of the names. Empty if none is near."""
+    """Return a question that offers the nearest of the names. It is empty if none is near."""
     by_case = {other.casefold(): other for other in names}
     nearest = difflib.get_close_matches(name.casefold(), by_case, n=1)
     return Message('Did you mean "{name}"?', name=by_case[nearest[0]]) if nearest else ""
 
 
 def lookup(kind: type[_Block], name: str) -> _Block:
-    """An object or collection by name, for operators and flags, which cannot hold pointers."""
+    """Return an object or collection by name, for operators and flags, which
+    cannot hold pointers.
+    """
     # Under a locale that is not UTF-8, Python hands on a flag's bytes as surrogates.
     name = name.encode(errors="surrogateescape").decode(errors="replace")
     noun = kind.__name__.lower()

@@ -47,14 +47,14 @@ class Character:
             copy.matrix_parent_inverse = Matrix.Identity(4)
 
     def root_of(self, guide: Object) -> Object | None:
-        """The root that a guide goes under: that of its first caster."""
+        """Return the root that a guide goes under: that of its first caster."""
         kind = kinds.kind_among(guide, kinds.ALL)
         casters = kind.casters(guide) if kind else []
         above = lineage(rigs.rig_of(casters[0]) or casters[0]) if casters else []
         return next((root for root in self.roots if root.session_uid in above), None)
 
     def held(self) -> Array:
-        """The (roots, 4, 4) matrices that the originals' parents give them on this frame."""
+        """Return the (roots, 4, 4) matrices that the originals' parents give them on this frame."""
         found = [
             parent_matrix(root, self._scene) @ root.matrix_parent_inverse
             if root.parent
@@ -124,7 +124,7 @@ class Character:
 
 
 def _members(casters: Sequence[Object], scene: EvaluatedScene) -> list[Object]:
-    """The casters' shown geometry, their rigs and proxies, and all that those hang from."""
+    """Return the casters' shown geometry, their rigs and proxies, and all that those hang from."""
     rule = Participation(scene)
     hierarchy = descendants(scene, casters)
     hooked = [m.object for obj in hierarchy for m in obj.modifiers if m.type == "HOOK"]  # type: ignore[attr-defined]

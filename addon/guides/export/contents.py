@@ -27,7 +27,7 @@ class Contents:
     def of(
         cls, objects: Sequence[Object], scene: EvaluatedScene, *, with_level_parts: bool
     ) -> "Contents":
-        """With `with_level_parts`, arcs and maps bring their own along."""
+        """Sort the objects. With `with_level_parts`, arcs and maps bring their own along."""
         known = roles_of(objects, scene)
         contents = cls([], [], {})
         for obj in objects:
@@ -44,7 +44,7 @@ class Contents:
         return contents
 
     def casters(self) -> list[Object]:
-        """Of the guides that have some, and those that the proxies ride on."""
+        """Return the casters of the guides that have some, and those that the proxies ride on."""
         colliders = (
             kind.casters(g) for g in self.guides if (kind := kinds.kind_among(g, kinds.ALL))
         )
@@ -55,7 +55,7 @@ class Contents:
 
 
 def roles_of(objects: Sequence[Object], scene: EvaluatedScene) -> dict[Object, str]:
-    """The role of each object that is a helper, or a blocker or anchor of some guide."""
+    """Return the role of each object that is a helper, or a blocker or anchor of some guide."""
     others = [obj for obj in objects if not is_guide(obj)]
     named: dict[Object, str] = {}
     for guide in guides_in(scene.original) if others else ():

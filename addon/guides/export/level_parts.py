@@ -75,7 +75,7 @@ def add(
 
 
 def _shapes(parts: Mapping[Object, str], scene: EvaluatedScene) -> Iterator[tuple[Object, Array]]:
-    """Each one's own (N, corner, axis) triangles, whether it is shown or not."""
+    """Yield each one's own (N, corner, axis) triangles, whether it is shown or not."""
     objects = [o for o, role in parts.items() if role != helpers.ANCHOR and may_have_geometry(o)]
     hierarchies = read_hierarchies(scene, [[obj] for obj in objects]) if objects else []
     for obj, hierarchy in zip(objects, hierarchies, strict=True):

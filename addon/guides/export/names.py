@@ -27,7 +27,7 @@ def require_known(engine: str) -> None:
 
 
 def for_unreal(prefix: str, mesh: str, first: int = 0) -> str:
-    """The next free name of a collider or socket of this mesh."""
+    """Return the next free name of a collider or socket of this mesh."""
     names = (f"{prefix}_{_cut(mesh, 58 - len(prefix))}_{number:02}" for number in count(first))
     return next(name for name in names if name not in bpy.data.objects)
 

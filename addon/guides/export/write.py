@@ -168,7 +168,10 @@ def _checked_path(filepath: object) -> Path:
 
 
 def _frames(contents: Contents, scene: EvaluatedScene, options: Options) -> range:
-    """From the first baked frame of any guide to the last. A proxy takes the scene's range."""
+    """Return the frames from the first baked frame of any guide to the last.
+
+    A proxy takes the scene's range.
+    """
     baked = [guide for guide in contents.guides if data_of(guide).baked]
     ends = [end for data in map(data_of, baked) for end in (data.frame_start, data.frame_end)]
     if options.per_action or not (ends or contents.proxies):
@@ -193,7 +196,7 @@ def _outdated(guides: Sequence[Object]) -> list[Message]:
 
 
 def _unsuited(stand_ins: Sequence[StandIn], options: Options, path: Path) -> list[Message]:
-    """Warnings about colliders that the engine will not take as they are."""
+    """Return warnings about colliders that the engine will not take as they are."""
     engine = options.collider_names
     found = []
     has_shapes = engine == "GODOT" and path.suffix.lower() != ".fbx"

@@ -31,7 +31,7 @@ _REMEDIES = (
 
 
 def is_lamp(obj: Object) -> bool:
-    """Whether it is a light that can cast a hard shadow."""
+    """Return whether it is a light that can cast a hard shadow."""
     return isinstance(obj.data, Light) and obj.data.type in {"SUN", "POINT", "SPOT"}
 
 

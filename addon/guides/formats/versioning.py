@@ -68,7 +68,7 @@ def hashed_settings(group: type) -> list[str]:
 
 
 def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:
-    """A map's record of how it was made, in today's form."""
+    """Return a map's record of how it was made, in today's form."""
     record: dict[str, Any] = json.loads(stored)
     if "rules" not in record:
         return record
@@ -79,7 +79,10 @@ def made_with(stored: str, is_at_hop_limit: bool) -> dict[str, Any]:
 
 
 def format_1_tiles(points: Array, previous: Array, hand_height: float) -> dict[str, Array]:
-    """The values that its tiles lack. Hands were at rest, and all floor was taken as one island."""
+    """Return the values that its tiles lack.
+
+    Hands were at rest, and all floor was taken as one island.
+    """
     return {
         "hands": points.take(previous, axis=0, mode="clip") + np.array([0, 0, hand_height]),
         "ends": points,
@@ -89,7 +92,9 @@ def format_1_tiles(points: Array, previous: Array, hand_height: float) -> dict[s
 
 
 def format_1_fingerprint(level: bytes, settings: Mapping[str, object], places: list[float]) -> str:
-    """What format 1 stored for a map of this level, with these settings, start and region."""
+    """Return what format 1 stored for a map of this level, with these settings,
+    start and region.
+    """
     rules = ", ".join(f"{name}={settings[name]!r}" for name in _FORMAT_1_RULES)
     grid = ", ".join(repr(settings[name]) for name in _FORMAT_1_GRID)
     text = f"(Rules({rules}), {grid}, {places!r})"

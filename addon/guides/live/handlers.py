@@ -63,7 +63,7 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 def _is_idle(depsgraph: Depsgraph) -> bool:
-    """Whether the file has no guides, and no index that is worth keeping up to date."""
+    """Return whether the file has no guides, and no index that is worth keeping up to date."""
     storage.register()  # We may have been using that of an extension that is now disabled.
     known = runtime()
     had_guides = known.has_guides

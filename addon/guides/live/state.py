@@ -29,7 +29,7 @@ class Watch:
     spaces: list[Array] = field(default_factory=list)
 
     def meets(self, boxes: Array) -> bool:
-        """Whether any of (6, N) boxes reaches into its spaces."""
+        """Return whether any of (6, N) boxes reaches into its spaces."""
         if boxes.shape[1] > 8:
             return any(reach_into(boxes[:3], boxes[3:], planes).any() for planes in self.spaces)
         # The usual edit moves one object, and for that numpy's overhead is all of the time.
@@ -90,7 +90,7 @@ class Runtime:
     gather: Callable[..., object] | None = None
 
     def session(self, scene: EvaluatedScene) -> Session:
-        """The scene's session, started afresh if it was for another view layer."""
+        """Return the scene's session, started afresh if it was for another view layer."""
         uid = scene.original.session_uid
         known = self.sessions.get(uid)
         if known is None or known.scene != scene:
@@ -103,7 +103,10 @@ class Runtime:
         return self.sessions.get(scene.session_uid)
 
     def index(self, scene: EvaluatedScene) -> LevelIndex:
-        """The index of the scene's geometry. A render's is not kept: its edits are not reported."""
+        """Return the index of the scene's geometry.
+
+        A render's is not kept: its edits are not reported.
+        """
         if scene.depsgraph.mode != "VIEWPORT":
             return LevelIndex(scene)
         self.listen()

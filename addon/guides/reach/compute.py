@@ -120,7 +120,7 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
 
 
 def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Tiles) -> Job[Tiles]:
-    """Those to land on, and then those that can only be walked over."""
+    """Return those to land on, and then those that can only be walked over."""
     faces = world.solid.faces
     size = rules.tile_size
     floors = tiles.floors_of(faces, rules, world.allowed.faces if world.allowed else None)
@@ -142,7 +142,7 @@ def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Til
 def _footing(
     start: Object, scene: EvaluatedScene, obstacles: SceneObstacles, rules: Rules
 ) -> Landing:
-    """The start's floor, judged as the landing of an arc straight down."""
+    """Return the start's floor, judged as the landing of an arc straight down."""
     above = scene.matrix(start, roles.START)[:3, 3] + _SUNK_START * rules.meter * UP
     falling = replace(
         rules, max_time=1e9, time_limit="FIXED", tracing="EXACT", radius=0, max_rise=0, max_drop=0

@@ -44,7 +44,9 @@ def fingerprint(setup: ReachSetup, scene: EvaluatedScene) -> str:
 
 
 def has_fingerprint(stored: str, setup: ReachSetup, scene: EvaluatedScene) -> bool:
-    """Whether a map with this stored fingerprint, of any format, was made from these inputs."""
+    """Return whether a map with this stored fingerprint, of any format, was
+    made from these inputs.
+    """
     settings = setup.settings
     (level, places) = _inputs(setup, scene)
     values = values_of(settings) | {"meter": settings.meter}
@@ -55,7 +57,7 @@ def has_fingerprint(stored: str, setup: ReachSetup, scene: EvaluatedScene) -> bo
 
 
 def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
-    """The geometry that matters to the map, and the coordinates of its start and region."""
+    """Return the geometry that matters to the map, and the coordinates of its start and region."""
     obstacles = setup.obstacles(scene)
     region = setup.region(scene)
     rows = obstacles.rows_in(*setup.extent(scene))

@@ -36,7 +36,7 @@ def draw_to(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | Non
 
 
 def stretches(legs: Iterable[Leg], reach: ReachMap) -> Iterator[Leg | Array]:
-    """A route's hops, and between them each walk as its (N, 3) turning points."""
+    """Yield a route's hops, and between them each walk as its (N, 3) turning points."""
     for is_walk, run in groupby(legs, key=lambda leg: leg.hop is None):
         own = list(run)
         if not is_walk:

@@ -52,7 +52,10 @@ class ReachSetup:
         return self.box if obj is None else _region(obj, scene)
 
     def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
-        """Where geometry matters. Arcs between a region's tiles stay over it, at any height."""
+        """Return where geometry matters.
+
+        Arcs between a region's tiles stay over it, at any height.
+        """
         region = self.region(scene)
         if region is None:
             return np.full(3, -np.inf), np.full(3, np.inf)
@@ -67,7 +70,7 @@ class ReachSetup:
         return region.low - growth, region.high + growth
 
     def world(self, scene: EvaluatedScene, more: Faces | None = None) -> World:
-        """All that is in its extent, and `more` faces that are not in the scene yet."""
+        """Return all that is in its extent, and `more` faces that are not in the scene yet."""
         obstacles = self.obstacles(scene)
         extent = self.extent(scene)
         rules = self.settings

@@ -66,7 +66,7 @@ _LAYOUTS: dict[str, tuple[str, int, type]] = {
 
 
 def legend(most_hops: int) -> list[tuple[Message, Color]]:
-    """A label and a color for each material slot."""
+    """Return a label and a color for each material slot."""
     width = _band_width(most_hops)
     firsts = range(1, most_hops + 1, width)
     entries = [
@@ -161,7 +161,9 @@ def _write_faces(mesh: Mesh, reach: ReachMap, classes: Array, shown: Array, mete
 
 
 def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
-    """The map in a guide's mesh, and the settings that it was made with, less the pointers."""
+    """Return the map in a guide's mesh, and the settings that it was made with,
+    less the pointers.
+    """
     stored = data_of(guide).reach
     record = versioning.made_with(stored.made_with, 0 < stored.max_hops <= stored.most_hops)
     settings = settings_of(record["settings"], record["meter"])

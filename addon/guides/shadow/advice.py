@@ -60,7 +60,10 @@ class Advice:
         return middle
 
     def _bounds(self, parts: list[Part]) -> tuple[Array, Array]:
-        """Roughly, from the boxes that Blender keeps. Of many parts, a few stand for all."""
+        """Return a rough box, from the boxes that Blender keeps.
+
+        Of many parts, a few stand for all.
+        """
         ends: list[Array] = []
         for part in parts[:: 1 + len(parts) // 20]:
             local = np.array(part.placed.mesh.bounds())[:, None]
@@ -109,7 +112,7 @@ class Advice:
         )
 
     def _top_of(self, ground: Object) -> float:
-        """How far the ground object reaches above its plane."""
+        """Return how far the ground object reaches above its plane."""
         scene = self.fit.scene
         plane = self.fit.shadow.ground
         local = np.array(bounds_of(ground.evaluated_get(scene.depsgraph)))[:, None]

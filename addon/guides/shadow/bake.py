@@ -107,7 +107,7 @@ def _box(setup: ShadowSetup, scene: EvaluatedScene) -> Box | None:
 
 
 def _continuous(found: Sequence[Box | None]) -> list[Box]:
-    """Each box turned to follow the one before. With no shadow, it collapses where it is."""
+    """Return each box turned to follow the one before. With no shadow, it collapses where it is."""
     previous = next((box for box in found if box), Box(Ground(np.zeros(3), np.eye(3)), np.zeros(3)))
     boxes = []
     for box in found:

@@ -63,7 +63,7 @@ class Casting:
         return [*self.casters.beams, under]
 
     def shadow(self) -> Cast:
-        """The whole shadow. If there is none, the refusal says why."""
+        """Return the whole shadow. If there is none, the refusal says why."""
         cast = self.cast()
         if not len(cast.corners):
             raise self._no_shadow(cast)
@@ -79,7 +79,7 @@ class Casting:
         return cast
 
     def cast(self, obstacles: Array = NO_ROWS, *, limited: bool = True) -> Cast:
-        """The shadow, if any. These rows of the level receive it too, whatever else does."""
+        """Return the shadow, if any. These rows of the level receive it too, whatever else does."""
         limits = self._limits if limited else np.empty((0, 4))
 
         def gather(beam: Array, with_plane: bool) -> Surfaces:

@@ -156,7 +156,7 @@ class Fit:
         return footprint_of(self.box, self.settings, self.outline)
 
     def outline(self) -> Array:
-        """The convex outline in the world, halfway up the shadow."""
+        """Return the convex outline in the world, halfway up the shadow."""
         return self.shadow.ground.to_world(self.shadow.outline)
 
     def result(self, warnings: Iterable[str]) -> Shadow:
@@ -183,7 +183,10 @@ class Fit:
 
 
 def casting_of(setup: ShadowSetup, scene: EvaluatedScene, hierarchy: Hierarchy) -> Casting | None:
-    """For the shadow of the casters' own geometry, whatever the guide's source. None if no part."""
+    """Prepare the shadow of the casters' own geometry, whatever the guide's source.
+
+    It is None if no part.
+    """
     settings = setup.settings
     parts = hierarchy.casting(settings.ignore)
     if not parts:
@@ -197,7 +200,7 @@ def casting_of(setup: ShadowSetup, scene: EvaluatedScene, hierarchy: Hierarchy) 
 def fingerprint(
     guide: Object, scene: EvaluatedScene, *others: Object | None, with_keys: bool = False
 ) -> str:
-    """Of a shadow guide's inputs on all frames, and of some other objects."""
+    """Return a hash of a shadow guide's inputs on all frames, and of some other objects."""
     stored = data_of(guide).shadow
     roots = [stored.sun, *(caster.object for caster in stored.casters), *others]
     with_level = stored.land_on != "PLANE"
@@ -207,7 +210,7 @@ def fingerprint(
 
 
 def footprint_of(box: Box, settings: ShadowSettings, outline: Callable[[], Array]) -> Array:
-    """A guide seen from above, in its box's frame. Only a hull pays for the outline."""
+    """Return a guide seen from above, in its box's frame. Only a hull pays for the outline."""
     if settings.shape not in {"HULL", "EXACT"}:
         return box.footprint
     return polygon.widen(box.frame.from_world(outline()), settings.margin)

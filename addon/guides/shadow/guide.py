@@ -73,7 +73,7 @@ def add(
 
 
 def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
-    """A guide that has its sources and settings, but no shape yet."""
+    """Return a guide that has its sources and settings, but no shape yet."""
     require_editable(scene)
     name = name or f"{setup.casters[0].name} Shadow"
     mesh = None if setup.settings.shape == "EMPTY" else bpy.data.meshes.new(name)
@@ -117,7 +117,7 @@ def write(guide: Object, scene: EvaluatedScene, shape: Shape) -> None:
 
 
 def own_points(guide: Object) -> Array:
-    """The guide's corners in its own space, as (N, 3)."""
+    """Return the guide's corners in its own space, as (N, 3)."""
     if isinstance(guide.data, bpy.types.Mesh):
         return bulk.read(guide.data.vertices, "co", np.float32, 3)
     corners: Array = prism_points(UNIT_SQUARE, 1) * 2 * guide.empty_display_size
@@ -127,7 +127,7 @@ def own_points(guide: Object) -> Array:
 def shows(
     guide: Object, scene: EvaluatedScene, box: Box, footprint: Array, cast: Cast | None = None
 ) -> bool:
-    """Whether the object is this box, or the prism in it, or this shadow."""
+    """Return whether the object is this box, or the prism in it, or this shadow."""
     shape = data_of(guide).shadow.shape
     own = own_points(guide)
     if shape == "EXACT" and cast:
@@ -162,7 +162,7 @@ def has_wrong_type(guide: Object) -> bool:
 
 
 def of_right_type(guide: Object, scene: EvaluatedScene, setup: ShadowSetup) -> Object:
-    """The guide, or a new one in its place if its shape now needs another type of object."""
+    """Return the guide, or a new one in its place if its shape now needs another type of object."""
     if not has_wrong_type(guide):
         return guide
     successor = create(setup, scene, guide.name)

@@ -128,7 +128,7 @@ def _points(parts: Sequence[Part]) -> Array:
 
 
 def _carriers_of(part: Part, scene: EvaluatedScene) -> list[Carrier]:
-    """For each of its points: the bone that has most weight on it, or else its object."""
+    """Return, for each of its points, the bone that has most weight on it, or else its object."""
     owner = part.owner
     rig = rigs.rig_of(part.owner)
     count = len(part.placed.mesh.points) * len(part.placed.matrices)
@@ -152,7 +152,7 @@ def _carriers_of(part: Part, scene: EvaluatedScene) -> list[Carrier]:
 
 
 def _parent(casters: Sequence[Object], carriers: Sequence[Carrier]) -> Object:
-    """The armature, or else the caster that the first one hangs from."""
+    """Return the armature, or else the caster that the first one hangs from."""
     armatures = list(dict.fromkeys(obj for obj, bone in carriers if bone))
     if len(armatures) > 1:
         raise ShadowReachError(

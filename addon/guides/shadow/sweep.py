@@ -30,7 +30,7 @@ class Sweep:
 
 
 def add(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[Plan[Object]]:
-    """A new guide, with the sources and settings of this one."""
+    """Plan a new guide, with the sources and settings of this one."""
     require_guide(guide, KIND, writing=False)
     scene = EvaluatedScene.of(guide, roles.GUIDE)
     require_editable(scene)

@@ -18,7 +18,7 @@ class Played:
 
 
 def rig_of(obj: Object) -> Object | None:
-    """The armature that deforms the object, if one does."""
+    """Return the armature that deforms the object, if one does."""
     for modifier in obj.modifiers:
         if isinstance(modifier, ArmatureModifier) and modifier.object and modifier.show_viewport:
             return modifier.object
@@ -26,7 +26,9 @@ def rig_of(obj: Object) -> Object | None:
 
 
 def actions_of(obj: Object) -> dict[str, Played]:
-    """By clip name: those in its NLA tracks, its active one, and all that fit an armature."""
+    """Return its actions by clip name: those in its NLA tracks, its active one, and all that fit an
+    armature.
+    """
     found: dict[Action, tuple[str, Played]] = {}
     animation = obj.animation_data
     for track in animation.nla_tracks if animation else ():

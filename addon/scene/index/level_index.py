@@ -111,7 +111,7 @@ class LevelIndex:
             raise ShadowReachError(self.unreadable[uid].message)
 
     def materials(self, row: int) -> list[int]:
-        """The id of the material in each of a row's slots."""
+        """Return the id of the material in each of a row's slots."""
         mesh = self.mesh(row)
         if isinstance(mesh, InstanceMesh):
             return mesh.materials
@@ -156,7 +156,10 @@ class LevelIndex:
         return np.flatnonzero(boxes.overlap(self.low, self.high, low, high))
 
     def with_broken_vertices(self, rows: Array) -> Array:
-        """Those of the rows whose mesh is not finite. Instances' are among `broken` already."""
+        """Return those of the rows whose mesh is not finite.
+
+        Instances' are among `broken` already.
+        """
         real = rows[rows < len(self.rows.real)]
         is_finite = [uid in self._finite for uid in self.rows.owners[real].tolist()]
         broken: Array = real[~np.array(is_finite, bool)]
@@ -275,7 +278,10 @@ class LevelIndex:
 
 
 def _world_boxes(matrices: Array, local: Array) -> tuple[Array, Array]:
-    """Rows with no size, or with a broken transform, get NaN, which meets nothing."""
+    """Return each row's box.
+
+    Rows with no size, or with a broken transform, get NaN, which meets nothing.
+    """
     with np.errstate(invalid="ignore", over="ignore"):
         low, high = boxes.placed(matrices, local[:3], local[3:])
         void = ~np.isfinite(high - low).all(axis=0) | (low == high).all(axis=0)

@@ -35,7 +35,9 @@ class MeshTree:
         return Shells(self.points, self.triangles)
 
     def corners_in(self, matrix: Array, planes: Array) -> tuple[Array, Array]:
-        """At least the triangles inside (K, 4) world planes: (N, corner, axis), and numbers."""
+        """Return at least the triangles inside (K, 4) world planes: (N, corner,
+        axis), and numbers.
+        """
         linear = matrix[:, :3]
         offset = matrix[:, 3]
         triangles = self.triangles

@@ -103,7 +103,7 @@ class SceneObstacles:
         return self.faces_of(self.allowed_rows(low, high), sides(low, high))
 
     def faces_of(self, rows: Array, planes: Array) -> Faces:
-        """At least those triangles of these rows that are inside (K, 4) planes."""
+        """Return at least those triangles of these rows that are inside (K, 4) planes."""
         level = self.level
         self._refuse_broken(level.with_broken_vertices(rows))
         parts = [level.tree(row).corners_in(level.rows.matrices[row], planes) for row in rows]
@@ -132,7 +132,10 @@ class SceneObstacles:
         )
 
     def material_roles(self, row: int) -> Array:
-        """For each of a row's triangles. UNLISTED if its material has no role."""
+        """Return the role of each of a row's triangles.
+
+        That is UNLISTED if its material has no role.
+        """
         by_slot = [self._materials.get(uid, UNLISTED) for uid in self.level.materials(row)]
         roles: Array = np.array(by_slot or [UNLISTED]).take(self.level.mesh(row).slots, mode="clip")
         return roles
@@ -145,7 +148,7 @@ class SceneObstacles:
         return rows, self.level.low[:, rows], self.level.high[:, rows]
 
     def triangle_count(self, low: Array, high: Array) -> int:
-        """How many triangles the meshes that reach into a box have."""
+        """Return how many triangles the meshes that reach into a box have."""
         uses = Counter(map(self.level.mesh, self.rows_in(low, high).tolist()))
         return sum(count * mesh.triangle_count for mesh, count in uses.items())
 
@@ -164,7 +167,7 @@ class SceneObstacles:
         return self.level.rows.objects[int(self.level.rows.owners[row])]
 
     def source(self, row: int) -> Object:
-        """The object that a row shows: its owner, or what that instances."""
+        """Return the object that a row shows: its owner, or what that instances."""
         return self.level.rows.instanced.get(int(self.level.rows.sources[row])) or self.owner(row)
 
     def _refuse_broken(self, rows: Array) -> None:
@@ -173,7 +176,7 @@ class SceneObstacles:
             raise (broken_vertex if has_place else broken_transform)(self.owner(row))
 
     def _listed(self, rows: Array) -> Array:
-        """Those that the collections make part of the level."""
+        """Return those that the collections make part of the level."""
         keep = (
             rows < self.level.shown
             if self._colliders is None
@@ -196,7 +199,10 @@ class SceneObstacles:
         return solid
 
     def _among(self, rows: Array, ids: Array) -> Array:
-        """An instance is in a collection if its instancer is, or the object that it shows."""
+        """Return which rows are in a collection.
+
+        An instance is in a collection if its instancer is, or the object that it shows.
+        """
         listed = self.level.rows
         return np.isin(listed.owners[rows], ids) | np.isin(listed.sources[rows], ids)
 

@@ -37,7 +37,7 @@ class Receivers:
         return rendered
 
     def among(self, rows: Array, beam: Array) -> Array:
-        """Those of any rows, receivers or not, that reach into a beam."""
+        """Return those of any rows, receivers or not, that reach into a beam."""
         near: Array = rows[reach_into(self.level.low[:, rows], self.level.high[:, rows], beam)]
         return near
 
@@ -68,7 +68,7 @@ class Receivers:
         return bool(len(triangles.within(faces.corners.transpose(2, 0, 1), column)[0]))
 
     def floor_under(self, point: Array, slack: float) -> tuple[Array, Array] | None:
-        """The first surface straight down from a point: the place, and the normal there."""
+        """Return the first surface straight down from a point: the place, and the normal there."""
         column = sides(np.append(point[:2] - slack, -np.inf), point + slack)
         faces = self.obstacles.faces_of(self.obstacles.rows_within(column), column)
         drops = hit_times(faces.planes(slack), point[:, None], _DOWN, 0, 0)

@@ -11,7 +11,10 @@ from .meshes import InstanceMesh
 
 
 def read(obj: Object, scene: EvaluatedScene) -> tuple[InstanceMesh, Array]:
-    """The object's mesh and its (3, 4) matrix. Refuses one that Blender has not worked out."""
+    """Return the object's mesh and its (3, 4) matrix.
+
+    Refuses one that Blender has not worked out.
+    """
     if not isinstance(obj.data, Mesh) or obj.instance_type != "NONE":
         raise _refusal(obj, Message("Unhide it, or convert it to a mesh."))
     if not scene.is_disabled(obj):

@@ -53,7 +53,7 @@ class Hierarchy:
         return [part for part in self.parts if part.placed.mesh.triangle_count]
 
     def casting(self, ignore: bpy.types.Collection | None = None) -> list[Part]:
-        """The parts that cast a shadow: those named, and those that cast in a render.
+        """Return the parts that cast a shadow: those named, and those that cast in a render.
 
         If that leaves none, the user has clearly chosen a stand-in, and it all casts.
         """
@@ -70,14 +70,14 @@ class Hierarchy:
         return self.rule.casts(part.owner, part.source)
 
     def hidden(self) -> list[Object]:
-        """The members that would have geometry if they were shown."""
+        """Return the members that would have geometry if they were shown."""
         read = {part.owner for part in self.parts}
         unread = (obj for obj in self.members if obj not in read and may_have_geometry(obj))
         hidden = [obj for obj in unread if not self.rule.is_shown(obj)]
         return [obj for obj in hidden if obj.session_uid not in self.rule.cutters]
 
     def corners(self) -> Array:
-        """All its triangles, as (N, corner, axis)."""
+        """Return all its triangles, as (N, corner, axis)."""
         self.refuse_broken()
         pieces = (corners for placed in self.meshes for corners in placed.corners())
         return np.concatenate([np.empty((0, 3, 3)), *pieces])
@@ -182,7 +182,7 @@ def render_differences(hierarchy: Hierarchy) -> list[Message]:
 
 
 def descendants(scene: EvaluatedScene, roots: Sequence[Object]) -> list[Object]:
-    """The roots and all their descendants."""
+    """Return the roots and all their descendants."""
     return _descend(roots, _children(scene))
 
 
@@ -215,7 +215,9 @@ def _descend(
 def _placements(
     scene: EvaluatedScene, wanted: Collection[Object], rule: Participation
 ) -> tuple[list[tuple[Object, Object, AnyMesh]], Array, list[int]]:
-    """Each (owner, source, mesh), all their (N, 3, 4) matrices, and where each one's run ends."""
+    """Return each (owner, source, mesh), all their (N, 3, 4) matrices, and where each one's run
+    ends.
+    """
     depsgraph = scene.depsgraph
     shared: dict[int, SceneMesh] = {}
 
@@ -247,7 +249,7 @@ def _placements(
 
 
 def is_plain(obj: Object, scene: EvaluatedScene) -> bool:
-    """Whether the depsgraph surely lists the object as one mesh, with no instances."""
+    """Return whether the depsgraph surely lists the object as one mesh, with no instances."""
     return (
         obj.type == "MESH"
         and scene.depsgraph.mode == "VIEWPORT"

@@ -54,7 +54,7 @@ def scan(
     wanted: Callable[[Object], bool],
     wanted_instance: Callable[[Object, Object], bool],
 ) -> MeshListing:
-    """The rows whose owner is wanted, and for instances, whose owner and source are."""
+    """Return the rows whose owner is wanted, and for instances, whose owner and source are."""
     work["scenes scanned"] += 1
     # Several short passes are a third quicker than one long one.
     evaluated: list[Any] = depsgraph.objects.values()
@@ -95,7 +95,7 @@ def scan(
 
 
 def local_bounds(rows: MeshListing, depsgraph: Depsgraph) -> Array:
-    """(6, N) boxes, each in its mesh's own space. Call it before the scene changes."""
+    """Return (6, N) boxes, each in its mesh's own space. Call it before the scene changes."""
     corners = bulk.read(depsgraph.objects, "bound_box", np.float32, 8, 3, count=rows.listed)
     instanced = np.array([mesh.bounds() for mesh in rows.meshes]).reshape(-1, 6)
     parts = (
@@ -113,7 +113,8 @@ def _sort_instances(
     instanced: dict[int, Object],
     meshes: list[InstanceMesh],
 ) -> tuple[Array, Array]:
-    """The kinds of instance as (owner, source, mesh number) columns, and each instance's kind.
+    """Return the kinds of instance as (owner, source, mesh number) columns, and each instance's
+    kind.
 
     The kind is -1 for what is not wanted. Owners, sources and meshes are added to those given.
     """

@@ -102,7 +102,7 @@ AnyMesh = SceneMesh | InstanceMesh
 
 
 def materials_of(evaluated: Object) -> list[int]:
-    """The id of the material in each slot, or 0."""
+    """Return the id of the material in each slot, or 0."""
     materials = (slot.material for slot in evaluated.material_slots)
     return [
         material.original.session_uid if material and material.original else 0
@@ -124,7 +124,7 @@ def broken_transform(obj: Object) -> ShadowReachError:
 
 
 def bounds_of(evaluated: Object) -> tuple[float, ...]:
-    """A real object's box in its own space, as low and high corner."""
+    """Return a real object's box in its own space, as low and high corner."""
     if evaluated.mode == "EDIT":  # Blender's own box may then be around the cage alone.
         with _mesh_of(evaluated) as mesh:
             return _bounds(_points(mesh))

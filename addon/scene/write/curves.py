@@ -88,7 +88,7 @@ def read_spline(spline: bpy.types.Spline) -> Array:
 
 
 def own_material(obj: Object) -> bpy.types.Material:
-    """The curve's material, made or copied first if need be: duplicates share theirs."""
+    """Return the curve's material, made or copied first if need be: duplicates share theirs."""
     curve = own_data(obj, Curve)
     material = obj.active_material
     if material is None or not is_editable(material) or _is_shared(material, curve):

@@ -21,7 +21,7 @@ ANCHOR = "ANCHOR"  # We make none, but export the user's along with the helpers.
 
 
 def role_of(obj: Object) -> str:
-    """Empty for an object that is no helper."""
+    """Return a helper's role, or nothing for an object that is no helper."""
     return str(obj.get(ROLE, ""))
 
 
@@ -43,7 +43,7 @@ def mesh_of(points: Array, faces: Array) -> Mesh:
 
 
 def welded_mesh(corners: Array, distance: float) -> Mesh:
-    """From (N, corner, axis) triangles."""
+    """Return a new mesh from (N, corner, axis) triangles."""
     built = bmesh.new()
     mesh = bpy.data.meshes.new("Helper")
     for triangle in corners.tolist():

@@ -20,7 +20,10 @@ def _number(field: str, identifier: str) -> int:
 
 
 def _fcurves(block: Any) -> Any:
-    """The F-curves that animate a data-block, or None. Its action is copied if it is shared."""
+    """Return the F-curves that animate a data-block, or None.
+
+    Its action is copied if it is shared.
+    """
     animation = block.animation_data
     if animation is None or (action := animation.action) is None:
         return None
@@ -30,7 +33,7 @@ def _fcurves(block: Any) -> Any:
 
 
 def fcurves_in(user: Any) -> Any:
-    """The F-curves that animation data or an NLA strip takes from its action, or None."""
+    """Return the F-curves that animation data or an NLA strip takes from its action, or None."""
     action = user.action
     if action is None:
         return None

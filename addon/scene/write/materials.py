@@ -9,7 +9,7 @@ Color = tuple[float, float, float, float]  # Linear, with alpha.
 
 
 def new_material(name: str, color: Color) -> Material:
-    """A material that looks the same in Solid shading and in a render."""
+    """Return a material that looks the same in Solid shading and in a render."""
     material = bpy.data.materials.new(name)
     if material.node_tree is None:
         material.use_nodes = True
@@ -18,7 +18,7 @@ def new_material(name: str, color: Color) -> Material:
 
 
 def color_targets(material: Material) -> list[tuple[Material | NodeSocket, str]]:
-    """Every property that holds the material's color."""
+    """Return every property that holds the material's color."""
     targets: list[tuple[Material | NodeSocket, str]] = [(material, "diffuse_color")]
     for node in material.node_tree.nodes if material.node_tree else ():
         if node.type == "BSDF_PRINCIPLED":

@@ -14,7 +14,9 @@ UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 def prism_points(outline: Array, height: float) -> Array:
-    """The corners of a prism that is centered on the XY plane: the bottom's, then the top's."""
+    """Return the corners of a prism that is centered on the XY plane: the
+    bottom's, then the top's.
+    """
     return np.column_stack(
         [np.tile(outline, (2, 1)), np.repeat([-0.5, 0.5], len(outline)) * height]
     )

@@ -51,7 +51,7 @@ def assign(target: object, name: str, value: object) -> None:
 
 
 def parent_matrix(obj: Object, scene: EvaluatedScene) -> Matrix:
-    """What the object's parent, or parent bone, contributes to its world matrix."""
+    """Return what the object's parent, or parent bone, contributes to its world matrix."""
     if obj.parent is None:
         return Matrix.Identity(4)
     parent = obj.parent.evaluated_get(scene.depsgraph)
@@ -89,7 +89,7 @@ def place(obj: Object, scene: EvaluatedScene, placement: Array, scale: Array) ->
 
 
 def own_data(obj: Object, kind: type[_Data]) -> _Data:
-    """The object's mesh or curve, copied first if a linked duplicate shares it."""
+    """Return the object's mesh or curve, copied first if a linked duplicate shares it."""
     data = obj.data
     assert isinstance(data, kind)
     if data.users - data.use_fake_user > 1 or not is_editable(data):

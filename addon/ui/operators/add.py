@@ -184,7 +184,7 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
         return selection.subject(context, Message("Select an object where the player starts."))
 
     def inherited(self, context: FullContext) -> dict[str, object]:
-        """The settings of the start's own arc, by name where they are data-blocks."""
+        """Return the settings of the start's own arc, by name where they are data-blocks."""
         start = self.targets(context)
         arcs = (ARC.stored(obj) for obj in guides_in(context.scene) if kind_among(obj, [ARC]))
         own = [stored for stored in arcs if stored.controller == start]

@@ -23,14 +23,14 @@ class BaseOperator(Operator):
 
     @classmethod
     def targets(cls, context: FullContext) -> object:
-        """What it would work on. The refusal is the greyed button's reason."""
+        """Return what it would work on. The refusal is the greyed button's reason."""
 
     def act(self, context: FullContext) -> None:
         raise NotImplementedError
 
     @classmethod
     def why_unavailable(cls, context: Context) -> str:
-        """Empty if it can run."""
+        """Return why it cannot run, or nothing if it can."""
         try:
             cls.targets(cast(FullContext, context))
         except ShadowReachError as error:
@@ -60,7 +60,7 @@ class BaseOperator(Operator):
         return {"CANCELLED"}
 
     def is_set(self, name: str) -> bool:
-        """Whether the caller gave this property a value."""
+        """Return whether the caller gave this property a value."""
         return self.properties.is_property_set(name)
 
 

@@ -36,7 +36,7 @@ class SidebarPanel(Panel):
 
 
 def section(layout: UILayout, owner: str, title: str) -> UILayout | None:
-    """The body of a closed sub-panel, or None while it is closed."""
+    """Return the body of a closed sub-panel, or None while it is closed."""
     header, body = layout.panel(f"shadow_reach_{owner}_{title}", default_closed=True)
     header.label(text=localized(Message(title)), translate=False)
     return body
@@ -153,7 +153,7 @@ def readings(layout: UILayout, pairs: Iterable[tuple[Message, str]]) -> None:
 
 
 def length(context: FullContext, value: float, power: int = 1) -> str:
-    """A length, or with a power of 2 an area, in the scene's units."""
+    """Return a length, or with a power of 2 an area, in the scene's units."""
     units = context.scene.unit_settings
     if units.system == "NONE":
         return f"{value:.5g}"
@@ -166,7 +166,10 @@ def length(context: FullContext, value: float, power: int = 1) -> str:
 
 
 def guide_box(layout: UILayout, context: FullContext, guide: Object, icon: Icon) -> UILayout | None:
-    """A box with the guide's name and messages. None if there can be no more to show."""
+    """Return a box with the guide's name and messages.
+
+    It is None if there can be no more to show.
+    """
     layout.context_pointer_set(GUIDE, guide)
     data = data_of(guide)
     box = layout.box()

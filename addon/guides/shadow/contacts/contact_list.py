@@ -36,14 +36,14 @@ def store(guide: Object, findings: ContactFrames, exact: bool) -> None:
 
 
 def obstacles_of(guide: Object, scene: Scene) -> list[Object]:
-    """Those that it was last tested against, less any that were deleted."""
+    """Return those that it was last tested against, less any that were deleted."""
     remembered = [row.object for row in data_of(guide).shadow.obstacles if row.object]
     present = set(ids_of(scene.objects).tolist()) if remembered else set()
     return [obj for obj in remembered if obj.session_uid in present]
 
 
 def summary(touching: int, rejected: int, missed: int) -> Message:
-    """How the guide and the true shadow compare, from `ContactFrames.tally`."""
+    """Return how the guide and the true shadow compare, from `ContactFrames.tally`."""
     if not touching and not missed:
         return Message("Neither the guide nor the shadow touches anything.")
     return joined(
@@ -59,7 +59,10 @@ def summary(touching: int, rejected: int, missed: int) -> Message:
 
 
 def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
-    """True with no list. A list of format 1 does not say how it was made, so it is outdated."""
+    """Return whether the list is current, or there is none.
+
+    A list of format 1 does not say how it was made, so it is outdated.
+    """
     stored = data_of(guide).shadow
     return stored.contact_frames < 0 or authored.matches(
         stored.contact_inputs, _fingerprint(guide, scene)

@@ -53,7 +53,7 @@ class ContactTest:
             return None
 
     def by_guide(self) -> set[int]:
-        """The obstacles that a game's collider would say are touched."""
+        """Return the obstacles that a game's collider would say are touched."""
         box = self.box()
         if box is None:
             return set()
@@ -64,7 +64,7 @@ class ContactTest:
         return self._touching(box, self.fit().footprint())
 
     def exactly(self) -> set[int]:
-        """The obstacles on whose own triangles some of the shadow lands."""
+        """Return the obstacles on whose own triangles some of the shadow lands."""
         if self._fit and self._fit.has_cast and self._setup.settings.source == "GEOMETRY":
             return self._landed_on(self._fit.casting)
         casting = casting_of(self._setup, self._scene, self.casters)

@@ -35,7 +35,9 @@ class ContactFrames:
     exactly: list[set[int]]
 
     def tally(self) -> tuple[int, int, int]:
-        """Counts of frames: the guide touches; the shadow then does not; the guide misses."""
+        """Return counts of frames: the guide touches; the shadow then does not;
+        the guide misses.
+        """
         pairs = list(zip(self.by_guide, self.exactly, strict=True))
         rejected = sum(bool(guide and not shadow) for guide, shadow in pairs)
         missed = sum(bool(shadow - guide) for guide, shadow in pairs)
@@ -54,7 +56,7 @@ class ContactFrames:
 
 
 def can_test(guide: Object) -> bool:
-    """Whether a guide follows a shadow from frame to frame."""
+    """Return whether a guide follows a shadow from frame to frame."""
     data = data_of(guide)
     return data.kind == KIND and not data.shadow.swept
 
