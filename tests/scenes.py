@@ -1,6 +1,7 @@
 """Builds the scenes that tests use, and reads guides back."""
 
 import math
+import os
 
 import bpy
 import numpy as np
@@ -194,8 +195,13 @@ def reopen(path):
     return bpy.data.objects
 
 
+def missing(what):
+    """Skip a test that lacks a file or a program. In CI that must not pass unseen."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
 def public_file(name):
-    return public_scenes.find(name) or pytest.skip(f"{name} is not in ${public_scenes.VARIABLE}")
+    return public_scenes.find(name) or missing(f"{name} in ${public_scenes.VARIABLE}")
 
 
 def load(name):

@@ -1,9 +1,12 @@
 """Sets up all that a task needs under .venvs/, then runs it. It needs only Python.
 
+setup       only set up
 zip         build dist/shadow_reach.zip
 samples     build the zip, install it in a scratch profile, and run the samples
 pictures    the same, and copy their pictures to docs/images
+screenshots take the manual's pictures of the panels; BLENDER must name the Blender program
 test        run the tests; further arguments go to pytest
+quick       run the tests that are quick, and need no public scene or other program
 lint        run ruff and mypy
 benchmarks  time us beside the baselines; further arguments choose cases
 """
@@ -26,6 +29,7 @@ BLENDERS = {
 }
 TEST_TOOLS = ["pytest==9.*", "hypothesis==6.*", "shapely==2.*", "setuptools>=77", "wheel"]
 LINT_TOOLS = ["ruff==0.17.*", "mypy==2.5.*", "fake-bpy-module==20261026", "numpy==2.5.*"]
+QUICK_TESTS = "not (slow or core or public or godot or window)"
 LIBRARIES = "libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libsm6 libgl1 libegl1"
 
 
@@ -109,13 +113,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=layout, allow_abbrev=False
     )
-    parser.add_argument(
-        "task", choices=["zip", "samples", "pictures", "test", "lint", "benchmarks"]
-    )
+    tasks = "setup zip samples pictures screenshots test quick lint benchmarks"
+    parser.add_argument("task", choices=tasks.split())
     parser.add_argument("--bpy", choices=sorted(BLENDERS), help="default: one for this Python")
     args, rest = parser.parse_known_args()
     if args.task == "lint":
         lint()
+    elif args.task == "setup":
+        blender_python(args.bpy)
+    elif args.task == "screenshots":
+        # The oldest, so that any Blender program can open the samples that it saves.
+        call(blender_python("4.2"), "-m", "tools.screenshots")
+    elif args.task == "quick":
+        call(blender_python(args.bpy), "-m", "pytest", "-m", QUICK_TESTS, *rest)
     elif args.task == "benchmarks":
         call(blender_python(args.bpy), "-m", "benchmarks", *rest)
     elif args.task == "test":

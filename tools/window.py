@@ -56,7 +56,8 @@ class Window:
     def __init__(self, blender: str, folder: Path) -> None:
         self.folder = folder
         self.log = folder / "blender.log"
-        screen = f"Xvfb -displayfd 1 -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24".split()
+        # With -r, a key that a busy machine holds up is not repeated.
+        screen = f"Xvfb -displayfd 1 -r -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24".split()
         self.server = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         assert self.server.stdout is not None
         self.env = {

@@ -91,9 +91,7 @@ def guides(context: FullContext, wanted: Sequence[Kind], hint: Message) -> list[
 
 
 def _is_of(obj: Object, wanted: Sequence[Kind]) -> bool:
-    """Return a guide of a newer format counts too, so that the user is told why
-    it cannot be used.
-    """
+    """A guide of a newer format counts too, so that the user is told why it cannot be used."""
     return is_guide(obj) and data_of(obj).kind in {kind.name for kind in wanted}
 
 

@@ -22,6 +22,7 @@ from scenes import (
     inner,
     link,
     load,
+    missing,
     near,
     shine,
     slab,
@@ -32,7 +33,13 @@ from scenes import (
 )
 
 GODOT = os.environ.get("GODOT", "")
-pytestmark = pytest.mark.skipif(not GODOT, reason="needs GODOT set to the Godot 4 program")
+pytestmark = pytest.mark.godot
+
+
+@pytest.fixture(autouse=True)
+def has_godot():
+    if not GODOT:
+        missing("GODOT set to the Godot 4 program")
 
 
 def imported(path, moments=((None, None),), lights=()):

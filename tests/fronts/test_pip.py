@@ -10,7 +10,7 @@ import zipfile
 import bpy
 import pytest
 
-from scenes import ROOT, api, cube, curve_end, floor, hand, near, reopen, sun, update
+from scenes import ROOT, api, cube, curve_end, floor, hand, missing, near, reopen, sun, update
 
 LIVE_THROUGH_PIP = """
 import sys, bpy
@@ -64,7 +64,7 @@ def test_install(source, tmp_path, archive):
         (requirement,) = tmp_path.glob("*.whl")
     elif source == "git":
         if not shutil.which("git"):
-            pytest.skip("git is not installed")
+            missing("git")
         who = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"
         for words in (["init"], ["add", "."], [*who, "commit", "-m", "Test"]):
             succeed("git", *words, cwd=checkout)

@@ -11,15 +11,12 @@ import shutil
 import bpy
 import pytest
 
-from scenes import ROOT, near, public_file
+from scenes import ROOT, missing, near, public_file
 from tools import extension
 from tools.window import Window, background, prepare
 
 BLENDER = os.environ.get("BLENDER", "")
-pytestmark = pytest.mark.skipif(
-    not (BLENDER and all(map(shutil.which, ("Xvfb", "xdotool", "xwd")))),
-    reason="needs BLENDER set to the Blender program, and Xvfb, xdotool and xwd",
-)
+pytestmark = pytest.mark.window
 
 GREEN, RED = (65, 230, 108), (255, 38, 26)
 SCENE = """
@@ -55,6 +52,8 @@ bpy.context.scene.frame_set(1)
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
+    if not (BLENDER and all(map(shutil.which, ("Xvfb", "xdotool", "xwd")))):
+        missing("BLENDER set to the Blender program, and Xvfb, xdotool and xwd")
     made = tmp_path_factory.mktemp("window")
     prepare(BLENDER, made, extension.build(tmp_path_factory.mktemp("zip")))
     return made
