@@ -9,10 +9,10 @@ from functools import wraps
 from os import PathLike
 from typing import ParamSpec, TypeVar
 
-from bpy.types import Object
+from bpy.types import Material, Object
 
 from .addon.core.arc.landing import Status
-from .addon.core.errors import ShadowReachError
+from .addon.core.errors import InShadeError, ShadowReachError
 from .addon.core.jobs import run
 from .addon.guides import prepare_for_script
 from .addon.guides.arc import compute as arc
@@ -95,8 +95,11 @@ def measure_shadow(
     **settings: object,
 ) -> Shadow:
     """Return the shadow of the casters and their visible descendants. Changes nothing."""
-    fit = shadow.Fit(*shadow.ShadowSetup.from_arguments(casters, sun, settings))
-    return fit.result(Advice(fit).warnings)
+    setup, scene = shadow.ShadowSetup.from_arguments(casters, sun, settings)
+    measured = shadow.measure(setup, scene)
+    if isinstance(measured, InShadeError):
+        return shadow.no_shadow(setup, scene, measured)
+    return measured.result(Advice(measured).warnings)
 
 
 @_entry
@@ -104,7 +107,7 @@ def cast_shadow(
     casters: Object | Iterable[Object], sun: Object | None = None, **settings: object
 ) -> CastShadow:
     """Return the shadow itself, concave and with holes, as triangles. Changes nothing."""
-    return shadow.Fit(*shadow.ShadowSetup.from_arguments(casters, sun, settings)).cast_result()
+    return shadow.cast_shadow(*shadow.ShadowSetup.from_arguments(casters, sun, settings))
 
 
 @_entry
@@ -115,14 +118,15 @@ def add_shadow_bounds(
 ) -> Object:
     """Add one guide around that shadow."""
     setup, scene = shadow.ShadowSetup.from_arguments(casters, sun, settings)
-    shape = shadow_guide.Shape.of(shadow.Fit(setup, scene))
-    return _evaluated(shadow_guide.add(setup, scene, shape).commit())
+    return _evaluated(shadow_guide.add(setup, scene, shadow.measure(setup, scene)).commit())
 
 
 @_entry
-def add_shadow_proxy(casters: Object | Iterable[Object], max_points: int = 256) -> Object:
+def add_shadow_proxy(
+    casters: Object | Iterable[Object], max_points: int = 256, *, whole_character: bool = True
+) -> Object:
     """Add a mesh of a few points that follow the casters, for a game to fit a box from."""
-    return _evaluated(run(proxy.add(casters, max_points)).commit())
+    return _evaluated(run(proxy.add(casters, max_points, bool(whole_character))).commit())
 
 
 @_entry
@@ -169,15 +173,19 @@ def find_contacts(
     exact: bool = False,
     *,
     substeps: int | None = None,
+    materials: Material | Iterable[Material] | None = None,
+    whole_character: bool | None = None,
 ) -> list[Contact]:
     """Return the runs of frames on which the guide, or the true shadow, touches each obstacle.
 
     `substeps` fixes how many moments of each frame are tested. Otherwise the motion decides.
+    With `materials`, only the obstacles' faces that have one of them count. `whole_character`
+    takes the place of the guide's own setting.
     """
-    job = contact_search.find(
-        bounds, obstacles, frame_start, frame_end, exact=exact, substeps=substeps
+    query = contact_search.ContactQuery(
+        obstacles, frame_start, frame_end, bool(exact), substeps, materials, whole_character
     )
-    return run(job).contacts(exact)
+    return run(contact_search.find(bounds, query)).contacts()
 
 
 @_entry

@@ -21,6 +21,14 @@ def blob(side: int = 1000) -> Any:
     return obj
 
 
+def car(side: int) -> Any:
+    """A closed, rounded body 4.2 by 1.8 by 1.3 m, of side x side vertices."""
+    u, v = np.meshgrid(np.linspace(0, 2 * np.pi, side), np.linspace(0, np.pi, side))
+    unit = np.dstack([np.cos(v), np.cos(u) * np.sin(v), np.sin(u) * np.sin(v)])
+    squared_off = unit / np.linalg.norm(unit, 4, axis=2, keepdims=True)
+    return shapes.sheet("Car", squared_off * (2.1, 0.9, 0.65))
+
+
 def hills(x: Any, y: Any) -> Any:
     return 0.8 * np.sin(x / 7) * np.sin(y / 9)
 

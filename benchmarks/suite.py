@@ -7,13 +7,17 @@ import bpy
 
 from samples import stage
 
-from . import arcs, audits, drag, reach, shadows, true_shadows
+from . import arcs, audits, drag, reach, shadow_boxes, shadows, true_shadows
 
 CASES = {
     case.__name__: case
     for case in (
         shadows.dense_mesh,
         shadows.instances,
+        shadow_boxes.figure,
+        shadow_boxes.knight,
+        shadow_boxes.leaves,
+        shadow_boxes.bumpy_ground,
         true_shadows.copies,
         true_shadows.town,
         true_shadows.heavy_caster,

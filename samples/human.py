@@ -35,8 +35,8 @@ def _bones() -> dict[str, Any]:
     return bones
 
 
-def walker(frames: int) -> Any:
-    """The armature, with the mesh as its child."""
+def walker(frames: int, rings: int = 16) -> Any:
+    """The armature, with the mesh as its child. Each limb has an even number of `rings`."""
     rig = stage.add("Human", bpy.data.armatures.new("Human"))
     bones = _bones()
     stage.context.view_layer.objects.active = rig
@@ -48,7 +48,7 @@ def walker(frames: int) -> Any:
         bone.parent = rig.data.edit_bones.get(parent)
         bone.align_roll((0, 1, 0))
     bpy.ops.object.mode_set(mode="OBJECT")
-    _add_skin(rig, bones)
+    _add_skin(rig, bones, rings)
     for frame in range(1, frames + 1):
         rig.location.x = 0.08 * frame
         rig.keyframe_insert("location", index=0, frame=frame)
@@ -61,9 +61,9 @@ def walker(frames: int) -> Any:
     return rig
 
 
-def _add_skin(rig: Any, bones: dict[str, Any]) -> None:
+def _add_skin(rig: Any, bones: dict[str, Any], rings: int) -> None:
     """A capsule for each bone. Near its joint it is shared with the parent."""
-    around, up = np.meshgrid(np.linspace(0, 2 * np.pi, 21), np.linspace(-1.5, 1.5, 16))
+    around, up = np.meshgrid(np.linspace(0, 2 * np.pi, 21), np.linspace(-1.5, 1.5, rings))
     ball = np.dstack([np.cos(around) * np.cos(up), np.sin(up), np.sin(around) * np.cos(up)])
     points: list[Any] = []
     for name, (_, _, _, radius, *_) in bones.items():
@@ -78,6 +78,6 @@ def _add_skin(rig: Any, bones: dict[str, Any]) -> None:
     groups = {name: skin.vertex_groups.new(name=name) for name in bones}
     for rows, (name, (parent, *_)) in zip(grid, bones.items(), strict=True):
         shared = 0.45 * bool(parent)
-        groups[name].add(rows[8:].ravel().tolist(), 1, "REPLACE")
-        groups[name].add(rows[:8].ravel().tolist(), 1 - shared, "REPLACE")
-        groups[parent or name].add(rows[:8].ravel().tolist(), shared, "ADD")
+        groups[name].add(rows[rings // 2 :].ravel().tolist(), 1, "REPLACE")
+        groups[name].add(rows[: rings // 2].ravel().tolist(), 1 - shared, "REPLACE")
+        groups[parent or name].add(rows[: rings // 2].ravel().tolist(), shared, "ADD")

@@ -52,3 +52,15 @@ def scatter(points: Iterable[Sequence[float]], shape: str, **inputs: object) -> 
     tree.links.new(instancer.outputs[0], output.inputs[0])
     obj.modifiers.new("Scatter", "NODES").node_group = tree
     return obj
+
+
+def leaves(count: int) -> Any:
+    """A crown of square cards 0.4 m wide that face at random, in a ball of 2 m at height 4."""
+    random = np.random.default_rng(0)
+    ways = random.normal(size=(3, count, 3))
+    ways[1] = np.cross(ways[0], ways[1])
+    across, along, outward = ways / np.linalg.norm(ways, axis=2, keepdims=True)
+    centers = outward * 2 * random.random((count, 1)) ** (1 / 3) + (0, 0, 4)
+    corners = [centers + 0.2 * (x * across + y * along) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    faces = np.arange(4 * count).reshape(4, count).T
+    return mesh("Leaves", np.vstack(corners).tolist(), faces.tolist())

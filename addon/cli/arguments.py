@@ -78,6 +78,13 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
     which.add_argument("--guide", metavar="NAME", help="a shadow guide (default: the only one)")
     _add_casters(sub, which, required=False)
     sub.add_argument("--obstacles", required=True, nargs="+", metavar="NAME", help="what to test")
+    sub.add_argument(
+        "--materials",
+        **_LIST,
+        dest="only_materials",
+        metavar="NAME",
+        help="count only the obstacles' faces that have these materials",
+    )
     sub.add_argument("--exact", action="store_true", help="test the true shadow, not the guide")
     sub.add_argument(
         "--substeps",

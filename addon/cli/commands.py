@@ -4,9 +4,9 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Material, Object
 
-from ..core.errors import NoShadowError, ShadowReachError
+from ..core.errors import InShadeError, NoShadowError, ShadowReachError, TooDetailedError
 from ..core.jobs import Job
 from ..guides.arc import compute as arc
 from ..guides.arc import guide as arc_guide
@@ -47,21 +47,28 @@ def _arc_setup(args: Namespace) -> tuple[arc.ArcSetup, EvaluatedScene]:
 
 def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
     setup, scene = _shadow_setup(args)
-    fit = shadow.Fit(setup, scene)
-    shape = shadow_guide.Shape.of(fit)
+    measured = shadow.measure(setup, scene)
     yield 1.0
-    result = fit.result(shape.warnings)
+    if isinstance(measured, InShadeError):
+        result = shadow.no_shadow(setup, scene, measured)
+    else:
+        result = measured.result(Advice(measured).warnings)
     lines = [f"Center: {numbers(result.center[:])}", f"Size: {numbers(result.size[:])}"]
     lines.append(f"Outline area: {result.area:.4g}")
     values = fields_of(result)
-    if shape.cast:
-        cast = fit.cast_result()
-        lines.append(f"Shadow area: {cast.area:.4g}")
-        receivers = [{"object": obj, "area": area} for obj, area in cast.receivers.items()]
-        values |= {"shadow_area": cast.area, "receivers": receivers}
+    warnings = list(result.warnings)
+    if not isinstance(measured, shadow.Fit) or measured.is_exact or not measured.is_convex:
+        try:
+            cast = shadow.cast_shadow(setup, scene)
+        except TooDetailedError as error:  # The box stands without its area.
+            warnings.append(error.message)
+        else:
+            lines.append(f"Shadow area: {cast.area:.4g}")
+            receivers = [{"object": obj, "area": area} for obj, area in cast.receivers.items()]
+            values |= {"shadow_area": cast.area, "receivers": receivers}
     if args.save:
-        shadow_guide.add(setup, scene, shape).commit()
-    return Report(lines + [f"Warning: {warning}" for warning in result.warnings], values)
+        shadow_guide.add(setup, scene, measured).commit()
+    return Report(lines + [f"Warning: {warning}" for warning in warnings], values)
 
 
 def _trace_arc(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
@@ -100,18 +107,25 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     guide, *others = _movers(args, scene, contact_search.can_test)
     if others:
         raise ShadowReachError("The file has several shadow guides. Choose one with --guide.")
-    ends = args.frame_start, args.frame_end
-    obstacles = _objects(args.obstacles)
-    findings = yield from contact_search.find(
-        guide, obstacles, *ends, exact=True, substeps=args.substeps
+    materials = [lookup(Material, name) for name in args.only_materials]
+    query = contact_search.ContactQuery(
+        _objects(args.obstacles),
+        args.frame_start,
+        args.frame_end,
+        args.exact,
+        args.substeps,
+        materials or contact_list.chosen_materials(guide),
     )
+    findings = yield from contact_search.find(guide, query, compare=True)
     if args.save:
         require_guide(guide)
-        contact_list.store(guide, findings, args.exact)
-    found = findings.contacts(args.exact)
+        contact_list.store(guide, findings)
+    found = findings.contacts()
     tally = findings.tally()
     lines = [f"{c.obstacle.name}: frames {span(c.first_frame, c.last_frame)}" for c in found]
     lines.append(contact_list.summary(*tally) if any(tally) else "No contacts.")
+    if findings.in_shade:
+        lines.append(contact_list.shade_note(findings.in_shade))
     try:
         warnings = Advice(shadow.Fit(shadow.ShadowSetup.from_guide(guide, scene), scene)).warnings
     except NoShadowError as error:  # "No contacts" alone would be misleading.
@@ -122,6 +136,7 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         {
             "contacts": found,
             **values,
+            "frames_in_shade": findings.in_shade,
             "exact": args.exact,
             **_ends(findings.frames),
             "warnings": warnings,

@@ -1,5 +1,7 @@
 """The refusals that users see."""
 
+from typing import Any
+
 from .messages import Message
 
 
@@ -19,10 +21,14 @@ class NoShadowError(ShadowReachError):
 
 
 class InShadeError(NoShadowError):
-    """No light reaches the casters. `owners` are the rows of the level that are in its way."""
+    """No light reaches the casters. To users that is a result, and not a refusal."""
 
-    owners: frozenset[int] = frozenset()
+    shading: frozenset[Any] = frozenset()  # The objects that are in the light's way.
 
 
 class TooManyTilesError(ShadowReachError):
     """The level is too large to map whole."""
+
+
+class TooDetailedError(ShadowReachError):
+    """A shadow would take too much time or memory to work out."""

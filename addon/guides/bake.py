@@ -26,7 +26,7 @@ def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[P
     def apply() -> list[int]:
         kind.stored(guide).live = False
         baked = keys.write()
-        notes = []
+        notes = list(baked.notes)
         dark = baked.without_answer
         if dark:
             notes.append(Message("No shadow on frames {frames}.", frames=describe(dark)))
@@ -41,6 +41,7 @@ def bake(guide: Object, frame_start: int | None, frame_end: int | None) -> Job[P
         data.frame_end = frames[-1]
         data.inputs = inputs
         report(guide, warning=joined(notes))
+        baked.follow_up()
         set_notice(guide, notice(guide, kind, scene))
         keyframes.show_now(guide)
         scene.layer.update()

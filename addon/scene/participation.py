@@ -5,6 +5,7 @@ What one viewport hides, as Local View does, makes no difference. That is why `v
 the rule: it answers for whichever viewport the caller happens to be in.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -18,6 +19,8 @@ from .evaluated_scene import EvaluatedScene, ids_of
 from .write.helpers import role_of
 from .write.objects import is_guide
 
+# Unreal's prefixes and Godot's suffixes, with the numbers that Blender adds to a name.
+_ONLY_COLLIDER = re.compile(r"^U(CX|BX|SP|CP)_|(?i:[-_](conv)?colonly)[\d._ ]*$")
 _SEE_THROUGH = {"WIRE", "BOUNDS"}
 # Only BOUNDS has a lower number.
 _WIRE = Object.bl_rna.properties["display_type"].enum_items["WIRE"].value  # type: ignore[attr-defined]
@@ -49,9 +52,9 @@ class Participation:
         return not obj.hide_render and obj.session_uid not in self._in_unrendered_collections
 
     def renders(self, owner: Object, source: Object) -> bool:
-        """Return whether a render shows `source`, which is the owner or an object that it
-        instances.
-        """
+        """Return whether the game shows `source`: the owner, or an object that it instances."""
+        if is_only_collider(owner) or is_only_collider(source):
+            return False
         # Only a collection's instances heed the render switch of the objects that they show.
         return self.is_rendered(owner) and not (
             source.hide_render and owner.instance_type == "COLLECTION"
@@ -125,6 +128,11 @@ class Participation:
                     path=block.library.filepath if block.library else "",
                 )
         return None
+
+
+def is_only_collider(obj: Object) -> bool:
+    """Return whether its name tells an engine to collide with it, and not to draw it."""
+    return bool(_ONLY_COLLIDER.search(obj.name))
 
 
 def rides_on_guide(obj: Object) -> bool:

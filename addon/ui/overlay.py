@@ -3,22 +3,27 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
+import blf
 import bpy
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
+from ..core.messages import Message
 from ..guides import kinds
 from ..guides.base.kind import LiveKind
 from ..guides.base.lines import Lines
 from ..guides.formats.storage import data_of, scene_data
 from ..guides.live.handlers import wake_soon
-from ..guides.live.state import Session, runtime
+from ..guides.live.state import REST_SECONDS, Session, runtime
+from ..guides.live.updates import is_dragging
 from ..guides.reach import section
 from ..scene import viewport_slice
 from ..scene.evaluated_scene import main_layer
 from ..scene.stub_types import FullContext
+from .language import localized
 
+_HINT_COLOR = (1.0, 0.8, 0.1, 1.0)
 _handles: list[object] = []
 
 
@@ -30,6 +35,8 @@ def _draw() -> None:
     if session.scene.layer != main_layer(context.scene):
         wake_soon()
         return
+    if not session.is_at_rest and not bpy.app.timers.is_registered(_redraw):
+        bpy.app.timers.register(_redraw, first_interval=REST_SECONDS)
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     gpu.state.blend_set("ALPHA")
     for lines in _all_lines(context, session):
@@ -60,13 +67,50 @@ def _all_lines(context: FullContext, session: Session) -> Iterator[Lines]:
                 yield from kind.stand_in_lines(answer)  # It is the guide, so no switch hides it.
             if shown:
                 yield from kind.answer_lines(answer, style)
+            if shown and is_at_rest(context, session):
+                yield from kind.resting_lines(answer, style)
+
+
+def is_at_rest(context: FullContext, session: Session) -> bool:
+    """Return whether there is time to work out what is only for show."""
+    return session.is_at_rest and not context.screen.is_animation_playing and not is_dragging()
+
+
+def _redraw() -> None:
+    windows = cast(FullContext, bpy.context).window_manager.windows
+    for area in (area for window in windows for area in window.screen.areas):
+        if area.type == "VIEW_3D":
+            area.tag_redraw()
+
+
+def _draw_hint() -> None:
+    """Say why a live guide does not move, where the user is looking."""
+    context = cast(FullContext, bpy.context)
+    session = runtime().known_session(context.scene)
+    if session is None or not session.held_back:
+        return
+    if not any(
+        guide.session_uid in session.held_back and guide.select_get() for guide in session.guides
+    ):
+        return
+    hint = Message("A live guide follows the scene. Move what it is made from, or switch Live off.")
+    text = localized(hint)
+    scale = context.preferences.system.ui_scale or 1
+    blf.size(0, 15 * scale)
+    blf.color(0, *_HINT_COLOR)
+    blf.position(0, (context.region.width - blf.dimensions(0, text)[0]) / 2, 60 * scale, 0)
+    blf.draw(0, text)
 
 
 def register() -> None:
     if not bpy.app.background:
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+        add_handler = bpy.types.SpaceView3D.draw_handler_add
+        _handles.append(add_handler(_draw, (), "WINDOW", "POST_VIEW"))
+        _handles.append(add_handler(_draw_hint, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
     while _handles:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    if bpy.app.timers.is_registered(_redraw):
+        bpy.app.timers.unregister(_redraw)

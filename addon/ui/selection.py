@@ -12,6 +12,7 @@ from ..guides.base.kind import ComputedKind, Kind
 from ..guides.formats.storage import data_of
 from ..guides.live.state import runtime
 from ..guides.shadow.kind import SHADOW
+from ..scene.animation import rigs
 from ..scene.evaluated_scene import lineage
 from ..scene.stub_types import FullContext
 from ..scene.write.objects import is_guide
@@ -55,12 +56,21 @@ def roots(objects: Sequence[Object]) -> list[Object]:
     return [obj for obj in objects if ids.isdisjoint(lineage(obj.parent))]
 
 
-def obstacles(context: FullContext, casters: Sequence[Object]) -> list[Object]:
-    """Return the selected objects that are no casters, by name.
+def one_per_character(objects: Sequence[Object]) -> list[Object]:
+    """Return the objects without those that share an armature with an earlier one."""
+    firsts: dict[Object, Object] = {}
+    for obj in objects:
+        firsts.setdefault(rigs.character_of(obj) or obj, obj)
+    return list(firsts.values())
+
+
+def obstacles(context: FullContext, guide: Object) -> list[Object]:
+    """Return the selected objects that are no casters of a shadow guide, by name.
 
     A mesh's selected children are its parts, as a car's wheels are. Those of an Empty, or of what
     holds a caster, are each an obstacle of their own.
     """
+    casters = [obj for obj in SHADOW.sources(guide) if obj and obj.type != "LIGHT"]
     own = {caster.session_uid for caster in casters}
     holders = {uid for caster in casters for uid in lineage(caster)}
     chosen = [
@@ -74,20 +84,24 @@ def obstacles(context: FullContext, casters: Sequence[Object]) -> list[Object]:
         for obj in chosen
         if obj.session_uid not in own and wholes.isdisjoint(lineage(obj.parent))
     )
-    return sorted(apart, key=lambda obj: obj.name)
+    found = sorted(apart, key=lambda obj: obj.name)
+    if not SHADOW.stored(guide).whole_character:
+        return found
+    return [obj for obj in one_per_character(found) if rigs.character_of(obj) not in casters]
 
 
 def guides(context: FullContext, wanted: Sequence[Kind], hint: Message) -> list[Object]:
-    """Return the guide of the panel that holds the button, or else the selected
-    ones, active first.
+    """Return the guide of the panel that holds the button, or else the selected ones.
+
+    The active one comes first, and counts even if no guide is selected.
     """
     first = active(context)
     shown = getattr(context, GUIDE, None)
-    candidates: Sequence[Object | None] = [shown] if shown else selected(context) or [first]
-    found = [obj for obj in candidates if obj and _is_of(obj, wanted)]
-    if not found:
-        raise ShadowReachError(hint)
-    return sorted(found, key=lambda obj: obj != first)
+    for candidates in ([shown],) if shown else (selected(context), [first]):
+        found = [obj for obj in candidates if obj and _is_of(obj, wanted)]
+        if found:
+            return sorted(found, key=lambda obj: obj != first)
+    raise ShadowReachError(hint)
 
 
 def _is_of(obj: Object, wanted: Sequence[Kind]) -> bool:
@@ -96,7 +110,7 @@ def _is_of(obj: Object, wanted: Sequence[Kind]) -> bool:
 
 
 def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
-    """Return the guide that a panel shows: a selected one, or one made from the active object."""
+    """Return the guide that a panel shows: a selected one, or one made from a selected object."""
     first = active(context)
     for obj in filter(None, (first, *selected(context)[:20])):
         own_kind = kinds.kind_among(obj, kinds.ALL)
@@ -108,15 +122,20 @@ def in_focus(context: FullContext, kind: ComputedKind) -> Object | None:
         [guide for guide in session.guides if kinds.kind_among(guide, [kind])] if session else []
     )
     known.sort(key=lambda guide: not kind.is_offshoot(guide))
-    hierarchy = set(lineage(first))
-    for guide in reversed(known):  # The newest first, and offshoots last.
-        if any(source and source.session_uid in hierarchy for source in kind.sources(guide)):
-            return guide
+    for obj in filter(None, (first, *selected(context)[:20]) if known else ()):
+        ancestry = set(lineage(obj))
+        for guide in reversed(known):  # The newest first, and offshoots last.
+            if any(source and source.session_uid in ancestry for source in kind.sources(guide)):
+                return guide
     return known[-1] if known and kind.stays_in_view else None
 
 
 def shadow_guide(context: FullContext) -> Object:
-    return guides(context, [SHADOW], Message("Select a Shadow Bounds guide."))[0]
+    """Return the guide that the panel shows. A wire box among scenery is hard to click."""
+    guide: Object | None = getattr(context, GUIDE, None) or in_focus(context, SHADOW)
+    if guide is None or not _is_of(guide, [SHADOW]):
+        raise ShadowReachError("Select a Shadow Bounds guide.")
+    return guide
 
 
 def reach_map(context: FullContext) -> Object:
@@ -127,8 +146,13 @@ def reach_map(context: FullContext) -> Object:
     return guide
 
 
-def select_only(context: FullContext, objects: Sequence[Object]) -> None:
-    """The last becomes active. Outside Object Mode the selection is left alone."""
+def select_only(
+    context: FullContext, objects: Sequence[Object], active: Object | None = None
+) -> None:
+    """Select these objects, and make the last active unless another is given.
+
+    Outside Object Mode the selection is left alone.
+    """
     layer = context.view_layer
     shown = [obj for obj in objects if obj.visible_get(view_layer=layer)]
     if context.mode != "OBJECT" or not shown:
@@ -137,4 +161,4 @@ def select_only(context: FullContext, objects: Sequence[Object]) -> None:
         obj.select_set(False, view_layer=layer)
     for obj in shown:
         obj.select_set(True, view_layer=layer)
-    layer.objects.active = shown[-1]
+    layer.objects.active = active if active and active.visible_get(view_layer=layer) else shown[-1]

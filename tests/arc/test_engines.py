@@ -151,7 +151,7 @@ def test_a_guide_keeps_its_values_until_a_preset_is_chosen_and_shows_changes():
     assert (stored.preset, stored.tracing, modified(stored, 1)) == (
         "UNITY_XRI",
         "EXACT",
-        ["Tracing", "Back Faces"],
+        ["Back Faces", "Tracing"],
     )
     stored.preset = "UNITY_XRI"
     assert (stored.tracing, modified(stored, 1)) == ("UNITY_XRI", [])

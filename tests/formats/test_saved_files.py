@@ -47,8 +47,10 @@ def test_a_fingerprint_without_the_details_still_holds():
     assert "outdated" in guide.shadow_reach.warning
 
 
-@pytest.mark.parametrize("number", FORMATS)
-def test_a_saved_preset_keeps_its_values(number):
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_saved_preset_keeps_its_values(number, monkeypatch):
+    menu = bpy.types.SHADOW_REACH_MT_presets
+    monkeypatch.setattr(menu, "bl_label", menu.bl_label)  # It takes the preset's name.
     select(guide := api.add_teleport_arc(hand()))
     bpy.ops.shadow_reach.apply_preset(
         filepath=str(ROOT / f"tests/files/presets/format_{number}.txt")

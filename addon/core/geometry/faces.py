@@ -32,7 +32,7 @@ class Faces:
     def of(cls, corners: Array, owners: Array, roles: Array, numbers: Array) -> "Faces":
         """Make faces from (N, corner, axis) triangles. Those with no area are dropped."""
         by_axis = corners.transpose(1, 2, 0)
-        normals = _cross(by_axis[1] - by_axis[0], by_axis[2] - by_axis[0])
+        normals = cross(by_axis[1] - by_axis[0], by_axis[2] - by_axis[0])
         size = np.sqrt(np.square(normals).sum(axis=0))
         keep = np.flatnonzero(size > 0)
         normals = normals.take(keep, axis=1) / size[keep]
@@ -68,7 +68,7 @@ class Faces:
         lengths = np.sqrt(np.square(sides).sum(axis=1))
         planes = np.empty((4, 4, len(self)))
         planes[0, :3] = self.normals
-        planes[1:, :3] = _cross(self.normals[:, None], sides.swapaxes(0, 1)).swapaxes(0, 1)
+        planes[1:, :3] = cross(self.normals[:, None], sides.swapaxes(0, 1)).swapaxes(0, 1)
         planes[1:, :3] /= lengths[:, None]
         planes[:, 3] = -(planes[:, :3] * self.corners[[0, 0, 1, 2]]).sum(axis=1)
         # A sliver gets less, or its tip would grow into a long spike.
@@ -92,12 +92,13 @@ def axes_in(normals: Array) -> Array:
     On a wall the first is level.
     """
     is_level = np.abs(normals[2]) > 0.999
-    across = _cross(np.where(is_level, [[0], [1], [0]], [[0], [0], [1]]), normals)
+    across = cross(np.where(is_level, [[0], [1], [0]], [[0], [0], [1]]), normals)
     across /= np.linalg.norm(across, axis=0)
-    return np.array([across, _cross(normals, across)])
+    return np.array([across, cross(normals, across)])
 
 
-def _cross(a: Array, b: Array) -> Array:
+def cross(a: Array, b: Array) -> Array:
+    """Return the cross products of (3, N) vectors. `np.cross` is slow with the axis first."""
     return np.array(
         [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
     )
@@ -141,7 +142,7 @@ def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
     share = ((to_point * sides).sum(axis=1) / np.square(sides).sum(axis=1)).clip(0, 1)
     from_sides = to_point - share[:, None] * sides
     nearest = np.square(from_sides).sum(axis=1).argmin(axis=0)
-    turns = (_cross(sides.swapaxes(0, 1), to_point.swapaxes(0, 1)) * normals[:, None]).sum(axis=0)
+    turns = (cross(sides.swapaxes(0, 1), to_point.swapaxes(0, 1)) * normals[:, None]).sum(axis=0)
     from_plane = normals * (to_point[0] * normals).sum(axis=0)
     from_side = np.take_along_axis(from_sides, nearest[None, None], axis=0)[0]
     offsets: Array = np.where((turns >= 0).all(axis=0), from_plane, from_side)
@@ -150,7 +151,7 @@ def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
 
 def may_touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
     """Do the quick half of `touch_cylinder`: return which triangles' planes cut the cylinder."""
-    x, y, z = normal = _cross(corners[1] - corners[0], corners[2] - corners[0])
+    x, y, z = normal = cross(corners[1] - corners[0], corners[2] - corners[0])
     distance = np.abs((normal * corners[0]).sum(axis=0) - z * (bottom + top) / 2)
     reach = radius * np.hypot(x, y) + np.abs(z) * (top - bottom) / 2
     cuts: Array = distance <= reach * (1 + 1e-9)

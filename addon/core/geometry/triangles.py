@@ -3,6 +3,9 @@
 import numpy as np
 
 from .arrays import Array
+from .faces import axes_in
+
+_CIRCLE_SIDES = 192
 
 
 def clip(corners: Array, heights: Array) -> tuple[Array, Array]:
@@ -31,16 +34,46 @@ def clip(corners: Array, heights: Array) -> tuple[Array, Array]:
 
 
 def within(corners: Array, planes: Array) -> tuple[Array, Array]:
-    """Clip as `clip` does, to the inside of (K, 4) planes: where a x + b y + c z + d is not
-    negative.
-    """
-    sources = np.arange(len(corners))
+    """Clip as `clip` does, to the inside of (K, 4) planes: where a x + b y + c z + d >= 0."""
+    # Most triangles are wholly in or wholly out, and are set aside first.
+    is_in = np.ones(len(corners), bool)
+    is_out = np.zeros(len(corners), bool)
+    by_corner = corners.transpose(1, 2, 0)
     for plane in planes:
-        heights = corners @ plane[:3] + plane[3]
+        outside = plane[:3] @ by_corner < -plane[3]
+        is_in &= ~outside.any(axis=0)
+        is_out |= outside.all(axis=0)
+    whole = np.flatnonzero(is_in)
+    if len(whole) == len(corners):
+        return corners, whole
+    sources = np.flatnonzero(~is_in & ~is_out)
+    parts = corners[sources]
+    for plane in planes:
+        heights = parts @ plane[:3] + plane[3]
         if (heights < 0).any():
-            corners, kept = clip(corners, heights)
+            parts, kept = clip(parts, heights)
             sources = sources[kept]
-    return corners, sources
+    return np.concatenate([corners[whole], parts]), np.concatenate([whole, sources])
+
+
+def within_ball(corners: Array, center: Array, radius: float) -> tuple[Array, Array]:
+    """Clip as `clip` does, to a ball. In each triangle's plane that is a many-sided polygon."""
+    is_whole = (np.linalg.norm(corners - center, axis=2) <= radius).all(axis=1)
+    units = normals(corners)
+    units /= np.maximum(np.linalg.norm(units, axis=1, keepdims=True), 1e-300)
+    squared_radii = radius**2 - np.square(((corners[:, 0] - center) * units).sum(axis=1))
+    cut = np.flatnonzero(~is_whole & (squared_radii > 0) & units.any(axis=1))
+    radii = np.sqrt(squared_radii[cut])
+    across, along = axes_in(units[cut].T)
+    parts = corners[cut]
+    sources = np.arange(len(cut))
+    for angle in np.arange(_CIRCLE_SIDES) * (2 * np.pi / _CIRCLE_SIDES):
+        outward = (np.cos(angle) * across + np.sin(angle) * along).T[sources]
+        heights = radii[sources, None] - ((parts - center) * outward[:, None]).sum(axis=2)
+        parts, kept = clip(parts, heights)
+        sources = sources[kept]
+    whole = np.flatnonzero(is_whole)
+    return np.concatenate([corners[whole], parts]), np.concatenate([whole, cut[sources]])
 
 
 def crossings(corners: Array, heights: Array) -> Array:

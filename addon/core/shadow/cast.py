@@ -16,22 +16,50 @@ class Surfaces:
 
     corners: Array  # (N, corner, axis)
     owners: Array
-    shades: Array  # False for one that receives shadows but casts none.
+    numbers: Array  # Each one's place among its owner's triangles.
+    shades: Array  # False for one that light goes through.
+    receives: Array  # False for one that the lamp does not light, and so shows no shadow.
     is_preferred: Array  # Whether it takes the shadow from another that lies in the same place.
 
     @classmethod
     def joined(cls, parts: Sequence["Surfaces"]) -> "Surfaces":
+        if len(parts) == 1:
+            return parts[0]
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def take(self, which: Array) -> "Surfaces":
+        return Surfaces(*(column[which] for column in vars(self).values()))
+
+    def faces(self, which: Array) -> frozenset[tuple[int, int]]:
+        """Return the owner and the number of some of the triangles."""
+        return frozenset(
+            zip(self.owners[which].tolist(), self.numbers[which].tolist(), strict=True)
+        )
 
 
 @dataclass(frozen=True)
 class Cast:
-    """A shadow as (N, corner, axis) world triangles that do not overlap."""
+    """A shadow as (N, corner, axis) world triangles that do not overlap.
+
+    If only its extremes were asked for, each has one corner, and there is no area or mesh.
+    """
 
     corners: Array
     owners: Array  # What each lies on.
-    shaded_by: frozenset[int]  # The owners that keep the light from some part of the casters.
-    misses: bool  # Whether some of it lands on nothing.
+    is_preferred: Array  # Whether that is a preferred surface.
+    # The faces, by owner and number, that were found to keep the light from the casters.
+    shaded_by: frozenset[tuple[int, int]]
+    misses: bool  # Whether some of it was found to land on nothing.
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cast"], corner_count: int) -> "Cast":
+        return cls(
+            np.concatenate([np.empty((0, corner_count, 3)), *(part.corners for part in parts)]),
+            np.concatenate([np.empty(0, np.intp), *(part.owners for part in parts)]),
+            np.concatenate([np.empty(0, bool), *(part.is_preferred for part in parts)]),
+            frozenset[tuple[int, int]]().union(*(part.shaded_by for part in parts)),
+            any(part.misses for part in parts),
+        )
 
     @cached_property
     def areas(self) -> Array:

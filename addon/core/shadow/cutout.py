@@ -13,116 +13,81 @@ Its triangles are dropped onto the surface that the ray found. So there is no re
 is exact but for rounding, some hundredths of a millimeter.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..errors import ShadowReachError
-from ..geometry import topology, triangles
+from ..errors import TooDetailedError
+from ..geometry import triangles
 from ..geometry.arrays import Array
 from .arrangement import Arrangement
 from .cast import Cast, Surfaces
-from .lamp import LightSpace
+from .view import CasterView
 
-MAX_EDGES = 200_000  # Of the casters' contours and the surfaces in their light, together.
-# Light space is enlarged to this width, because Blender's rays pass through very small triangles.
-_WIDTH = 1000.0
+# Of the edges to cut along, and the places where they cross, together. Each takes up to 4 KB.
+MAX_CUTS = 200_000
 _FORWARD = (0.0, 0.0, 1.0)
 
 
 class Cutout:
-    """The casters in one light space. All coordinates here are that space's, enlarged."""
+    """Cuts out the shadow of one view's casters. All coordinates here are the view's."""
 
-    @classmethod
-    def of(cls, space: LightSpace, points: Array, faces: Array, rounding: float) -> "Cutout | None":
-        """Take (P, 3) world points and (N, 3) triangles. Return None if the space sees none."""
-        view = space.field_of_view()
-        if (points @ view[:, :3].T + view[:, 3] < 0).any():
-            points = triangles.within(points[faces], view)[0].reshape(-1, 3)
-            faces = np.arange(len(points)).reshape(-1, 3)
-        if not len(faces):
-            return None
-        seen = space.project(points)
-        has_area = np.ptp(seen[:, :2], axis=0).all()
-        return cls(space, seen, faces, rounding) if has_area else None
+    def __init__(self, view: CasterView) -> None:
+        self._view = view
+        self._tolerance = view.tolerance
+        self._points = view.points.T
+        self._faces = view.faces
 
-    def __init__(self, space: LightSpace, seen: Array, faces: Array, rounding: float) -> None:
-        low = seen[:, :2].min(axis=0)
-        high = seen[:, :2].max(axis=0)
-        width = float((high - low).max())
-        # The world planes around all light that meets the casters.
-        self.beam = space.beam(low - width / 100, high + width / 100)
-        self._space = space
-        self._zoom = _WIDTH / width
-        self._tolerance = self._zoom * max(rounding, 1e-6 * float(np.abs([low, high]).max()))
-        self._points = seen * self._zoom
-        self._faces = faces
-
-    def onto(self, surfaces: Surfaces) -> Cast:
+    def onto(self, surfaces: Surfaces, most_cuts: int) -> Cast:
         """Return the shadow on these surfaces, which also shade the casters and each other."""
-        # Bring what is in the beam into light space. What the lamp sees edge on gets no light.
-        world, sources = triangles.within(surfaces.corners, self.beam)
-        corners = self._space.project(world) * self._zoom
+        seen, sources = self._view.look_at(surfaces)
+        if not len(sources):
+            return replace(Cast.joined([], 3), misses=True)
+        surfaces = surfaces.take(sources)
+        corners = seen.transpose(2, 0, 1)
         normals = triangles.normals(corners)
-        facing = np.abs(normals[:, 2]) > 1e-7 * np.linalg.norm(normals, axis=1)
-        corners = corners[facing]
-        normals = normals[facing]
-        sources = sources[facing]
-        if not len(corners):
-            return Cast(np.empty((0, 3, 3)), sources, frozenset(), misses=True)
-        check_edges(len(self._contour) + 3 * len(corners) // 2)
-
-        # Move them a hair toward the lamp, so that a caster's face in a surface is behind it.
         nearer = corners.copy()
-        nearer[..., 2] -= self._tolerance * (1 + 2 * surfaces.is_preferred[sources, None])
+        nearer[..., 2] -= self._view.lead(surfaces.is_preferred)[:, None]
+
+        # Find the lines to cut along. Too many are refused before they take any memory.
+        edges = np.stack([nearer, nearer[:, [1, 2, 0]]], axis=2).reshape(-1, 2, 3)
+        cuts = _distinct(np.concatenate([self._view.contour.transpose(2, 0, 1), edges])[..., :2])
+        check_cuts(_count_with_crossings(cuts, most_cuts), most_cuts)
         faces = np.arange(3 * len(nearer)).reshape(-1, 3).tolist()
         tree = BVHTree.FromPolygons(nearer.reshape(-1, 3).tolist(), faces, all_triangles=True)
+        cuts = np.concatenate([cuts, self._piercings(nearer, normals, tree)[..., :2]])
+        check_cuts(_count_with_crossings(cuts, most_cuts), most_cuts)
 
         # Cut the view into cells, and follow one ray through each.
-        cuts = np.concatenate([self._contour, *self._cuts(nearer, normals, tree)])
-        check_edges(len(cuts) - 3 * len(corners) // 2)
-        cells = Arrangement(cuts[..., :2], self._tolerance)
+        cells = Arrangement(cuts, self._tolerance)
         front = min(float(nearer[..., 2].min()), float(self._points[:, 2].min())) - 1
-        shades = surfaces.shades[sources].tolist()
-        landed, shading, misses = self._follow_rays(cells, tree, shades, front)
+        layers, shading, misses = self._follow_rays(cells, tree, surfaces, front)
 
         # Drop the triangles of the cells that are in shadow onto their surfaces.
-        landed = cells.spread(landed)
-        pieces = cells.triangles[landed >= 0]
-        on = landed[landed >= 0]
-        dropped = self._drop(cells.points, pieces, corners[on], normals[on])
-        owners = surfaces.owners[sources]
-        return Cast(dropped, owners[on], frozenset(owners[shading].tolist()), misses)
-
-    @cached_property
-    def _contour(self) -> Array:
-        """The casters' contour edges, as (E, 2, axis) segments."""
-        u = np.ascontiguousarray(self._points[:, 0]).take(self._faces.T)
-        v = np.ascontiguousarray(self._points[:, 1]).take(self._faces.T)
-        # With all faces turned to the lamp, an edge between two is walked once each way.
-        is_turned = (u[1] - u[0]) * (v[2] - v[0]) < (v[1] - v[0]) * (u[2] - u[0])
-        faces = topology.welded(self._points.astype(np.float32))[self._faces]
-        faces[is_turned] = faces[is_turned, ::-1]
-        segments: Array = self._points[topology.open_edges(faces)[0]]
-        return segments
+        landed = np.array([cells.spread(layer) for layer in layers])
+        layer, triangle = np.nonzero(landed >= 0)
+        on = landed[layer, triangle]
+        dropped = self._drop(cells.points, cells.triangles[triangle], corners[on], normals[on])
+        shaded_by = surfaces.faces(np.array(shading, np.intp))
+        return Cast(dropped, surfaces.owners[on], surfaces.is_preferred[on], shaded_by, misses)
 
     @cached_property
     def _tree(self) -> BVHTree:
         return BVHTree.FromPolygons(self._points.tolist(), self._faces.tolist(), all_triangles=True)
 
-    def _cuts(self, corners: Array, normals: Array, tree: BVHTree) -> list[Array]:
-        """Return the surfaces' edges, and where they pass through a caster or each other."""
+    def _piercings(self, corners: Array, normals: Array, tree: BVHTree) -> Array:
+        """Return the (N, 2, axis) lines where surfaces pass through a caster or each other."""
         units = normals / np.linalg.norm(normals, axis=1)[:, None]
 
         def heights(points: Array, over: Array) -> Array:
             """Return how far each triangle's corners are over the plane of one surface."""
             found: Array = ((points - corners[over, :1]) * units[over, None]).sum(axis=2)
             return found
-
-        edges = np.stack([corners, corners[:, [1, 2, 0]]], axis=2).reshape(-1, 2, 3)
 
         caster, surface = _pairs(self._tree.overlap(tree)).T
         pierced = self._points[self._faces[caster]]
@@ -136,17 +101,20 @@ class Cutout:
         reaches = [mine.max(axis=1), -mine.min(axis=1), theirs.max(axis=1), -theirs.min(axis=1)]
         crossing = (np.min(reaches, axis=0) > self._tolerance / 2) & (one < other)
         through_surfaces = triangles.crossings(corners[one[crossing]], mine[crossing])
-        return [edges, through_casters, through_surfaces]
+        return np.concatenate([through_casters, through_surfaces])
 
     def _follow_rays(
-        self, cells: Arrangement, surfaces: BVHTree, shades: list[bool], front: float
-    ) -> tuple[Array, list[int], bool]:
+        self, cells: Arrangement, tree: BVHTree, surfaces: Surfaces, front: float
+    ) -> tuple[list[Array], list[int], bool]:
         """Cast one ray through each cell, from the depth `front`.
 
         Returns the surface that each cell's shadow is on, or -1; the surfaces that shade the
-        casters; and whether some shadow lands on nothing.
+        casters; and whether some shadow lands on nothing. A shadow goes on through a surface that
+        casts none, and so the first result has a layer for each landing.
         """
-        landed = np.full(len(cells.samples), -1)
+        shades = surfaces.shades.tolist()
+        receives = surfaces.receives.tolist()
+        layers = defaultdict[int, Array](lambda: np.full(len(cells.samples), -1))
         shading = set()
         misses = False
         sampled = np.flatnonzero(~cells.is_sliver)
@@ -154,18 +122,22 @@ class Cutout:
             caster = self._tree.ray_cast((u, v, front), _FORWARD)[0]
             if caster is None:
                 continue
-            place, _, face, _ = surfaces.ray_cast((u, v, front), _FORWARD)
-            # Before the casters, light goes through the surfaces that cast no shadow.
-            while face is not None and place and place.z < caster.z and not shades[face]:
-                beyond = place.z + self._tolerance + 1e-6 * abs(place.z)
-                place, _, face, _ = surfaces.ray_cast((u, v, beyond), _FORWARD)
-            if face is None or place is None:
-                misses = True
-            elif place.z < caster.z:
-                shading.add(face)
-            else:
-                landed[cell] = face
-        return landed, list(shading), misses
+            depth = front
+            landings = 0
+            while True:
+                place, _, face, _ = tree.ray_cast((u, v, depth), _FORWARD)
+                if face is None or place is None:
+                    misses = misses or not landings
+                    break
+                if place.z >= caster.z and receives[face]:
+                    layers[landings][cell] = face
+                    landings += 1
+                if shades[face]:
+                    if place.z < caster.z:
+                        shading.add(face)
+                    break
+                depth = place.z + self._tolerance + 1e-6 * abs(place.z)
+        return [layers[number] for number in range(len(layers) or 1)], list(shading), misses
 
     def _drop(self, points: Array, pieces: Array, onto: Array, normals: Array) -> Array:
         """Return (N, 3) triangles of the (P, 2) points in the world, each on its own surface."""
@@ -174,30 +146,66 @@ class Cutout:
         slopes = normals[:, None, :2] / normals[:, None, 2:]
         depths = onto[:, :1, 2] - ((flat - onto[:, :1, :2]) * slopes).sum(axis=2)
         depths = depths.clip(onto[..., 2].min(axis=1)[:, None], onto[..., 2].max(axis=1)[:, None])
-        world = self._space.to_world(np.dstack([flat, depths]) / self._zoom).reshape(-1, 3)
+        world = self._view.to_world(np.dstack([flat, depths])).reshape(-1, 3)
 
         # Where two surfaces meet, each gives its own rounding of one point. They get the same.
         order = np.lexsort((depths.ravel(), pieces.ravel()))
         gaps = np.linalg.norm(np.diff(world[order], axis=0), axis=1)
-        is_apart = gaps > 4 * self._tolerance / self._zoom
+        is_apart = gaps > 4 * self._tolerance / self._view.zoom
         is_new = np.ones(len(order), bool)
         is_new[1:] = (np.diff(pieces.ravel()[order]) != 0) | is_apart
         world[order] = world[order[np.flatnonzero(is_new)][np.cumsum(is_new) - 1]]
 
         # The pieces run counterclockwise in light space, which may face away from the lamp.
         dropped: Array = world.reshape(-1, 3, 3)
-        return dropped[:, ::-1] if np.linalg.det(self._space.axes) > 0 else dropped
+        return dropped[:, ::-1] if np.linalg.det(self._view.space.axes) > 0 else dropped
 
 
 def _pairs(overlap: Sequence[tuple[int, int]]) -> Array:
     return np.fromiter(chain.from_iterable(overlap), np.intp).reshape(-1, 2)
 
 
-def check_edges(count: int) -> None:
-    if count > MAX_EDGES:
-        raise ShadowReachError(
-            "This shadow has some {count:,} edges to cut along, and the limit is {limit:,}. Use "
-            "simpler casters, ignore dense scenery, or use a box with a Sun and land_on PLANE.",
+def _distinct(segments: Array) -> Array:
+    """Return (N, 2, 2) segments without repeats. Neighbors give their shared edge twice."""
+    ends = np.sort(np.ascontiguousarray(segments).view(complex)[..., 0], axis=1)
+    ends = ends[np.lexsort((ends[:, 1], ends[:, 0]))]
+    is_new = np.append(True, (ends[1:] != ends[:-1]).any(axis=1))
+    distinct: Array = np.dstack([ends.real, ends.imag])[is_new]
+    return distinct
+
+
+def _count_with_crossings(segments: Array, most: int) -> int:
+    """Return about how many (N, 2, 2) segments and crossings there are, from random pairs.
+
+    It tries so many pairs that some hundred of them cross if the count is near `most`.
+    """
+    count = len(segments)
+    pairs = count * (count - 1) // 2
+    if count > most or count + pairs <= most:
+        return count
+    ends = segments[..., 0] + 1j * segments[..., 1]
+    tried = max(100 * pairs // most, 1000)
+    random = np.random.default_rng(0)
+    crossing = 0
+    for first in range(0, tried, 500_000):
+        one, other = ends[random.integers(count, size=(2, min(tried - first, 500_000)))]
+        crossing += int((_straddles(one, other) & _straddles(other, one)).sum())
+    return count + int(crossing * pairs / tried)
+
+
+def _straddles(segments: Array, others: Array) -> Array:
+    """Return whether each of the others has an end on each side of its (N, 2) complex segment."""
+    start = segments[:, :1]
+    sides = ((segments[:, 1:] - start).conj() * (others - start)).imag
+    apart: Array = sides[:, 0] * sides[:, 1] < -1e-6
+    return apart
+
+
+def check_cuts(count: int, most: int) -> None:
+    if count > most:
+        raise TooDetailedError(
+            "The exact shadow has some {count:,} edges and crossings, and the limit is {limit:,}. "
+            "Use a Box or a Hull with Exact off, simpler casters, or ignore dense scenery.",
             count=count,
-            limit=MAX_EDGES,
+            limit=most,
         )

@@ -42,6 +42,13 @@ class Box:
         points: Array = self.frame.origin + (halves * self.size) @ self.frame.axes
         return points
 
+    def toward(self, other: "Box", share: float) -> "Box":
+        """Return the box that is this share of the way to another, as between two keys."""
+        x, y = self.frame.axes[:2] @ other.frame.axes[0]
+        axes = self.frame.turned(share * math.atan2(y, x)).axes
+        origin = self.frame.origin + share * (other.frame.origin - self.frame.origin)
+        return Box(Ground(origin, axes), self.size + share * (other.size - self.size))
+
     def nearest_turn(self, previous: "Box") -> "Box":
         """Return the same box, turned by quarters to lie as nearly along the previous one as it
         can.

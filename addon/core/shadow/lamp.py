@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geometry import triangles
 from ..geometry.arrays import Array
 
 _CONE_SIDES = 192
@@ -23,6 +24,16 @@ class Lamp:
     position: Array | None = None  # None for a Sun.
     cone: Array | None = None  # For a spot, the (K, 4) planes that its light is inside of.
     softness: float = 0.0  # A Sun's angle in radians, or another lamp's diameter.
+    distance: float = math.inf  # How far the light of a point or spot lamp goes.
+
+    def lit_parts(self, corners: Array, limits: Array) -> tuple[Array, Array]:
+        """Clip triangles as `triangles.clip` does: to the cone, the distance and (K, 4) planes."""
+        planes = limits if self.cone is None else np.vstack([limits, self.cone])
+        corners, sources = triangles.within(corners, planes)
+        if self.position is not None and self.distance < math.inf:
+            corners, kept = triangles.within_ball(corners, self.position, self.distance)
+            sources = sources[kept]
+        return corners, sources
 
     def toward(self, point: Array) -> Array:
         """Return the direction in which light arrives at a point."""

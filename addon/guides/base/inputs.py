@@ -23,6 +23,7 @@ def fingerprint(
     *,
     with_level: bool,
     with_keys: bool = False,
+    extra: Iterable[str] = (),
 ) -> str:
     """Return a hash of a guide's settings, and of the `roots` with their descendants.
 
@@ -31,7 +32,7 @@ def fingerprint(
     values = Values(stored.id_data)
     rule = Participation(scene)
     values.add_changed(stored, hashed_settings(group))
-    values.found.append(scene.meter)
+    values.found += [scene.meter, *extra]
     if with_keys:
         values.add_animation()
     objects = descendants(scene, [root for root in roots if root])

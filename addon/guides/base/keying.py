@@ -1,6 +1,6 @@
 """What baking is for every kind of guide: keys on its transform, and a record of the bake."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,8 @@ from ...scene.write import keyframes
 class Baked:
     without_answer: list[int]  # Frames on which the guide is collapsed.
     users_keys: set[int]  # Frames on which a key of the user's was kept in place of ours.
+    notes: Sequence[str] = ()  # Anything else to know about the keys.
+    follow_up: Callable[[], object] = lambda: None  # Run once the guide counts as baked.
 
 
 class TransformKeys:

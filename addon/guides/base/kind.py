@@ -46,7 +46,7 @@ class Kind(ABC):
         """Return how it collides, or None for a guide that is not meant as a collider."""
         return None
 
-    def casters(self, guide: Object) -> list[Object]:
+    def casters(self, guide: Object, scene: EvaluatedScene) -> list[Object]:
         """Return the character that it moves with, and can be exported with."""
         return []
 
@@ -190,6 +190,10 @@ class LiveKind(ComputedKind, Generic[Answer]):
 
     def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
         """Yield what the overlay draws of a live answer, besides the object."""
+        return iter(())
+
+    def resting_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
+        """Yield what else it draws once the scene is at rest, because that is slow to work out."""
         return iter(())
 
     def stand_in_lines(self, answer: Answer) -> Iterator[Lines]:

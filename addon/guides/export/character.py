@@ -49,7 +49,7 @@ class Character:
     def root_of(self, guide: Object) -> Object | None:
         """Return the root that a guide goes under: that of its first caster."""
         kind = kinds.kind_among(guide, kinds.ALL)
-        casters = kind.casters(guide) if kind else []
+        casters = kind.casters(guide, self._scene) if kind else []
         above = lineage(rigs.rig_of(casters[0]) or casters[0]) if casters else []
         return next((root for root in self.roots if root.session_uid in above), None)
 

@@ -43,10 +43,10 @@ class Contents:
             contents.level_parts.update(_level_parts(guide))
         return contents
 
-    def casters(self) -> list[Object]:
+    def casters(self, scene: EvaluatedScene) -> list[Object]:
         """Return the casters of the guides that have some, and those that the proxies ride on."""
         colliders = (
-            kind.casters(g) for g in self.guides if (kind := kinds.kind_among(g, kinds.ALL))
+            kind.casters(g, scene) for g in self.guides if (kind := kinds.kind_among(g, kinds.ALL))
         )
         found = [caster for casters in colliders for caster in casters]
         for proxy in self.proxies:
@@ -72,6 +72,8 @@ def _require_shape(guide: Object, scene: EvaluatedScene) -> None:
     kinds.require_kind(guide, kinds.ALL, writing=False)
     scene.check(guide, roles.GUIDE)
     problem = stored_message(data_of(guide), "problem")
+    if not guide.animation_data and not guide.scale.length:  # As in shade.
+        problem = problem or stored_message(data_of(guide), "warning")
     if problem:
         raise ShadowReachError(
             '"{name}" has no shape to export. {problem}', name=guide.name, problem=problem

@@ -55,7 +55,7 @@ class StandIn:
         self._meter = scene.meter
         self.kind = kinds.require_kind(guide, kinds.ALL, writing=False)
         self.collider = self.kind.collider(guide, scene)
-        self.has_clips = per_action and bool(self.kind.casters(guide))
+        self.has_clips = per_action and bool(self.kind.casters(guide, scene))
         self._is_keyed = data_of(guide).baked and not per_action
         self._is_box = bool(self.collider and self.collider.is_box)
         self.is_moving_box = self._is_box and (self._is_keyed or self.has_clips)

@@ -116,7 +116,7 @@ def _fill(
 ) -> tuple[list[StandIn], Motion, list[clips.Clip]]:
     """Put the guides and the character in the scratch scene, with their motion."""
     keeps_casters = options.with_casters or bool(contents.proxies)
-    casters = contents.casters() if keeps_casters or options.per_action else []
+    casters = contents.casters(scene) if keeps_casters or options.per_action else []
     frames = _frames(contents, scene, options)
     character = Character(casters, scene, scratch)
 

@@ -12,7 +12,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Light, Object, PropertyGroup
+from bpy.types import Light, Material, Object, PropertyGroup
 from mathutils import Vector
 
 from ...scene.stub_types import Rows
@@ -43,6 +43,18 @@ class Obstacle(PropertyGroup):
     object: Annotated[Object | None, PointerProperty(type=Object)]
 
 
+class ContactMaterial(PropertyGroup):
+    material: Annotated[
+        Material | None,
+        PointerProperty(
+            type=Material,
+            name="Material",
+            description="Count only the obstacles' faces that have one of these materials",
+            update=lambda row, _: row.id_data.update_tag(refresh={"OBJECT"}),
+        ),
+    ]
+
+
 class ContactRun(PropertyGroup):
     obstacle: Annotated[Object | None, PointerProperty(type=Object)]
     first_frame: Annotated[int, IntProperty()]
@@ -59,7 +71,7 @@ class ShadowData(SettingsGroup):
     ]
     size: Annotated[Vector, FloatVectorProperty(name="Size", subtype="XYZ_LENGTH")]
     area: Annotated[float, FloatProperty(name="Area", unit="AREA")]
-    shadow_area: Annotated[float, FloatProperty(unit="AREA")]  # 0 if only its outline is known.
+    shadow_area: Annotated[float, FloatProperty(unit="AREA")]  # 0 unless the shape is Exact.
     remedy: Annotated[str, EnumProperty(items=_REMEDIES)]  # The button that the panel offers.
     touching: Annotated[bool, BoolProperty()]  # Whether it touches one of its obstacles now.
     swept: Annotated[bool, BoolProperty()]
@@ -71,9 +83,14 @@ class ShadowData(SettingsGroup):
     contact_end: Annotated[int, IntProperty()]
     contact_exact: Annotated[bool, BoolProperty()]
     contact_substeps: Annotated[int, IntProperty(default=1)]  # 0 if the motion decided.
+    contact_materials: Annotated[Rows[ContactMaterial], CollectionProperty(type=ContactMaterial)]
     contact_inputs: Annotated[str, StringProperty()]
     # Frames on which the guide touched something, on how many of those the shadow did not, and on
     # how many the shadow touched something that the guide missed.
     contact_frames: Annotated[int, IntProperty(default=-1)]
     rejected_frames: Annotated[int, IntProperty()]
     missed_frames: Annotated[int, IntProperty()]
+    shade_frames: Annotated[str, StringProperty()]  # Those on which the casters were in shade.
+    shade_frames_parts: Annotated[str, StringProperty()]
+    # The moving objects that the shadow landed on, or was shaded by, while it was baked.
+    movers: Annotated[Rows[Obstacle], CollectionProperty(type=Obstacle)]

@@ -30,6 +30,7 @@ from .shadow import (
     MAX_SUBSTEPS,
     SUBSTEPS_TOOLTIP,
     Caster,
+    ContactMaterial,
     ContactRun,
     Obstacle,
     ShadowData,
@@ -141,6 +142,7 @@ def scene_data(scene: Scene) -> SceneData:
 _CLASSES = (
     Caster,
     Obstacle,
+    ContactMaterial,
     ContactRun,
     ShadowData,
     ArcData,

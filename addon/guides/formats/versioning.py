@@ -7,6 +7,8 @@ Format 1 differs on a reach map: in `made_with`, `fingerprint` and the tiles' va
 spelled out here, because what was stored must not change with our classes. It also has no
 fingerprints on keys, sweeps, marks and contacts. Contacts count as outdated; the others are
 compared by their answers.
+
+Format 2 lacks the settings that came after it. `ABSENT` says what they then mean.
 """
 
 import hashlib
@@ -19,7 +21,7 @@ import numpy as np
 from ...core.geometry.arrays import Array
 from ...core.settings import declared
 
-FORMAT = 2
+FORMAT = 3
 
 # What a setting that is not stored stands for, where that is not today's default. In meters.
 # Format 1 guides and presets lack the later settings, and records and fingerprints leave out these
@@ -29,6 +31,7 @@ ABSENT: Mapping[str, object] = {
     "back_faces": "SOLID",
     "footing": 0.0,
     "hand_reach": 0.0,
+    "whole_character": False,
 }
 
 # Stored fingerprints hash these settings first, in this order, wherever they are declared.

@@ -4,6 +4,7 @@ There is one Runtime, made at registration and dropped at unregistration. Its se
 Blender's data, so they are forgotten on undo and on loading, and are built again on demand.
 """
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +17,8 @@ from ...core.geometry.boxes import reach_into
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.fingerprint.authored import Cache
 from ...scene.index.level_index import LevelIndex
+
+REST_SECONDS = 0.2  # With no update for this long, slow things may be drawn.
 
 
 @dataclass
@@ -76,6 +79,12 @@ class Session:
     notices: dict[int, tuple[int, str]] = field(default_factory=dict)
     section: tuple[int, float, Array] | None = None  # A slice's revision, height and lines.
     revision: int = 0  # Grows with every update.
+    updated_at: float = 0  # By `time.monotonic`.
+    held_back: set[int] = field(default_factory=set)  # Live guides that the user has tried to move.
+
+    @property
+    def is_at_rest(self) -> bool:
+        return time.monotonic() > self.updated_at + REST_SECONDS
 
 
 @dataclass

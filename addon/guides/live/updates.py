@@ -50,6 +50,8 @@ def follow(scene: EvaluatedScene, changes: Changes, *, is_edit: bool = True) -> 
 
     ancestry = {uid for obj in changes.objects.values() for uid in lineage(obj)}
     may_outdate = is_edit and bool(changes.objects or changes.scene)
+    if changes.objects:
+        session.held_back = _dragged_alone(session, changes) if is_edit else set()
     for guide in session.guides:
         watch = session.watches.get(guide.session_uid)
         if watch is None or _is_concerned(guide, watch, changes, ancestry, altered):
@@ -58,6 +60,18 @@ def follow(scene: EvaluatedScene, changes: Changes, *, is_edit: bool = True) -> 
             _give_notice(guide, session)
     if len(scene.original.view_layers) > 1:
         _tag_for_other_layers(scene, session.guides)
+
+
+def _dragged_alone(session: Session, changes: Changes) -> set[int]:
+    """Return the live guides that are being dragged without anything else. They will not move."""
+    live = {
+        guide.session_uid
+        for guide in session.guides
+        if guide.session_uid in changes.objects and _live_kind(guide)
+    }
+    if len(live) < len(changes.objects):
+        return set()
+    return live if is_dragging() else live & session.held_back
 
 
 def _pass_over_layer(scene: EvaluatedScene) -> None:
@@ -72,6 +86,7 @@ def _catch_up(session: Session, changes: Changes) -> Array:
     """Bring the session up to date. Returns the (6, N) boxes in which the level changed."""
     scene = session.scene
     session.revision += 1
+    session.updated_at = time.monotonic()
     if changes.scene or session.layout is None or _may_change_rule(session, changes):
         # Blender lists the scene for many edits, such as a click. Few change which objects count.
         layout_before = session.layout

@@ -32,7 +32,8 @@ class Advice:
     @cached_property
     def warnings(self) -> list[str]:
         found = self._no_floor(), self._casting_floor(), self._off_the_plane, self._soft_lamp()
-        return [*render_differences(self.fit.hierarchy), *filter(None, found)]
+        glass = None if self.fit.is_convex else self.fit.casting.see_through(self.fit.landed)
+        return [*render_differences(self.fit.hierarchy), *filter(None, (*found, glass))]
 
     @property
     def floor_height(self) -> float | None:
@@ -78,7 +79,10 @@ class Advice:
         fit = self.fit
         try:
             receivers = Receivers(
-                runtime().index(fit.scene), fit.setup.casters, fit.settings.ignore
+                runtime().index(fit.scene),
+                fit.hierarchy.members,
+                fit.settings.ignore,
+                fit.setup.sun,
             )
             return receivers.floor_under(self._middle, 1e-4 * fit.scene.meter)
         except ShadowReachError:  # A shadow on the plane does not need the level to be sound.
@@ -121,7 +125,9 @@ class Advice:
 
     def _no_floor(self) -> Message | None:
         fit = self.fit
-        if fit.settings.land_on != "SCENE" or (fit.has_cast and PLANE not in fit.cast.owners):
+        if fit.settings.land_on != "SCENE" or (
+            not fit.is_convex and PLANE not in fit.landed.owners
+        ):
             return None
         return Message(
             "There is no geometry under the casters, so the shadow lands on the ground plane."

@@ -1,26 +1,32 @@
 """Measures a shadow in the scene."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...core.errors import NoShadowError, ShadowReachError
+from ...core.errors import InShadeError, NoShadowError, ShadowReachError
 from ...core.geometry import placed_meshes, polygon
 from ...core.geometry.arrays import Array
 from ...core.geometry.placed_meshes import PlacedMesh
 from ...core.messages import quoted
 from ...core.shadow.cast import Cast
+from ...core.shadow.cutout import MAX_CUTS
 from ...core.shadow.fitting import Box, DrapedShadow, GroundShadow
 from ...core.shadow.projection import Ground
 from ...scene import roles
 from ...scene.checks import object_list
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis, lineage
-from ...scene.read.hierarchies import Hierarchy, may_have_geometry, read_hierarchies
+from ...scene.read.hierarchies import (
+    Hierarchy,
+    may_have_geometry,
+    read_hierarchies,
+    with_characters,
+)
 from ...scene.write.helpers import role_of
 from ..base import inputs
 from ..base.objects import require_source
@@ -32,6 +38,10 @@ from . import lamps
 from .casting import PLANE, Casting
 from .results import CastShadow, Shadow
 from .settings import ShadowSettings
+
+# Either takes about a quarter of a second.
+_PREVIEW_CUTS = 15_000
+_PREVIEW_POINTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,12 @@ class ShadowSetup:
                 )
         return cls(casters, sun, settings)
 
+    def read_casters(self, scene: EvaluatedScene) -> Hierarchy:
+        whole = self.settings.whole_character
+        return read_hierarchies(
+            scene, [self.casters], [self.settings.ground], whole_characters=whole
+        )[0]
+
 
 class Fit:
     """The shadow of one moment, and the guide's box around it. Making it may be refused."""
@@ -87,8 +103,8 @@ class Fit:
             scene.check(caster, roles.CASTER)
         self.lamp = lamps.read(scene, setup.sun)
         self._plane = ground_of(settings, scene)
-        self.hierarchy = hierarchy or read_hierarchies(scene, [setup.casters], [settings.ground])[0]
-        self.parts = self.hierarchy.casting(settings.ignore)
+        self.hierarchy = hierarchy or setup.read_casters(scene)
+        self.parts = self.hierarchy.casting(settings.ignore, setup.sun)
         if not self.parts:
             raise nothing_casts(setup.casters, self.hierarchy)
         self._geometry = placed_meshes.merged(part.placed for part in self.parts)
@@ -127,7 +143,7 @@ class Fit:
 
     def _draped(self) -> DrapedShadow:
         heading = self.casting.heading if self.settings.fit == "SUN" else None
-        return DrapedShadow(self.cast.corners, self.casting.base, heading)
+        return DrapedShadow(self.landed.corners, self.casting.base, heading)
 
     @cached_property
     def _source(self) -> list[PlacedMesh]:
@@ -139,18 +155,39 @@ class Fit:
     def casting(self) -> Casting:
         self.hierarchy.refuse_broken()
         return Casting(
-            self._source, self.setup.casters, self.lamp, self._plane, self.settings, self.scene
+            self._source,
+            self.hierarchy.members,
+            self.setup.sun,
+            self._plane,
+            self.settings,
+            self.scene,
         )
 
     @cached_property
     def cast(self) -> Cast:
-        """The true shadow of the guide's source."""
-        return self.casting.shadow()
+        """The whole shadow of the guide's source, cut out."""
+        return self.casting.shadow(MAX_CUTS)
+
+    @cached_property
+    def landed(self) -> Cast:
+        """What the box is fitted around: that shadow for an Exact shape, and else its extremes."""
+        return self.cast if self.is_exact else self.casting.shadow(None)
+
+    @cached_property
+    def preview(self) -> Cast | None:
+        """The whole shadow, to be shown, unless cutting it out would hold the interface up."""
+        if self.is_exact:
+            return self.cast
+        if self.is_convex or len(self.casting.casters.points) > _PREVIEW_POINTS:
+            return None
+        try:
+            return self.casting.shadow(_PREVIEW_CUTS)
+        except ShadowReachError:
+            return None
 
     @property
-    def has_cast(self) -> bool:
-        """Whether the guide needs the true shadow anyway."""
-        return not self.is_convex or self.settings.shape == "EXACT"
+    def is_exact(self) -> bool:
+        return self.settings.shape == "EXACT"
 
     def footprint(self) -> Array:
         return footprint_of(self.box, self.settings, self.outline)
@@ -158,6 +195,13 @@ class Fit:
     def outline(self) -> Array:
         """Return the convex outline in the world, halfway up the shadow."""
         return self.shadow.ground.to_world(self.shadow.outline)
+
+    def in_the_way(self) -> set[Object]:
+        """Return the objects of the level that the box's extremes lie on, or that shade it."""
+        if self.is_convex:
+            return set()
+        rows = {*self.landed.owners.tolist(), *(row for row, _ in self.landed.shaded_by)}
+        return self.casting.objects_of(rows)
 
     def result(self, warnings: Iterable[str]) -> Shadow:
         box = self.box
@@ -182,30 +226,65 @@ class Fit:
         return CastShadow(corners, float(cast.areas.sum()), areas)
 
 
+def measure(setup: ShadowSetup, scene: EvaluatedScene) -> Fit | InShadeError:
+    """Return the fit, or else what says that the casters are in shade, which is a result too."""
+    try:
+        return Fit(setup, scene)
+    except InShadeError as shade:
+        return shade
+
+
+def no_shadow(setup: ShadowSetup, scene: EvaluatedScene, shade: InShadeError) -> Shadow:
+    """Return the result for casters in shade: a box of no size, at the first of them."""
+    center = vector(scene.matrix(setup.casters[0], roles.CASTER)[:3, 3])
+    matrix = Matrix.Translation(center[:]) @ Matrix.Diagonal((0, 0, 0, 1))
+    return Shadow(center, vector(np.zeros(3)), matrix, (), 0.0, (str(shade),), in_shade=True)
+
+
+def cast_shadow(setup: ShadowSetup, scene: EvaluatedScene) -> CastShadow:
+    """Return the whole shadow, which in shade has no triangles."""
+    measured = measure(replace(setup, settings=replace(setup.settings, shape="EXACT")), scene)
+    if isinstance(measured, InShadeError):
+        return CastShadow(np.empty((0, 3, 3)), 0.0, {})
+    return measured.cast_result()
+
+
 def casting_of(setup: ShadowSetup, scene: EvaluatedScene, hierarchy: Hierarchy) -> Casting | None:
     """Prepare the shadow of the casters' own geometry, whatever the guide's source.
 
-    It is None if no part.
+    Return None if no part of them casts.
     """
     settings = setup.settings
-    parts = hierarchy.casting(settings.ignore)
+    parts = hierarchy.casting(settings.ignore, setup.sun)
     if not parts:
         return None
     hierarchy.refuse_broken()
     meshes = placed_meshes.merged(part.placed for part in parts)
-    lamp = lamps.read(scene, setup.sun)
-    return Casting(meshes, setup.casters, lamp, ground_of(settings, scene), settings, scene)
+    return Casting(
+        meshes, hierarchy.members, setup.sun, ground_of(settings, scene), settings, scene
+    )
 
 
 def fingerprint(
-    guide: Object, scene: EvaluatedScene, *others: Object | None, with_keys: bool = False
+    guide: Object,
+    scene: EvaluatedScene,
+    *others: Object | None,
+    with_keys: bool = False,
+    extra: Sequence[str] = (),
 ) -> str:
-    """Return a hash of a shadow guide's inputs on all frames, and of some other objects."""
+    """Return a hash of a shadow guide's inputs on all frames, and of other objects and text."""
     stored = data_of(guide).shadow
-    roots = [stored.sun, *(caster.object for caster in stored.casters), *others]
+    named = [obj for obj in (*(caster.object for caster in stored.casters), *others) if obj]
+    roots = [stored.sun, *(with_characters(scene, named) if stored.whole_character else named)]
     with_level = stored.land_on != "PLANE"
     return inputs.fingerprint(
-        stored, ShadowSettings, scene, roots, with_level=with_level, with_keys=with_keys
+        stored,
+        ShadowSettings,
+        scene,
+        roots,
+        with_level=with_level,
+        with_keys=with_keys,
+        extra=extra,
     )
 
 

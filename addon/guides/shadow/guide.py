@@ -43,7 +43,7 @@ class Shape:
     box: Box
     footprint: Array  # Seen from above, in the box's frame.
     warnings: Sequence[str]
-    cast: Cast | None = None  # The true shadow, where it is known.
+    cast: Cast | None = None  # The whole shadow, for an Exact shape.
     remedy: str = "NONE"
 
     @classmethod
@@ -51,14 +51,13 @@ class Shape:
         advice = advice or Advice(fit)
         remedy = "NONE" if advice.floor_height is None else "USE_FLOOR"
         return cls(
-            fit.box, fit.footprint(), advice.warnings, fit.cast if fit.has_cast else None, remedy
+            fit.box, fit.footprint(), advice.warnings, fit.cast if fit.is_exact else None, remedy
         )
 
 
-def add(
-    setup: ShadowSetup, scene: EvaluatedScene, outcome: Shape | ShadowReachError
-) -> Plan[Object]:
-    """Return the plan for a new guide with this shape, or for one that says why it has none."""
+def add(setup: ShadowSetup, scene: EvaluatedScene, measured: Fit | InShadeError) -> Plan[Object]:
+    """Return the plan for a new guide with this fit, or for one that is in shade."""
+    outcome = Shape.of(measured) if isinstance(measured, Fit) else measured
     require_editable(scene)
 
     def apply() -> Object:
@@ -144,8 +143,12 @@ def collapse(guide: Object, error: ShadowReachError) -> None:
     assign(stored, "size", (0.0, 0.0, 0.0))
     for name, value in (("area", 0.0), ("shadow_area", 0.0), ("touching", False)):
         assign(stored, name, value)
-    assign(stored, "remedy", "IGNORE_SHADE" if isinstance(error, InShadeError) else "NONE")
-    report(guide, error.message)
+    if isinstance(error, InShadeError):
+        assign(stored, "remedy", "IGNORE_SHADE")
+        report(guide, warning=error.message)
+    else:
+        assign(stored, "remedy", "NONE")
+        report(guide, error.message)
 
 
 def refuse_swept(guide: Object) -> None:

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...core.errors import NoShadowError, ShadowReachError
+from ...core.errors import InShadeError, NoShadowError, ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.topology import open_edges
 from ...core.jobs import Job
 from ...core.messages import Message, joined
 from ...core.shadow.fitting import GroundShadow
 from ...scene import bulk, roles
+from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.fingerprint.authored import matches
 from ...scene.participation import Participation
-from ...scene.read.hierarchies import descendants
+from ...scene.read.hierarchies import descendants, with_characters
 from ...scene.write.objects import assign
 from ..base.keying import Baked
 from ..base.kind import Collider, LiveKind
@@ -31,7 +32,7 @@ from . import guide as shadow_guide
 from .advice import Advice
 from .compute import Fit, ShadowSetup, fingerprint
 from .contacts import contact_list
-from .contacts.contact_test import ContactTest
+from .contacts.contact_test import ContactTargets, ContactTest
 from .guide import Shape
 from .settings import ShadowSettings
 
@@ -51,13 +52,16 @@ class Answer:
 class ShadowKind(LiveKind[Answer]):
     name = KIND
     object_types = frozenset({"MESH", "EMPTY"})
+    stays_in_view = True  # While obstacles are selected for it.
 
     def stored(self, guide: Object) -> ShadowData:
         return data_of(guide).shadow
 
     def sources(self, guide: Object) -> list[Object | None]:
         stored = self.stored(guide)
-        return [stored.sun, *(caster.object for caster in stored.casters)]
+        casters = [caster.object for caster in stored.casters]
+        whole = filter(None, casters) if stored.whole_character else ()
+        return [stored.sun, *casters, *filter(None, map(rigs.character_of, whole))]
 
     def is_over_frames(self, guide: Object) -> bool:
         return super().is_over_frames(guide) or self.stored(guide).swept
@@ -71,18 +75,21 @@ class ShadowKind(LiveKind[Answer]):
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
         setup = ShadowSetup.from_guide(guide, scene)
         obstacles = contact_list.obstacles_of(guide, scene.original)
-        test = ContactTest(guide, setup, scene, obstacles)
+        targets = ContactTargets(obstacles, contact_list.chosen_materials(guide))
+        test = ContactTest(guide, setup, scene, targets)
         fit = test.fit()
         advice = Advice(fit)
-        touch = test.exactly if self.stored(guide).contact_exact else test.by_guide
-        answer = Answer(fit, Shape.of(fit, advice), bool(obstacles and touch()))
+        is_exact = obstacles and self.stored(guide).contact_exact
+        touched = test.by_shadow(cut_out=False) if is_exact else test.by_guide()
+        answer = Answer(fit, Shape.of(fit, advice), bool(touched))
         seen = {*lineage(setup.sun), *lineage(setup.settings.ground)}
+        roots = set()
         for hierarchy in (test.casters, *test.obstacles):
-            seen |= {member.session_uid for member in hierarchy.members} | hierarchy.sources
-        roots = {root.session_uid for root in (*setup.casters, *obstacles)}
+            roots |= {member.session_uid for member in hierarchy.members}
+            seen |= hierarchy.sources
         on_level = setup.settings.land_on == "SCENE" and fit.has_level
         beams = fit.casting.looked_at if on_level else advice.looked_at
-        return answer, Watch(seen, roots, beams)
+        return answer, Watch(seen | roots, roots, beams)
 
     def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
         shadow_guide.write(guide, scene, answer.shape)
@@ -103,11 +110,18 @@ class ShadowKind(LiveKind[Answer]):
                 lambda: sweep.write(shadow_guide.of_right_type(guide, scene, setup), scene, swept),
                 stays,
             )
-        answer, _ = self.evaluate(guide, scene)
+        answer: Answer | InShadeError
+        try:
+            answer, _ = self.evaluate(guide, scene)
+        except InShadeError as shade:
+            answer = shade
 
         def apply() -> Object:
             fresh = shadow_guide.of_right_type(guide, scene, setup)
-            self.write(fresh, scene, answer)
+            if isinstance(answer, InShadeError):
+                self.clear(fresh, answer)
+            else:
+                self.write(fresh, scene, answer)
             return fresh
 
         return Plan(apply, stays)
@@ -118,7 +132,7 @@ class ShadowKind(LiveKind[Answer]):
     def shows_answer(self, guide: Object, scene: EvaluatedScene) -> bool:
         try:
             fit = Fit(ShadowSetup.from_guide(guide, scene), scene)
-            cast = fit.cast if fit.has_cast else None
+            cast = fit.cast if fit.is_exact else None
         except NoShadowError:
             return not scene.matrix(guide, roles.GUIDE)[:3, :3].any()
         return shadow_guide.shows(guide, scene, fit.box, fit.footprint(), cast)
@@ -160,7 +174,7 @@ class ShadowKind(LiveKind[Answer]):
         stored = self.stored(guide)
         if stored.shape == "EXACT":
             return None  # Engines' naming rules are for convex shapes.
-        casters = [row.object for row in stored.casters if row.object]
+        casters = self._whole_casters(guide, scene)
         rule = Participation(scene)
         # Unreal gives colliders to the first mesh of a file, and FBX files are in order of name.
         hierarchy = sorted(
@@ -171,9 +185,14 @@ class ShadowKind(LiveKind[Answer]):
         )
         return Collider(next(meshes, next(iter(casters), guide)), is_box=stored.shape != "HULL")
 
-    def casters(self, guide: Object) -> list[Object]:
+    def casters(self, guide: Object, scene: EvaluatedScene) -> list[Object]:
         stored = self.stored(guide)
-        return [] if stored.swept else [row.object for row in stored.casters if row.object]
+        return [] if stored.swept else self._whole_casters(guide, scene)
+
+    def _whole_casters(self, guide: Object, scene: EvaluatedScene) -> list[Object]:
+        stored = self.stored(guide)
+        named = [row.object for row in stored.casters if row.object]
+        return with_characters(scene, named) if stored.whole_character else named
 
     def replay(
         self,
@@ -205,6 +224,13 @@ class ShadowKind(LiveKind[Answer]):
                 edges @ matrix[:3, :3].T + matrix[:3, 3],
                 _TOUCHING if is_red else style.color,
                 style.line_width,
+            )
+
+    def resting_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
+        preview = answer.fit.preview if style.show_shadows and not answer.fit.is_exact else None
+        if preview:
+            yield Lines(
+                preview.outline, _TOUCHING if answer.touching else style.color, style.line_width
             )
 
     def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:

@@ -21,7 +21,7 @@ from ...scene import roles
 from ...scene.animation import rigs
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene, lineage
-from ...scene.read.hierarchies import Part, read_hierarchies
+from ...scene.read.hierarchies import Part, read_hierarchies, with_characters
 from ...scene.write import helpers
 from ..base.frames import sample
 from ..base.objects import home_collection, require_editable
@@ -54,7 +54,9 @@ def errors_of(proxy: Object) -> Errors | None:
     return Errors(*stored) if stored else None
 
 
-def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]]:
+def add(
+    casters: Object | Iterable[Object], max_points: int, whole_character: bool
+) -> Job[Plan[Object]]:
     objects = object_list(casters, roles.CASTER)
     scene = EvaluatedScene.of(objects[0], roles.CASTER)
     require_editable(scene)
@@ -67,7 +69,7 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
         )
     for obj in objects:
         scene.check(obj, roles.CASTER)
-    parts = _parts(objects, scene)
+    parts = _parts(objects, scene, whole_character)
     if not parts:
         raise nothing_casts(objects, read_hierarchies(scene, [objects])[0])
     numbers: dict[Carrier, int] = {}
@@ -75,13 +77,13 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
     carrier = np.array([numbers.setdefault(each, len(numbers)) for each in carried])
     carriers = list(numbers)
     points = _points(parts)
-    parent = _parent(objects, carriers)
+    parent = _parent(with_characters(scene, objects) if whole_character else objects, carriers)
     matrices = _matrices(carriers, scene)
     inverse = np.linalg.pinv(matrices[..., :3])
     local = np.einsum("nij,nj->ni", inverse[carrier], points - matrices[carrier, :, 3])
 
     def on_frame() -> fitting.CharacterPose | None:
-        shown = _parts(objects, scene)
+        shown = _parts(objects, scene, whole_character)
         return (
             fitting.CharacterPose.of(_matrices(carriers, scene), _points(shown)) if shown else None
         )
@@ -116,8 +118,8 @@ def add(casters: Object | Iterable[Object], max_points: int) -> Job[Plan[Object]
     return Plan(apply)
 
 
-def _parts(casters: Sequence[Object], scene: EvaluatedScene) -> list[Part]:
-    hierarchy = read_hierarchies(scene, [casters])[0]
+def _parts(casters: Sequence[Object], scene: EvaluatedScene, whole: bool) -> list[Part]:
+    hierarchy = read_hierarchies(scene, [casters], whole_characters=whole)[0]
     hierarchy.refuse_broken()
     return hierarchy.casting()
 

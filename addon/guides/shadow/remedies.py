@@ -1,16 +1,21 @@
 """The one-click remedies that a shadow's warnings offer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 from bpy.types import Collection, Object
 
 from ...core.errors import InShadeError, NoShadowError, ShadowReachError
-from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.animation import rigs
+from ...scene.evaluated_scene import EvaluatedScene, lineage
+from ...scene.read.hierarchies import may_have_geometry
 from ...scene.write.objects import is_editable
 from ..formats.storage import data_of
-from ..live.state import runtime
 from .advice import Advice
 from .compute import Fit, ShadowSetup
 
+_WHOLE_TO_PART = 10  # How many times larger than one of its parts a character may be.
 _OURS = "shadow_reach_ignore"  # Marks a collection that we made, and so may add to.
 
 
@@ -36,26 +41,92 @@ def ignore_shade(guide: Object, scene: EvaluatedScene) -> list[Object]:
     return ignored
 
 
-def _shading(guide: Object, scene: EvaluatedScene) -> list[Object]:
+@contextmanager
+def ignoring_movers(guide: Object) -> Iterator[list[Object]]:
+    """Let light through the moving objects that shaped a baked guide's keys, and yield them.
+
+    That is taken back if the block, which bakes again, is canceled or refused.
+    """
+    stored = data_of(guide).shadow
+    movers = [row.object for row in stored.movers if row.object]
+    if not movers:
+        raise ShadowReachError("No moving object shaped the keys, so there is nothing to ignore.")
+    before = stored.ignore
+    ignored = _new_ignore_collection(guide)
+    try:
+        for obj in movers:
+            ignored.objects.link(obj)
+        yield movers
+    except BaseException:
+        stored.ignore = before
+        bpy.data.collections.remove(ignored)
+        raise
+
+
+def offered_parent(guide: Object) -> Object | None:
+    """Return a plain parent of the first caster that may be the rest of it, if there is one.
+
+    It is the highest that is not far larger than the caster, or else the nearest.
+    """
+    casters = [row.object for row in data_of(guide).shadow.casters if row.object]
+    if not casters or casters[0].parent is None or rigs.character_of(casters[0]):
+        return None
+    first = casters[0]
+    reach = _WHOLE_TO_PART * first.dimensions.length
+    offered = None
+    known = set(casters).union(*(caster.children_recursive for caster in casters))
+    parent = first.parent
+    while parent is not None:
+        more = [obj for obj in (parent, *parent.children_recursive) if obj not in known]
+        more = list(filter(may_have_geometry, more))
+        gaps = (obj.matrix_world.translation - first.matrix_world.translation for obj in more)
+        is_large = any(gap.length > reach for gap in gaps) or any(
+            obj.dimensions.length > reach for obj in more
+        )
+        if is_large:
+            return offered or parent
+        offered = parent if more else offered
+        known.update(more)
+        parent = parent.parent
+    return offered
+
+
+def use_parent(guide: Object) -> None:
+    """Make the offered parent a caster, in place of those that descend from it."""
+    parent = offered_parent(guide)
+    if parent is None:
+        raise ShadowReachError("The casters have no parent with other parts.")
+    stored = data_of(guide).shadow
+    others = [row.object for row in stored.casters if parent.session_uid not in lineage(row.object)]
+    stored.casters.clear()
+    for caster in filter(None, (parent, *others)):
+        stored.casters.add().object = caster
+
+
+def _shading(guide: Object, scene: EvaluatedScene) -> frozenset[Object]:
     scene.layer.update()
     try:
         Fit(ShadowSetup.from_guide(guide, scene), scene)
     except InShadeError as error:
-        rows = runtime().index(scene).rows
-        return [rows.objects[int(rows.owners[row])] for row in error.owners]
+        return error.shading
     except NoShadowError:
         pass
-    return []
+    return frozenset()
 
 
 def _own_ignore_collection(guide: Object) -> Collection:
-    """It is in no scene, so it hides nothing. The user's own goes inside it, and is not changed."""
-    stored = data_of(guide).shadow
-    current: Collection | None = stored.ignore
+    current: Collection | None = data_of(guide).shadow.ignore
     if current is not None and current.get(_OURS) and is_editable(current):
         return current
-    made = stored.ignore = bpy.data.collections.new("Ignored by Shadows")
+    return _new_ignore_collection(guide)
+
+
+def _new_ignore_collection(guide: Object) -> Collection:
+    """It is in no scene, so it hides nothing. The earlier one goes inside it, unchanged."""
+    stored = data_of(guide).shadow
+    made = bpy.data.collections.new("Ignored by Shadows")
     made[_OURS] = True
-    if current is not None:
-        made.children.link(current)
+    if stored.ignore is not None:
+        made.children.link(stored.ignore)
+    stored.ignore = made
     return made

@@ -16,6 +16,7 @@ class Shadow:
     outline: tuple[Vector, ...]  # Convex, without the margin.
     area: float  # Of the outline.
     warnings: tuple[str, ...]
+    in_shade: bool = False  # Then it has no size, and the warning says what shades the casters.
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,6 +59,16 @@ class ShadowSettings:
             "Source", "Choose what throws the shadow", "GEOMETRY", items=_SOURCES, section=_SIZE
         ),
     ]
+    whole_character: Annotated[
+        bool,
+        Setting(
+            "Whole Character",
+            "Let a caster or an obstacle bring all that shares its armature",
+            True,
+            section=_SIZE,
+            animatable=False,
+        ),
+    ]
     land_on: Annotated[
         str,
         Setting(

@@ -25,6 +25,17 @@ def rig_of(obj: Object) -> Object | None:
     return obj.parent if obj.parent_type == "ARMATURE" else None
 
 
+def character_of(obj: Object) -> Object | None:
+    """Return the armature that the object is, is skinned to, or hangs from, if there is one."""
+    part: Object | None = obj
+    while part is not None:
+        rig = part if part.type == "ARMATURE" else rig_of(part)
+        if rig:
+            return rig
+        part = part.parent
+    return None
+
+
 def actions_of(obj: Object) -> dict[str, Played]:
     """Return its actions by clip name: those in its NLA tracks, its active one, and all that fit an
     armature.

@@ -1,15 +1,16 @@
 """An index of all the geometry in a scene, kept in step with edits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Material, Object
 
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
+from ...core.geometry.faces import Faces
 from ..depsgraph_changes import Changes
 from ..evaluated_scene import EvaluatedScene
 from ..participation import Participation, rides_on_guide
@@ -118,6 +119,21 @@ class LevelIndex:
         return materials_of(
             self.rows.objects[int(self.rows.owners[row])].evaluated_get(self.scene.depsgraph)
         )
+
+    def face_materials(self, row: int, numbers: Array) -> Array:
+        """Return the id of the material of some of a row's triangles, or 0."""
+        by_slot = np.array(self.materials(row) or [0])
+        ids: Array = by_slot.take(self.mesh(row).slots[numbers], mode="clip")
+        return ids
+
+    def have_materials(self, faces: Faces, materials: Sequence[Material]) -> Array:
+        """Return whether each of the level's faces has one of these materials."""
+        ids = [material.session_uid for material in materials]
+        found = np.zeros(len(faces), bool)
+        for row in np.unique(faces.owners).tolist():
+            own = faces.owners == row
+            found[own] = np.isin(self.face_materials(row, faces.numbers[own]), ids)
+        return found
 
     def _forget(self, *names: str) -> None:
         for name in names:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import Collection, Material, Object
 
 from ...core.geometry import triangles
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into, sides
 from ...core.geometry.faces import hit_times
 from ...core.shadow.cast import Surfaces
-from ...core.shadow.cutout import MAX_EDGES, check_edges
+from ..light_links import LightLinks
 from .level_index import LevelIndex
 from .obstacles import SceneObstacles
 
@@ -22,8 +22,9 @@ class Receivers:
     """All that takes part and is rendered, less the casters and what light passes through."""
 
     def __init__(
-        self, level: LevelIndex, casters: Sequence[Object], ignore: Collection | None
+        self, level: LevelIndex, casters: Sequence[Object], ignore: Collection | None, lamp: Object
     ) -> None:
+        self._links = LightLinks(lamp)
         self.level = level
         self.obstacles = SceneObstacles(level, casters, ignore, None)
 
@@ -41,25 +42,47 @@ class Receivers:
         near: Array = rows[reach_into(self.level.low[:, rows], self.level.high[:, rows], beam)]
         return near
 
-    def surfaces(self, rows: Array, beam: Array, preferred: Array = NO_ROWS) -> Surfaces:
-        for row in rows.tolist():
-            mesh = self.level.mesh(row)
-            if mesh.triangle_count > MAX_EDGES:
-                # Judged by a sample first, because its tree takes seconds. Each point has edges.
-                step = 1 + len(mesh.points) // 20_000
-                local = beam @ np.vstack([self.level.rows.matrices[row], (0, 0, 0, 1)])
-                inside = (mesh.points[::step] @ local[:, :3].T + local[:, 3] >= 0).all(axis=1)
-                check_edges(2 * step * int(inside.sum()))
+    def count_in(self, rows: Array, beam: Array, enough: int) -> int:
+        """Return about how many triangles these rows have in a beam, without building any tree.
+
+        If they have no more than `enough` in all, that number is returned.
+        """
+        meshes = [self.level.mesh(row) for row in rows.tolist()]
+        total = sum(mesh.triangle_count for mesh in meshes)
+        if total <= enough:
+            return total
+        step = 1 + total // 100_000
+        count = 0.0
+        for row, mesh in zip(rows.tolist(), meshes, strict=True):
+            local = beam @ np.vstack([self.level.rows.matrices[row], (0, 0, 0, 1)])
+            inside = (mesh.points[::step] @ local[:, :3].T + local[:, 3] >= 0).all(axis=1)
+            count += mesh.triangle_count * inside.sum() / max(len(inside), 1)
+        return int(count)
+
+    def surfaces(
+        self, rows: Array, beam: Array, preferred: Array, materials: Sequence[Material] = ()
+    ) -> Surfaces:
+        """Return the rows' triangles in a beam.
+
+        Those of the `preferred` rows are preferred, or with `materials`, only those that have one.
+        """
         faces = self.obstacles.faces_of(rows, beam)
-        obstacles = self.obstacles
-        clear = [
-            row
-            for row in rows
-            if not (obstacles.owner(row).visible_shadow and obstacles.source(row).visible_shadow)
-        ]
-        shades = ~np.isin(faces.owners, clear)
+        shades = np.ones(len(self.level.rows.owners), bool)
+        receives = shades.copy()
+        for row in rows.tolist():
+            both = self.obstacles.owner(row), self.obstacles.source(row)
+            shades[row] = all(obj.visible_shadow for obj in both) and self._links.blockers.has(
+                *both
+            )
+            receives[row] = self._links.receivers.has(*both)
         is_preferred = np.isin(faces.owners, preferred)
-        return Surfaces(faces.corners.transpose(2, 0, 1), faces.owners, shades, is_preferred)
+        if materials:
+            is_preferred &= self.level.have_materials(faces, materials)
+        owners = faces.owners
+        corners = faces.corners.transpose(2, 0, 1)
+        return Surfaces(
+            corners, owners, faces.numbers, shades[owners], receives[owners], is_preferred
+        )
 
     def is_anything_under(self, low: Array, high: Array) -> bool:
         """Under a box, or in it."""

@@ -11,8 +11,11 @@ from bpy.types import Object
 from ...core.geometry.arrays import Array, run_starts
 from ...core.geometry.placed_meshes import PlacedMesh, merged
 from ...core.messages import Message, quoted
+from ..animation import rigs
 from ..evaluated_scene import EvaluatedScene
-from ..participation import Participation
+from ..light_links import LightLinks
+from ..participation import Participation, is_only_collider
+from ..write.helpers import role_of
 from ..write.objects import is_guide
 from .mesh_listing import scan
 from .meshes import AnyMesh, SceneMesh, broken_transform, broken_vertex
@@ -52,7 +55,9 @@ class Hierarchy:
         """The parts that have faces. Bare points and edges cast nothing, and touch nothing."""
         return [part for part in self.parts if part.placed.mesh.triangle_count]
 
-    def casting(self, ignore: bpy.types.Collection | None = None) -> list[Part]:
+    def casting(
+        self, ignore: bpy.types.Collection | None = None, lamp: Object | None = None
+    ) -> list[Part]:
         """Return the parts that cast a shadow: those named, and those that cast in a render.
 
         If that leaves none, the user has clearly chosen a stand-in, and it all casts.
@@ -60,13 +65,16 @@ class Hierarchy:
         named = set(self.roots)
         surfaces = self.surfaces
         parts = [p for p in surfaces if p.source in named or self._casts(p, p.owner in named)]
+        if lamp:
+            blockers = LightLinks(lamp).blockers
+            parts = [p for p in parts if p.owner in named or blockers.has(p.owner, p.source)]
         ignored = set(ignore.all_objects) - named if ignore else set()
         return [p for p in parts if ignored.isdisjoint((p.owner, p.source))] or parts or surfaces
 
     def _casts(self, part: Part, is_named: bool) -> bool:
         if is_named:  # Its own switches do not count, but those of what it instances do.
             hidden = part.source.hide_render and part.owner.instance_type == "COLLECTION"
-            return part.source.visible_shadow and not hidden
+            return part.source.visible_shadow and not hidden and not is_only_collider(part.source)
         return self.rule.casts(part.owner, part.source)
 
     def hidden(self) -> list[Object]:
@@ -94,28 +102,29 @@ def read_hierarchies(
     without: Collection[Object | None] = (),
     *,
     apart: bool = False,
+    whole_characters: bool = False,
 ) -> list[Hierarchy]:
     """Return one hierarchy for each group of objects, from one pass over the scene.
 
     With `apart`, no object is in two of them. The first group keeps all its descendants, and each
     other group loses those that are in a group of their own.
+
+    With `whole_characters`, a group also gets all that shares an armature with it.
     """
     children = _children(scene)
     rule = Participation(scene)
     missing = rule.missing_geometry()
     if missing:
         raise missing
-    taken = (
-        {*_descend(groups[0], children), *(root for group in groups for root in group)}
-        if apart
-        else set()
+    tops = (
+        [_with_characters(scene, each, children) for each in groups] if whole_characters else groups
     )
-    hierarchies = [Hierarchy(groups[0], _descend(groups[0], children), rule)]
+    hierarchies = [Hierarchy(groups[0], _descend(tops[0], children), rule)]
     first = set(hierarchies[0].members) if apart else set()
-    for group in groups[1:]:
-        hierarchies.append(
-            Hierarchy(group, _descend([o for o in group if o not in first], children, taken), rule)
-        )
+    listed = first.union(*groups) if apart else set()
+    for group, top in zip(groups[1:], tops[1:], strict=True):
+        own = [obj for obj in top if obj not in first and (obj in group or obj not in listed)]
+        hierarchies.append(Hierarchy(group, _descend(own, children, listed), rule))
     homes = defaultdict(list)
     for hierarchy in hierarchies:
         for member in hierarchy.members:
@@ -184,6 +193,25 @@ def render_differences(hierarchy: Hierarchy) -> list[Message]:
 def descendants(scene: EvaluatedScene, roots: Sequence[Object]) -> list[Object]:
     """Return the roots and all their descendants."""
     return _descend(roots, _children(scene))
+
+
+def with_characters(scene: EvaluatedScene, objects: Sequence[Object]) -> list[Object]:
+    """Return the objects, and the others whose descendants make their characters whole.
+
+    Those are the armatures that they are part of, and what is skinned to those but hangs elsewhere.
+    """
+    return _with_characters(scene, objects, _children(scene))
+
+
+def _with_characters(
+    scene: EvaluatedScene, objects: Sequence[Object], children: dict[Object, list[Object]]
+) -> list[Object]:
+    found = list(dict.fromkeys([*objects, *filter(None, map(rigs.character_of, objects))]))
+    members = set(_descend(found, children))
+    armatures = {obj for obj in members if obj.type == "ARMATURE"}
+    others = scene.original.objects if armatures else ()
+    skinned = (obj for obj in others if obj.modifiers and rigs.rig_of(obj) in armatures)
+    return found + [obj for obj in skinned if obj not in members and not role_of(obj)]
 
 
 def _children(scene: EvaluatedScene) -> dict[Object, list[Object]]:

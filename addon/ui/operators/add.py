@@ -122,17 +122,17 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
         return casters
 
     def act(self, context: FullContext) -> None:
-        casters = selection.roots(self.targets(context))
         given = self.chosen(context)
+        casters = selection.roots(self.targets(context))
+        if self.per_object and given.get("whole_character", True):
+            casters = selection.one_per_character(casters)
         sun = lookup(Object, self.sun) if self.sun else None
-        found: list[tuple[shadow.ShadowSetup, shadow_guide.Shape | InShadeError]] = []
+        found: list[tuple[shadow.ShadowSetup, shadow.Fit | InShadeError]] = []
         refusals = []
         for group in [[caster] for caster in casters] if self.per_object else [casters]:
             setup, scene = shadow.ShadowSetup.from_arguments(group, sun, given)
             try:
-                found.append((setup, shadow_guide.Shape.of(shadow.Fit(setup, scene))))
-            except InShadeError as error:  # It gets its guide, whose panel offers the remedy.
-                found.append((setup, error))
+                found.append((setup, shadow.measure(setup, scene)))
             except NoShadowError as error:
                 refusals.append((group[0].name, error))
         if not found:
@@ -169,7 +169,10 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
 
     def act(self, context: FullContext) -> None:
         setup, scene = arc.ArcSetup.from_arguments(self.targets(context), self.chosen(context))
-        self.finish(context, [arc_guide.add(setup, scene).commit()], setup.settings)
+        guide = arc_guide.add(setup, scene).commit()
+        self.finish(context, [guide], setup.settings)
+        # The arc is active, but what is turned next is the controller.
+        selection.select_only(context, [setup.controller], active=guide)
 
 
 class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):

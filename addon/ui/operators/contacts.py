@@ -2,19 +2,21 @@
 
 from typing import Annotated
 
-from bpy.props import BoolProperty, IntProperty
-from bpy.types import Object
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, IntProperty
+from bpy.types import Material, Object, PropertyGroup
 
 from ...core.errors import ShadowReachError
 from ...core.jobs import Job
 from ...core.messages import Message
 from ...guides.base.plans import Plan
+from ...guides.base.validation import lookup
 from ...guides.formats.shadow import MAX_SUBSTEPS, SUBSTEPS_TOOLTIP
 from ...guides.kinds import require_kind
 from ...guides.shadow.contacts import contact_list
 from ...guides.shadow.contacts import search as contact_search
 from ...guides.shadow.kind import SHADOW
-from ...scene.stub_types import FullContext
+from ...scene.stub_types import FullContext, Rows
 from .. import selection
 from .base import BaseOperator
 from .guides import RangeOperator
@@ -44,37 +46,75 @@ class SHADOW_REACH_OT_find_contacts(RangeOperator):
         ),
     ]
 
+    materials: Annotated[
+        Rows[PropertyGroup],
+        CollectionProperty(
+            type=bpy.types.OperatorFileListElement,  # It is a row with a name, and no more.
+            name="Materials",
+            description="Count only the obstacles' faces that have one of these materials",
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
+    ]
+
     @classmethod
     def targets(cls, context: FullContext) -> tuple[Object, list[Object]]:
         guide = selection.shadow_guide(context)
-        casters = [
-            row.object for row in require_kind(guide, [SHADOW]).stored(guide).casters if row.object
-        ]
-        chosen = selection.obstacles(context, casters)
+        require_kind(guide, [SHADOW])
+        chosen = selection.obstacles(context, guide)
         obstacles = chosen or contact_list.obstacles_of(guide, context.scene)
         if not obstacles:
-            raise ShadowReachError("Select the obstacles, then Shift-click the guide.")
+            raise ShadowReachError("Select the obstacles, such as a car.")
         return guide, obstacles
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, obstacles = self.targets(context)
         stored = SHADOW.stored(guide)
-        ends = self.ends()
         exact = self.exact
         substeps = self.substeps
-        if not selection.obstacles(context, [row.object for row in stored.casters if row.object]):
+        if not selection.obstacles(context, guide):
             # The same test again, but for what the caller says.
             exact = exact if self.is_set("exact") else stored.contact_exact
             substeps = substeps if self.is_set("substeps") else stored.contact_substeps
-        findings = yield from contact_search.find(
-            guide, obstacles, *ends, exact=True, substeps=substeps or None
+        named = [lookup(Material, row.name) for row in self.materials]
+        materials = named or contact_list.chosen_materials(guide)
+        query = contact_search.ContactQuery(
+            obstacles, *self.ends(), exact, substeps or None, materials
         )
+        findings = yield from contact_search.find(guide, query, compare=True)
 
         def apply() -> None:
-            contact_list.store(guide, findings, exact)
+            contact_list.store(guide, findings)
             self.tell("INFO", Message("Contacts found: {count}", count=len(stored.contacts)))
 
         return Plan(apply)
+
+
+class SHADOW_REACH_OT_edit_contact_materials(BaseOperator):
+    """Add or remove one of the materials that contacts are limited to"""
+
+    bl_idname = "shadow_reach.edit_contact_materials"
+    bl_label = "Contact Material"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    remove: Annotated[
+        int,
+        IntProperty(
+            description="The row to remove, or -1 to add one", default=-1, options={"SKIP_SAVE"}
+        ),
+    ]
+
+    @classmethod
+    def targets(cls, context: FullContext) -> Object:
+        return selection.shadow_guide(context)
+
+    def act(self, context: FullContext) -> None:
+        guide = self.targets(context)
+        rows = require_kind(guide, [SHADOW]).stored(guide).contact_materials
+        if self.remove < 0:
+            rows.add()
+        else:
+            rows.remove(self.remove)
+            guide.update_tag(refresh={"OBJECT"})
 
 
 class WithContacts(BaseOperator):
@@ -123,6 +163,7 @@ class SHADOW_REACH_OT_add_contact_markers(WithContacts):
 
 CLASSES = (
     SHADOW_REACH_OT_find_contacts,
+    SHADOW_REACH_OT_edit_contact_materials,
     SHADOW_REACH_OT_show_contact,
     SHADOW_REACH_OT_add_contact_markers,
 )

@@ -9,11 +9,16 @@ from bpy.types import Object
 from ...core.errors import NoShadowError
 from ...core.jobs import Job, run
 from ...core.messages import Message, quoted
+from ...core.settings import declared
+from ...guides.bake import bake
 from ...guides.base.plans import Plan
+from ...guides.base.properties import as_property
+from ...guides.formats.storage import data_of
 from ...guides.kinds import require_kind
 from ...guides.refresh import refresh
 from ...guides.shadow import proxy, remedies, sweep
 from ...guides.shadow.kind import SHADOW
+from ...guides.shadow.settings import ShadowSettings
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext
@@ -77,6 +82,38 @@ class SHADOW_REACH_OT_ignore_shade(Remedy):
         self.tell("INFO", Message("Light now passes through {names}", names=names))
 
 
+class SHADOW_REACH_OT_use_parent(Remedy):
+    """Cast from the casters' parent, with all of its parts"""
+
+    bl_idname = "shadow_reach.use_parent"
+    bl_label = "Cast from Parent"
+
+    def apply(self, guide: Object, scene: EvaluatedScene) -> None:
+        remedies.use_parent(guide)
+
+
+class SHADOW_REACH_OT_ignore_movers(JobOperator):
+    """Let light pass through the moving objects that shaped the keys, and bake again"""
+
+    bl_idname = "shadow_reach.ignore_movers"
+    bl_label = "Ignore and Bake Again"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def targets(cls, context: FullContext) -> Object:
+        return Remedy.targets(context)
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        guide = self.targets(context)
+        data = data_of(guide)
+        with remedies.ignoring_movers(guide) as movers:
+            plan = yield from bake(guide, data.frame_start, data.frame_end)
+        names = quoted(obj.name for obj in movers)
+        return plan.then(
+            lambda _: self.tell("INFO", Message("Light now passes through {names}", names=names))
+        )
+
+
 class SHADOW_REACH_OT_add_shadow_proxy(JobOperator):
     """Add a few points that follow the selected character, for a game to fit a shadow box from"""
 
@@ -94,12 +131,18 @@ class SHADOW_REACH_OT_add_shadow_proxy(JobOperator):
         ),
     ]
 
+    whole_character: Annotated[
+        bool, as_property(declared(ShadowSettings)["whole_character"], stored=False)
+    ]
+
     @classmethod
     def targets(cls, context: FullContext) -> list[Object]:
         return selection.subjects(context, Message("Select the objects that cast the shadow."))
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
-        plan = yield from proxy.add(selection.roots(self.targets(context)), self.max_points)
+        plan = yield from proxy.add(
+            selection.roots(self.targets(context)), self.max_points, self.whole_character
+        )
         return plan.then(lambda made: selection.select_only(context, [made]))
 
 
@@ -108,4 +151,6 @@ CLASSES = (
     SHADOW_REACH_OT_add_swept_bounds,
     SHADOW_REACH_OT_use_floor_height,
     SHADOW_REACH_OT_ignore_shade,
+    SHADOW_REACH_OT_use_parent,
+    SHADOW_REACH_OT_ignore_movers,
 )

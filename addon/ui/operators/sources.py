@@ -40,6 +40,7 @@ class SHADOW_REACH_OT_add_controller(BaseOperator):
         controller = _add_at_cursor(context, "Controller", None, 1.5)
         controller.empty_display_type = "SINGLE_ARROW"
         controller.empty_display_size = 0.5 * meter_of(context.scene)
+        controller.show_in_front = True  # Or a click on it would pick the arc that starts there.
         controller.rotation_euler = (math.radians(-80), 0, 0)
         selection.select_only(context, [controller])
 

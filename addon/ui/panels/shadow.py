@@ -5,11 +5,13 @@ from bpy.types import Context, Object, UILayout, UIList
 from ...core.messages import Message, quoted
 from ...guides.base.frames import span
 from ...guides.base.notices import notice_of
+from ...guides.base.properties import stored_message
 from ...guides.formats.shadow import ContactRun, ShadowData
 from ...guides.formats.storage import data_of, scene_data
-from ...guides.shadow import lamps, proxy
+from ...guides.live.state import runtime
+from ...guides.shadow import lamps, proxy, remedies
 from ...guides.shadow.contacts import contact_list
-from ...guides.shadow.kind import SHADOW
+from ...guides.shadow.kind import SHADOW, Answer
 from ...guides.shadow.settings import ShadowSettings
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext
@@ -17,6 +19,7 @@ from .. import selection
 from ..language import localized
 from ..operators.add import SHADOW_REACH_OT_add_shadow_bounds
 from ..operators.contacts import SHADOW_REACH_OT_find_contacts
+from ..overlay import is_at_rest
 from . import widgets
 
 _REMEDIES = {
@@ -67,9 +70,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
             return
         data = data_of(guide)
         group = data.shadow
-        remedy = _REMEDIES.get(group.remedy)
-        if remedy:
-            box.operator(remedy)
+        _draw_remedy(box, guide)
         if group.swept:
             widgets.paragraph(
                 box,
@@ -78,7 +79,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
                     "Swept over frames {frames}.", frames=span(data.frame_start, data.frame_end)
                 ),
             )
-        if not data.problem:
+        if not data.problem and (data.baked or group.remedy != "IGNORE_SHADE"):
             _draw_size(box, context, guide)
         if group.swept:
             box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
@@ -94,6 +95,19 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
             _draw_motion(layout, context, group)
 
 
+def _draw_remedy(layout: UILayout, guide: Object) -> None:
+    """Offer the one click that is likeliest to be wanted, if there is any."""
+    data = data_of(guide)
+    if data.baked:
+        if data.shadow.movers:
+            layout.operator("shadow_reach.ignore_movers")
+    elif data.shadow.remedy in _REMEDIES:
+        layout.operator(_REMEDIES[data.shadow.remedy])
+    elif parent := remedies.offered_parent(guide):
+        text = localized(Message('Cast from All of "{name}"', name=parent.name))
+        layout.operator("shadow_reach.use_parent", text=text, translate=False)
+
+
 def _draw_size(layout: UILayout, context: FullContext, guide: Object) -> None:
     baked = data_of(guide).baked
     group = data_of(guide).shadow
@@ -103,11 +117,26 @@ def _draw_size(layout: UILayout, context: FullContext, guide: Object) -> None:
         (Message("Size Y"), widgets.length(context, size.y)),
     ]
     if group.shape != "EXACT":
+        label = Message("Hull Area") if group.shape == "HULL" else Message("Box Area")
         area = size.x * size.y if baked else group.area
-        readings.append((Message("Area"), widgets.length(context, area, 2)))
-    if group.shadow_area > 0 and not baked:
-        readings.append((Message("Shadow"), widgets.length(context, group.shadow_area, 2)))
+        readings.append((label, widgets.length(context, area, 2)))
+    shadow_area = _shadow_area(context, guide)
+    if shadow_area:
+        readings.append((Message("Shadow Area"), shadow_area))
     widgets.readings(layout, readings)
+
+
+def _shadow_area(context: FullContext, guide: Object) -> str:
+    """Return the area of the shadow itself. For a live box it is worked out only at rest."""
+    group = data_of(guide).shadow
+    if group.shape == "EXACT":
+        return widgets.length(context, group.shadow_area, 2)
+    session = runtime().known_session(context.scene)
+    answer = session and session.answers.get(guide.session_uid)
+    if session is None or not isinstance(answer, Answer) or answer.fit.is_convex:
+        return ""
+    preview = answer.fit.preview if is_at_rest(context, session) else None
+    return widgets.length(context, float(preview.areas.sum()), 2) if preview else "…"
 
 
 def _draw_proxy(layout: UILayout, context: FullContext, obj: Object, errors: proxy.Errors) -> None:
@@ -139,6 +168,12 @@ def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> N
     body.prop(options, "exact")
     body.prop(options, "substeps")
     body.context_pointer_set(selection.GUIDE, group.id_data)
+    edit = "shadow_reach.edit_contact_materials"
+    for index, entry in enumerate(group.contact_materials):
+        row = body.row(align=True)
+        row.prop(entry, "material", text="")
+        widgets.operator(row, edit, text="", icon="X").remove = index
+    body.operator(edit, text="Limit to a Material", icon="MATERIAL")
     with context.temp_override(shadow_reach_guide=group.id_data):
         find = widgets.button(body, context, SHADOW_REACH_OT_find_contacts, icon="VIEWZOOM")
     widgets.with_range(find, context)
@@ -156,6 +191,8 @@ def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> N
             "SHADOW_REACH_UL_contacts", "", group, "contacts", group, "contact_index", rows=3
         )
         body.operator("shadow_reach.add_contact_markers", text="Add Markers", icon="MARKER_HLT")
+    if group.shade_frames:
+        widgets.paragraph(body, context, stored_message(group, "shade_frames"), "LIGHT_SUN")
     if contact_list.OUTDATED in notice_of(group.id_data):
         widgets.alert(body, context, contact_list.OUTDATED)
     elif group.contact_frames >= 0:

@@ -145,7 +145,7 @@ def readings(layout: UILayout, pairs: Iterable[tuple[Message, str]]) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.85
     for name, value in pairs:
-        row = column.split(factor=0.4)
+        row = column.split(factor=0.47)
         left = row.row()
         left.alignment = "RIGHT"
         left.label(text=localized(name), translate=False)

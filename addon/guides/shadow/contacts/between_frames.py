@@ -10,7 +10,7 @@ import numpy as np
 from ....core.geometry.arrays import Array
 from ....core.geometry.placed_meshes import box_corners, merged
 from ....core.jobs import Job, stage
-from ....core.shadow import passing
+from ....core.shadow import contact
 from ....scene.evaluated_scene import EvaluatedScene
 from ....scene.read.hierarchies import Hierarchy
 from ...base.frames import sample
@@ -23,25 +23,27 @@ _MOST_CORNERS = 400  # That are kept for each obstacle and frame.
 
 @dataclass(frozen=True)
 class Snapshot:
-    """What is touched at one time, and where things are then, as `passing` takes them."""
+    """What is touched at one time, and where things are then, as `may_pass` takes them."""
 
     by_guide: set[int]
     exactly: set[int] | None  # None if the true shadow was not tested.
     shadow: Array  # All the way from the casters to their box.
     shadow_width: float
     obstacles: list[Array]
+    is_in_shade: bool
 
     @classmethod
-    def of(cls, test: ContactTest, exact: bool) -> "Snapshot":
+    def of(cls, test: ContactTest, exactly: set[int] | None) -> "Snapshot":
         by_guide = test.by_guide()
-        box = test.box()
+        box = test.box
         shadow = _corners(test.casters)
         return cls(
             by_guide,
-            test.exactly() if exact else None,
+            exactly,
             np.vstack([shadow, box.corners]) if box else shadow,
             float(box.size[:2].min()) if box else 0.0,
             [_corners(hierarchy) for hierarchy in test.obstacles],
+            test.is_in_shade(),
         )
 
     def may_miss_contact(self, later: "Snapshot", meter: float) -> bool:
@@ -52,7 +54,7 @@ class Snapshot:
         shadow = self.shadow, later.shadow
         width = min(self.shadow_width, later.shadow_width)
         return any(
-            passing.may_pass(shadow, width, obstacle, meter)
+            contact.may_pass(shadow, width, obstacle, meter)
             for number, obstacle in enumerate(zip(self.obstacles, later.obstacles, strict=True))
             if number not in touched and all(map(len, (*shadow, *obstacle)))
         )
@@ -65,7 +67,7 @@ class Snapshot:
 
 def _corners(hierarchy: Hierarchy) -> Array:
     corners = box_corners(merged(part.placed for part in hierarchy.surfaces))
-    return passing.extremes(corners) if len(corners) > _MOST_CORNERS else corners
+    return contact.extremes(corners) if len(corners) > _MOST_CORNERS else corners
 
 
 def find_between(

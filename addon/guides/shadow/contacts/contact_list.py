@@ -1,38 +1,69 @@
 """The contacts that a guide remembers, with how they were found."""
 
-from bpy.types import Object, Scene
+from bpy.types import Material, Object, Scene
 
 from ....core.jobs import Job
 from ....core.messages import Message, joined
 from ....scene import roles
 from ....scene.evaluated_scene import EvaluatedScene, ids_of
 from ....scene.fingerprint import authored
+from ...base.frames import describe
 from ...base.objects import require_source
+from ...base.properties import store_message
 from ...formats.storage import data_of
 from ..compute import fingerprint
-from .search import ContactFrames, find
+from ..results import Contact
+from .search import ContactFrames, ContactQuery, find
 
 OUTDATED = Message("The contacts are outdated: their inputs have changed. Find them again.")
 
 
-def store(guide: Object, findings: ContactFrames, exact: bool) -> None:
+def store(guide: Object, found: ContactFrames) -> None:
     stored = data_of(guide).shadow
     stored.contacts.clear()
-    for contact in findings.contacts(exact):
+    for contact in found.contacts():
         run = stored.contacts.add()
         run.obstacle = contact.obstacle
         run.first_frame = contact.first_frame
         run.last_frame = contact.last_frame
-    stored.contact_frames, stored.rejected_frames, stored.missed_frames = findings.tally()
+    stored.contact_frames, stored.rejected_frames, stored.missed_frames = found.tally()
+    store_message(stored, "shade_frames", shade_note(found.in_shade))
+
     stored.obstacles.clear()
-    for obstacle in findings.obstacles:
+    for obstacle in found.targets.objects:
         stored.obstacles.add().object = obstacle
-    stored.contact_start = findings.frames[0]
-    stored.contact_end = findings.frames[-1]
-    stored.contact_exact = exact
-    stored.contact_substeps = findings.substeps or 0
+    stored.contact_materials.clear()
+    for material in found.targets.materials:
+        stored.contact_materials.add().material = material
+    stored.contact_start = found.frames[0]
+    stored.contact_end = found.frames[-1]
+    stored.contact_exact = found.query.exact
+    stored.contact_substeps = found.query.substeps or 0
     stored.contact_inputs = _fingerprint(guide, EvaluatedScene.of(guide, roles.GUIDE))
     guide.update_tag(refresh={"OBJECT"})  # For its notice and its color to be looked at again.
+
+
+def stored_query(guide: Object) -> ContactQuery | None:
+    """Return how its list was found. Format 1 did not keep that, and there may be no list."""
+    stored = data_of(guide).shadow
+    if stored.contact_frames < 0 or not stored.obstacles:
+        return None
+    return ContactQuery(
+        [require_source(guide, row.object, roles.OBSTACLE) for row in stored.obstacles],
+        stored.contact_start,
+        stored.contact_end,
+        stored.contact_exact,
+        stored.contact_substeps or None,
+        chosen_materials(guide),
+    )
+
+
+def chosen_materials(guide: Object) -> list[Material]:
+    return [row.material for row in data_of(guide).shadow.contact_materials if row.material]
+
+
+def shade_note(frames: list[int]) -> str:
+    return Message("In shade on frames {frames}.", frames=describe(frames)) if frames else ""
 
 
 def obstacles_of(guide: Object, scene: Scene) -> list[Object]:
@@ -71,24 +102,23 @@ def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
 
 def is_still_found(guide: Object) -> Job[bool]:
     stored = data_of(guide).shadow
-    if stored.contact_frames < 0:
-        return True
-    if not stored.obstacles:  # Format 1 did not keep them.
-        return False
-    obstacles = [require_source(guide, row.object, roles.OBSTACLE) for row in stored.obstacles]
-    ends = (stored.contact_start, stored.contact_end)
-    exact = stored.contact_exact
-    findings = yield from find(
-        guide, obstacles, *ends, exact=exact, substeps=stored.contact_substeps or None
-    )
-    listed = [(run.obstacle, run.first_frame, run.last_frame) for run in stored.contacts]
-    return listed == [(c.obstacle, c.first_frame, c.last_frame) for c in findings.contacts(exact)]
+    query = stored_query(guide)
+    if query is None:
+        return stored.contact_frames < 0
+    found = yield from find(guide, query, compare=True)
+    listed = [
+        Contact(run.obstacle, run.first_frame, run.last_frame)
+        for run in stored.contacts
+        if run.obstacle
+    ]
+    return listed == found.contacts()
 
 
 def _fingerprint(guide: Object, scene: EvaluatedScene) -> str:
     data = data_of(guide)
     obstacles = (row.object for row in data.shadow.obstacles)
-    return fingerprint(guide, scene, *obstacles, with_keys=data.baked)
+    names = [material.name for material in chosen_materials(guide)]
+    return fingerprint(guide, scene, *obstacles, with_keys=data.baked, extra=names)
 
 
 def add_markers(guide: Object, scene: Scene) -> int:

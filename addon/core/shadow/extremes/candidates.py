@@ -1,0 +1,148 @@
+"""The places where a patch of shadow can have a corner, in a view's coordinates.
+
+A line here is (end, 2, N), and runs so that shadow may lie on its left.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry import triangles
+from ...geometry.arrays import Array, spread
+from ..view import WIDTH
+from .flat_search import FlatTriangles, RectangleGrid
+
+_LONGEST_LINE = WIDTH / 32  # Longer ones are split, so that each one's rectangle stays small.
+# How far along its line a ray is from a corner, as a multiple of how far aside it is.
+_ALONG = 4
+_ALONG_IN_TIPS = 40  # The other would miss a corner under 14° wide.
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """N places that may be corners of the shadow."""
+
+    corners: Array  # (2, N)
+    rays: Array  # (2, N), a hair from each corner, on the side where its shadow would be.
+    surfaces: Array | None = None  # The triangle that each would lie on, if that is known.
+
+    @classmethod
+    def joined(cls, parts: list["Candidates"]) -> "Candidates":
+        """Join parts that all know their surfaces, or of which none does."""
+        known = [part.surfaces for part in parts if part.surfaces is not None]
+        corners = np.hstack([part.corners for part in parts])
+        rays = np.hstack([part.rays for part in parts])
+        return cls(corners, rays, np.concatenate(known) if known else None)
+
+    def take(self, which: Array) -> "Candidates":
+        surfaces = None if self.surfaces is None else self.surfaces[which]
+        return Candidates(self.corners[:, which], self.rays[:, which], surfaces)
+
+
+def at_vertices(surfaces: FlatTriangles, corner: Array, triangle: Array, hair: float) -> Candidates:
+    """Return these corners of these triangles."""
+    own = surfaces.corners[:, :2].take(triangle, axis=2)
+    points = own[corner, :, np.arange(len(corner))].T
+    inward = own.mean(axis=0) - points
+    share = np.minimum(4 * hair / np.hypot(*inward), 1)
+    return Candidates(points, points + inward * share, triangle)
+
+
+def on_surfaces(
+    lines: Array, surfaces: FlatTriangles, is_wanted: Array, hair: float
+) -> Iterator[Candidates]:
+    """Yield the places where lines begin or end on a wanted triangle, or cross one of its edges."""
+    aside = _aside(lines, hair)
+    moved = lines + aside
+    lengths = np.hypot(*(lines[1] - lines[0]))
+    for line, triangle in surfaces.grid.overlapping(moved.min(axis=0), moved.max(axis=0)):
+        enter, leave = surfaces.clip(triangle, moved.take(line, axis=2))
+        met = np.flatnonzero(((leave - enter) * lengths[line] > hair) & is_wanted[triangle])
+        line, triangle, enter, leave = (each[met] for each in (line, triangle, enter, leave))
+        start, end = lines.take(line, axis=2)
+        step = end - start
+        half = (leave - enter) / 2
+        shift = aside.take(line, axis=1)
+
+        # Each ray is a little inside the stretch that lies over the triangle.
+        inset = step * np.minimum(_ALONG * hair / lengths[line], half)
+        first = start + step * enter
+        last = start + step * leave
+        yield Candidates(first, first + shift + inset, triangle)
+        yield Candidates(last, last + shift - inset, triangle)
+
+        # A sharp tip needs its ray farther in, which is too far to stand for the tip itself.
+        tips = np.flatnonzero(leave == 1)
+        inset = step[:, tips] * np.minimum(_ALONG_IN_TIPS * hair / lengths[line[tips]], half[tips])
+        rays = (last + shift)[:, tips] - inset
+        yield Candidates(rays, rays, triangle[tips])
+
+
+def at_crossings(lines: Array, others: Array, window: Array, hair: float) -> Iterator[Candidates]:
+    """Yield the places where one of the lines crosses one of the others."""
+    moved = lines + _aside(lines, hair)
+    others_moved = others + _aside(others, hair)
+    grid = RectangleGrid(others_moved.min(axis=0), others_moved.max(axis=0), window)
+    for line, other in grid.overlapping(moved.min(axis=0), moved.max(axis=0)):
+        rays, do_cross = _crossing(moved.take(line, axis=2), others_moved.take(other, axis=2))
+        rays = rays[:, do_cross]
+        corners, _ = _crossing(lines[..., line[do_cross]], others[..., other[do_cross]])
+        # Lines that are nearly parallel cross far from where their rays do.
+        is_near = np.hypot(*(corners - rays)) <= _ALONG * hair
+        yield Candidates(np.where(is_near, corners, rays), rays)
+
+
+def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
+    """Return the lines where (corner, axis, N) triangles pass through the surfaces, both ways.
+
+    A triangle must reach `least` before a surface and behind it. Neighbors only touch.
+    """
+    low = corners.min(axis=0)
+    high = corners.max(axis=0)
+    found = [np.empty((2, 2, 0))]
+    for own, surface in surfaces.grid.overlapping(low[:2], high[:2]):
+        near = (low[2][own] <= surfaces.high[2][surface]) & (
+            high[2][own] >= surfaces.low[2][surface]
+        )
+        surface = surface[near]
+        piercing = corners.take(own[near], axis=2)
+        behind = piercing[:, 2] - surfaces.depths(surface, piercing[:, :2].swapaxes(0, 1))
+        through = (behind.min(axis=0) < -least) & (behind.max(axis=0) > least)
+        flat = piercing[:, :2, through].transpose(2, 0, 1)
+        lines = triangles.crossings(flat, behind[:, through].T).transpose(1, 2, 0)
+        # That is all the way through the surface's plane. Keep what is in the surface itself.
+        enter, leave = surfaces.clip(surface[through], lines)
+        clipped = lines[0] + (lines[1] - lines[0]) * np.array([enter, leave])[:, None]
+        found += [clipped[..., enter < leave], clipped[::-1, :, enter < leave]]
+    return np.concatenate(found, axis=2)
+
+
+def short_pieces(lines: Array) -> Array:
+    """Return lines with the long ones split, and those of no length left out."""
+    counts = np.ceil(np.hypot(*(lines[1] - lines[0])) / _LONGEST_LINE).astype(np.intp)
+    line, place = spread(counts)
+    start, end = lines.take(line, axis=2)
+    shares = np.array([place, place + 1]) / counts[line]
+    pieces: Array = start + (end - start) * shares[:, None]
+    return pieces[..., (pieces[0] != pieces[1]).any(axis=0)]
+
+
+def _aside(lines: Array, distance: float) -> Array:
+    """Return the step that moves each line to its left."""
+    u, v = lines[1] - lines[0]
+    step: Array = np.array([-v, u]) * (distance / np.hypot(u, v))
+    return step
+
+
+def _crossing(lines: Array, others: Array) -> tuple[Array, Array]:
+    """Return where each line meets the other one, and whether that is between the ends of both."""
+    step = lines[1] - lines[0]
+    other_step = others[1] - others[0]
+    gap = others[0] - lines[0]
+    turn = step[0] * other_step[1] - step[1] * other_step[0]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = (gap[0] * other_step[1] - gap[1] * other_step[0]) / turn
+        other_share = (gap[0] * step[1] - gap[1] * step[0]) / turn
+        points = lines[0] + step * share
+    return points, (share >= 0) & (share <= 1) & (other_share >= 0) & (other_share <= 1)

@@ -1,0 +1,157 @@
+"""Searches among triangles and lines as the lamp sees them: flat, by their u and v alone.
+
+Points are (2, N), lines are (end, 2, N), and triangles are (corner, axis, N), with depth as their
+third axis. Each search yields batches, so that its memory stays small.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...errors import TooDetailedError
+from ...geometry.arrays import Array, batches, spread
+
+_SIDE = 256  # Cells along the finest grid. A cell's number then fits 16 bits, which sort quickly.
+_PAIRS_AT_ONCE = 100_000
+_MOST_PAIRS = 300_000_000  # In one search. That many take about half a minute.
+
+
+class RectangleGrid:
+    """Finds the rectangles that overlap others, or hold points.
+
+    There are grids of several sizes over one window. Each rectangle is listed in the finest of
+    them in which it covers only a few cells, so large and small ones can be mixed.
+    """
+
+    def __init__(self, low: Array, high: Array, window: Array) -> None:
+        self._low = low
+        self._high = high
+        self._window = window[..., None]
+        self._first = self._cells(low)
+        last = self._cells(high)
+        span = (last - self._first).max(axis=0)
+        # Each step in a shift halves the grid. A few rectangles need no fine one.
+        shifts = 2 * ((span > 3).astype(int) + (span > 12) + (span > 48))
+        shifts = np.maximum(shifts, 2 * (len(span) < 1000) + 2 * (len(span) < 50))
+        self._grids = []
+        for shift in np.flatnonzero(np.bincount(shifts)).tolist():
+            own = np.flatnonzero(shifts == shift)
+            item, x, y = _covered(self._first[:, own] >> shift, last[:, own] >> shift)
+            cell = y * _SIDE + x
+            counts = np.bincount(cell, minlength=(_SIDE >> shift) * _SIDE)
+            members = own[item[np.argsort(cell.astype(np.uint16), kind="stable")]]
+            self._grids.append((shift, np.cumsum(counts) - counts, counts, members))
+
+    def at(self, points: Array) -> Iterator[tuple[Array, Array]]:
+        """Yield pairs of a point and a rectangle that may hold it."""
+        x, y = self._cells(points)
+        for shift, starts, counts, members in self._grids:
+            cell = (y >> shift) * _SIDE + (x >> shift)
+            yield from _members(starts[cell], counts[cell], members)
+
+    def overlapping(self, low: Array, high: Array) -> Iterator[tuple[Array, Array]]:
+        """Yield each pair of one of these rectangles and one of ours that overlap, once."""
+        first = self._cells(low)
+        last = self._cells(high)
+        for shift, starts, counts, members in self._grids:
+            areas = np.prod((last >> shift) - (first >> shift) + 1, axis=0)
+            _require_few(areas)
+            for part in batches(areas, _PAIRS_AT_ONCE):
+                asker, x, y = _covered(first[:, part] >> shift, last[:, part] >> shift)
+                cell = y * _SIDE + x
+                for entry, ours in _members(starts[cell], counts[cell], members):
+                    theirs = asker[entry] + part.start
+                    # Two rectangles may share many cells. The pair counts in the lowest.
+                    for axis, place in enumerate((x, y)):
+                        lowest = np.maximum(first[axis][theirs], self._first[axis][ours]) >> shift
+                        keep = lowest == place[entry]
+                        keep &= low[axis][theirs] <= self._high[axis][ours]
+                        keep &= high[axis][theirs] >= self._low[axis][ours]
+                        entry, theirs, ours = (each[keep] for each in (entry, theirs, ours))
+                    yield theirs, ours
+
+    def _cells(self, points: Array) -> Array:
+        low, high = self._window
+        cells: Array = ((points - low) * (_SIDE / (high - low))).clip(0, _SIDE - 1).astype(np.intp)
+        return cells
+
+
+class FlatTriangles:
+    """Triangles that rays of light and lines are tested against. None may be seen edge on."""
+
+    def __init__(self, corners: Array, window: Array) -> None:
+        self.corners = corners
+        self.low = corners.min(axis=0)
+        self.high = corners.max(axis=0)
+        self.grid = RectangleGrid(self.low[:2], self.high[:2], window)
+        # A point is corner 0, plus shares of the sides to the other two. This table finds them.
+        first = corners[1] - corners[0]
+        second = corners[2] - corners[0]
+        twice_area = first[0] * second[1] - first[1] * second[0]
+        inverse = np.array([second[1], -second[0], -first[1], first[0]]) / twice_area
+        self._table = np.vstack([corners[0, :2], inverse])
+        self._depths = np.array([corners[0, 2], first[2], second[2]])
+
+    def under(self, points: Array) -> tuple[Array, Array, Array]:
+        """Return all that the rays through some points meet: point, triangle and depth."""
+        found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
+        for point, triangle in self.grid.at(points):
+            first, second = self._shares(triangle, points.take(point, axis=1))
+            inside = np.flatnonzero(
+                (np.minimum(first, second) >= -1e-9) & (first + second <= 1 + 1e-9)
+            )
+            found.append((point[inside], triangle[inside]))
+        point, triangle = map(np.concatenate, zip(*found, strict=True))
+        return point, triangle, self.depths(triangle, points.take(point, axis=1))
+
+    def depths(self, triangle: Array, points: Array) -> Array:
+        """Return the depth of each triangle's plane at its own point."""
+        first, second = self._shares(triangle, points)
+        base, first_rise, second_rise = self._depths.take(triangle, axis=1)
+        depths: Array = base + first * first_rise + second * second_rise
+        return depths
+
+    def clip(self, triangle: Array, lines: Array) -> tuple[Array, Array]:
+        """Return the shares of its way at which each line enters and leaves its own triangle.
+
+        If it misses, it does not enter before it leaves.
+        """
+        first, second = self._shares(triangle, lines.swapaxes(0, 1))
+        enter = np.zeros(len(triangle))
+        leave = np.ones(len(triangle))
+        for start, end in (first, second, 1 - first - second):
+            with np.errstate(divide="ignore", invalid="ignore"):
+                crossing = start / (start - end)
+            enter = np.where(start < 0, np.maximum(enter, np.where(end < 0, 1, crossing)), enter)
+            leave = np.where((end < 0) & (start >= 0), np.minimum(leave, crossing), leave)
+        return enter, leave
+
+    def _shares(self, triangle: Array, points: Array) -> tuple[Array, Array]:
+        u0, v0, a, b, c, d = self._table.take(triangle, axis=1)
+        u = points[0] - u0
+        v = points[1] - v0
+        return a * u + b * v, c * u + d * v
+
+
+def _covered(first: Array, last: Array) -> tuple[Array, Array, Array]:
+    """Return each cell of (2, N) ranges of cells: the range's number, and the cell's x and y."""
+    widths, heights = last - first + 1
+    item, place = spread(widths * heights)
+    y, x = np.divmod(place, widths[item])
+    return item, first[0][item] + x, first[1][item] + y
+
+
+def _members(starts: Array, counts: Array, members: Array) -> Iterator[tuple[Array, Array]]:
+    """Yield, for runs of `members`, each member with the number of its run."""
+    _require_few(counts)
+    for part in batches(counts, _PAIRS_AT_ONCE):
+        run, place = spread(counts[part])
+        yield run + part.start, members[starts[part][run] + place]
+
+
+def _require_few(counts: Array) -> None:
+    if counts.sum() > _MOST_PAIRS:
+        raise TooDetailedError(
+            "Too many faces lie behind one another in this light. Use simpler casters, ignore "
+            "dense scenery, or use a Sun and land_on PLANE."
+        )

@@ -1,0 +1,119 @@
+"""The casters as one light space sees them. Both the cut-out and the extremes start from this."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..geometry import triangles
+from ..geometry.arrays import Array, run_starts
+from ..geometry.faces import cross
+from .cast import Surfaces
+from .lamp import LightSpace
+
+# Light space is enlarged to this width, because Blender's rays pass through very small triangles.
+WIDTH = 1000.0
+_MIX = np.random.default_rng(0).integers(1 << 62, size=3, dtype=np.uint64) * 2 + 1
+
+
+class CasterView:
+    """Its coordinates are the light space's, enlarged so that the casters are `WIDTH` wide."""
+
+    @classmethod
+    def of(
+        cls, space: LightSpace, points: Array, faces: Array, rounding: float
+    ) -> "CasterView | None":
+        """Take (P, 3) world points and (N, 3) triangles. Return None if the space sees none."""
+        view = space.field_of_view()
+        if len(view) and (points @ view[:, :3].T + view[:, 3] < 0).any():
+            points = triangles.within(points[faces], view)[0].reshape(-1, 3)
+            faces = np.arange(len(points)).reshape(-1, 3)
+        if not len(faces):
+            return None
+        seen = np.ascontiguousarray(space.project(points).T)
+        has_area = np.ptp(seen[:2], axis=1).all()
+        return cls(space, seen, faces, rounding) if has_area else None
+
+    def __init__(self, space: LightSpace, seen: Array, faces: Array, rounding: float) -> None:
+        low = seen[:2].min(axis=1)
+        high = seen[:2].max(axis=1)
+        width = float((high - low).max())
+        window = np.array([low - width / 100, high + width / 100])
+        self.space = space
+        self.zoom = WIDTH / width
+        self.window = window * self.zoom  # The low and high (u, v) around the casters.
+        self.beam = space.beam(*window)  # The world planes around the light through that.
+        # What is narrower or nearer than this comes of rounding, and not of the geometry.
+        self.tolerance = self.zoom * max(rounding, 1e-6 * float(np.abs([low, high]).max()))
+        self.points = seen * self.zoom  # (3, P)
+        self.faces = faces
+
+    @cached_property
+    def corners(self) -> Array:
+        """The casters' triangles, as (corner, axis, N)."""
+        return self.points.take(self.faces.T, axis=1).swapaxes(0, 1)
+
+    @cached_property
+    def contour(self) -> Array:
+        """The casters' contour, as `contour_of` gives it."""
+        return contour_of(self.corners, point_keys(self.points).take(self.faces.T))
+
+    def look_at(self, surfaces: Surfaces) -> tuple[Array, Array]:
+        """Return the surfaces in the beam as (corner, axis, N), and which one each is part of.
+
+        What the lamp sees edge on gets no light, and is left out.
+        """
+        world, sources = triangles.within(surfaces.corners, self.beam)
+        seen = self.space.project(world.reshape(-1, 3)).reshape(-1, 3, 3)
+        corners = np.ascontiguousarray(seen.transpose(1, 2, 0)) * self.zoom
+        normals = cross(corners[1] - corners[0], corners[2] - corners[0])
+        facing = np.flatnonzero(np.square(normals[2]) > 1e-14 * np.square(normals).sum(axis=0))
+        return corners.take(facing, axis=2), sources[facing]
+
+    def lead(self, is_preferred: Array) -> Array:
+        """Return how much nearer to the lamp surfaces are taken to be.
+
+        So a caster's face that lies in a surface is behind it, and a preferred surface is before
+        another in the same place.
+        """
+        lead: Array = self.tolerance * (1 + 2 * is_preferred)
+        return lead
+
+    def to_world(self, points: Array) -> Array:
+        """Return (..., 3) points of the view in the world."""
+        return self.space.to_world(points / self.zoom)
+
+
+def point_keys(points: Array) -> Array:
+    """Return a number for each of (..., 3, N) points, which is the same for the same place."""
+    # float32 joins what rounding has parted, and adding 0 turns -0 into 0.
+    bits = (points.astype(np.float32) + np.float32(0)).view(np.uint32)
+    x, y, z = np.moveaxis(bits, -2, 0)
+    keys: Array = x * _MIX[:1] + y * _MIX[1:2] + z * _MIX[2:]
+    keys = (keys ^ keys >> np.uint64(29)) * _MIX[:1]
+    keys ^= keys >> np.uint64(32)
+    return keys
+
+
+def contour_of(corners: Array, keys: Array) -> Array:
+    """Return the edges that do not have a face on each side, as (end, axis, E).
+
+    `corners` is (corner, axis, N), and `keys` has their `point_keys`. Each edge runs so that its
+    faces are on its left.
+    """
+    first = corners[1, :2] - corners[0, :2]
+    second = corners[2, :2] - corners[0, :2]
+    is_counterclockwise = first[0] * second[1] >= first[1] * second[0]
+    # With all faces turned to the lamp, an edge between two is walked once each way.
+    following = keys[[1, 2, 0]]
+    rises = keys < following
+    ways = np.where(rises == is_counterclockwise, 1, -1).ravel()
+    edge_keys = (keys + following).ravel()
+    order = np.argsort(edge_keys)
+    starts = run_starts(edge_keys[order])
+    excess = np.add.reduceat(ways[order], starts) if len(order) else starts
+    corner, face = np.divmod(order[starts[excess != 0]], keys.shape[1])
+    ends = np.array([corners[corner, :, face].T, corners[(corner + 1) % 3, :, face].T])
+    is_forward = rises[corner, face] == (excess[excess != 0] > 0)
+    edges = np.where(is_forward, ends, ends[::-1])
+    kept: Array = edges[..., keys[corner, face] != following[corner, face]]
+    return kept

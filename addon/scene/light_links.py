@@ -1,0 +1,38 @@
+"""Which objects a lamp lights, and which block its light: its light and shadow linking."""
+
+from typing import Any
+
+from bpy.types import Collection, Object
+
+
+class LinkedSet:
+    """The objects that one of a lamp's two linking collections stands for.
+
+    If the collection includes any, it is those alone, and otherwise all. Excluded ones never count.
+    """
+
+    def __init__(self, collection: Collection | None) -> None:
+        self._included: set[Object] = set()
+        self._excluded: set[Object] = set()
+        if collection is None:
+            return
+        linked: Any = collection
+        members = [[obj] for obj in collection.objects]
+        members += [list(child.all_objects) for child in collection.children]
+        entries = (*linked.collection_objects, *linked.collection_children)
+        for objects, entry in zip(members, entries, strict=True):
+            is_included = entry.light_linking.link_state == "INCLUDE"
+            (self._included if is_included else self._excluded).update(objects)
+
+    def has(self, owner: Object, source: Object) -> bool:
+        """Return whether `source` counts, which is the owner or an object that it instances."""
+        both = owner, source
+        is_included = not self._included or not self._included.isdisjoint(both)
+        return is_included and self._excluded.isdisjoint(both)
+
+
+class LightLinks:
+    def __init__(self, lamp: Object) -> None:
+        linking: Any = lamp.light_linking
+        self.blockers = LinkedSet(linking.blocker_collection)
+        self.receivers = LinkedSet(linking.receiver_collection)
