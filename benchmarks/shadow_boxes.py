@@ -77,7 +77,13 @@ def leaves() -> None:
         memory = extra_megabytes(measure)
         seconds, _ = timed(measure)
         met = seconds <= 2 and memory <= 1024
-        report(f"{title}, beside the leaves on `PLANE`", seconds, plane, f"{memory:.0f} MB, targets 2 s and 1 GB", met)
+        report(
+            f"{title}, beside the leaves on `PLANE`",
+            seconds,
+            plane,
+            f"{memory:.0f} MB, targets 2 s and 1 GB",
+            met,
+        )
     seconds, _ = timed(lambda: _exact_or_refusal(crown, sun))
     report("Their exact shadow, made or refused", seconds, None, "target 5 s", seconds <= 5)
 

@@ -61,6 +61,8 @@ def leaves(count: int) -> Any:
     ways[1] = np.cross(ways[0], ways[1])
     across, along, outward = ways / np.linalg.norm(ways, axis=2, keepdims=True)
     centers = outward * 2 * random.random((count, 1)) ** (1 / 3) + (0, 0, 4)
-    corners = [centers + 0.2 * (x * across + y * along) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    corners = [
+        centers + 0.2 * (x * across + y * along) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    ]
     faces = np.arange(4 * count).reshape(4, count).T
     return mesh("Leaves", np.vstack(corners).tolist(), faces.tolist())

@@ -1,12 +1,11 @@
 """Boxes and hulls come from the shadow's extremes alone. The cut-out shadow is their judge."""
 
+import bpy
 import numpy as np
 import pytest
 import shapely
-from scenes import Refusal, api, box, cube, floor, link, load, mesh, near, span, sun, update, work
 
-import bpy
-from samples import human, shapes
+from scenes import Refusal, api, box, floor, link, load, sun
 
 
 def error_of(casters, lamp, **settings):
@@ -18,7 +17,10 @@ def error_of(casters, lamp, **settings):
         return 0
     ours = shapely.MultiPoint([point[:2] for point in quick.outline]).convex_hull
     theirs = shapely.MultiPoint(exact[:, :2]).convex_hull
-    gaps = [other.distance(shapely.points(shapely.get_coordinates(one))).max() for one, other in ((ours, theirs), (theirs, ours))]
+    gaps = [
+        other.distance(shapely.points(shapely.get_coordinates(one))).max()
+        for one, other in ((ours, theirs), (theirs, ours))
+    ]
     heights = quick.center.z - quick.size.z / 2, quick.center.z + quick.size.z / 2
     return max(*gaps, *np.abs(np.subtract(heights, (exact[:, 2].min(), exact[:, 2].max()))))
 

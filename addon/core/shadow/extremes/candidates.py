@@ -11,7 +11,7 @@ import numpy as np
 from ...geometry import triangles
 from ...geometry.arrays import Array, spread
 from ..view import WIDTH
-from .flat_search import FlatTriangles, RectangleGrid
+from .flat_search import FlatTriangles, RectangleGrid, triangle_bounds
 
 _LONGEST_LINE = WIDTH / 32  # Longer ones are split, so that each one's rectangle stays small.
 # How far along its line a ray is from a corner, as a multiple of how far aside it is.
@@ -98,8 +98,7 @@ def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
 
     A triangle must reach `least` before a surface and behind it. Neighbors only touch.
     """
-    low = corners.min(axis=0)
-    high = corners.max(axis=0)
+    low, high = triangle_bounds(corners)
     found = [np.empty((2, 2, 0))]
     for own, surface in surfaces.grid.overlapping(low[:2], high[:2]):
         near = (low[2][own] <= surfaces.high[2][surface]) & (
@@ -108,7 +107,10 @@ def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
         surface = surface[near]
         piercing = corners.take(own[near], axis=2)
         behind = piercing[:, 2] - surfaces.depths(surface, piercing[:, :2].swapaxes(0, 1))
-        through = (behind.min(axis=0) < -least) & (behind.max(axis=0) > least)
+        least_depth = least / surfaces.facing[surface]
+        through = (behind.min(axis=0) < -least_depth) & (behind.max(axis=0) > least_depth)
+        if not through.any():
+            continue
         flat = piercing[:, :2, through].transpose(2, 0, 1)
         lines = triangles.crossings(flat, behind[:, through].T).transpose(1, 2, 0)
         # That is all the way through the surface's plane. Keep what is in the surface itself.
@@ -119,13 +121,16 @@ def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
 
 
 def short_pieces(lines: Array) -> Array:
-    """Return lines with the long ones split, and those of no length left out."""
-    counts = np.ceil(np.hypot(*(lines[1] - lines[0])) / _LONGEST_LINE).astype(np.intp)
+    """Return lines with the long ones split, and those of no length left out.
+
+    They may have depth as a third axis.
+    """
+    counts = np.ceil(np.hypot(*(lines[1, :2] - lines[0, :2])) / _LONGEST_LINE).astype(np.intp)
     line, place = spread(counts)
     start, end = lines.take(line, axis=2)
     shares = np.array([place, place + 1]) / counts[line]
     pieces: Array = start + (end - start) * shares[:, None]
-    return pieces[..., (pieces[0] != pieces[1]).any(axis=0)]
+    return pieces[..., (pieces[0, :2] != pieces[1, :2]).any(axis=0)]
 
 
 def _aside(lines: Array, distance: float) -> Array:

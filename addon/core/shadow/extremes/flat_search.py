@@ -10,10 +10,39 @@ import numpy as np
 
 from ...errors import TooDetailedError
 from ...geometry.arrays import Array, batches, spread
+from ...geometry.faces import cross
 
 _SIDE = 256  # Cells along the finest grid. A cell's number then fits 16 bits, which sort quickly.
-_PAIRS_AT_ONCE = 100_000
+_PAIRS_AT_ONCE = 20_000  # So many fit in the processor's cache.
 _MOST_PAIRS = 300_000_000  # In one search. That many take about half a minute.
+
+
+class Coverage:
+    """A coarse picture of where some rectangles are, to rule out quickly what is far from all."""
+
+    _SIDE = 96
+
+    def __init__(self, low: Array, high: Array, window: Array) -> None:
+        self._window = window
+        side = self._SIDE + 1
+        x0, y0 = _cells(low, window, self._SIDE)
+        x1, y1 = _cells(high, window, self._SIDE) + 1
+        # Each rectangle adds 1 from its low corner on, and takes it back past its sides.
+        steps = np.bincount(np.append(y0 * side + x0, y1 * side + x1), minlength=side**2)
+        steps -= np.bincount(np.append(y0 * side + x1, y1 * side + x0), minlength=side**2)
+        is_covered = steps.reshape(side, side).cumsum(axis=0).cumsum(axis=1) > 0
+        # The count of covered cells below and left of each corner of the grid.
+        self._counts = np.zeros((side, side), np.intp)
+        self._counts[1:, 1:] = is_covered[:-1, :-1].cumsum(axis=0).cumsum(axis=1)
+
+    def meets(self, low: Array, high: Array) -> Array:
+        """Return the numbers of those of some rectangles that may meet one of ours."""
+        side = self._SIDE + 1
+        x0, y0 = _cells(low, self._window, self._SIDE)
+        x1, y1 = _cells(high, self._window, self._SIDE) + 1
+        counts = self._counts.ravel()
+        top = counts[y1 * side + x1] - counts[y1 * side + x0]
+        return np.flatnonzero(top > counts[y0 * side + x1] - counts[y0 * side + x0])
 
 
 class RectangleGrid:
@@ -26,10 +55,10 @@ class RectangleGrid:
     def __init__(self, low: Array, high: Array, window: Array) -> None:
         self._low = low
         self._high = high
-        self._window = window[..., None]
-        self._first = self._cells(low)
-        last = self._cells(high)
-        span = (last - self._first).max(axis=0)
+        self._window = window
+        self._first = _cells(low, self._window, _SIDE)
+        last = _cells(high, self._window, _SIDE)
+        span = np.maximum(*(last - self._first))
         # Each step in a shift halves the grid. A few rectangles need no fine one.
         shifts = 2 * ((span > 3).astype(int) + (span > 12) + (span > 48))
         shifts = np.maximum(shifts, 2 * (len(span) < 1000) + 2 * (len(span) < 50))
@@ -44,15 +73,15 @@ class RectangleGrid:
 
     def at(self, points: Array) -> Iterator[tuple[Array, Array]]:
         """Yield pairs of a point and a rectangle that may hold it."""
-        x, y = self._cells(points)
+        x, y = _cells(points, self._window, _SIDE)
         for shift, starts, counts, members in self._grids:
             cell = (y >> shift) * _SIDE + (x >> shift)
             yield from _members(starts[cell], counts[cell], members)
 
     def overlapping(self, low: Array, high: Array) -> Iterator[tuple[Array, Array]]:
         """Yield each pair of one of these rectangles and one of ours that overlap, once."""
-        first = self._cells(low)
-        last = self._cells(high)
+        first = _cells(low, self._window, _SIDE)
+        last = _cells(high, self._window, _SIDE)
         for shift, starts, counts, members in self._grids:
             areas = np.prod((last >> shift) - (first >> shift) + 1, axis=0)
             _require_few(areas)
@@ -70,19 +99,13 @@ class RectangleGrid:
                         entry, theirs, ours = (each[keep] for each in (entry, theirs, ours))
                     yield theirs, ours
 
-    def _cells(self, points: Array) -> Array:
-        low, high = self._window
-        cells: Array = ((points - low) * (_SIDE / (high - low))).clip(0, _SIDE - 1).astype(np.intp)
-        return cells
-
 
 class FlatTriangles:
     """Triangles that rays of light and lines are tested against. None may be seen edge on."""
 
     def __init__(self, corners: Array, window: Array) -> None:
         self.corners = corners
-        self.low = corners.min(axis=0)
-        self.high = corners.max(axis=0)
+        self.low, self.high = triangle_bounds(corners)
         self.grid = RectangleGrid(self.low[:2], self.high[:2], window)
         # A point is corner 0, plus shares of the sides to the other two. This table finds them.
         first = corners[1] - corners[0]
@@ -91,6 +114,8 @@ class FlatTriangles:
         inverse = np.array([second[1], -second[0], -first[1], first[0]]) / twice_area
         self._table = np.vstack([corners[0, :2], inverse])
         self._depths = np.array([corners[0, 2], first[2], second[2]])
+        # The distance from each one's plane, for each unit of depth before or behind it.
+        self.facing = np.abs(twice_area) / np.sqrt(np.square(cross(first, second)).sum(axis=0))
 
     def under(self, points: Array) -> tuple[Array, Array, Array]:
         """Return all that the rays through some points meet: point, triangle and depth."""
@@ -110,6 +135,13 @@ class FlatTriangles:
         base, first_rise, second_rise = self._depths.take(triangle, axis=1)
         depths: Array = base + first * first_rise + second * second_rise
         return depths
+
+    def holds_well(self, triangle: Array, points: Array, margin: float) -> Array:
+        """Return whether each point is in its own triangle, at least `margin` from the edges."""
+        first, second = self._shares(triangle, points)
+        _, _, a, b, c, d = self._table.take(triangle, axis=1)
+        inside: Array = (first > margin * np.hypot(a, b)) & (second > margin * np.hypot(c, d))
+        return inside & (1 - first - second > margin * np.hypot(a + c, b + d))
 
     def clip(self, triangle: Array, lines: Array) -> tuple[Array, Array]:
         """Return the shares of its way at which each line enters and leaves its own triangle.
@@ -133,11 +165,26 @@ class FlatTriangles:
         return a * u + b * v, c * u + d * v
 
 
+def triangle_bounds(corners: Array) -> tuple[Array, Array]:
+    """Return the low and high corner of the box around each of (corner, axis, N) triangles."""
+    a, b, c = corners
+    return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+
+
+def _cells(points: Array, window: Array, side: int) -> Array:
+    """Return the (2, N) cell of each point, in a grid with so many along each side."""
+    low, high = window[..., None]
+    cells: Array = ((points - low) * (side / (high - low))).clip(0, side - 1).astype(np.intp)
+    return cells
+
+
 def _covered(first: Array, last: Array) -> tuple[Array, Array, Array]:
     """Return each cell of (2, N) ranges of cells: the range's number, and the cell's x and y."""
     widths, heights = last - first + 1
     item, place = spread(widths * heights)
-    y, x = np.divmod(place, widths[item])
+    width = widths[item]
+    y = ((place + 0.5) / width).astype(np.intp)  # Far quicker than a division of integers.
+    x = place - y * width
     return item, first[0][item] + x, first[1][item] + y
 
 

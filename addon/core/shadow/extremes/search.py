@@ -15,20 +15,23 @@ above, from the lowest to the highest. What would land inside that can add nothi
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from ...geometry import boxes, polygon
+from ...geometry import boxes, polygon, triangles
 from ...geometry.arrays import Array, run_starts
 from ..cast import Cast, Surfaces
 from ..view import CasterView, contour_of, point_keys
 from . import candidates
 from .candidates import Candidates
-from .flat_search import FlatTriangles
+from .flat_search import Coverage, FlatTriangles, triangle_bounds
 
 _LINES_AT_ONCE = 100_000
 # In tolerances. Where a caster's edge lines up with a surface's, a ray must not meet both.
 _OFF_THE_EDGES = np.array([[0.37], [0.61]])
+_FEW_SURFACES = 100
+_FEW_RAYS = 5000
 _FIRST_RAYS = 256  # Enough to span most of the prism, and to see what shades the casters.
 
 
@@ -42,8 +45,13 @@ class ExtremesSearch:
     def __init__(self, view: CasterView, surfaces: Surfaces, axes: Array) -> None:
         self._view = view
         self._hair = 2 * view.tolerance
-        self._casters = FlatTriangles(_not_edge_on(view.corners), view.window)
+        self._caster_corners = _not_edge_on(view.corners)
+        self._caster_low, self._caster_high = triangle_bounds(self._caster_corners[:, :2])
         corners, self._sources = view.look_at(surfaces)
+        if len(self._sources) > _FEW_SURFACES:  # Most of the beam goes past the casters.
+            near = self._caster_coverage.meets(*triangle_bounds(corners[:, :2]))
+            corners = corners.take(near, axis=2)
+            self._sources = self._sources[near]
         self._all_surfaces = surfaces
         self._keys = point_keys(corners)
         self._lead = view.lead(surfaces.is_preferred[self._sources])
@@ -69,15 +77,60 @@ class ExtremesSearch:
 
         With `any_will_do`, it stops at the first that it finds.
         """
-        for batch in self._candidates():
-            self._settle(batch)
-            if any_will_do and len(self._points) > 1:
-                break
+        if self._is_one_open_plane():
+            self._project_onto_plane()
+        else:
+            for batch in self._candidates():
+                self._settle(batch)
+                if any_will_do and len(self._points) > 1:
+                    break
         surfaces = self._all_surfaces
         on = self._sources[np.concatenate(self._landed_on)]
         shaded_by = surfaces.faces(self._sources[self._shading])
         points = np.concatenate(self._points)[:, None]
         return Cast(points, surfaces.owners[on], surfaces.is_preferred[on], shaded_by, self._misses)
+
+    @cached_property
+    def _caster_coverage(self) -> Coverage:
+        return Coverage(self._caster_low, self._caster_high, self._view.window)
+
+    @cached_property
+    def _jumps(self) -> Array:
+        """The surfaces' contour as (end, axis, N), with its left side away from its surface."""
+        shading = np.flatnonzero(self._shades)
+        corners = self._surfaces.corners.take(shading, axis=2)
+        lines = contour_of(corners, self._keys[:, shading])[::-1]
+        # Where the beam has merely cut a surface off, nothing jumps.
+        low, high = self._view.window[..., None] + np.array([1, -1])[:, None, None]
+        is_outside = (lines[:, :2] < low).all(axis=0) | (lines[:, :2] > high).all(axis=0)
+        kept: Array = lines[..., ~is_outside.any(axis=0)]
+        return kept
+
+    def _is_one_open_plane(self) -> bool:
+        """Return whether all of the shadow lands on one plane, as on any open floor."""
+        count = len(self._sources)
+        if not 0 < count <= _FEW_SURFACES or not (self._is_target & self._shades).all():
+            return False
+        corners = self._surfaces.corners.swapaxes(0, 1).reshape(3, -1)
+        gaps = corners[2] - self._surfaces.depths(np.zeros(3 * count, np.intp), corners)
+        return bool(np.abs(gaps).max() <= self._view.tolerance / 4 and not self._jumps.size)
+
+    def _project_onto_plane(self) -> None:
+        """Keep the hull of all of the casters that is before that plane. It needs no rays."""
+        corners = self._caster_corners
+        before = self._surfaces.depths(np.zeros(1, np.intp), corners.swapaxes(0, 1)) - corners[:, 2]
+        is_before = before >= 0
+        is_cut = is_before.any(axis=0) & ~is_before.all(axis=0)
+        cuts = triangles.crossings(corners[:, :2, is_cut].transpose(2, 0, 1), before[:, is_cut].T)
+        points = np.hstack(
+            [[corners[:, 0][is_before], corners[:, 1][is_before]], cuts.reshape(-1, 2).T]
+        )
+        self._shading[:] = not points.size
+        if points.size:
+            outline = polygon.hull(points).T
+            point, surface, _ = self._surfaces.under(outline)
+            self._points.append(self._in_world(outline[:, point], surface))
+            self._landed_on.append(surface)
 
     def _candidates(self) -> Iterator[Candidates]:
         """Yield all places where the shadow may have a corner, the likeliest first."""
@@ -85,16 +138,13 @@ class ExtremesSearch:
         surfaces = self._surfaces
 
         # A few rays all over the casters tell what is in the light's way, if none gets through.
-        step = 1 + self._casters.corners.shape[2] // _FIRST_RAYS
-        middles = self._casters.corners[:, :2, ::step].mean(axis=0)
+        step = 1 + self._caster_corners.shape[2] // _FIRST_RAYS
+        middles = self._caster_corners[:, :2, ::step].mean(axis=0)
         yield Candidates(middles, middles)
         if not self._is_target.any():
             return
 
-        # The shadow that jumps past a surface's contour lies on the side away from that surface.
-        shading = np.flatnonzero(self._shades)
-        contour = contour_of(surfaces.corners.take(shading, axis=2), self._keys[:, shading])
-        jumps = candidates.short_pieces(self._inside_window(contour[::-1, :2]))
+        jumps = self._in_view(candidates.short_pieces(self._jumps))
         through_casters = candidates.piercings(self._sunk_casters(), surfaces, 0)
         lines = np.concatenate([view.contour[:, :2], through_casters, jumps], axis=2)
         yield from self._along(lines, jumps)
@@ -130,12 +180,24 @@ class ExtremesSearch:
         corner, target = np.divmod(order[run_starts(keys[order])], len(targets))
         return candidates.at_vertices(self._surfaces, corner, targets[target], self._hair)
 
-    def _inside_window(self, lines: Array) -> Array:
-        """Return the lines that are not merely where the beam has cut a surface off."""
-        low, high = self._view.window[..., None] + np.array([1, -1])[:, None, None]
-        is_outside = (lines < low).all(axis=0) | (lines > high).all(axis=0)
-        kept: Array = lines[..., ~is_outside.any(axis=0)]
-        return kept
+    def _in_view(self, lines: Array) -> Array:
+        """Return, without their depth, those of some lines that may bound the shadow.
+
+        The others are clear of the casters, or wholly behind one triangle that shades them.
+        """
+        lines = lines[
+            ..., self._caster_coverage.meets(lines[:, :2].min(axis=0), lines[:, :2].max(axis=0))
+        ]
+        line, surface, depth = self._surfaces.under(lines[0, :2])
+        margin = 2 * self._hair
+        is_before = self._shades[surface] & (depth < lines[0, 2, line] - margin)
+        line = line[is_before]
+        surface = surface[is_before]
+        covers = self._surfaces.holds_well(surface, lines[0, :2].take(line, axis=1), margin)
+        ends = lines[1].take(line, axis=1)
+        covers &= self._surfaces.holds_well(surface, ends, margin)
+        covers &= self._surfaces.depths(surface, ends) < ends[2] - margin
+        return np.delete(lines[:, :2], line[covers], axis=2)
 
     def _sunk_casters(self) -> Array:
         """Return at least those of the casters' triangles that a surface passes through."""
@@ -143,8 +205,9 @@ class ExtremesSearch:
         points = np.ascontiguousarray(self._view.to_world(self._view.points.T).T)
         pad = 8 * self._view.tolerance / self._view.zoom
         corners = self._all_surfaces.corners.transpose(1, 2, 0)
-        low = corners.min(axis=0) - pad
-        high = corners.max(axis=0) + pad
+        low, high = triangle_bounds(corners)
+        low -= pad
+        high += pad
         near = boxes.overlap(low, high, points.min(axis=1), points.max(axis=1))
         if not near.any():
             return np.empty((3, 3, 0))
@@ -178,33 +241,56 @@ class ExtremesSearch:
     def _follow(self, batch: Candidates) -> None:
         """Follow each candidate's ray, and keep its corner on each target that has shadow there."""
         rays = batch.rays + _OFF_THE_EDGES * self._view.tolerance
-        ray, _, depth = self._casters.under(rays)
-        caster_depth = np.full(batch.rays.shape[1], np.inf)
-        np.minimum.at(caster_depth, ray, depth)
-        covered = np.flatnonzero(caster_depth < np.inf)
-        caster_depth = caster_depth[covered]
-
-        # The light ends at the first surface that shades. Shadow is between the caster and that.
-        ray, surface, depth = self._surfaces.under(rays[:, covered])
+        # The light ends at the first surface that shades.
+        ray, surface, depth = self._surfaces.under(rays)
         shades = self._shades[surface]
-        light_ends = np.full(len(covered), np.inf)
+        light_ends = np.full(rays.shape[1], np.inf)
         np.minimum.at(light_ends, ray[shades], depth[shades])
-        is_lit = depth <= light_ends[ray] + self._view.tolerance / 4
-        is_behind = depth >= caster_depth[ray]
-        self._shading[surface[is_lit & shades & ~is_behind]] = True
-        lands = is_lit & is_behind & self._receives[surface]
-        is_stopped = light_ends < np.inf
-        is_stopped[ray[lands]] = True
-        self._misses = self._misses or not is_stopped.all()
+        is_lit = np.flatnonzero(depth <= light_ends[ray] + self._view.tolerance / 4)
+        ray, surface, depth, shades = (each[is_lit] for each in (ray, surface, depth, shades))
 
-        kept = np.flatnonzero(lands & self._is_target[surface])
-        self._may_have_shadow[surface[kept]] = True
-        places = self._in_world(batch.corners[:, covered[ray[kept]]], surface[kept])
-        is_new = ~self._prism.holds(places)
+        # Only a ray that would widen the prism, or that goes on for ever, is worth a caster's test.
+        places = self._in_world(batch.corners[:, ray], surface)
+        is_held = self._prism.holds(places)
+        is_wanted = self._is_target[surface] | (len(self._points) == 1)
+        is_tested = (light_ends == np.inf) & (not self._misses)
+        is_tested[ray[is_wanted & ~is_held]] = True
+        caster_depth = self._caster_depths(rays, np.flatnonzero(is_tested))
+
+        # Shadow is on what is lit, and behind a caster.
+        is_behind = depth >= caster_depth[ray]
+        lands = is_behind & self._receives[surface]
+        self._shading[surface[shades & ~is_behind & (caster_depth[ray] < np.inf)]] = True
+        is_lost = (light_ends == np.inf) & (caster_depth < np.inf)
+        is_lost[ray[lands]] = False
+        self._misses = self._misses or bool(is_lost.any())
+        is_new = lands & self._is_target[surface] & ~is_held
+        self._may_have_shadow[surface[is_new | is_held]] = True
         if is_new.any():
             self._prism.widen(places[is_new])
             self._points.append(places[is_new])
-            self._landed_on.append(surface[kept[is_new]])
+            self._landed_on.append(surface[is_new])
+
+    def _caster_depths(self, rays: Array, tested: Array) -> Array:
+        """Return the depth of the first caster on each tested ray. All else is infinite."""
+        depths = np.full(rays.shape[1], np.inf)
+        if not len(tested):
+            return depths
+        points = rays.take(tested, axis=1)
+        if len(tested) > _FEW_RAYS:
+            casters = self._all_casters
+        else:  # A grid of only the triangles near these rays is quicker to make.
+            near = Coverage(points, points, self._view.window).meets(
+                self._caster_low, self._caster_high
+            )
+            casters = FlatTriangles(self._caster_corners.take(near, axis=2), self._view.window)
+        ray, _, depth = casters.under(points)
+        np.minimum.at(depths, tested[ray], depth)
+        return depths
+
+    @cached_property
+    def _all_casters(self) -> FlatTriangles:
+        return FlatTriangles(self._caster_corners, self._view.window)
 
     def _in_world(self, points: Array, surface: Array) -> Array:
         """Return (2, N) points of the view, each dropped onto its surface, as (N, 3)."""
@@ -243,8 +329,8 @@ class _Prism:
 def _not_edge_on(corners: Array) -> Array:
     first = corners[1, :2] - corners[0, :2]
     second = corners[2, :2] - corners[0, :2]
-    kept: Array = corners[..., np.abs(first[0] * second[1] - first[1] * second[0]) > 1e-12]
-    return kept
+    has_area = np.abs(first[0] * second[1] - first[1] * second[0]) > 1e-12
+    return corners if has_area.all() else corners.take(np.flatnonzero(has_area), axis=2)
 
 
 def _pooled(batches: Iterator[Candidates]) -> Iterator[Candidates]:
