@@ -94,12 +94,12 @@ def at_crossings(lines: Array, others: Array, window: Array, hair: float) -> Ite
 
 
 def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
-    """Return the lines where (corner, axis, N) triangles pass through the surfaces, both ways.
+    """Return the lines, with depth, where (corner, axis, N) triangles pass through the surfaces.
 
     A triangle must reach `least` before a surface and behind it. Neighbors only touch.
     """
     low, high = triangle_bounds(corners)
-    found = [np.empty((2, 2, 0))]
+    found = [np.empty((2, 3, 0))]
     for own, surface in surfaces.grid.overlapping(low[:2], high[:2]):
         near = (low[2][own] <= surfaces.high[2][surface]) & (
             high[2][own] >= surfaces.low[2][surface]
@@ -111,13 +111,18 @@ def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
         through = (behind.min(axis=0) < -least_depth) & (behind.max(axis=0) > least_depth)
         if not through.any():
             continue
-        flat = piercing[:, :2, through].transpose(2, 0, 1)
-        lines = triangles.crossings(flat, behind[:, through].T).transpose(1, 2, 0)
+        cut = piercing[..., through].transpose(2, 0, 1)
+        lines = triangles.crossings(cut, behind[:, through].T).transpose(1, 2, 0)
         # That is all the way through the surface's plane. Keep what is in the surface itself.
-        enter, leave = surfaces.clip(surface[through], lines)
+        enter, leave = surfaces.clip(surface[through], lines[:, :2])
         clipped = lines[0] + (lines[1] - lines[0]) * np.array([enter, leave])[:, None]
-        found += [clipped[..., enter < leave], clipped[::-1, :, enter < leave]]
+        found.append(clipped[..., enter < leave])
     return np.concatenate(found, axis=2)
+
+
+def both_ways(lines: Array) -> Array:
+    """Return each line twice, for lines that may have shadow on either side."""
+    return np.concatenate([lines, lines[::-1]], axis=2)
 
 
 def short_pieces(lines: Array) -> Array:

@@ -5,6 +5,7 @@ third axis. Each search yields batches, so that its memory stays small.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -23,26 +24,28 @@ class Coverage:
     _SIDE = 96
 
     def __init__(self, low: Array, high: Array, window: Array) -> None:
-        self._window = window
-        side = self._SIDE + 1
         x0, y0 = _cells(low, window, self._SIDE)
         x1, y1 = _cells(high, window, self._SIDE) + 1
-        # Each rectangle adds 1 from its low corner on, and takes it back past its sides.
-        steps = np.bincount(np.append(y0 * side + x0, y1 * side + x1), minlength=side**2)
-        steps -= np.bincount(np.append(y0 * side + x1, y1 * side + x0), minlength=side**2)
-        is_covered = steps.reshape(side, side).cumsum(axis=0).cumsum(axis=1) > 0
-        # The count of covered cells below and left of each corner of the grid.
-        self._counts = np.zeros((side, side), np.intp)
-        self._counts[1:, 1:] = is_covered[:-1, :-1].cumsum(axis=0).cumsum(axis=1)
-
-    def meets(self, low: Array, high: Array) -> Array:
-        """Return the numbers of those of some rectangles that may meet one of ours."""
+        # Each rectangle's corners, numbered among the grid's: low, high, and the other two.
         side = self._SIDE + 1
-        x0, y0 = _cells(low, self._window, self._SIDE)
-        x1, y1 = _cells(high, self._window, self._SIDE) + 1
-        counts = self._counts.ravel()
-        top = counts[y1 * side + x1] - counts[y1 * side + x0]
-        return np.flatnonzero(top > counts[y0 * side + x1] - counts[y0 * side + x0])
+        self._corners = np.array([y0 * side + x0, y1 * side + x1, y0 * side + x1, y1 * side + x0])
+
+    def near(self, other: "Coverage") -> Array:
+        """Return the numbers of those of our rectangles that may meet one of the other's."""
+        low, high, right, left = other._covered_before.take(self._corners)
+        return np.flatnonzero(low + high > right + left)
+
+    @cached_property
+    def _covered_before(self) -> Array:
+        """The count of covered cells below and left of each corner of the grid."""
+        side = self._SIDE + 1
+        # Each rectangle adds 1 from its low corner on, and takes it back past its sides.
+        steps = np.bincount(self._corners[:2].ravel(), minlength=side**2)
+        steps -= np.bincount(self._corners[2:].ravel(), minlength=side**2)
+        is_covered = steps.reshape(side, side).cumsum(axis=0).cumsum(axis=1) > 0
+        counts = np.zeros((side, side), np.intp)
+        counts[1:, 1:] = is_covered[:-1, :-1].cumsum(axis=0).cumsum(axis=1)
+        return counts.ravel()
 
 
 class RectangleGrid:
@@ -82,14 +85,28 @@ class RectangleGrid:
         """Yield each pair of one of these rectangles and one of ours that overlap, once."""
         first = _cells(low, self._window, _SIDE)
         last = _cells(high, self._window, _SIDE)
+        # For a large one, such as a floor's, trying all of ours is quicker than trying its cells.
+        is_large = np.prod(last - first, axis=0) > _SIDE**2 // 16
+        large = np.flatnonzero(is_large)
+        tries = np.full(len(large), self._low.shape[1])
+        _require_few(tries)
+        for part in batches(tries, _PAIRS_AT_ONCE):
+            some = large[part]
+            meet = (low[:, some, None] <= self._high[:, None]).all(axis=0)
+            meet &= (high[:, some, None] >= self._low[:, None]).all(axis=0)
+            asker, ours = np.nonzero(meet)
+            yield some[asker], ours
+
+        small = np.flatnonzero(~is_large)
         for shift, starts, counts, members in self._grids:
-            areas = np.prod((last >> shift) - (first >> shift) + 1, axis=0)
+            areas = np.prod((last[:, small] >> shift) - (first[:, small] >> shift) + 1, axis=0)
             _require_few(areas)
             for part in batches(areas, _PAIRS_AT_ONCE):
-                asker, x, y = _covered(first[:, part] >> shift, last[:, part] >> shift)
+                some = small[part]
+                asker, x, y = _covered(first[:, some] >> shift, last[:, some] >> shift)
                 cell = y * _SIDE + x
                 for entry, ours in _members(starts[cell], counts[cell], members):
-                    theirs = asker[entry] + part.start
+                    theirs = some[asker[entry]]
                     # Two rectangles may share many cells. The pair counts in the lowest.
                     for axis, place in enumerate((x, y)):
                         lowest = np.maximum(first[axis][theirs], self._first[axis][ours]) >> shift
@@ -121,10 +138,7 @@ class FlatTriangles:
         """Return all that the rays through some points meet: point, triangle and depth."""
         found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
         for point, triangle in self.grid.at(points):
-            first, second = self._shares(triangle, points.take(point, axis=1))
-            inside = np.flatnonzero(
-                (np.minimum(first, second) >= -1e-9) & (first + second <= 1 + 1e-9)
-            )
+            inside = np.flatnonzero(self.holds(triangle, points.take(point, axis=1)))
             found.append((point[inside], triangle[inside]))
         point, triangle = map(np.concatenate, zip(*found, strict=True))
         return point, triangle, self.depths(triangle, points.take(point, axis=1))
@@ -135,6 +149,12 @@ class FlatTriangles:
         base, first_rise, second_rise = self._depths.take(triangle, axis=1)
         depths: Array = base + first * first_rise + second * second_rise
         return depths
+
+    def holds(self, triangle: Array, points: Array) -> Array:
+        """Return whether each point is in its own triangle, or on an edge of it."""
+        first, second = self._shares(triangle, points)
+        inside: Array = (np.minimum(first, second) >= -1e-9) & (first + second <= 1 + 1e-9)
+        return inside
 
     def holds_well(self, triangle: Array, points: Array, margin: float) -> Array:
         """Return whether each point is in its own triangle, at least `margin` from the edges."""
@@ -163,6 +183,36 @@ class FlatTriangles:
         u = points[0] - u0
         v = points[1] - v0
         return a * u + b * v, c * u + d * v
+
+
+class Occluders:
+    """Remembers where rays ended. A ray nearby likely ends on the same triangle.
+
+    So one test for each size of cell often shows that a point is hidden, in place of a whole ray.
+    """
+
+    _SIDES = (16, 64)
+
+    def __init__(self, triangles: FlatTriangles, window: Array) -> None:
+        self._triangles = triangles
+        self._window = window
+        self._last = {side: np.full((side, side), -1) for side in self._SIDES}
+
+    def remember(self, points: Array, triangle: Array) -> None:
+        for side, last in self._last.items():
+            last[tuple(_cells(points, self._window, side))] = triangle
+
+    def hide(self, points: Array, depths: Array) -> Array:
+        """Return which of some points, at these depths, are surely behind a known triangle."""
+        is_hidden = np.zeros(len(depths), bool)
+        for side, last in self._last.items():
+            triangle = last[tuple(_cells(points, self._window, side))]
+            tried = np.flatnonzero((triangle >= 0) & ~is_hidden)
+            triangle = triangle[tried]
+            own = points.take(tried, axis=1)
+            is_before = self._triangles.depths(triangle, own) < depths[tried]
+            is_hidden[tried] = is_before & self._triangles.holds(triangle, own)
+        return is_hidden
 
 
 def triangle_bounds(corners: Array) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ above, from the lowest to the highest. What would land inside that can add nothi
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from ..cast import Cast, Surfaces
 from ..view import CasterView, contour_of, point_keys
 from . import candidates
 from .candidates import Candidates
-from .flat_search import Coverage, FlatTriangles, triangle_bounds
+from .flat_search import Coverage, FlatTriangles, Occluders, triangle_bounds
 
 _LINES_AT_ONCE = 100_000
 # In tolerances. Where a caster's edge lines up with a surface's, a ray must not meet both.
@@ -46,10 +46,9 @@ class ExtremesSearch:
         self._view = view
         self._hair = 2 * view.tolerance
         self._caster_corners = _not_edge_on(view.corners)
-        self._caster_low, self._caster_high = triangle_bounds(self._caster_corners[:, :2])
         corners, self._sources = view.look_at(surfaces)
         if len(self._sources) > _FEW_SURFACES:  # Most of the beam goes past the casters.
-            near = self._caster_coverage.meets(*triangle_bounds(corners[:, :2]))
+            near = self._coverage(corners).near(self._caster_coverage)
             corners = corners.take(near, axis=2)
             self._sources = self._sources[near]
         self._all_surfaces = surfaces
@@ -57,6 +56,7 @@ class ExtremesSearch:
         self._lead = view.lead(surfaces.is_preferred[self._sources])
         corners[:, 2] -= self._lead
         self._surfaces = FlatTriangles(corners, view.window)
+        self._occluders = Occluders(self._surfaces, view.window)
         self._shades = surfaces.shades[self._sources]
         self._receives = surfaces.receives[self._sources]
 
@@ -92,7 +92,12 @@ class ExtremesSearch:
 
     @cached_property
     def _caster_coverage(self) -> Coverage:
-        return Coverage(self._caster_low, self._caster_high, self._view.window)
+        return self._coverage(self._caster_corners)
+
+    def _coverage(self, shapes: Array) -> Coverage:
+        """Return the coverage of (corner, axis, N) triangles, lines or points."""
+        flat = shapes[:, :2]
+        return Coverage(reduce(np.minimum, flat), reduce(np.maximum, flat), self._view.window)
 
     @cached_property
     def _jumps(self) -> Array:
@@ -146,6 +151,7 @@ class ExtremesSearch:
 
         jumps = self._in_view(candidates.short_pieces(self._jumps))
         through_casters = candidates.piercings(self._sunk_casters(), surfaces, 0)
+        through_casters = candidates.both_ways(through_casters[:, :2])
         lines = np.concatenate([view.contour[:, :2], through_casters, jumps], axis=2)
         yield from self._along(lines, jumps)
         yield self._vertices()
@@ -154,11 +160,17 @@ class ExtremesSearch:
         # only if they also reach out of the prism, which few do by now.
         reached = np.flatnonzero(self._may_have_shadow)
         corners = surfaces.corners.take(reached, axis=2)
-        is_held = self._prism.holds(view.to_world(corners.transpose(0, 2, 1).reshape(-1, 3)))
-        rim = corners[..., ~is_held.reshape(3, -1).all(axis=0)]
+        rim = self._out_of_prism(corners)
         through_surfaces = candidates.piercings(rim, surfaces, view.tolerance / 2)
         if through_surfaces.size:
-            yield from self._along(through_surfaces, candidates.short_pieces(lines))
+            pieces = self._in_view(self._out_of_prism(candidates.short_pieces(through_surfaces)))
+            yield from self._along(candidates.both_ways(pieces), candidates.short_pieces(lines))
+
+    def _out_of_prism(self, shapes: Array) -> Array:
+        """Return those of (corner, axis, N) triangles or lines that may reach out of the prism."""
+        is_held = self._prism.holds(self._view.to_world(shapes.transpose(0, 2, 1).reshape(-1, 3)))
+        reaching: Array = shapes[..., ~is_held.reshape(len(shapes), -1).all(axis=0)]
+        return reaching
 
     def _along(self, lines: Array, crossed: Array) -> Iterator[Candidates]:
         """Yield the candidates on some lines: on the targets, and where they cross other lines."""
@@ -185,9 +197,7 @@ class ExtremesSearch:
 
         The others are clear of the casters, or wholly behind one triangle that shades them.
         """
-        lines = lines[
-            ..., self._caster_coverage.meets(lines[:, :2].min(axis=0), lines[:, :2].max(axis=0))
-        ]
+        lines = lines[..., self._coverage(lines).near(self._caster_coverage)]
         line, surface, depth = self._surfaces.under(lines[0, :2])
         margin = 2 * self._hair
         is_before = self._shades[surface] & (depth < lines[0, 2, line] - margin)
@@ -228,15 +238,19 @@ class ExtremesSearch:
             self._follow(batch)
             return
         places = self._in_world(batch.corners, batch.surfaces)
+        rays = batch.rays + _OFF_THE_EDGES * self._view.tolerance
+        depths = self._surfaces.depths(batch.surfaces, rays) - self._hair
         waiting = np.arange(len(places))
-        # A sample widens the prism first, and so spares most of the others their rays.
+        # A sample widens the prism and finds occluders, and so spares most others their rays.
         for step in (64, 8, 1):
+            if len(waiting) <= (step - 1) * _FIRST_RAYS / 4:
+                continue
+            waiting = waiting[~self._occluders.hide(rays.take(waiting, axis=1), depths[waiting])]
             is_held = self._prism.holds(places[waiting])
             self._may_have_shadow[batch.surfaces[waiting[is_held]]] = True
             waiting = waiting[~is_held]
-            if step == 1 or len(waiting) > step * _FIRST_RAYS / 4:
-                self._follow(batch.take(waiting[::step]))
-                waiting = np.delete(waiting, slice(None, None, step))
+            self._follow(batch.take(waiting[::step]))
+            waiting = np.delete(waiting, slice(None, None, step))
 
     def _follow(self, batch: Candidates) -> None:
         """Follow each candidate's ray, and keep its corner on each target that has shadow there."""
@@ -248,6 +262,7 @@ class ExtremesSearch:
         np.minimum.at(light_ends, ray[shades], depth[shades])
         is_lit = np.flatnonzero(depth <= light_ends[ray] + self._view.tolerance / 4)
         ray, surface, depth, shades = (each[is_lit] for each in (ray, surface, depth, shades))
+        self._occluders.remember(rays[:, ray[shades]], surface[shades])
 
         # Only a ray that would widen the prism, or that goes on for ever, is worth a caster's test.
         places = self._in_world(batch.corners[:, ray], surface)
@@ -280,9 +295,7 @@ class ExtremesSearch:
         if len(tested) > _FEW_RAYS:
             casters = self._all_casters
         else:  # A grid of only the triangles near these rays is quicker to make.
-            near = Coverage(points, points, self._view.window).meets(
-                self._caster_low, self._caster_high
-            )
+            near = self._caster_coverage.near(self._coverage(points[None]))
             casters = FlatTriangles(self._caster_corners.take(near, axis=2), self._view.window)
         ray, _, depth = casters.under(points)
         np.minimum.at(depths, tested[ray], depth)
