@@ -12,8 +12,8 @@ class LinkedSet:
     """
 
     def __init__(self, collection: Collection | None) -> None:
-        self._included: set[Object] = set()
-        self._excluded: set[Object] = set()
+        self.included: set[Object] = set()
+        self.excluded: set[Object] = set()
         if collection is None:
             return
         linked: Any = collection
@@ -22,13 +22,13 @@ class LinkedSet:
         entries = (*linked.collection_objects, *linked.collection_children)
         for objects, entry in zip(members, entries, strict=True):
             is_included = entry.light_linking.link_state == "INCLUDE"
-            (self._included if is_included else self._excluded).update(objects)
+            (self.included if is_included else self.excluded).update(objects)
 
     def has(self, owner: Object, source: Object) -> bool:
         """Return whether `source` counts, which is the owner or an object that it instances."""
         both = owner, source
-        is_included = not self._included or not self._included.isdisjoint(both)
-        return is_included and self._excluded.isdisjoint(both)
+        is_included = not self.included or not self.included.isdisjoint(both)
+        return is_included and self.excluded.isdisjoint(both)
 
 
 class LightLinks:

@@ -625,9 +625,6 @@ TRANSLATIONS = {
     "Select the guides to export.": "请选择要导出的参考体。",
     "Select the objects that cast the shadow.": "请选择投下阴影的物体。",
     "Select the objects to mark.": "请选择要标记的物体。",
-    "Select the obstacles, then Shift-click the guide.": (
-        "请先选择障碍物，再按住 Shift 点击参考体。"
-    ),
     "Set the height of the player's body": "设置玩家身体的高度",
     "Set the launch speed": "设置发射速率",
     "Set the radius of the player's body": "设置玩家身体的半径",
@@ -636,7 +633,6 @@ TRANSLATIONS = {
     "Several armatures deform these casters: {names}. Add a proxy for each.": (
         "有多个骨架使这些投影物体形变：{names}。请分别添加代理。"
     ),
-    "Shadow": "阴影",
     "Shadow & Reach": "Shadow & Reach",
     "Shadow & Reach is disabled. Enable it in Preferences > Add-ons.": (
         "Shadow & Reach 已禁用。请在“偏好设置 > 插件”中启用。"
@@ -715,8 +711,6 @@ TRANSLATIONS = {
         "投影物体有 {count:,} 个三角形，而真实阴影的上限为 {limit:,}。请使用更简单的投影物体，"
         "或改用方盒、日光和 land_on PLANE。"
     ),
-    "The casters stand wholly in the shade of {names}. Put that in the Ignore collection, "
-    "or move the lamp.": ("投影物体完全处于 {names} 的阴影中。请将其放入“忽略”集合，或移动灯光。"),
     "The casters' joint box, as a game uses at run time": (
         "所有投影物体的总边界框，即游戏运行时所用的"
     ),
@@ -959,11 +953,6 @@ TRANSLATIONS = {
         "此参考体出错（{error}）。请刷新，或删除后重新添加。"
     ),
     "This Map Only": "仅此可达图",
-    "This shadow has some {count:,} edges to cut along, and the limit is {limit:,}. Use "
-    "simpler casters, ignore dense scenery, or use a box with a Sun and land_on PLANE.": (
-        "此阴影约有 {count:,} 条边需要切割，而上限为 {limit:,}。"
-        "请使用更简单的投影物体、忽略密集的景物，或改用方盒、日光和 land_on PLANE。"
-    ),
     "Tightest": "最紧凑",
     "Tile Size": "地块尺寸",
     "Tiles": "地块",
@@ -1027,4 +1016,72 @@ TRANSLATIONS = {
     ),
     "Yes": "是",
     "Your own keys were kept on frames {frames}.": "这些帧保留了你自己的关键帧：{frames}。",
+    "Whole Character": "整个角色",
+    "Let a caster or an obstacle bring all that shares its armature": (
+        "让投影物体或障碍物带上与其共用骨架的所有部件"
+    ),
+    "Cast from Parent": "由父级投影",
+    "Cast from the casters' parent, with all of its parts": ("由投影物体的父级连同其所有部件投影"),
+    "Ignore and Bake Again": "忽略并重新烘焙",
+    "Let light pass through the moving objects that shaped the keys, and bake again": (
+        "让光线穿过影响了关键帧的运动物体，并重新烘焙"
+    ),
+    "Count only the obstacles' faces that have one of these materials": (
+        "只计入障碍物上带有这些材质之一的面"
+    ),
+    "Contact Material": "接触材质",
+    "Add or remove one of the materials that contacts are limited to": (
+        "添加或移除一个用于限定接触的材质"
+    ),
+    "A live guide follows the scene. Move what it is made from, or switch Live off.": (
+        "实时参考体跟随场景。请移动生成它的物体，或关闭“实时”。"
+    ),
+    "Select the obstacles, such as a car.": "请选择障碍物，例如汽车。",
+    "Limit to a Material": "限定材质",
+    "Hull Area": "凸壳面积",
+    "Box Area": "方盒面积",
+    "Shadow Area": "阴影面积",
+    'Cast from All of "{name}"': "由整个“{name}”投影",
+    "material": "材质",
+    'The start "{name}" is more than 50 km from the origin, where Blender places things '
+    "too coarsely for a map. Move the level to the origin.": (
+        "起点“{name}”距原点超过 50 千米，Blender 在那里的定位精度不足以生成可达图。请将关卡移"
+        "到原点。"
+    ),
+    "The see-through material {names} shades the casters, and counts as solid.": (
+        "透光材质 {names} 遮住了投影物体，并按不透光处理。"
+    ),
+    "Some {count:,} triangles are in the casters' light, and the limit is {limit:,}. "
+    "Ignore dense scenery, or use a Sun and land_on PLANE.": (
+        "投影物体的光路中约有 {count:,} 个三角形，而上限为 {limit:,}。请忽略密集的景物，或改"
+        "用日光和 land_on PLANE。"
+    ),
+    "In shade of {names}, so there is no shadow.": ("处于 {names} 的阴影中，因此没有自己的阴影。"),
+    "No shadow lands within the lamp's Custom Distance. Raise that.": (
+        "灯光的自定义距离之内没有阴影落下。请增大该距离。"
+    ),
+    "No moving object shaped the keys, so there is nothing to ignore.": (
+        "没有运动物体影响关键帧，因此无可忽略。"
+    ),
+    "The casters have no parent with other parts.": "投影物体没有带其他部件的父级。",
+    "{names} moved through the light, and shaped the keys.": (
+        "{names} 从光路中经过，影响了关键帧。"
+    ),
+    "No obstacle has the material {names}. Choose one of theirs, or none.": (
+        "没有障碍物带有材质 {names}。请选择它们的材质，或不选。"
+    ),
+    "In shade on frames {frames}.": "在第 {frames} 帧处于遮荫中。",
+    "The exact shadow has some {count:,} edges and crossings, and the limit is {limit:,}. "
+    "Use a Box or a Hull with Exact off, simpler casters, or ignore dense scenery.": (
+        "精确阴影约有 {count:,} 条边和交点，而上限为 {limit:,}。请使用方盒或凸壳并关闭“精确”"
+        "、使用更简单的投影物体，或忽略密集的景物。"
+    ),
+    "Too many edges line up in this light to cut the shadow out. Move the lamp a little.": (
+        "在此光照下有太多边重合，无法切出阴影。请稍微移动灯光。"
+    ),
+    "Too many faces lie behind one another in this light. Use simpler casters, ignore "
+    "dense scenery, or use a Sun and land_on PLANE.": (
+        "在此光照下有太多面前后重叠。请使用更简单的投影物体、忽略密集的景物，或改用日光和 "
+        "land_on PLANE。"
+    ),
 }

@@ -7,6 +7,9 @@ import bpy
 
 from scenes import ROOT, animate, api, box, collection, cube, hand, inner, link, select, slab, sun
 
+# The defaults of formats 1 and 2, so that the same tests fit all files.
+PLAIN = {"back_faces": "SOLID", "footing": 0, "hand_reach": 0}
+
 
 def add_what_format_2_brought():
     bpy.context.scene.frame_end = 2
@@ -20,10 +23,21 @@ def add_what_format_2_brought():
     roles = {bpy.data.materials.new("Glass"): "PASS"}
     rules = {"ignore": sky, "materials": roles, "back_faces": "BLOCK", "footing": 0.2}
     api.add_teleport_arc(controller, preset="STEAMVR", anchors=pads, **rules).name = "Snapping Arc"
-    audit = api.add_reach_map(controller, tile_size=1, walk=True, **rules)
+    audit = api.add_reach_map(controller, tile_size=1, walk=True, hand_reach=0, **rules)
     audit.name = "Audit"
     api.mark(slab(-4, 10, -2, 2, 0.001, "Inside"), "PLAY_AREA", audit)
     api.seal_leaks(audit).name = "Seals"
+
+
+def add_what_format_3_brought():
+    bpy.context.scene.frame_end = 3
+    street, lamp = slab(-9, 9, -9, 9, 0, "Street"), sun()
+    street.data.materials.append(road := bpy.data.materials.new("Road"))
+    animate(box((2, -3, 0), (4, 3, 2.5), "Van"), "location", {1: -10, 3: 10}, 1)
+    select(street, guide := api.add_shadow_bounds(cube("Crate"), lamp))
+    guide.name = "Crate Box"
+    bpy.ops.shadow_reach.find_contacts(materials=[{"name": road.name}])
+    api.bake(guide)
 
 
 def test_make_the_file_of_this_format():
@@ -43,7 +57,7 @@ def test_make_the_file_of_this_format():
         "Hull": {"shape": "HULL", "source": "BOUNDING_BOX", "thickness": 1},
         "Baked Box": {"fit": "TIGHTEST"},
     }.items():
-        api.add_shadow_bounds(caster, **settings).name = name
+        api.add_shadow_bounds(caster, land_on="PLANE", **settings).name = name
     objects = bpy.data.objects
     api.add_swept_bounds(objects["Box"]).name = "Sweep"
     for name in ("Arc", "Baked Arc"):
@@ -54,12 +68,14 @@ def test_make_the_file_of_this_format():
 
     api.mark(link("Exit", location=(14, 0, 0)), "MUST_REACH")
     api.mark(tower, "MUST_NOT_REACH")
-    reach = api.add_reach_map(link("Start", location=(3.5, -1.5, 0)), tile_size=1, speed=8)
+    reach = api.add_reach_map(link("Start", location=(3.5, -1.5, 0)), tile_size=1, speed=8, **PLAIN)
     reach.name = "Map"
     api.add_route(reach, (14, 0, 0)).name = "Route"
     first = bpy.context.scene
     bpy.context.window.scene = bpy.data.scenes.new("Since Format 2")
     add_what_format_2_brought()
+    bpy.context.window.scene = bpy.data.scenes.new("Since Format 3")
+    add_what_format_3_brought()
     bpy.context.window.scene = first
     # The other workspaces are most of a small file, and their file browsers hold local paths.
     bpy.data.batch_remove([space for space in bpy.data.workspaces if space.name != "Layout"])

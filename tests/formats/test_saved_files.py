@@ -25,6 +25,7 @@ def test_guides_keep_the_defaults_that_they_were_made_with(path):
         assert not api.is_outdated(objects[name]), name
         assert "outdated" not in objects[name].shadow_reach.warning
     assert api.refresh(objects["Hull"]).shadow_reach.shadow.land_on == "PLANE"
+    assert objects["Hull"].shadow_reach.shadow.whole_character == ("format_3" in path)
     assert api.refresh(objects["Arc"]).shadow_reach.arc.footing == 0
     stored = objects["Map"].shadow_reach.reach
     area = stored.reachable_area
@@ -127,8 +128,9 @@ def test_guides_are_plain_objects_without_the_extension(path):
         addon_utils.enable(MODULE)
 
 
-def test_no_blender_finds_a_saved_guide_outdated():
-    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/files/format_2.blend"))
+@pytest.mark.parametrize("number", FORMATS[1:])
+def test_no_blender_finds_a_saved_guide_outdated(number):
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / f"tests/files/format_{number}.blend"))
     for scene in bpy.data.scenes:
         bpy.context.window.scene = scene
         ours = (obj for obj in scene.objects if obj.shadow_reach.format)
@@ -136,8 +138,9 @@ def test_no_blender_finds_a_saved_guide_outdated():
         assert guides and [guide.name for guide in guides if api.is_outdated(guide)] == []
 
 
-def test_what_format_2_brought():
-    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/files/format_2.blend"))
+@pytest.mark.parametrize("number", FORMATS[1:])
+def test_what_format_2_brought(number):
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / f"tests/files/format_{number}.blend"))
     bpy.context.window.scene, objects = bpy.data.scenes["Since Format 2"], bpy.data.objects
     objects["Post"].location.y = 0.25
     update()
@@ -157,3 +160,12 @@ def test_what_format_2_brought():
         rows = api.refresh(audit).shadow_reach.reach.findings
         assert sum(row.area for row in rows if row.kind == "LEAK") == leaked
         audit.shadow_reach.reach.blockers = None
+
+
+@pytest.mark.parametrize("number", FORMATS[2:])
+def test_what_format_3_brought(number):
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / f"tests/files/format_{number}.blend"))
+    stored = bpy.data.objects["Crate Box"].shadow_reach.shadow
+    assert [row.material.name for row in stored.contact_materials] == ["Road"]
+    assert [row.object.name for row in stored.movers] == ["Van"]
+    assert [(run.first_frame, run.last_frame) for run in stored.contacts] == [(1, 3)]

@@ -18,6 +18,7 @@ from tools.window import Window, background, prepare
 BLENDER = os.environ.get("BLENDER", "")
 pytestmark = pytest.mark.window
 
+SESSION = "inner('guides.live.state').runtime().known_session(bpy.context.scene)"
 GREEN, RED = (65, 230, 108), (255, 38, 26)
 SCENE = """
 from samples import stage
@@ -106,14 +107,6 @@ def test_f3_finds_each_operator(ui):
         ui.wait(effect)
     ui.settle()
     ui.screenshot(ROOT / "build/screenshots/export.ppm")
-
-
-def test_the_first_button_adds_a_guide(ui):
-    ui.run("select('Walker')")
-    ui.click(
-        *ui.get("next((r.x + 120, r.y + r.height - 46) for r in area.regions if r.type == 'UI')")
-    )
-    assert ui.get("bpy.context.active_object.name") == "Walker Shadow"
 
 
 def test_redo_and_one_undo_step(ui):
@@ -238,41 +231,97 @@ def test_export_leaves_the_window_as_it_was(ui, folder):
         assert ui.get(state) == ["Scene", 1, 2]
 
 
-def test_the_first_minute_in_the_town(ui, folder):
-    town = public_file("levels/town/town_model.gltf")
-    truck = public_file("models/kenney_racing/vehicle-truck-red.glb")
+def click_on(ui, point, key=None):
+    """Click where a point of the scene is seen, perhaps with a key held."""
+    ui.run("from bpy_extras.view3d_utils import location_3d_to_region_2d as seen_at")
+    x, y = ui.get(f"seen_at(region, area.spaces.active.region_3d, {point})[:]")
+    left, bottom = ui.get("region.x, region.y")
+    ui.point(left + x, bottom + y)
+    ui.send(*(("keydown", key, "click", 1, "keyup", key) if key else ("click", 1)))
+
+
+def press(ui, down):
+    """Click the sidebar's button that is so many pixels below its top."""
+    sidebar = "next((r.x, r.y + r.height) for r in area.regions if r.type == 'UI')"
+    left, top = ui.get(sidebar)
+    ui.click(left + 120, top - down)
+    ui.enter_viewport()
+
+
+def test_the_first_minute_with_mouse_and_keys(ui, folder):
+    names = "levels/town/town_model.gltf", "models/kenney_racing/vehicle-truck-red.glb"
+    town, truck, knight = map(public_file, (*names, "models/Knight.glb"))
     for path in (town, truck):
         shutil.copytree(path.parent, folder / path.parent.name, dirs_exist_ok=True)
     ui.run(f"""
         from mathutils import Euler
-        from samples import figure
         bpy.data.batch_remove(list(bpy.data.objects))
         bpy.ops.import_scene.gltf(filepath="{folder / town.parent.name / town.name}")
         bpy.ops.import_scene.gltf(filepath="{folder / truck.parent.name / truck.name}")
-        parked = stage.add("Truck", None, (-17.3, -14.2, 5.182))
         for part in bpy.context.selected_objects:
-            part.parent = parked
-        figure.walker(60).delta_location = (-20, -15.8, 5.182)
+            part.delta_location = (0, 0, 0) if part.parent else (-17.3, -13.2, 5.182)
+        bpy.ops.import_scene.gltf(filepath="{shutil.copy(knight, folder)}")
+        rig = ob("Knight_Body").parent
+        for frame, x in ((1, -22), (40, -16)):
+            rig.delta_location = (x, -15.8, 5.182)
+            rig.keyframe_insert("delta_location", frame=frame)
         stage.add_sun((0.4, 1, -0.6))
-        bpy.context.scene.frame_end = 60
+        bpy.context.scene.frame_end = 40
+        bpy.context.scene.frame_set(1)
         view = area.spaces.active.region_3d
-        view.view_location, view.view_distance = (-17.5, -15, 5.6), 7
+        view.view_location, view.view_distance = (-19, -15, 5.6), 11
         view.view_rotation = Euler((1.0, 0, -0.5)).to_quaternion()
-        select("Figure")
+        select()
     """)
-    ui.search("Shadow Bounds")
-    ui.wait("'Figure Shadow' in bpy.data.objects")
-    stored = "ob('Figure Shadow').shadow_reach"
-    assert ui.get(f"{stored}.shadow.land_on, {stored}.warning") == ["SCENE", ""]
-    assert ui.get("ob('Figure Shadow').location.z") == near(5.2, 0.1)
-    ui.run("select('Truck', 'Figure Shadow')")
+
+    def shot(name):
+        ui.screenshot(ROOT / f"build/screenshots/first_minute_{name}.ppm")
+
+    # Any part of the knight, one button, and Play.
+    click_on(ui, (-22, -15.8, 7))
+    part = ui.get("bpy.context.active_object.name")
+    assert part.startswith("Knight_")
+    press(ui, 46)
+    ui.run("guide = bpy.context.active_object; stored = guide.shadow_reach")
+    assert ui.get("stored.kind, stored.problem, stored.warning") == ["SHADOW", "", ""]
+    assert ui.get("guide.scale.y") > 3.5  # He is 2.3 m tall, and the sun is 29° high.
+    start = ui.get("guide.location.x")
+    shot("box")
+    ui.send("type", "gx1")
+    assert ui.get("guide.location.x") == start and ui.get(f"bool({SESSION}.held_back)")
+    shot("drag")
+    ui.send("key", "Escape")
+    ui.send("key", "space")
+    ui.wait(f"guide.location.x > {start + 1}")
+    ui.send("key", "Escape")
+
+    # A click on the truck is all that Find Contacts needs.
+    click_on(ui, (-17.3, -13.2, 5.9))
+    shot("truck")
     ui.search("Find Contacts")
-    ui.wait(f"len({stored}.shadow.contacts) == 1")
+    ui.wait("len(stored.shadow.contacts) == 1")
+    first, last = ui.get("(run := stored.shadow.contacts[0]).first_frame, run.last_frame")
+    assert 5 < first < last
     assert ui.count(RED) < 50  # The 3D cursor has a little.
-    ui.run(f"bpy.context.scene.frame_set({stored}.shadow.contacts[0].first_frame + 12)")
-    ui.run("select('Figure')")
+    ui.run(f"bpy.context.scene.frame_set({first + 5})")
     assert ui.count(RED) > 500
-    ui.screenshot(ROOT / "build/screenshots/town.ppm")
+    shot("contact")
+
+    # The controller is what the keys turn, and what a click on it picks.
+    ui.run("bpy.context.scene.cursor.location = (-21, -17, 5.182); select()")
+    ui.search("Add Controller")
+    ui.search("Teleport Arc")
+    ui.run("arc = ob('Controller Arc')")
+    landing = "(arc.matrix_world @ arc.data.splines[0].bezier_points[-1].co)[:2]"
+    before = ui.get(landing)
+    ui.send("type", "rz-80")
+    ui.send("key", "Return")
+    assert ui.get("ob('Controller').rotation_euler.z") == near(-1.396, 0.01)
+    assert ui.get(landing) != near(before, 1)
+    shot("arc")
+    ui.run("select()")
+    click_on(ui, ui.get("ob('Controller').location[:]"))
+    assert ui.get("bpy.context.active_object.name") == "Controller"
 
 
 @pytest.mark.parametrize(
@@ -297,20 +346,20 @@ def test_an_audit_from_the_first_map_to_no_leak(level, start, ui, folder):
         select("Start")
     """)
 
-    def press(words, then, shot=""):
+    def search(words, then, shot=""):
         ui.search(words)
         ui.wait(f"not window.modal_operators and {then}", seconds=300)
         if shot:
             ui.screenshot(ROOT / f"build/screenshots/{path.stem}_{shot}.ppm")
 
     kinds = "{row.kind for row in ob('Start Reach').shadow_reach.reach.findings}"
-    press("Reach Map", f"'Start Reach' in bpy.data.objects and 'JUMP' in {kinds}", "map")
+    search("Reach Map", f"'Start Reach' in bpy.data.objects and 'JUMP' in {kinds}", "map")
     if "town" not in level:
-        press("Storey Slice", "view.use_clip_planes", "slice")
-    press("Add Play Area", f"'LEAK' in {kinds}")
-    press("Show Finding", "ob('Start Reach').shadow_reach.reach.ways_in", "leak")
+        search("Storey Slice", "view.use_clip_planes", "slice")
+    search("Add Play Area", f"'LEAK' in {kinds}")
+    search("Show Finding", "ob('Start Reach').shadow_reach.reach.ways_in", "leak")
     assert ui.count(GREEN) > 50
-    press("Seal Leaks", f"'LEAK' not in {kinds}", "sealed")
+    search("Seal Leaks", f"'LEAK' not in {kinds}", "sealed")
     assert not ui.get("api.is_outdated(ob('Start Reach'))")
 
 

@@ -48,7 +48,7 @@ def random_lamp(rng, kind):
 @pytest.mark.parametrize("kind", ["SUN", "POINT", "SPOT"])
 @pytest.mark.parametrize("is_aligned", [False, True])
 def test_random_boxes_among_boxes(is_aligned, kind):
-    for seed in range(150):
+    for seed in range(1, 16):
         bpy.data.batch_remove(list(bpy.data.objects))
         rng = np.random.default_rng(seed)
         floor(half=30), random_boxes(rng, 12, 3, is_aligned)

@@ -42,7 +42,26 @@ def truck(location):
     return root
 
 
+def linked():
+    """The backdrop keeps no light out, the wall takes a shadow and casts none, the car is unlit."""
+    floor(half=9)
+    passing = box((-1.6, -1, 0), (-1.5, 3, 9)), box((1.5, -3, -1), (1.6, 3, 0.4))
+    passing[0].visible_camera = False
+    unlit = box((0.6, 0.4, 0), (0.9, 0.7, 0.2))
+    return {"blocker_collection": passing, "receiver_collection": [unlit]}
+
+
+def exclude(lamp, links):
+    for role, objects in links.items():
+        setattr(lamp.light_linking, role, made := bpy.data.collections.new(role))
+        for obj in objects:
+            made.objects.link(obj)
+        for entry in made.collection_objects:
+            entry.light_linking.link_state = "EXCLUDE"
+
+
 SETS = {
+    "linked": linked,
     "stairs": stairs,
     "wall": lambda: (floor(half=9), box((0.9, -3, -1), (1.1, 3, 3))),
     "car": car,
@@ -85,11 +104,12 @@ def grown(mask):
 @pytest.mark.parametrize("kind", ["SUN", "POINT"])
 @pytest.mark.parametrize("place", SETS)
 def test_cycles_agrees_to_one_pixel(place, kind, tmp_path):
-    SETS[place]()
+    links = SETS[place]()
     walker, skin, lamp = figure.walker(8), bpy.data.objects["Skin"], sun(40, 20)
     bpy.context.scene.frame_set(5)
     lamp.data.angle, lamp.data.type, lamp.location = 0, kind, (-2, -0.8, 3.5)
     lamp.data.energy, lamp.data.shadow_soft_size = 3 if kind == "SUN" else 900, 0
+    exclude(lamp, links if place == "linked" else {})
     camera = set_up_cycles()
     shadow = tree_of(api.cast_shadow(walker, lamp, land_on="SCENE").triangles)
 
@@ -99,7 +119,7 @@ def test_cycles_agrees_to_one_pixel(place, kind, tmp_path):
     without = render(tmp_path / "without.exr")
     theirs = (without > 1e-4) & (with_shadow < without / 2)
 
-    level = tree_of(world_triangles(set(bpy.data.objects) - {skin}))
+    level = tree_of(world_triangles({obj for obj in bpy.data.objects if obj.visible_camera}))
     way, ours = -camera.matrix_world.col[2].xyz, np.zeros((PIXELS, PIXELS), bool)
     for y, x in np.ndindex(ours.shape):
         across = (np.array([x, y]) + 0.5 - PIXELS / 2) * camera.data.ortho_scale / PIXELS

@@ -17,7 +17,6 @@ from scenes import (
     collection,
     cube,
     floor,
-    grid,
     guide_span,
     inner,
     instance_of,
@@ -178,16 +177,19 @@ def test_wholly_in_shade_and_one_click_out_of_it():
     floor()
     roof, dome = slab(-30, 30, -30, 30, 9, "Roof"), box((-50,) * 3, (50,) * 3, "Dome")
     caster, light, theirs = cube(), sun(), collection("Theirs", link("Thing"))
-    with pytest.raises(Refusal, match='shade of "Dome"'):
-        api.measure_shadow(caster, light, **SCENE)
+    shadow = api.measure_shadow(caster, light)
+    assert (shadow.in_shade, shadow.size.length, api.cast_shadow(caster, light).area) == (
+        True,
+        0,
+        0,
+    )
+    assert 'In shade of "Dome"' in shadow.warnings[0]
     select(caster)
     bpy.ops.shadow_reach.add_shadow_bounds(ignore="Theirs", **SCENE)
     guide = bpy.context.object
     update()
-    assert ('"Dome"' in guide.shadow_reach.problem, guide.shadow_reach.shadow.remedy) == (
-        True,
-        "IGNORE_SHADE",
-    )
+    assert '"Dome"' in guide.shadow_reach.warning
+    assert (guide.shadow_reach.problem, guide.shadow_reach.shadow.remedy) == ("", "IGNORE_SHADE")
     bpy.ops.shadow_reach.ignore_shade()
     update()
     assert (guide_span(guide), guide.shadow_reach.problem) == (near((-1, 3, -1, 1)), "")
@@ -306,13 +308,6 @@ def test_it_bakes_sweeps_and_exports(tmp_path):
     assert sum(face.area for face in bpy.data.objects["Cube Shadow.001"].data.polygons) == near(
         8, 1e-3
     )
-
-
-def test_too_many_edges_are_refused(monkeypatch):
-    monkeypatch.setattr(inner("core.shadow.cutout"), "MAX_EDGES", 100)
-    grid(40, 9)
-    with pytest.raises(Refusal, match=r"limit is 100.*PLANE"):
-        api.measure_shadow(cube(), sun(), **SCENE)
 
 
 def test_in_centimeters():

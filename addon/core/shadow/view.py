@@ -88,8 +88,8 @@ def point_keys(points: Array) -> Array:
     # float32 joins what rounding has parted, and adding 0 turns -0 into 0.
     bits = (points.astype(np.float32) + np.float32(0)).view(np.uint32)
     x, y, z = np.moveaxis(bits, -2, 0)
-    keys: Array = x * _MIX[:1] + y * _MIX[1:2] + z * _MIX[2:]
-    keys = (keys ^ keys >> np.uint64(29)) * _MIX[:1]
+    mixed = x * _MIX[:1] + y * _MIX[1:2] + z * _MIX[2:]
+    keys: Array = (mixed ^ mixed >> np.uint64(29)) * _MIX[:1]
     keys ^= keys >> np.uint64(32)
     return keys
 
@@ -102,11 +102,13 @@ def contour_of(corners: Array, keys: Array) -> Array:
     """
     first = corners[1, :2] - corners[0, :2]
     second = corners[2, :2] - corners[0, :2]
-    is_counterclockwise = first[0] * second[1] >= first[1] * second[0]
+    twice_area = first[0] * second[1] - first[1] * second[0]
+    # Which way a face turns that is seen edge on is a matter of rounding. It bounds nothing.
+    has_area = np.abs(twice_area) > 1e-6 * (np.square(first) + np.square(second)).sum(axis=0)
     # With all faces turned to the lamp, an edge between two is walked once each way.
     following = keys[[1, 2, 0]]
     rises = keys < following
-    ways = np.where(rises == is_counterclockwise, 1, -1).ravel()
+    ways = (np.where(rises == (twice_area > 0), 1, -1) * has_area).ravel()
     edge_keys = (keys + following).ravel()
     order = np.argsort(edge_keys)
     starts = run_starts(edge_keys[order])

@@ -36,6 +36,7 @@ MAX_TRIANGLES = 5_000_000
 TILES_SHARE = 0.15  # Of the progress. The rest is the search.
 _FEW_TILES = 50_000
 _DETOUR = 5.0  # Meters.
+_FARTHEST = 50_000.0  # Meters from the origin. There, float32 has steps of 4 mm.
 _SUNK_START = 0.1  # Meters that a start may lie under its floor.
 
 
@@ -144,6 +145,12 @@ def _footing(
 ) -> Landing:
     """Return the start's floor, judged as the landing of an arc straight down."""
     above = scene.matrix(start, roles.START)[:3, 3] + _SUNK_START * rules.meter * UP
+    if np.abs(above).max() > _FARTHEST * rules.meter:
+        raise ShadowReachError(
+            'The start "{name}" is more than 50 km from the origin, where Blender places things '
+            "too coarsely for a map. Move the level to the origin.",
+            name=start.name,
+        )
     falling = replace(
         rules, max_time=1e9, time_limit="FIXED", tracing="EXACT", radius=0, max_rise=0, max_drop=0
     )

@@ -1,12 +1,13 @@
-"""The details of an object's fingerprint: its points, faces, weights, node groups and physics."""
+"""The details of an object's fingerprint: its points, faces, weights, nodes, physics and light."""
 
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Curve, Lattice, Mesh, MetaBall, NodesModifier, NodeTree, Object
+from bpy.types import ID, Curve, Lattice, Light, Mesh, MetaBall, NodesModifier, NodeTree, Object
 
 from .. import bulk
+from ..light_links import LightLinks
 from ..participation import with_subgroups
 from ..read.meshes import attribute
 from .values import Values, rounded
@@ -23,6 +24,8 @@ def details_of(obj: Object) -> Values:
     for modifier in obj.modifiers:
         if isinstance(modifier, NodesModifier) and modifier.node_group:
             _add_nodes(values, modifier)
+    if isinstance(obj.data, Light):
+        _add_light(values, obj, obj.data)
     if isinstance(obj.data, Mesh | Curve | Lattice | MetaBall):
         _add_geometry(values, obj.data)
     if isinstance(obj.data, Mesh) and obj.vertex_groups and obj.modifiers:
@@ -30,6 +33,18 @@ def details_of(obj: Object) -> Values:
         weights = [(each.group, each.weight) for vertex in vertices for each in vertex.groups]
         values.found.append(rounded(np.array(weights)))
     return values
+
+
+def _add_light(values: Values, lamp: Object, data: Light) -> None:
+    """Only what is in use is added, so that a plain lamp's hash stays what it was."""
+    if data.type != "SUN" and data.use_custom_distance:
+        own = Values(data)
+        own.add(data, ["cutoff_distance"])
+        values.extend(own)
+    links = LightLinks(lamp)
+    for role, linked in (("blockers", links.blockers), ("receivers", links.receivers)):
+        for objects, is_included in ((linked.included, True), (linked.excluded, False)):
+            values.found += sorted((role, is_included, obj.name) for obj in objects)
 
 
 def _add_geometry(values: Values, data: Any) -> None:

@@ -1,6 +1,7 @@
 """The places where a patch of shadow can have a corner, in a view's coordinates.
 
-A line here is (end, 2, N), and runs so that shadow may lie on its left.
+A line here is (end, axis, N), and runs so that shadow may lie on its left. Its third axis, where
+it has one, is the depth of the caster that it is an edge of, or else infinite.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from .flat_search import FlatTriangles, RectangleGrid, triangle_bounds
 _LONGEST_LINE = WIDTH / 32  # Longer ones are split, so that each one's rectangle stays small.
 # How far along its line a ray is from a corner, as a multiple of how far aside it is.
 _ALONG = 4
-_ALONG_IN_TIPS = 40  # The other would miss a corner under 14° wide.
+_SHARPEST = 1000  # The same, at most, for the tip of a needle between two lines.
 
 
 @dataclass(frozen=True)
@@ -25,19 +26,22 @@ class Candidates:
 
     corners: Array  # (2, N)
     rays: Array  # (2, N), a hair from each corner, on the side where its shadow would be.
-    surfaces: Array | None = None  # The triangle that each would lie on, if that is known.
+    surfaces: Array  # The triangle that each would lie on, or -1 if that is not known.
+    # The depth of a caster that is known to be there, or infinity. A ray can miss a sharp tip.
+    caster_depths: Array
+
+    @classmethod
+    def at(cls, corners: Array, rays: Array, surfaces: Array | int = -1) -> "Candidates":
+        """Return candidates that are on no caster's edge."""
+        count = corners.shape[1]
+        return cls(corners, rays, np.broadcast_to(surfaces, count), np.full(count, np.inf))
 
     @classmethod
     def joined(cls, parts: list["Candidates"]) -> "Candidates":
-        """Join parts that all know their surfaces, or of which none does."""
-        known = [part.surfaces for part in parts if part.surfaces is not None]
-        corners = np.hstack([part.corners for part in parts])
-        rays = np.hstack([part.rays for part in parts])
-        return cls(corners, rays, np.concatenate(known) if known else None)
+        return cls(*map(np.hstack, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def take(self, which: Array) -> "Candidates":
-        surfaces = None if self.surfaces is None else self.surfaces[which]
-        return Candidates(self.corners[:, which], self.rays[:, which], surfaces)
+        return Candidates(*(column.take(which, axis=-1) for column in vars(self).values()))
 
 
 def at_vertices(surfaces: FlatTriangles, corner: Array, triangle: Array, hair: float) -> Candidates:
@@ -46,57 +50,54 @@ def at_vertices(surfaces: FlatTriangles, corner: Array, triangle: Array, hair: f
     points = own[corner, :, np.arange(len(corner))].T
     inward = own.mean(axis=0) - points
     share = np.minimum(4 * hair / np.hypot(*inward), 1)
-    return Candidates(points, points + inward * share, triangle)
+    return Candidates.at(points, points + inward * share, triangle)
 
 
 def on_surfaces(
     lines: Array, surfaces: FlatTriangles, is_wanted: Array, hair: float
 ) -> Iterator[Candidates]:
     """Yield the places where lines begin or end on a wanted triangle, or cross one of its edges."""
-    aside = _aside(lines, hair)
-    moved = lines + aside
-    lengths = np.hypot(*(lines[1] - lines[0]))
+    flat = lines[:, :2]
+    aside = _aside(flat, hair)
+    moved = flat + aside
+    lengths = np.hypot(*(flat[1] - flat[0]))
     for line, triangle in surfaces.grid.overlapping(moved.min(axis=0), moved.max(axis=0)):
         enter, leave = surfaces.clip(triangle, moved.take(line, axis=2))
         met = np.flatnonzero(((leave - enter) * lengths[line] > hair) & is_wanted[triangle])
         line, triangle, enter, leave = (each[met] for each in (line, triangle, enter, leave))
         start, end = lines.take(line, axis=2)
-        step = end - start
-        half = (leave - enter) / 2
-        shift = aside.take(line, axis=1)
+        step = end[:2] - start[:2]
+        rise = np.subtract(end[2], start[2], out=np.zeros(len(line)), where=start[2] < np.inf)
 
         # Each ray is a little inside the stretch that lies over the triangle.
-        inset = step * np.minimum(_ALONG * hair / lengths[line], half)
-        first = start + step * enter
-        last = start + step * leave
-        yield Candidates(first, first + shift + inset, triangle)
-        yield Candidates(last, last + shift - inset, triangle)
-
-        # A sharp tip needs its ray farther in, which is too far to stand for the tip itself.
-        tips = np.flatnonzero(leave == 1)
-        inset = step[:, tips] * np.minimum(_ALONG_IN_TIPS * hair / lengths[line[tips]], half[tips])
-        rays = (last + shift)[:, tips] - inset
-        yield Candidates(rays, rays, triangle[tips])
+        inset = step * np.minimum(_ALONG * hair / lengths[line], (leave - enter) / 2)
+        shift = aside.take(line, axis=1)
+        for share, inward in ((enter, inset), (leave, -inset)):
+            corners = start[:2] + step * share
+            yield Candidates(corners, corners + shift + inward, triangle, start[2] + rise * share)
 
 
 def at_crossings(lines: Array, others: Array, window: Array, hair: float) -> Iterator[Candidates]:
     """Yield the places where one of the lines crosses one of the others."""
+    lines = lines[:, :2]
+    others = others[:, :2]
     moved = lines + _aside(lines, hair)
     others_moved = others + _aside(others, hair)
     grid = RectangleGrid(others_moved.min(axis=0), others_moved.max(axis=0), window)
     for line, other in grid.overlapping(moved.min(axis=0), moved.max(axis=0)):
         rays, do_cross = _crossing(moved.take(line, axis=2), others_moved.take(other, axis=2))
         rays = rays[:, do_cross]
-        corners, _ = _crossing(lines[..., line[do_cross]], others[..., other[do_cross]])
-        # Lines that are nearly parallel cross far from where their rays do.
-        is_near = np.hypot(*(corners - rays)) <= _ALONG * hair
-        yield Candidates(np.where(is_near, corners, rays), rays)
+        corners, is_on_both = _crossing(lines[..., line[do_cross]], others[..., other[do_cross]])
+        # Lines that are nearly parallel cross far from where their rays do, or not at all.
+        is_near = np.hypot(*(corners - rays)) <= np.where(is_on_both, _SHARPEST, _ALONG) * hair
+        yield Candidates.at(np.where(is_near, corners, rays), rays)
 
 
 def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
     """Return the lines, with depth, where (corner, axis, N) triangles pass through the surfaces.
 
-    A triangle must reach `least` before a surface and behind it. Neighbors only touch.
+    A triangle must reach `least` before a surface and behind it. Neighbors only touch. The part
+    that is before the surface lies to the left of the line.
     """
     low, high = triangle_bounds(corners)
     found = [np.empty((2, 3, 0))]
@@ -112,11 +113,20 @@ def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
         if not through.any():
             continue
         cut = piercing[..., through].transpose(2, 0, 1)
-        lines = triangles.crossings(cut, behind[:, through].T).transpose(1, 2, 0)
+        behind = behind[:, through].T
+        lines = triangles.crossings(cut, behind).transpose(1, 2, 0)
+        step = lines[1] - lines[0]
+        foremost = cut[np.arange(len(cut)), behind.argmin(axis=1)].T - lines[0]
+        leftward = step[0] * foremost[1] - step[1] * foremost[0]
+        lines = np.where(leftward > 0, lines, lines[::-1])
+        is_edge_on = np.abs(leftward) <= 1e-5 * np.hypot(*step[:2]) * np.linalg.norm(
+            foremost, axis=0
+        )
+
         # That is all the way through the surface's plane. Keep what is in the surface itself.
         enter, leave = surfaces.clip(surface[through], lines[:, :2])
         clipped = lines[0] + (lines[1] - lines[0]) * np.array([enter, leave])[:, None]
-        found.append(clipped[..., enter < leave])
+        found.append(clipped[..., (enter < leave) & ~is_edge_on])
     return np.concatenate(found, axis=2)
 
 
@@ -125,11 +135,13 @@ def both_ways(lines: Array) -> Array:
     return np.concatenate([lines, lines[::-1]], axis=2)
 
 
-def short_pieces(lines: Array) -> Array:
-    """Return lines with the long ones split, and those of no length left out.
+def off_casters(lines: Array) -> Array:
+    """Return lines with the infinite depth of those that are no caster's edge."""
+    return np.concatenate([lines[:, :2], np.full_like(lines[:, 2:], np.inf)], axis=1)
 
-    They may have depth as a third axis.
-    """
+
+def short_pieces(lines: Array) -> Array:
+    """Return lines of finite depth with the long ones split, and those of no length left out."""
     counts = np.ceil(np.hypot(*(lines[1, :2] - lines[0, :2])) / _LONGEST_LINE).astype(np.intp)
     line, place = spread(counts)
     start, end = lines.take(line, axis=2)

@@ -161,7 +161,8 @@ class FlatTriangles:
         first, second = self._shares(triangle, points)
         _, _, a, b, c, d = self._table.take(triangle, axis=1)
         inside: Array = (first > margin * np.hypot(a, b)) & (second > margin * np.hypot(c, d))
-        return inside & (1 - first - second > margin * np.hypot(a + c, b + d))
+        inside &= 1 - first - second > margin * np.hypot(a + c, b + d)
+        return inside
 
     def clip(self, triangle: Array, lines: Array) -> tuple[Array, Array]:
         """Return the shares of its way at which each line enters and leaves its own triangle.

@@ -26,6 +26,7 @@ from ..view import CasterView, contour_of, point_keys
 from . import candidates
 from .candidates import Candidates
 from .flat_search import Coverage, FlatTriangles, Occluders, triangle_bounds
+from .prism import Prism
 
 _LINES_AT_ONCE = 100_000
 # In tolerances. Where a caster's edge lines up with a surface's, a ray must not meet both.
@@ -66,7 +67,7 @@ class ExtremesSearch:
             self._is_target &= surfaces.is_preferred[self._sources]
         self._may_have_shadow = np.zeros(len(self._sources), bool)
 
-        self._prism = _Prism(view.space.origin, axes, view.tolerance / view.zoom)
+        self._prism = Prism(view.space.origin, axes, view.tolerance / view.zoom)
         self._points = [np.empty((0, 3))]
         self._landed_on = [np.empty(0, np.intp)]
         self._shading = np.zeros(len(self._sources), bool)
@@ -145,14 +146,17 @@ class ExtremesSearch:
         # A few rays all over the casters tell what is in the light's way, if none gets through.
         step = 1 + self._caster_corners.shape[2] // _FIRST_RAYS
         middles = self._caster_corners[:, :2, ::step].mean(axis=0)
-        yield Candidates(middles, middles)
+        yield Candidates.at(middles, middles)
         if not self._is_target.any():
             return
 
         jumps = self._in_view(candidates.short_pieces(self._jumps))
         through_casters = candidates.piercings(self._sunk_casters(), surfaces, 0)
-        through_casters = candidates.both_ways(through_casters[:, :2])
-        lines = np.concatenate([view.contour[:, :2], through_casters, jumps], axis=2)
+        through_casters = candidates.short_pieces(through_casters)
+        through_casters[:, 2] -= view.tolerance / 100  # They count on what they pass through.
+        contour = candidates.short_pieces(view.contour)
+        contour[:, 2] += self._hair  # It does not count on what it only touches.
+        lines = np.concatenate([contour, through_casters, jumps], axis=2)
         yield from self._along(lines, jumps)
         yield self._vertices()
 
@@ -164,7 +168,7 @@ class ExtremesSearch:
         through_surfaces = candidates.piercings(rim, surfaces, view.tolerance / 2)
         if through_surfaces.size:
             pieces = self._in_view(self._out_of_prism(candidates.short_pieces(through_surfaces)))
-            yield from self._along(candidates.both_ways(pieces), candidates.short_pieces(lines))
+            yield from self._along(candidates.both_ways(pieces), lines)
 
     def _out_of_prism(self, shapes: Array) -> Array:
         """Return those of (corner, axis, N) triangles or lines that may reach out of the prism."""
@@ -175,7 +179,7 @@ class ExtremesSearch:
     def _along(self, lines: Array, crossed: Array) -> Iterator[Candidates]:
         """Yield the candidates on some lines: on the targets, and where they cross other lines."""
         for first in range(0, lines.shape[2], _LINES_AT_ONCE):
-            some = candidates.short_pieces(lines[..., first : first + _LINES_AT_ONCE])
+            some = lines[..., first : first + _LINES_AT_ONCE]
             yield from _pooled(
                 candidates.on_surfaces(some, self._surfaces, self._is_target, self._hair)
             )
@@ -193,7 +197,7 @@ class ExtremesSearch:
         return candidates.at_vertices(self._surfaces, corner, targets[target], self._hair)
 
     def _in_view(self, lines: Array) -> Array:
-        """Return, without their depth, those of some lines that may bound the shadow.
+        """Return those of some lines of the surfaces that may bound the shadow.
 
         The others are clear of the casters, or wholly behind one triangle that shades them.
         """
@@ -207,7 +211,7 @@ class ExtremesSearch:
         ends = lines[1].take(line, axis=1)
         covers &= self._surfaces.holds_well(surface, ends, margin)
         covers &= self._surfaces.depths(surface, ends) < ends[2] - margin
-        return np.delete(lines[:, :2], line[covers], axis=2)
+        return candidates.off_casters(np.delete(lines, line[covers], axis=2))
 
     def _sunk_casters(self) -> Array:
         """Return at least those of the casters' triangles that a surface passes through."""
@@ -234,7 +238,7 @@ class ExtremesSearch:
 
     def _settle(self, batch: Candidates) -> None:
         """Follow the rays of those candidates that may widen the prism."""
-        if batch.surfaces is None:
+        if (batch.surfaces < 0).any():
             self._follow(batch)
             return
         places = self._in_world(batch.corners, batch.surfaces)
@@ -255,14 +259,8 @@ class ExtremesSearch:
     def _follow(self, batch: Candidates) -> None:
         """Follow each candidate's ray, and keep its corner on each target that has shadow there."""
         rays = batch.rays + _OFF_THE_EDGES * self._view.tolerance
-        # The light ends at the first surface that shades.
-        ray, surface, depth = self._surfaces.under(rays)
+        ray, surface, depth, light_ends = self._lit(rays, batch.surfaces)
         shades = self._shades[surface]
-        light_ends = np.full(rays.shape[1], np.inf)
-        np.minimum.at(light_ends, ray[shades], depth[shades])
-        is_lit = np.flatnonzero(depth <= light_ends[ray] + self._view.tolerance / 4)
-        ray, surface, depth, shades = (each[is_lit] for each in (ray, surface, depth, shades))
-        self._occluders.remember(rays[:, ray[shades]], surface[shades])
 
         # Only a ray that would widen the prism, or that goes on for ever, is worth a caster's test.
         places = self._in_world(batch.corners[:, ray], surface)
@@ -274,6 +272,8 @@ class ExtremesSearch:
 
         # Shadow is on what is lit, and behind a caster.
         is_behind = depth >= caster_depth[ray]
+        at_corners = self._surfaces.depths(surface, batch.corners[:, ray])
+        is_behind |= at_corners >= batch.caster_depths[ray]
         lands = is_behind & self._receives[surface]
         self._shading[surface[shades & ~is_behind & (caster_depth[ray] < np.inf)]] = True
         is_lost = (light_ends == np.inf) & (caster_depth < np.inf)
@@ -285,6 +285,30 @@ class ExtremesSearch:
             self._prism.widen(places[is_new])
             self._points.append(places[is_new])
             self._landed_on.append(surface[is_new])
+
+    def _lit(self, rays: Array, own: Array) -> tuple[Array, Array, Array, Array]:
+        """Return what rays would light without the casters: each one's ray, surface and depth.
+
+        Last comes the depth at which each ray ends. `own` is the triangle that it is meant for.
+        """
+        # The light ends at the first surface that shades.
+        ray, surface, depth = self._surfaces.under(rays)
+        shades = self._shades[surface]
+        light_ends = np.full(rays.shape[1], np.inf)
+        np.minimum.at(light_ends, ray[shades], depth[shades])
+        is_lit = np.flatnonzero(depth <= light_ends[ray] + self._view.tolerance / 4)
+        ray, surface, depth, shades = (each[is_lit] for each in (ray, surface, depth, shades))
+        self._occluders.remember(rays[:, ray[shades]], surface[shades])
+
+        # A ray can miss its own triangle if that is thin, and end on another in the same plane.
+        known = np.flatnonzero(own >= 0)
+        gaps = self._surfaces.depths(own[known], rays[:, known]) - light_ends[known]
+        known = known[np.abs(gaps) <= self._view.tolerance / 4]
+        known = known[~self._shades[own[known]]]
+        ray = np.append(ray, known)
+        surface = np.append(surface, own[known])
+        depth = np.append(depth, light_ends[known])
+        return ray, surface, depth, light_ends
 
     def _caster_depths(self, rays: Array, tested: Array) -> Array:
         """Return the depth of the first caster on each tested ray. All else is infinite."""
@@ -311,32 +335,6 @@ class ExtremesSearch:
         depth = surfaces.depths(surface, points)
         depth = depth.clip(surfaces.low[2][surface], surfaces.high[2][surface])
         return self._view.to_world(np.vstack([points, depth + self._lead[surface]]).T)
-
-
-class _Prism:
-    """The upright convex prism around some world points. `slack` is allowed in its height."""
-
-    def __init__(self, origin: Array, axes: Array, slack: float) -> None:
-        self._origin = origin
-        self._axes = axes
-        self._slack = slack
-        self._outline = np.empty((0, 2))
-        self._bottom = np.inf
-        self._top = -np.inf
-
-    def widen(self, points: Array) -> None:
-        local = self._axes @ (points - self._origin).T
-        self._outline = polygon.hull(np.hstack([self._outline.T, local[:2]]))
-        self._bottom = min(self._bottom, local[2].min() - self._slack)
-        self._top = max(self._top, local[2].max() + self._slack)
-
-    def holds(self, points: Array) -> Array:
-        """Return which of (N, 3) points are surely inside."""
-        if not len(self._outline) or not len(points):
-            return np.zeros(len(points), bool)
-        x, y, z = self._axes @ (points - self._origin).T
-        inside: Array = (z >= self._bottom) & (z <= self._top)
-        return inside & polygon.surely_inside(self._outline, x, y)
 
 
 def _not_edge_on(corners: Array) -> Array:
