@@ -29,7 +29,7 @@ BLENDERS = {
 }
 TEST_TOOLS = ["pytest==9.*", "hypothesis==6.*", "shapely==2.*", "setuptools>=77", "wheel"]
 LINT_TOOLS = ["ruff==0.17.*", "mypy==2.5.*", "fake-bpy-module==20261026", "numpy==2.5.*"]
-QUICK_TESTS = "not (slow or core or public or godot or window)"
+QUICK_TESTS = "not (slow or core or godot or window)"
 LIBRARIES = "libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libsm6 libgl1 libegl1"
 
 
@@ -125,7 +125,9 @@ def main() -> None:
         # The oldest, so that any Blender program can open the samples that it saves.
         call(blender_python("4.2"), "-m", "tools.screenshots")
     elif args.task == "quick":
-        call(blender_python(args.bpy), "-m", "pytest", "-m", QUICK_TESTS, *rest)
+        for name in ("SHADOW_REACH_DATA", "CI"):  # So the tests on public scenes are skipped.
+            os.environ.pop(name, None)
+        call(blender_python(args.bpy), "-m", "pytest", "-m", QUICK_TESTS, "-q", "-rfE", *rest)
     elif args.task == "benchmarks":
         call(blender_python(args.bpy), "-m", "benchmarks", *rest)
     elif args.task == "test":

@@ -55,7 +55,9 @@ def disagreements(preset, level):
 @pytest.mark.parametrize("level", ["course", *LEVELS])
 @pytest.mark.parametrize("preset", RECORDED)
 def test_the_engine_agrees(preset, level):
-    assert len(disagreements(preset, level)) < 5  # The README says over 99% of 500.
+    places = [place for place, *_ in disagreements(preset, level)]
+    is_known = (preset, level) == ("GODOT_XR_TOOLS", "dungeon")  # As docs/presets.md says.
+    assert places == [near((21.79, 53.66, 11.45), 0.01)] * is_known
 
 
 def chord_landing(speed, gravity, step):

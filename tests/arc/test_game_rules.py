@@ -308,12 +308,11 @@ def replay(route, **settings):
         controller.rotation_quaternion = Vector((0, 1, 0)).rotation_difference(hop.velocity)
         arc = api.trace_arc(controller, **settings)
         assert arc.status == "VALID", arc.reason
-        assert math.dist(arc.landing, hop.landing) < 0.8
+        assert math.dist(arc.landing, hop.landing) < 0.002
 
 
-BUTTON = {"back_faces": "BLOCK", "footing": 0.2}
 GAMES = {
-    "buttons": BUTTON,
+    "defaults": {},
     "ball": {"radius": 0.1, "back_faces": "PASS", "max_rise": 1, "footing": 0.2},
     **{
         name: {"preset": name}
@@ -351,9 +350,10 @@ def stray_landings(level, settings, count):
 @pytest.mark.parametrize(
     ("level", "game"),
     [("levels/hall.glb", game) for game in GAMES]
-    + [(level, "buttons") for level in PLACES if "hall" not in level],
+    + [(level, "defaults") for level in PLACES if "hall" not in level],
 )
+@pytest.mark.core
 def test_maps_agree_with_arcs_on_real_levels(level, game):
     landings, strays = stray_landings(level, GAMES[game], 600)
     assert len(landings) > 50
-    assert len(strays) <= 1
+    assert [arc.landing[:] for arc in strays] == []

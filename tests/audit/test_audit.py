@@ -176,6 +176,7 @@ def landings(settings, count=600):
 
 @pytest.mark.parametrize("extra", [{}, {"walk": True}, {"hand_reach": 0.5}])
 @pytest.mark.parametrize("is_open", [False, True])
+@pytest.mark.slow
 def test_sealing_closes_every_leak_and_takes_no_floor(extra, is_open):
     """The open yard has no walls, and the play area's border runs across its tiles."""
     slab(-2, 16, -8, 8) if is_open else yard()

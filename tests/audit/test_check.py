@@ -98,6 +98,7 @@ def test_a_missing_library_is_named(lost, words, cli, tmp_path):
     assert (status, "墙.blend" in printed, "missing" in printed) == (2, True, True)
 
 
+@pytest.mark.slow
 def test_drivers_that_need_scripts(program, tmp_path):
     slab(-5, 20, -2, 2), sun(), box((8, 0, 0), (9, 1, 1), "Car"), hand()
     caster = cube()

@@ -22,6 +22,7 @@ def stairs(count, tread, rise, x=3, half=1):
 
 @pytest.mark.parametrize("tile_size", [0.3, 0.5, 1])
 @pytest.mark.parametrize(("tread", "rise"), [(0.3, 0.17), (0.2, 0.2), (0.15, 0.14)])
+@pytest.mark.core
 def test_stairs_that_are_not_allowed_lead_to_a_floor_that_no_arc_gets_to(tread, rise, tile_size):
     count = round(9 / rise)
     top, end = count * rise, 3 + count * tread

@@ -12,6 +12,8 @@ import pytest
 
 from scenes import ROOT, api, cube, curve_end, floor, hand, missing, near, reopen, sun, update
 
+pytestmark = pytest.mark.slow
+
 LIVE_THROUGH_PIP = """
 import sys, bpy
 from shadow_reach import api

@@ -293,6 +293,7 @@ def touches(item, point):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.slow
 def test_random_edits_leave_every_guide_fresh(seed, tmp_path):
     fuzz, story = Fuzz(seed, tmp_path), []
     for _ in range(100):

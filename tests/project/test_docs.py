@@ -52,6 +52,7 @@ def samples(tmp_path_factory):
         ("reach_level", ["MUST_NOT_REACH FAILED", "Crates", "Trap: 25 square meters"]),
     ],
 )
+@pytest.mark.slow
 def test_sample(sample, expected, samples):
     folder, printed = samples
     assert [line for line in expected if line not in printed] == []
@@ -62,6 +63,7 @@ def test_sample(sample, expected, samples):
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.split()[2])
+@pytest.mark.slow
 def test_script_prints_what_its_comments_say(code, samples):
     bpy.ops.wm.open_mainfile(filepath=str(samples[0] / code.split()[2]))
     with redirect_stdout(io.StringIO()) as printed:
@@ -74,6 +76,7 @@ COMMANDS = re.findall(r"^(?:blender -b|shadow-reach) \w+\.blend .*", "".join(blo
 
 
 @pytest.mark.parametrize("line", COMMANDS)
+@pytest.mark.slow
 def test_command(line, samples, monkeypatch):
     monkeypatch.chdir(samples[0])
     words = shlex.split(re.sub(r"^blender -b|^shadow-reach|-c shadow_reach", "", line), True)
@@ -82,6 +85,7 @@ def test_command(line, samples, monkeypatch):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs bash")
 @pytest.mark.parametrize(("levels", "status"), [(["street"], 0), (["reach_level", "street"], 1)])
+@pytest.mark.slow
 def test_ci_example(levels, status, samples, tmp_path):
     (tmp_path / "levels").mkdir()
     for name in levels:

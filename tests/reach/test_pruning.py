@@ -8,6 +8,8 @@ from mathutils.bvhtree import BVHTree
 
 from scenes import api, box, inner, link, quad, slab, world_triangles
 
+pytestmark = pytest.mark.core
+
 
 def house(rng):
     """A roof with a hole, walls with doors, and a sealed closet, all turned at random."""

@@ -159,6 +159,7 @@ def test_huge_level_needs_a_region():
         api.map_reach(start(9), region=empty)
 
 
+@pytest.mark.core
 def test_200_meters_square_is_allowed():
     box((-100, -100, -1), (100, 100, 0))
     assert api.map_reach(start()).reachable_area == 200 * 200

@@ -146,6 +146,7 @@ def evenly(numbers):
 
 @pytest.mark.parametrize("by_signal", [True, False], ids=["signal", "raised"])
 @pytest.mark.parametrize("name", JOBS)
+@pytest.mark.slow
 def test_it_stops_as_before_or_finished(name, by_signal, tmp_path):
     build()
     reopen(path := tmp_path / "level.blend")

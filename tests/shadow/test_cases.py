@@ -56,7 +56,6 @@ def armed_walker():
     return next(obj for obj in rig.children if obj != pike), pike
 
 
-@pytest.mark.public
 @pytest.mark.parametrize("part", ["Knight_Body", "Knight_Helmet", "1H_Sword"])
 def test_any_part_of_the_knight_casts_all_of_him(part):
     load("models/Knight.glb")
@@ -137,6 +136,7 @@ def test_a_collider_casts_nothing(name):
     assert span(api.measure_shadow(root, sun())) == near((-0.5, 1.5, -0.5, 0.5), 1e-3)
 
 
+@pytest.mark.slow
 def test_leaves_get_a_box_and_no_exact_shadow():
     floor()
     crown = shapes.leaves(4000)

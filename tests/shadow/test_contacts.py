@@ -38,6 +38,7 @@ def there_and_back(**settings):
 
 
 @pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.slow
 def test_runs_for_each_obstacle(exact):
     guide = there_and_back()
     car, aside = box((5.5, 0, 0), (6.5, 3, 1), "Car"), box((5, 1.01, 0), (6, 3, 1), "Aside")

@@ -47,6 +47,7 @@ def random_lamp(rng, kind):
 
 @pytest.mark.parametrize("kind", ["SUN", "POINT", "SPOT"])
 @pytest.mark.parametrize("is_aligned", [False, True])
+@pytest.mark.slow
 def test_random_boxes_among_boxes(is_aligned, kind):
     for seed in range(1, 16):
         bpy.data.batch_remove(list(bpy.data.objects))
@@ -62,7 +63,6 @@ def test_random_boxes_among_boxes(is_aligned, kind):
         assert error < 0.005, seed
 
 
-@pytest.mark.public
 @pytest.mark.slow
 def test_the_knight_beside_a_truck_in_the_town():
     load("levels/town/town_model.gltf")

@@ -39,6 +39,7 @@ def misses(proxy, frames):
 
 
 @pytest.mark.parametrize("name", CHARACTERS)
+@pytest.mark.slow
 def test_the_points_follow_and_the_stated_error_is_true(name):
     root = character(name)
     before = snapshot()[1]

@@ -9,6 +9,8 @@ from mathutils.bvhtree import BVHTree
 from samples import figure
 from scenes import animate, api, box, floor, link, load, sun, update, world_triangles
 
+pytestmark = pytest.mark.slow
+
 PIXELS = 200
 ROAD = Vector((-18, -15.8, 5.182))
 
