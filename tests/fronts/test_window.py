@@ -433,11 +433,15 @@ def test_a_render_writes_to_guides_only_while_the_interface_is_locked(locked, ui
         render.engine, render.use_lock_interface = "BLENDER_WORKBENCH", {locked}
         render.resolution_percentage, render.filepath = 2, "{folder}/frame"
         bpy.context.preferences.view.render_display_type = "NONE"
-        bpy.app.handlers.render_write.append(lambda *_: seen.append(guide.location.x))
+        updates, followed = inner("guides.live.updates"), []
+        usual = updates.follow_render
+        updates.follow_render = lambda scene: (usual(scene), followed.append(guide.location.x))
+        bpy.app.handlers.render_write.append(lambda *_: seen.append(True))
         bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
     """)
     ui.wait("len(seen) == 2 and not bpy.app.is_job_running('RENDER')")
-    assert ui.get("seen[-1]") == near(4 if locked else -4)
+    ui.run("updates.follow_render = usual")
+    assert ui.get("followed[-1:]") == ([near(4)] if locked else [])
 
 
 def test_local_view_changes_no_answer(ui):
