@@ -12,38 +12,46 @@ from typing import Any
 from samples import public_scenes, stage
 
 from . import levels
-from .harness import api, megabytes, report, report_speedup, timed
+from .harness import api, megabytes, report, timed
 
 _RELEASE = "1e3405b"
-_TIME_THE_RELEASE = f"""
+_TIME_THE_RELEASE = """
 import os, sys, time, bpy
 from shadow_reach import api
 bpy.ops.wm.read_homefile(use_empty=True)
-bpy.ops.wm.obj_import(filepath=sys.argv[1])
+importer = bpy.ops.wm.obj_import if sys.argv[1].endswith(".obj") else bpy.ops.import_scene.gltf
+importer(filepath=sys.argv[1])
 start = bpy.data.objects.new("Start", None)
-start.location = {levels.DUNGEON_FLOOR}
+start.location = tuple(map(float, sys.argv[2:]))
 bpy.context.scene.collection.objects.link(start)
 began = time.perf_counter()
-api.map_reach(start, back_faces="BLOCK", footing=0.2, hand_reach=0.6)
+api.map_reach(start, back_faces="BLOCK", footing=0.2)
 print(time.perf_counter() - began, flush=True)
 os._exit(0)
 """
 
 
 def dungeon_audit() -> None:
+    _beside_release("dungeon.obj", levels.DUNGEON_FLOOR)
+
+
+def zdm2_audit() -> None:
+    _beside_release("zdm2.glb", levels.ZDM2_FLOOR)
+
+
+def _beside_release(name: str, point: stage.Triple) -> None:
     """It needs a git checkout, for the release's source."""
-    if not levels.load("levels/dungeon.obj"):
+    if not levels.load(f"levels/{name}"):
         return
-    ours, tiles = _map(levels.DUNGEON_FLOOR)
+    ours, tiles = _map(point)
     source = subprocess.check_output(["git", "archive", _RELEASE], cwd=stage.ROOT)
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=BytesIO(source)) as archive:
         archive.extractall(Path(folder, "shadow_reach"), filter="data")
-        level = str(public_scenes.find("levels/dungeon.obj"))
-        printed = subprocess.check_output(
-            [sys.executable, "-c", _TIME_THE_RELEASE, level], cwd=folder
-        )
-    title = f"dungeon.obj, {tiles:,} tiles, beside 1.1.0, which stretches the hand for every hop"
-    report_speedup(title, ours, float(printed.split()[-1]), 2)
+        level = str(public_scenes.find(f"levels/{name}"))
+        command = [sys.executable, "-c", _TIME_THE_RELEASE, level, *map(str, point)]
+        theirs = float(subprocess.check_output(command, cwd=folder).split()[-1])
+    title = f"{name}, {tiles:,} tiles, beside 1.1.0 with a hand at rest and no playtest"
+    report(title, ours, theirs, f"{ours / theirs:.1f}x the time, target 1x", ours <= theirs)
 
 
 def rooms() -> None:

@@ -8,6 +8,8 @@ import numpy as np
 from samples import public_scenes, shapes, stage
 
 DUNGEON_FLOOR = (16.83, 0.97, 10.0)
+ZDM2_FLOOR = (15.443, -16.341, -2.016)
+HALL_FLOOR = (0.89, -4.43, 0.04)
 TOWN_ROAD = (-20.0, -15.8, 5.182)
 
 

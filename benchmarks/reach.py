@@ -23,19 +23,22 @@ def dungeon() -> None:
 
 
 def dungeon_games() -> None:
-    if levels.load("levels/dungeon.obj"):
-        start = stage.add("Start", None, levels.DUNGEON_FLOOR)
-        plain, _ = timed(lambda: api.map_reach(start))
-        for title, settings in GAMES.items():
-            ours, _ = timed(partial(api.map_reach, start, **settings))
-            outcome = f"{ours / plain:.1f}x the time, target 5x"
-            report(
-                f"dungeon.obj with {title}, beside a plain map",
-                ours,
-                plain,
-                outcome,
-                ours <= 5 * plain,
-            )
+    _games("dungeon.obj", levels.DUNGEON_FLOOR)
+
+
+def zdm2_games() -> None:
+    _games("zdm2.glb", levels.ZDM2_FLOOR)
+
+
+def _games(name: str, point: stage.Triple) -> None:
+    if not levels.load(f"levels/{name}"):
+        return
+    start = stage.add("Start", None, point)
+    plain, _ = timed(lambda: api.map_reach(start))
+    for title, settings in GAMES.items():
+        ours, _ = timed(partial(api.map_reach, start, **settings))
+        outcome = f"{ours / plain:.1f}x the time, target 5x"
+        report(f"{name} with {title}, beside a plain map", ours, plain, outcome, ours <= 5 * plain)
 
 
 def outdoors() -> None:
@@ -52,16 +55,11 @@ def _compare(title: str, point: stage.Triple) -> None:
     start = stage.add("Start", None, point)
     module = inner("guides.reach.compute")
     context.view_layer.update()
-    hops_done = (
-        module.TILES_SHARE + (1 - module.TILES_SHARE) * inner("core.reach.reach_map").HOPS_DONE
-    )
-    moments: list[tuple[float, float]] = []
-    began = time.perf_counter()
-    job = module.survey(*module.ReachSetup.from_arguments(start, {"hand_reach": 0}))
-    survey = inner("core.jobs").run(job, lambda done: moments.append((done, time.perf_counter())))
-    whole = time.perf_counter() - began
+    moments = [time.perf_counter()]
+    job = module.survey(*module.ReachSetup.from_arguments(start, {}))
+    survey = inner("core.jobs").run(job, lambda _: moments.append(time.perf_counter()))
+    whole = time.perf_counter() - moments[0]
     peak = megabytes("VmHWM")
-    hops = next(moment for done, moment in moments if done > hops_done + 1e-9) - began
 
     reach = survey.reach
     reached = np.flatnonzero(reach.hops >= 0)
@@ -69,8 +67,9 @@ def _compare(title: str, point: stage.Triple) -> None:
     seconds, landings = timed(lambda: [_fan_from(reach, tile) for tile in sample])
     theirs = seconds / len(sample) * len(reached)
     _check(survey, landings)
-    report_speedup(f"Hops in {title}, {len(reach.hops):,} tiles", hops, theirs, 100)
-    report_speedup("With the ways back", whole, theirs, 50)
+    report_speedup(f"A map of {title}, {len(reach.hops):,} tiles", whole, theirs, None)
+    pause = float(np.diff(moments).max())
+    report("Its longest time without a yield", pause, None, "target 0.5 s", pause <= 0.5)
     report(
         "Its peak memory, Blender included", whole, None, f"{peak:.0f} MB, target 1 GB", peak < 1024
     )

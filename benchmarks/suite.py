@@ -7,7 +7,7 @@ import bpy
 
 from samples import stage
 
-from . import arcs, audits, drag, reach, shadow_boxes, shadows, true_shadows
+from . import arcs, audits, drag, reach, shadow_boxes, shadows, strays, true_shadows
 
 CASES = {
     case.__name__: case
@@ -32,9 +32,11 @@ CASES = {
         shadows.growth,
         reach.dungeon,
         reach.dungeon_games,
+        reach.zdm2_games,
         reach.outdoors,
         reach.large_outdoors,
         audits.dungeon_audit,
+        audits.zdm2_audit,
         audits.rooms,
         audits.flat_quad,
         audits.straight_pointer,
@@ -42,15 +44,27 @@ CASES = {
         audits.islands,
     )
 }
+# These take long, and run only if they are named.
+LONG_CASES = {
+    case.__name__: case
+    for case in (
+        strays.random_levels,
+        strays.hall_strays,
+        strays.dungeon_strays,
+        strays.zdm2_strays,
+        strays.town_strays,
+    )
+}
 
 
 def main(names: list[str]) -> None:
-    unknown = set(names) - set(CASES)
+    known = CASES | LONG_CASES
+    unknown = set(names) - set(known)
     if unknown:
-        raise ValueError(f"There is no case {', '.join(unknown)}. Choose from {', '.join(CASES)}.")
+        raise ValueError(f"There is no case {', '.join(unknown)}. Choose from {', '.join(known)}.")
     if len(names) == 1:
         stage.new_file()
-        CASES[names[0]]()
+        known[names[0]]()
         return
     print(f"Blender {bpy.app.version_string}\n\n| Work | Ours | Baseline | Result | |")
     print("|---|---|---|---|---|", flush=True)

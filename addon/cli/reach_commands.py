@@ -18,7 +18,7 @@ from ..guides.audit.check import CheckedMap, CheckResult, GuideResult, check, re
 from ..guides.audit.report import MapReport, limits
 from ..guides.audit.report_section import section_of
 from ..guides.audit.results import MarkResult
-from ..guides.audit.verdict import Ruling, Verdict, failing_kinds
+from ..guides.audit.verdict import Ruling, Verdict
 from ..guides.base.objects import require_editable
 from ..guides.base.validation import lookup
 from ..guides.formats.reach import EXPECTATIONS
@@ -96,13 +96,13 @@ def _check_report(args: Namespace, result: CheckResult, reports: list[MapReport]
     mark_values = []
     finding_values = []
     for row, report in maps:
-        findings = _finding_lines(report, row.verdict, failing_kinds(args.fail_on))
+        findings = _finding_lines(report, row.verdict, row.verdict.failing)
         lines += [f"{line} [{title(row)}]" for line in (*map(_mark_line, row.marks), *findings)]
         place = {"guide": row.guide, "scene": row.scene}
         mark_values += [fields_of(mark) | place for mark in row.marks]
         finding_values += [finding | place for finding in report.rows()]
     passed = result.ruling is Ruling.PASSED
-    word = "passed" if passed else "FAILED"
+    word = "passed" if passed else result.ruling.replace("_", " ")
     lines.append(f"Check {word}. Guides: {len(result.guides)}. Marks: {len(mark_values)}.")
     values = {
         "passed": passed,
@@ -110,6 +110,18 @@ def _check_report(args: Namespace, result: CheckResult, reports: list[MapReport]
         "guides": result.guides,
         "marks": mark_values,
         "findings": finding_values,
+        "doubts": [doubt for row in result.maps for doubt in row.verdict.doubts],
+        "aims_tested": min((row.audit.reach.aims_tested for row in result.maps), default=0),
+        "maps": [
+            {
+                "guide": row.guide,
+                "scene": row.scene,
+                "verdict": row.verdict.ruling,
+                "aims_tested": row.audit.reach.aims_tested,
+                "doubts": row.verdict.doubts,
+            }
+            for row in result.maps
+        ],
     }
     if not args.html:
         return Report(lines, values, passed)
@@ -148,6 +160,7 @@ def _mark_line(mark: MarkResult) -> str:
 def _finding_lines(report: MapReport, verdict: Verdict, failing: Collection[str]) -> Iterator[str]:
     audit = report.audit
     yield verdict.text
+    yield from (f"Doubt: {doubt}" for doubt in verdict.doubts)
     for number, row in enumerate(finding_list.rows(audit)):
         first = audit.finding(row.pieces[0])
         area = audit.reach.area(row.tiles >= 0)

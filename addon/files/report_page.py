@@ -17,12 +17,13 @@ table{border-collapse:collapse}td,th{text-align:left;vertical-align:top;padding:
 border-bottom:1px solid #e4e6ee;white-space:pre-line}
 .verdict{padding:.7em 1em;border-left:.4em solid;font-size:1.15em;font-weight:600}
 .passed{color:#12632c;background:#e6f6ea}.failed{color:#a01020;background:#fdeaea}
-.not_judged{color:#6b5000;background:#fdf6dd}
+.not_judged,.not_proven{color:#6b5000;background:#fdf6dd}
 svg{display:block;width:100%;max-height:92vh;background:#f6f7fa}
 .key span{white-space:nowrap;margin-right:1em}.key i{display:inline-block;width:.9em;height:.9em;
 margin-right:.3em}
 .reach{fill:#bcd9f2;background:#bcd9f2}.out{fill:#d8d8d8;background:#d8d8d8}
-.LEAK{fill:#f368b5;background:#f368b5}.TRAP{fill:#ffc933;background:#ffc933}
+.LEAK{fill:#f368b5;background:#f368b5}.FALL{fill:#b0458a;background:#b0458a}
+.TRAP{fill:#ffc933;background:#ffc933}
 .UNREACHED{fill:#ee6a55;background:#ee6a55}.JUMP{fill:#a995ee;background:#a995ee}.start{fill:#fff}
 .wall,.hop,.walk,.label circle{vector-effect:non-scaling-stroke;stroke:#1c2330}
 .wall,.hop,.walk{fill:none;stroke-width:1.5;stroke-linecap:round}
@@ -55,7 +56,7 @@ def page(
     sections: Iterable[PageSection],
     translate: Callable[[str], str] = str,
 ) -> str:
-    """Return the page. The `ruling`, PASSED, FAILED or NOT_JUDGED, colors the verdict."""
+    """Return the page. The `ruling`, such as PASSED, colors the verdict."""
 
     def tag(name: str, text: str) -> str:
         return f"<{name}>{escape(translate(text))}</{name}>"

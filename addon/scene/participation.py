@@ -5,7 +5,6 @@ What one viewport hides, as Local View does, makes no difference. That is why `v
 the rule: it answers for whichever viewport the caller happens to be in.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -15,12 +14,11 @@ from bpy.types import BooleanModifier, LayerCollection, NodesModifier, NodeTree,
 
 from ..core.errors import ShadowReachError
 from . import bulk
+from .collider_names import is_only_collider
 from .evaluated_scene import EvaluatedScene, ids_of
 from .write.helpers import role_of
 from .write.objects import is_guide
 
-# Unreal's prefixes and Godot's suffixes, with the numbers that Blender adds to a name.
-_ONLY_COLLIDER = re.compile(r"^U(CX|BX|SP|CP)_|(?i:[-_](conv)?colonly)[\d._ ]*$")
 _SEE_THROUGH = {"WIRE", "BOUNDS"}
 # Only BOUNDS has a lower number.
 _WIRE = Object.bl_rna.properties["display_type"].enum_items["WIRE"].value  # type: ignore[attr-defined]
@@ -128,11 +126,6 @@ class Participation:
                     path=block.library.filepath if block.library else "",
                 )
         return None
-
-
-def is_only_collider(obj: Object) -> bool:
-    """Return whether its name tells an engine to collide with it, and not to draw it."""
-    return bool(_ONLY_COLLIDER.search(obj.name))
 
 
 def rides_on_guide(obj: Object) -> bool:

@@ -1084,4 +1084,46 @@ TRANSLATIONS = {
         "在此光照下有太多面前后重叠。请使用更简单的投影物体、忽略密集的景物，或改用日光和 "
         "land_on PLANE。"
     ),
+    "Walk Slope": "行走坡度",
+    "Walk up ground this steep, or as steep as Max Slope, and slide down what is steeper": (
+        "可走上不超过此坡度或最大坡度的地面，更陡则会滑下"
+    ),
+    "Fall": "坠落点",
+    "Players can walk off here, out of the level or onto a blocker": (
+        "玩家可从这里走出边缘，掉出关卡或落到阻挡体上"
+    ),
+    "It was mapped with no playtest, and may be outdated. Refresh it.": (
+        "此图生成时未经试玩，可能已过期。请刷新。"
+    ),
+    '{engine} lands players on walls, such as one of "{name}", and the map cannot follow '
+    "them there. Name the teleport areas in Allowed, or lower Max Slope.": (
+        "{engine} 会让玩家落在墙面上（例如“{name}”的墙面），可达图无法从那里继续。请在“允许”"
+        "中指定传送区域，或调低最大坡度。"
+    ),
+    '{engine} can land players inside "{name}", and the map cannot follow them there. '
+    "Name the floors in Allowed.": (
+        "{engine} 可能让玩家落在“{name}”内部，可达图无法从那里继续。请在“允许”中指定地面。"
+    ),
+    "Random aims kept finding floor that has no tile. Use a smaller Tile Size, or put "
+    "foliage and clutter in Ignore.": (
+        "随机瞄准不断找到没有地块的地面。请减小地块尺寸，或把植被和杂物放入“忽略”。"
+    ),
+    "Players get past the region's edge. Enlarge the region, or clear it.": (
+        "玩家能越过范围的边缘。请扩大或清除该范围。"
+    ),
+    "{names} can move, and so may carry players or open a way. Put that in Ignore, and add "
+    "a still copy at each place where players can stand on it.": (
+        "{names} 会移动，可能载着玩家或打开通路。请将其放入“忽略”，并在玩家能站上去的每个位置"
+        "添加一个静止的副本。"
+    ),
+    "{count:,} random aims found nothing more.": ("{count:,} 次随机瞄准没有新的发现。"),
+    "1 fall": "1 处坠落点",
+    "{count} falls": "{count} 处坠落点",
+    "Not Proven: {found}": "未证实：{found}",
+    "The map is outdated: today's search finds more. Refresh it.": (
+        "可达图已过期：现在的搜索能找到更多。请刷新。"
+    ),
+    "The player would stand inside an Empty that is a blocker.": (
+        "玩家会站在作为阻挡体的空物体内。"
+    ),
 }

@@ -118,9 +118,10 @@ def test_unreal_sweeps_a_ball_and_lands_on_the_nearest_place_to_stand():
     arc = api.trace_arc(hand(), preset="UNREAL_VR")
     assert (arc.end[:], arc.landing[:]) == (near((x, 0, 0.036)), near((x, 0, 0)))
     box((2, -9, 0), (5, 9, 1.3), "Block")
-    assert api.trace_arc(hand(), preset="UNREAL_VR").landing[:] == near((2, 0, 1.3), 0.08)
-    arc = api.trace_arc(hand(-25), preset="UNREAL_VR")
-    assert arc.landing[:] == near((2 - 0.34, 0, 0), 0.08)
+    # It meets the block's side. From above, the floor's navmesh is nearer than the top's.
+    assert api.trace_arc(hand(), preset="UNREAL_VR").landing[:] == near((2 - 0.34, 0, 0), 0.08)
+    arc = api.trace_arc(hand(11), preset="UNREAL_VR")
+    assert (2 < arc.end.x < 2.34, arc.landing[:]) == (True, near((2 + 0.34, 0, 1.3), 0.08))
     assert "navmesh" in api.trace_arc(hand(), preset="UNREAL_VR", allowed=collection("None")).reason
 
 

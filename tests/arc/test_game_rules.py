@@ -5,8 +5,8 @@ import math
 import bpy
 import numpy as np
 import pytest
-from mathutils import Vector
 
+from maps import replay
 from scenes import (
     Refusal,
     aim,
@@ -298,17 +298,6 @@ def test_gather_colliders():
     select(guide := api.add_teleport_arc(hand()))
     bpy.ops.shadow_reach.gather_colliders()
     assert set(guide.shadow_reach.arc.colliders.objects.keys()) == set(names[:5])
-
-
-def replay(route, **settings):
-    controller = bpy.data.objects.get("Replay") or link("Replay")
-    controller.rotation_mode = "QUATERNION"
-    for hop in route:
-        controller.location = hop.start
-        controller.rotation_quaternion = Vector((0, 1, 0)).rotation_difference(hop.velocity)
-        arc = api.trace_arc(controller, **settings)
-        assert arc.status == "VALID", arc.reason
-        assert math.dist(arc.landing, hop.landing) < 0.002
 
 
 GAMES = {

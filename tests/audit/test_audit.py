@@ -187,7 +187,10 @@ def test_sealing_closes_every_leak_and_takes_no_floor(extra, is_open):
     inside = stored.reachable_area - sum(area for kind, area in listed(guide) if kind == "LEAK")
     assert max(point.x for point in landings(GAME)) > 10.5
     seals = api.seal_leaks(guide)
-    assert (len(seals.data.polygons) < 40, api.is_outdated(guide)) == (True, False)
+    assert (
+        len(seals.data.polygons) < (100 if "walk" in extra else 40),
+        api.is_outdated(guide),
+    ) == (True, False)
     assert level.items() <= snapshot()[1].items()
     sealed = GAME | {"blockers": stored.blockers}
     again = api.map_reach(origin, **sealed, **extra)

@@ -155,8 +155,10 @@ def test_check_tests_contacts_and_sweeps(kept, cli, tmp_path):
 
 
 def test_a_map_that_nothing_could_fail_is_refused(cli, tmp_path):
+    bpy.data.objects["Cube"].animation_data_clear()  # Or it would be a doubt.
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "still.blend"))
     api.add_reach_map(bpy.data.objects["Hand"], tile_size=2)
-    for words, file in ((["--start", "Hand"], tmp_path / "level.blend"), ([], saved(tmp_path))):
+    for words, file in ((["--start", "Hand"], tmp_path / "still.blend"), ([], saved(tmp_path))):
         status, _, printed = cli("check", *words, file=file)
         assert (status, "--play-area" in printed) == (2, True)
         assert cli("check", *words, "--fail-on", "leak", file=file)[0] == 2

@@ -32,7 +32,7 @@ def test_stairs_that_are_not_allowed_lead_to_a_floor_that_no_arc_gets_to(tread, 
     assert api.map_reach(start(), **settings).hops_to(there) is None
     reach = api.map_reach(start(), walk=True, **settings)
     assert (reach.hops_to(there), reach.can_return(there), reach.route_to(there)) == (0, True, [])
-    assert reach.findings == ()
+    assert {finding.kind for finding in reach.findings} == {"FALL"}  # Nothing has a railing.
 
 
 @pytest.mark.parametrize(("height", "climbed"), [(0.3, True), (0.33, False)])
@@ -41,13 +41,14 @@ def test_a_step_is_climbed_up_to_its_limit(height, climbed):
     assert walks_to((6, 0, height)) == climbed
 
 
-@pytest.mark.parametrize(("degrees", "climbed"), [(29, True), (36, False), (60, False)])
+@pytest.mark.parametrize(("degrees", "climbed"), [(29, True), (44, True), (48, False), (60, False)])
 @pytest.mark.parametrize("step", [0, 0.3])
 def test_a_slope_is_climbed_up_to_its_limit(degrees, climbed, step):
     run = 2 / np.tan(np.radians(degrees))
     slab(-2, 3, -2, 2), slab(3 + run, 6 + run, -2, 2, 2)
     quad([(3, -2, 0), (3 + run, -2, 2), (3 + run, 2, 2), (3, 2, 0)])
     assert walks_to((5 + run, 0, 2), step_height=step) == climbed
+    assert walks_to((5 + run, 0, 2), step_height=step, walk_slope=0) == (degrees < 30)
 
 
 @pytest.mark.parametrize("shift", [0, 0.07, 0.19, 0.33])
@@ -77,9 +78,8 @@ def test_players_walk_off_ledges_but_not_over_chasms_or_back_up(begins, falls):
     slab(-2, 3, -2, 2), slab(begins, 9, -2, 2, -4)
     reach = api.map_reach(start(), walk=True, **NO_HOPS)
     assert (reach.hops_to((8, 0, -4)) == 0, reach.can_return((8, 0, -4))) == (falls, False)
-    assert [(each.kind, each.area, each.hops) for each in reach.findings] == [
-        ("TRAP", 24, 0)
-    ] * falls
+    found = [(each.kind, each.area, each.hops) for each in reach.findings if each.kind != "FALL"]
+    assert found == [("TRAP", 24, 0)] * falls
 
 
 def test_a_railing_or_a_grating_stops_a_fall():

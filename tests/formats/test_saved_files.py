@@ -135,7 +135,9 @@ def test_no_blender_finds_a_saved_guide_outdated(number):
         bpy.context.window.scene = scene
         ours = (obj for obj in scene.objects if obj.shadow_reach.format)
         guides = [obj for obj in ours if obj.shadow_reach.kind != "ROUTE"]
-        assert guides and [guide.name for guide in guides if api.is_outdated(guide)] == []
+        outdated = [guide.name for guide in guides if api.is_outdated(guide)]
+        # Its players can walk off the yard, which the search of format 2 did not look for.
+        assert guides and outdated == ["Audit"] * (number == 2 and "Audit" in scene.objects)
 
 
 @pytest.mark.parametrize("number", FORMATS[1:])
@@ -155,7 +157,9 @@ def test_what_format_2_brought(number):
 
     objects["Post"].location.y = 0
     audit = objects["Audit"]
-    assert (audit.shadow_reach.reach.walk, api.is_outdated(audit)) == (True, False)
+    assert audit.shadow_reach.reach.walk and len(audit.data.polygons) > 50
+    verdict = inner("guides.audit.finding_list").stored_verdict(audit)
+    assert verdict.ruling == ("NOT_PROVEN" if number == 2 else "PASSED")
     for leaked in (0, 6 * 4 + 2 * 2):  # The end of the yard, and the top of the post.
         rows = api.refresh(audit).shadow_reach.reach.findings
         assert sum(row.area for row in rows if row.kind == "LEAK") == leaked

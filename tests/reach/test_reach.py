@@ -60,9 +60,9 @@ def test_wall_under_and_over_the_highest_point(top, hops):
 
 @pytest.mark.parametrize(("slack", "reached"), [(-0.02, True), (0.02, False)])
 def test_gap_inside_and_outside_the_longest_hop(slack, reached):
-    slab(0, 0.5, 0, 0.5), slab(12, 12.5, 0, 0.5)
+    slab(0, 0.5, 0, 0.5), slab(12, 12.5, 0, 0.5)  # From edge to edge it is 11.5 m.
     reach = api.map_reach(
-        start(0.25, 0.25), hand_reach=0, speed=math.sqrt(G * (math.hypot(12 - slack, 1.5) - 1.5))
+        start(0.25, 0.25), hand_reach=0, speed=math.sqrt(G * (math.hypot(11.5 - slack, 1.5) - 1.5))
     )
     assert (reach.hops_to((12.25, 0.25, 0)) == 1) == reached
 
@@ -193,6 +193,9 @@ def distances(edges):
 @pytest.mark.parametrize("seed", range(5))
 def test_pruning_does_not_change_the_answer(seed, monkeypatch):
     monkeypatch.setattr(inner("core.reach.hop_search"), "_SMALLEST_BUNDLE", 0)
+    # The judge knows only hops between the tiles' own points.
+    monkeypatch.setattr(inner("core.reach.mapping"), "_MOST_AIMS", 0)
+    monkeypatch.setattr(inner("core.reach.hands").Hands, "stretched", lambda *_, **__: ())
     rng = np.random.default_rng(seed)
     slab(0, 9, 0, 6), slab(9, 12, 0, 6, -3.4)
     for x, y, z, width, depth, height in rng.uniform(

@@ -20,6 +20,7 @@ from .stops import Cause, Launches, Stops, World
 
 _UP = UP[:, None]
 _CHORDS_AT_ONCE = 1000  # Over all flights: few flights get all their chords in one go.
+_PROBES_AT_ONCE = 200  # Likewise, but each costs more.
 
 
 class Engine:
@@ -27,9 +28,8 @@ class Engine:
 
     label: ClassVar[str] = ""
     tests_body: ClassVar[bool] = True
-    needs_room: ClassVar[bool] = True  # Whether a map has tiles only where the body fits.
     passes_walls: ClassVar[bool] = False
-    finds_ledges: ClassVar[bool] = False  # Whether it moves a landing to the very edge of a floor.
+    moves_landings: ClassVar[bool] = False  # Whether it looks for a floor around the flight's end.
     sees_only_allowed: ClassVar[bool] = False
     sees_only_selectable: ClassVar[bool] = False
     anchor_lift: ClassVar[float] = 0.0  # From an anchor's origin to the center of its ball.
@@ -38,8 +38,16 @@ class Engine:
     def duration(self, launches: Launches, rules: Rules) -> Array:
         return rules.flight_time(launches.velocity[2], launches.start[2] - launches.floor)
 
+    def longest_flight(self, rules: Rules) -> float:
+        """Return the seconds after which no flight lands."""
+        return rules.max_time
+
     def accepts(self, normal_z: Array, rules: Rules) -> Array:
         return rules.can_stand(normal_z)
+
+    def has_ground(self, feet: Array, world: World) -> Array:
+        """Return whether the engine takes the floor at these points to be part of its level."""
+        return np.ones(feet.shape[1], bool)
 
     def balls(self, rules: Rules) -> list[tuple[float, float]]:
         """Return, for a map's search, balls, as height over the arc and radius, that must get
@@ -62,7 +70,7 @@ class Engine:
 class Chords(Engine):
     """Straight rays between points that are equally far apart in time. The first hit ends it."""
 
-    tests_body = needs_room = False
+    tests_body = False
     count: ClassVar[int]
 
     def rays(self, starts: Array, ends: Array, numbers: Array, rules: Rules) -> tuple[Array, Array]:
@@ -122,7 +130,11 @@ class Unity(AnyFace):
     label = "Unity"
     count = 49
 
+    _STRAIGHT_RAY = 30.0
+
     def duration(self, launches: Launches, rules: Rules) -> Array:
+        if not rules.gravity:
+            return np.asarray(min(self._STRAIGHT_RAY * rules.meter / rules.speed, rules.max_time))
         height = np.abs(launches.start[2] - launches.floor) + 0.1 * rules.meter
         return rules.flight_time(launches.velocity[2], height)
 
@@ -193,11 +205,24 @@ class AFrame(Chords):
 class Unreal(Chords):
     label = "Unreal"
     count = 30
-    tests_body = needs_room = finds_ledges = True
+    tests_body = moves_landings = True
     aside = 2.5
 
     _VERTICAL = 2.5
     _GRID = np.array(np.meshgrid(*[np.linspace(-0.5, 0.5, 15)] * 2, [0])).reshape(3, -1)
+
+    _RIM = np.array([(math.cos(a), math.sin(a), 0) for a in np.radians(np.arange(8) * 45 + 1)]).T
+
+    def has_ground(self, feet: Array, world: World) -> Array:
+        """A navmesh ends the agent's radius short of every edge, so a beam has none."""
+        rules = world.rules
+        leeway = rules.step_height + rules.player_radius * math.tan(min(rules.max_slope, 1.4))
+        rim = (feet[..., None] + self._RIM[:, None] * rules.player_radius).reshape(3, -1)
+        point, face, _ = world.solid.above(rim - leeway * _UP, 0, 2 * leeway)
+        is_floor = rules.is_flat_enough(world.solid.faces.take(face))
+        has_floor = np.bincount(point[is_floor], minlength=rim.shape[1]) > 0
+        found: Array = has_floor.reshape(-1, self._RIM.shape[1]).all(axis=1)
+        return found
 
     def fly(self, launches: Launches, world: World) -> Stops:
         """The ball's center is then moved to the nearest place to stand, as on a navmesh."""
@@ -229,10 +254,10 @@ class Unreal(Chords):
         normal = solid.faces.normals[:, face]
         normal = normal * np.sign(normal[2]) if rules.back_faces == "SOLID" else normal
         good = np.flatnonzero(rules.can_stand(normal[2]) & world.permits(feet, face))
-        good = good[
-            np.argsort(np.square(feet - stops.end[:, flight]).sum(axis=0)[good], kind="stable")
-        ]
-        good = good[np.argsort(flight[good], kind="stable")]
+        # The nearest seen from above wins, and height only breaks ties.
+        offsets = (feet - stops.end[:, flight])[:, good]
+        across = np.round(np.hypot(*offsets[:2]) / rules.meter, 4)
+        good = good[np.lexsort((np.abs(offsets[2]), across, flight[good]))]
         rank = np.arange(len(good)) - np.searchsorted(flight[good], flight[good])
         # The nearest places first, because testing a body is the dear part.
         for first, last in ((0, 16), (16, 128), (128, 256), (256, len(good))):
@@ -243,6 +268,7 @@ class Unreal(Chords):
             some = np.delete(
                 some, solid.above(feet[:, some], 1e-4 * rules.meter, rules.step_height)[0]
             )
+            some = some[self.has_ground(feet[:, some], world)]
             some = some[solid.touched(feet[:, some], normal[:, some]) < 0]
             some = some[run_starts(flight[some])]
             found = flight[some]
@@ -256,7 +282,7 @@ class Godot(Engine):
     """The player's capsule is put down at steps along the arc, until it overlaps something."""
 
     label = "Godot"
-    tests_body = needs_room = False
+    tests_body = False
     aside = 2.0
 
     PROBES = 25
@@ -270,6 +296,9 @@ class Godot(Engine):
         The probes that close in on a landing must be left over.
         """
         return (cls.PROBES - cls._HALVINGS - 1) * cls._step_time(rules) * rules.speed
+
+    def longest_flight(self, rules: Rules) -> float:
+        return (self.PROBES - self._HALVINGS) * self._step_time(rules)
 
     @classmethod
     def _step_time(cls, rules: Rules) -> float:
@@ -289,12 +318,7 @@ class Godot(Engine):
         stops.cause[:] = Cause.GAVE_UP
         step = np.full(count, self._step_time(rules))
 
-        # Whole steps are free until the first that is blocked, so those are all tried at once.
-        flight, number = np.divmod(np.arange(count * self.PROBES), self.PROBES)
-        blocking = self._probe(launches.take(flight), (number + 1) * step[flight], world)
-        blocking = blocking.reshape(count, self.PROBES)
-        free = (blocking >= 0).argmax(axis=1)
-        blocker = blocking[np.arange(count), free]
+        free, blocker = self._whole_steps(launches, world)
         time = free * step
         probes = free + 1
         blocked = np.ones(count, int)
@@ -335,6 +359,27 @@ class Godot(Engine):
         stops.normal[:, refused] = 0
         return stops
 
+    def _whole_steps(self, launches: Launches, world: World) -> tuple[Array, Array]:
+        """Return how many steps each flight is free for, and the face that then stops it, or -1."""
+        count = len(launches.floor)
+        free = np.zeros(count, np.intp)
+        blocker = np.full(count, -1)
+        flying = np.arange(count)
+        # A flight that is stopped later has too few probes left to close in on its landing.
+        last = self.PROBES - self._HALVINGS
+        first = 0
+        while len(flying) and first < last:
+            numbers = np.arange(first, min(first + max(2, _PROBES_AT_ONCE // len(flying)), last))
+            times = (np.tile(numbers, len(flying)) + 1) * self._step_time(world.rules)
+            faces = self._probe(launches.take(flying.repeat(len(numbers))), times, world)
+            faces = faces.reshape(len(flying), -1)
+            stop = (faces >= 0).argmax(axis=1)
+            free[flying] = first + stop
+            blocker[flying] = faces[np.arange(len(flying)), stop]
+            flying = flying[blocker[flying] < 0]
+            first += len(numbers)
+        return free, blocker
+
     def _probe(self, launches: Launches, times: Array, world: World) -> Array:
         """Return a face that the capsule overlaps at each time, or -1."""
         solid = world.solid
@@ -344,6 +389,14 @@ class Godot(Engine):
         margin = self._MARGIN * rules.meter
         corner = np.array([[radius], [radius], [0]]) + margin
         probe, face = solid.near(bottoms - corner, bottoms + corner + rules.player_height * _UP)
+        # Most faces' planes pass the capsule by, which is far quicker to tell.
+        normals = solid.faces.normals[:, face]
+        low = min(radius, rules.player_height / 2)
+        foot = ((bottoms[:, probe] - solid.faces.corners[0][:, face]) * normals).sum(axis=0)
+        gaps = foot + normals[2] * np.array([[low], [rules.player_height - low]])
+        is_near = (gaps.min(axis=0) <= radius + margin) & (gaps.max(axis=0) >= -radius - margin)
+        probe = probe[is_near]
+        face = face[is_near]
         faces = solid.faces.take(face)
         one_sided = rules.back_faces == "PASS"
         touching = touch_capsule(

@@ -13,17 +13,17 @@ from ..geometry.arrays import Array
 from ..geometry.batch_tracer import Hits
 from ..geometry.constants import UP, rounding
 from ..geometry.faces import Faces
+from . import player_floor
 from .engines import ENGINES, Engine
 from .parabola import Parabola
 from .rules import Rules
-from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World
+from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World, allowed_lift
 from .tracer import Obstacles, first_hit
 from .verdict import judge
 
 NO_ANCHORS = np.empty((3, 0))
 
 _MISS_DEPTH = 0.1  # Meters below the lowest geometry.
-USUAL_HAND_HEIGHT = 1.5  # Meters, for a hand with no floor under it.
 
 
 class Status(StrEnum):
@@ -45,6 +45,7 @@ _CAUSES = {
         Cause.AIM,
         Cause.BACK_FACE,
         Cause.BLOCKER,
+        Cause.KEPT_OUT,
         Cause.UNLISTED,
         Cause.TOO_HIGH,
         Cause.TOO_LOW,
@@ -91,11 +92,10 @@ def land(
     """Follow a flight to its end, and judge it. `head` must have a clear line to its start."""
     engine = ENGINES[rules.tracing]
     seen = [path.start]
-    floor = path.start[2] - USUAL_HAND_HEIGHT * rules.meter
-    if rules.time_limit != "FIXED" or rules.max_rise or rules.max_drop:
-        under = first_hit(Parabola(path.start, -UP, 0), math.inf, obstacles, rules)
-        floor = path.start[2] - under.time if under else floor
-        seen.append(np.append(path.start[:2], floor if under else -np.inf))
+    floor = path.start[2] - player_floor.USUAL_HAND_HEIGHT * rules.meter
+    if rules.minds_floor:
+        floor, looked_at = _player_floor(path.start, obstacles, rules)
+        seen += looked_at
     launch = Launches(path.start[:, None], path.velocity[:, None], np.array([floor]))
     duration = float(np.ravel(engine.duration(launch, rules))[0])
 
@@ -123,7 +123,7 @@ def land(
     if cause is Cause.VALID and engine.tests_body:
         seen.append(np.append(feet[:2], np.inf))
         column = world.solid.faces if is_thin and face >= 0 else None
-        culprit = _solid_around(feet, obstacles, rules, column)
+        culprit = solid_around(feet, obstacles, rules, column)
         if culprit is not None:
             cause = Cause.BURIED
     if head is not None and (path.start != head).any():
@@ -151,6 +151,20 @@ def land(
     )
 
 
+def _player_floor(hand: Array, obstacles: Obstacles, rules: Rules) -> tuple[float, list[Array]]:
+    """Return the height at which the player stands, and points around all that this depends on."""
+    under = first_hit(Parabola(hand, -UP, 0), math.inf, obstacles, rules)
+    drop = under.time if under else math.inf
+    looked_at = [np.append(hand[:2], hand[2] - drop)]
+    if drop <= player_floor.HIGHEST_HAND * rules.meter:
+        return hand[2] - drop, looked_at
+    aside = player_floor.ARMS_LENGTH * rules.meter * (1 - UP)
+    box = [hand - aside - player_floor.HIGHEST_HAND * rules.meter * UP, hand + aside]
+    tracer = FloorTracer(obstacles.faces_in(*box), rules, has_margin=False)
+    floors = player_floor.floors_by(tracer, hand[:, None], np.array([drop]))
+    return float(floors[0]), looked_at + box
+
+
 def _fly_thin(
     path: Parabola,
     duration: float,
@@ -169,7 +183,11 @@ def _fly_thin(
     stops = Stops(launch, rules.gravity, np.asarray(duration))
     if hit is None:
         nothing = Faces.loose(np.empty((0, 3, 3)))
-        return path, stops, World.of(rules, nothing, None, anchors, has_margin=False)
+        return (
+            path,
+            stops,
+            World.of(rules, nothing, None, anchors, obstacles.keep_out, has_margin=False),
+        )
     end = path.at(hit.time)
     pad = _aside(rules, ENGINES["EXACT"])
     low = end - pad
@@ -214,9 +232,9 @@ def _corridor(
 def _world(
     faces: Faces, bounds: tuple[Array, Array], obstacles: Obstacles, rules: Rules, anchors: Array
 ) -> World:
-    depth = ALLOWED_DEPTH * rules.meter + rules.step_height
+    depth = ALLOWED_DEPTH * rules.meter + allowed_lift(rules)
     allowed = obstacles.allowed_in(bounds[0] - depth * UP, bounds[1] + depth * UP)
-    return World.of(rules, faces, allowed, anchors, has_margin=False)
+    return World.of(rules, faces, allowed, anchors, obstacles.keep_out, has_margin=False)
 
 
 def _joined(
@@ -232,10 +250,13 @@ def _joined(
     )
 
 
-def _solid_around(
-    feet: Array, obstacles: Obstacles, rules: Rules, column: Faces | None
+def solid_around(
+    feet: Array, obstacles: Obstacles, rules: Rules, column: Faces | None = None
 ) -> int | None:
-    """`column` has all faces over the feet, if they have been read already."""
+    """Return the owner of a solid that the player would stand in, if there is one.
+
+    `column` has all faces over the feet, if they have been read already.
+    """
     center = solids.centers(feet[:, None], rules)
     pad = 1e-3 * rules.meter
     near = (

@@ -148,6 +148,11 @@ class Rules(FloorRules):
         ),
     ]
 
+    @property
+    def minds_floor(self) -> bool:
+        """Whether a verdict depends on the height at which the player stands."""
+        return self.time_limit != "FIXED" or bool(self.max_rise or self.max_drop)
+
     def can_climb(self, rise: Array) -> Array:
         """Return whether landings this far above the player's floor are within the limits."""
         slack = 1e-4 * self.meter

@@ -1,11 +1,14 @@
 """Where flights start and stop, and what they can meet: one arc or thousands, by any engine."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
 import numpy as np
 
 from ..floor.floor_tracer import FloorTracer
+from ..floor.region import Region
+from ..floor.rules import FloorRules
 from ..geometry.arrays import Array
 from ..geometry.batch_tracer import BatchTracer, Hits
 from ..geometry.constants import UP
@@ -13,8 +16,13 @@ from ..geometry.faces import BLOCK, FLOOR, Faces
 from ..geometry.flights import points_at
 from .rules import Rules
 
-# Meters that an allowed mesh may lie under the floor. Above it, a step's height is the limit.
-ALLOWED_DEPTH = 0.1
+ALLOWED_DEPTH = 0.1  # Meters that an allowed mesh may lie under its floor.
+_NAVMESH_LIFT = 0.6  # Meters that it may float over it. Godot bakes them 0.5 m up.
+
+
+def allowed_lift(rules: FloorRules) -> float:
+    """Return how far over a floor an allowed mesh may be."""
+    return max(rules.step_height, _NAVMESH_LIFT * rules.meter)
 
 
 class Cause(IntEnum):
@@ -33,6 +41,7 @@ class Cause(IntEnum):
     AIM = auto()
     BACK_FACE = auto()
     BLOCKER = auto()
+    KEPT_OUT = auto()
     UNLISTED = auto()
     TOO_HIGH = auto()
     TOO_LOW = auto()
@@ -58,29 +67,52 @@ class World:
     solid: FloorTracer
     allowed: BatchTracer | None  # The allowed meshes, hidden or not.
     anchors: Array  # (3, K)
+    keep_out: Sequence[Region] = ()  # Where nobody lands. Flights pass through.
     # False to skip an engine's costly search around a hit that is no landing itself.
     search_around: bool = True
 
     @classmethod
     def of(
-        cls, rules: Rules, faces: Faces, allowed: Faces | None, anchors: Array, *, has_margin: bool
+        cls,
+        rules: Rules,
+        faces: Faces,
+        allowed: Faces | None,
+        anchors: Array,
+        keep_out: Sequence[Region],
+        *,
+        has_margin: bool,
     ) -> "World":
         """`has_margin` is for the solid faces, as in `BatchTracer`."""
         solid = FloorTracer(faces, rules, has_margin=has_margin)
-        if allowed is None:
-            return cls(rules, solid, None, anchors)
-        return cls(rules, solid, BatchTracer(allowed, rules.meter, has_margin=False), anchors)
+        listed = None if allowed is None else BatchTracer(allowed, rules.meter, has_margin=False)
+        return cls(rules, solid, listed, anchors, keep_out)
 
     def permits(self, feet: Array, face: Array) -> Array:
         """Return whether points on these faces may be landed on."""
+        rules = self.rules
         roles = self.solid.faces.roles[face]
         permitted: Array = roles == FLOOR
-        if self.allowed and len(unsure := np.flatnonzero(~permitted & (roles != BLOCK))):
-            depth = ALLOWED_DEPTH * self.rules.meter
-            below = feet[:, unsure] - depth * UP[:, None]
-            point, _, _ = self.allowed.above(below, 0, depth + max(depth, self.rules.step_height))
-            permitted[unsure[point]] = True
+        unsure = np.flatnonzero(~permitted & (roles != BLOCK))
+        if not self.allowed or not len(unsure):
+            return permitted
+        depth = ALLOWED_DEPTH * rules.meter
+        below = feet[:, unsure] - depth * UP[:, None]
+        point, _, distance = self.allowed.above(below, 0, depth + allowed_lift(rules))
+        # Higher than a step, it is this floor's only if it does not belong to one in between.
+        is_high = distance > depth + max(depth, rules.step_height)
+        if is_high.any():
+            covered, _, _ = self.solid.above(feet[:, unsure], depth, allowed_lift(rules) + depth)
+            point = point[~(is_high & np.isin(point, covered))]
+        permitted[unsure[point]] = True
         return permitted
+
+    def keeps_out(self, feet: Array) -> Array:
+        """Return whether players would stand in a volume. One may float a step over its floor."""
+        inside = np.zeros(feet.shape[1], bool)
+        for volume in self.keep_out:
+            for lift in (0.005 * self.rules.meter, self.rules.step_height):
+                inside |= volume.contains(feet + lift * UP[:, None])
+        return inside
 
 
 class Stops:
@@ -106,6 +138,15 @@ class Stops:
         self.normal[:, which] = hits.normal
         self.feet[:, which] = end - radius * hits.normal
         self.cause[which] = np.where((time == 0) & (radius > 0), Cause.BALL_BLOCKED, Cause.VALID)
+
+    @classmethod
+    def on_faces(cls, feet: Array, normals: Array, faces: Array) -> "Stops":
+        """Return the stops of flights that have come down on these points of faces."""
+        count = len(faces)
+        time = np.ones(count)
+        stops = cls(Launches(feet, np.zeros_like(feet), feet[2]), 0, time)
+        stops.land(np.arange(count), time, feet, Hits(time, faces, normals), 0)
+        return stops
 
     def refuse(self, which: Array, cause: Cause) -> None:
         """Unless they are refused already."""

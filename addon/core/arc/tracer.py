@@ -5,6 +5,7 @@ against the true parabola. So nothing is too thin to be hit, as it would be betw
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
@@ -12,6 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from ..floor import solids
+from ..floor.region import Region
 from ..geometry import boxes
 from ..geometry.arrays import Array
 from ..geometry.constants import TIE, UP, rounding
@@ -27,6 +29,10 @@ _MOST_STRETCHES = 32
 
 class Obstacles(solids.Level, Protocol):
     """What stands in an arc's way."""
+
+    @property
+    def keep_out(self) -> Sequence[Region]:
+        """The volumes in which nobody lands."""
 
     def bounds(self) -> tuple[Array, Array] | None:
         """Return the low and high corner of a box around all of it, or None if there is nothing."""

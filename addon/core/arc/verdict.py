@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..floor import footing
-from ..geometry.arrays import least_of_each
+from ..geometry.arrays import Array, least_of_each
 from ..geometry.constants import UP, UPRIGHT
 from ..geometry.faces import BLOCK
 from ..geometry.flights import points_at, touch_times, velocities_at
-from .engines import Engine
+from .engines import ENGINES, Engine
 from .stops import Cause, Launches, Stops, World
 
 _LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
@@ -15,15 +15,44 @@ _LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
 
 def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
     """Apply the game's rules to flights that the engine's own procedure lets land."""
-    solid = world.solid
     rules = world.rules
     _snap(stops, launches, world, engine)
+    narrow = _judge_slope(stops, world, engine)
+    stops.refuse(np.flatnonzero(~rules.can_aim(launches.velocity[2])), Cause.AIM)
+    _judge_surface(stops, world)
+    rise = stops.feet[2] - launches.floor
+    stops.refuse(np.flatnonzero(~rules.can_climb(rise) & (rise > 0)), Cause.TOO_HIGH)
+    stops.refuse(np.flatnonzero(~rules.can_climb(rise)), Cause.TOO_LOW)
+    stops.refuse(narrow, Cause.NARROW)
+    if engine.tests_body:
+        _judge_body(stops, world)
+
+
+def judge_places(world: World, feet: Array, normals: Array, faces: Array) -> Stops:
+    """Return the verdicts on points of faces, for a flight that gets there by a legal aim."""
+    engine = ENGINES[world.rules.tracing]
+    stops = Stops.on_faces(feet, normals, faces)
+    # Only whether each is valid matters, so the quickest test comes first.
+    _judge_surface(stops, world)
+    stops.refuse(_judge_slope(stops, world, engine), Cause.NARROW)
+    if engine.tests_body:
+        _judge_body(stops, world)
+    valid = stops.valid
+    stops.refuse(valid[~engine.has_ground(feet[:, valid], world)], Cause.NO_NAVMESH)
+    return stops
+
+
+def _judge_slope(stops: Stops, world: World, engine: Engine) -> Array:
+    """Refuse steep ground. Return the flights whose ground is narrower than the footing."""
+    rules = world.rules
     stops.slope = np.arccos(stops.normal[2].clip(-1, 1)) * stops.normal.any(axis=0)
-    on_face = np.flatnonzero((stops.cause == Cause.VALID) & (stops.face >= 0))
+    on_face = _on_faces(stops)
     is_steep = ~engine.accepts(stops.normal[2], rules)
     narrow = np.empty(0, np.intp)
-    if rules.footing and len(upward := on_face[stops.normal[2, on_face] > UPRIGHT]):
-        slopes = footing.slopes(solid, stops.feet[:, upward])
+    upward = on_face[stops.normal[2, on_face] > UPRIGHT]
+    if rules.footing and len(upward):
+        # The slope across the footing counts, and not that of the one face.
+        slopes = footing.slopes(world.solid, stops.feet[:, upward], stops.face[upward])
         level = engine.accepts(np.cos(slopes), rules)
         narrow = upward[np.isnan(slopes) & ~is_steep[upward]]
         stops.slope[upward] = np.where(
@@ -33,25 +62,36 @@ def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
         is_steep[upward] = ~level
         is_steep[narrow] = False
     stops.refuse(on_face[is_steep[on_face]], Cause.STEEP)
-    stops.refuse(np.flatnonzero(~rules.can_aim(launches.velocity[2])), Cause.AIM)
+    return narrow
 
+
+def _judge_surface(stops: Stops, world: World) -> None:
+    """Refuse what the level's settings rule out as a place to land."""
+    faces = world.solid.faces
+    on_face = _on_faces(stops)
     face = stops.face[on_face]
-    if rules.back_faces != "SOLID":
-        stops.refuse(
-            on_face[solid.faces.normals[2, face] * stops.normal[2, on_face] < 0], Cause.BACK_FACE
-        )
-    stops.refuse(on_face[solid.faces.roles[face] == BLOCK], Cause.BLOCKER)
+    if world.rules.back_faces != "SOLID":
+        is_back = faces.normals[2, face] * stops.normal[2, on_face] < 0
+        stops.refuse(on_face[is_back], Cause.BACK_FACE)
+    stops.refuse(on_face[faces.roles[face] == BLOCK], Cause.BLOCKER)
+    stops.refuse(np.flatnonzero(world.keeps_out(stops.feet)), Cause.KEPT_OUT)
     stops.refuse(on_face[~world.permits(stops.feet[:, on_face], face)], Cause.UNLISTED)
-    rise = stops.feet[2] - launches.floor
-    stops.refuse(np.flatnonzero(~rules.can_climb(rise) & (rise > 0)), Cause.TOO_HIGH)
-    stops.refuse(np.flatnonzero(~rules.can_climb(rise)), Cause.TOO_LOW)
-    stops.refuse(narrow, Cause.NARROW)
-    if engine.tests_body and len(standing := stops.valid):
-        stops.culprit[standing] = solid.touched(stops.feet[:, standing], stops.normal[:, standing])
-        # An anchor may be sunk into its floor, so only landings on faces can be covered.
-        clear = standing[(stops.culprit[standing] < 0) & (stops.face[standing] >= 0)]
-        stops.culprit[clear] = solid.covering(stops.feet[:, clear], _LEAST_GAP * rules.meter)
-        stops.refuse(standing[stops.culprit[standing] >= 0], Cause.NO_ROOM)
+
+
+def _judge_body(stops: Stops, world: World) -> None:
+    solid = world.solid
+    standing = stops.valid
+    if not len(standing):
+        return
+    stops.culprit[standing] = solid.touched(stops.feet[:, standing], stops.normal[:, standing])
+    # An anchor may be sunk into its floor, so only landings on faces can be covered.
+    clear = standing[(stops.culprit[standing] < 0) & (stops.face[standing] >= 0)]
+    stops.culprit[clear] = solid.covering(stops.feet[:, clear], _LEAST_GAP * world.rules.meter)
+    stops.refuse(standing[stops.culprit[standing] >= 0], Cause.NO_ROOM)
+
+
+def _on_faces(stops: Stops) -> Array:
+    return np.flatnonzero((stops.cause == Cause.VALID) & (stops.face >= 0))
 
 
 def _snap(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:

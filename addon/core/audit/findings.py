@@ -16,6 +16,7 @@ class FindingKind(StrEnum):
     """The worst first."""
 
     LEAK = "LEAK"
+    FALL = "FALL"
     TRAP = "TRAP"
     UNREACHED = "UNREACHED"
     JUMP = "JUMP"
@@ -49,6 +50,7 @@ def find(reach: ReachMap, zones: Zones, rules: Rules) -> list[Piece]:
     wanted = (False if play is None else play) | zones.is_all_wanted
     classes = {
         FindingKind.LEAK: reached & zones.off_limits,
+        FindingKind.FALL: reached & reach.falls_out,
         FindingKind.TRAP: reach.traps,
         FindingKind.UNREACHED: ~reached & wanted & ~zones.forbidden,
         FindingKind.JUMP: (reach.hops > 0) & ~reach.on_foot & (play is None),

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
-from ..floor.strides import walkable
 from ..geometry import triangles
 from ..geometry.arrays import Array
 
@@ -18,12 +17,19 @@ _RIM_PARTS = 2  # Along each side of a cell that a border may run through.
 
 
 def under(
-    tracer: FloorTracer, tiles: Array, normals: Array, size: float, margin: int, wanted: PointTest
+    tracer: FloorTracer,
+    is_floor: Array,
+    tiles: Array,
+    normals: Array,
+    size: float,
+    margin: int,
+    wanted: PointTest,
 ) -> Array:
     """Return (M, corner, axis) triangles, facing up, in the cells of (3, N) tiles and `margin`
     around.
 
-    At the rim of those cells, the floor is trimmed to what is `wanted`. Triangles may overlap.
+    Only the faces count for which `is_floor` is true. At the rim of those cells, the floor is
+    trimmed to what is `wanted`. Triangles may overlap.
     """
     rules = tracer.rules
     own = np.floor(tiles[:2] / size)
@@ -45,7 +51,9 @@ def under(
         np.minimum.at(bottom, rectangle, (tiles[2] - bands)[inner])
         np.maximum.at(top, rectangle, (tiles[2] + bands)[inner])
         found.append(
-            _in_boxes(tracer, np.vstack([low * size, bottom]), np.vstack([high * size, top]))[0]
+            _in_boxes(
+                tracer, is_floor, np.vstack([low * size, bottom]), np.vstack([high * size, top])
+            )[0]
         )
 
     rim = np.flatnonzero(~is_inner)
@@ -59,16 +67,15 @@ def under(
     band = bands[tile] * (1 + margin)
     low = np.vstack([places, tiles[2, tile] - band])
     high = np.vstack([places + size / _RIM_PARTS, tiles[2, tile] + band])
-    pieces, box = _in_boxes(tracer, low, high)
+    pieces, box = _in_boxes(tracer, is_floor, low, high)
     return np.concatenate([*found, _trimmed(pieces, tile[box], wanted)])
 
 
-def _in_boxes(tracer: FloorTracer, low: Array, high: Array) -> tuple[Array, Array]:
+def _in_boxes(tracer: FloorTracer, is_floor: Array, low: Array, high: Array) -> tuple[Array, Array]:
     """Return the parts of floors that are in each box, and that box."""
     box, face = tracer.near(low, high)
-    is_floor = walkable(tracer.faces, tracer.rules)[face]
-    box = box[is_floor]
-    face = face[is_floor]
+    box = box[is_floor[face]]
+    face = face[is_floor[face]]
     corners = tracer.faces.corners[..., face].transpose(2, 0, 1)
     corners = np.where(tracer.faces.normals[2, face, None, None] > 0, corners, corners[:, ::-1])
     for axis in range(3):

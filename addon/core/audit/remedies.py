@@ -1,6 +1,7 @@
 """The geometry of the three remedies: a play area, seals for leaks, and a teleport area."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array
 from ..geometry.constants import UP
+from ..geometry.faces import BLOCK
 from ..geometry.flat_union import merged
 from ..geometry.topology import open_edges
 from ..reach.blocks import Surroundings, longest_hop
+from ..reach.landing_tiles import STEEPEST_RIDGE
 from ..reach.reach_map import Player, ReachMap
 from . import floor_cover
 
@@ -57,14 +60,21 @@ def teleport_area(
         found: Array = ~is_walled_off & ~is_off_limits(floor)
         return found
 
-    pieces = floor_cover.under(tracer, points.T, reach.normals[which].T, reach.tile_size, 0, wanted)
+    is_floor = (tracer.faces.roles != BLOCK) & rules.is_flat_enough(tracer.faces)
+    normals = reach.normals[which].T
+    pieces = floor_cover.under(tracer, is_floor, points.T, normals, reach.tile_size, 0, wanted)
     return merged(pieces, rules.meter)
 
 
 def seals(
-    world: World, reach: ReachMap, is_leak: Array, is_off_limits: OffLimits, player: Player
+    world: World,
+    reach: ReachMap,
+    is_leak: Array,
+    is_fall: Array,
+    is_off_limits: OffLimits,
+    player: Player,
 ) -> Array:
-    """Return triangles that keep players off the leaks.
+    """Return triangles that keep players off the leaks, and from falling off some tiles.
 
     A lid lies just over each leaked floor that a hop could get to. Unlike a wall, a lid has no
     top to go over, and is in the way of no other hop. Players who walk get a fence as well.
@@ -75,8 +85,13 @@ def seals(
     distance = longest_hop(points, player.hand_height + player.hand_reach, rules)
     near = Surroundings(points, distance).of(inside)
     leaked = near[is_leak[near]]
+    # Steep faces get lids too: across the footing, a ridge or the top of a bank is level.
+    faces = world.solid.faces
+    slope = max(rules.max_slope, STEEPEST_RIDGE if rules.footing else 0)
+    is_floor = (faces.roles != BLOCK) & replace(rules, max_slope=slope).is_flat_enough(faces)
     lids = floor_cover.under(
         world.solid,
+        is_floor,
         points[:, leaked],
         reach.normals[leaked].T,
         reach.tile_size,
@@ -85,7 +100,12 @@ def seals(
     )
     found = _raised(merged(lids, rules.meter), _LID_LIFT * rules.meter)
     if player.walks:
-        found += _fences(points[:, inside], points[:, leaked], reach.tile_size, rules)
+        # A slide can end far from where it begins, so its tile is fenced wherever that is open.
+        slides = (reach.previous >= 0) & is_leak & (reach.times == 0)
+        is_edge = is_fall.copy()
+        is_edge[reach.previous[slides]] = True
+        beyond = points[:, leaked]
+        found += _fences(points[:, inside], beyond, is_edge[inside], reach.tile_size, rules)
     return np.concatenate(found)
 
 
@@ -103,9 +123,10 @@ def _raised(floor: Array, lift: float) -> list[Array]:
     return [floor + up, np.stack([a + up, a, b], axis=1), np.stack([a + up, b, b + up], axis=1)]
 
 
-def _fences(inside: Array, leaked: Array, size: float, rules: Rules) -> list[Array]:
-    """Return fences along the outline of the cells inside, far enough out to leave a body room at
-    their edge.
+def _fences(inside: Array, leaked: Array, is_edge: Array, size: float, rules: Rules) -> list[Array]:
+    """Return fences along the outline of the cells inside: toward leaks, and around edge tiles.
+
+    They are far enough out to leave a body room at the rim of those cells.
     """
     own = grid.PointGrid(inside, size)
     leaks = grid.PointGrid(leaked, size)
@@ -120,7 +141,7 @@ def _fences(inside: Array, leaked: Array, size: float, rules: Rules) -> list[Arr
     for side in np.array(grid.SIDES):
         along = np.array([-side[1], side[0]])
         beyond = [side * far + along * aside for far in (1, 2, 3) for aside in (-1, 0, 1)]
-        is_open = ~has(own, [side], climb) & has(leaks, beyond, 1e9)
+        is_open = ~has(own, [side], climb) & (is_edge | has(leaks, beyond, 1e9))
         center = (np.floor(inside[:2, is_open].T / size) + 0.5) * size + side * (size / 2 + out)
         ends = []
         for way in (-along, along):

@@ -34,7 +34,7 @@ class Prop:
             faces = np.arange(len(points)).reshape(-1, 3).tolist()
             self._surface = BVHTree.FromPolygons((points - self._center).tolist(), faces)
         # The nearest point may be hidden while others are in view, as behind bars.
-        self._samples = _spread_over(corners) if len(corners) else points
+        self._samples = triangles.spread_over(corners, _MOST_SAMPLES) if len(corners) else points
         self._sample_tree = KDTree(len(self._samples))
         for number, sample in enumerate((self._samples - self._center).tolist()):
             self._sample_tree.insert(sample, number)
@@ -79,13 +79,3 @@ class Prop:
             lines += [line] * len(found)
             ends += [point[:] for point in found]
         return np.array(lines, np.intp), np.array(ends).reshape(-1, 3) + self._center
-
-
-def _spread_over(corners: Array) -> Array:
-    """Return points all over a surface, the same each time."""
-    rng = np.random.default_rng(0)
-    total = np.cumsum(triangles.areas(corners))
-    chosen = np.searchsorted(total, np.linspace(0, total[-1], _MOST_SAMPLES, endpoint=False))
-    weights = rng.dirichlet((1, 1, 1), _MOST_SAMPLES)
-    points: Array = (corners[chosen] * weights[:, :, None]).sum(axis=1)
-    return points

@@ -23,6 +23,7 @@ from ..reach.hands import Hands
 from ..reach.hop_finder import HopFinder
 from ..reach.hop_search import HopSearch
 from ..reach.reach_map import Hop, Leg, Player, ReachMap
+from ..reach.referee import Referee
 from .findings import Piece
 
 _APART = 1.0  # Meters. Hops that come in within one or two of these are the same way.
@@ -78,11 +79,10 @@ def _hops_into(
     both = np.append(origins, np.intersect1d(near.of(origins), np.flatnonzero(is_target)))
     tiles = Tiles.at(world.solid, reach.points[both].T, reach.normals[both].T, both)
     hands = Hands(world, tiles, player.hand_height, player.hand_reach)
-    search = HopSearch(HopFinder(world, tiles, reach.tile_size), hands)
+    search = HopSearch(HopFinder(world, tiles, Referee(world, reach.tile_size)), hands)
     yield from search.hop_once([np.arange(len(origins))], np.arange(len(both)) >= len(origins))
     hops = search.hops
-    ends = search.correct_aims()
-    arcs = hops.launches.start.T, hops.launches.velocity.T, hops.times, ends.T
+    arcs = hops.launches.start.T, hops.launches.velocity.T, hops.times, hops.ends.T, hops.landings.T
     return [
         Leg(int(both[hops.previous[n]]), int(both[n]), Hop(*(each[n] for each in arcs)))
         for n in np.flatnonzero(hops.previous >= 0)

@@ -42,7 +42,7 @@ class PlayerBody:
         if touching.any():
             near = corners[..., touching]
             touching[touching] = touch_cylinder(near, self.radius, self.bottom, self.top)
-        sloped = np.flatnonzero(touching & (floors[2] < 1))
+        sloped = np.flatnonzero(touching & (floors[2] < 1 - 1e-12))
         if len(sloped):
             normals = np.broadcast_to(floors, corners.shape[1:])[:, sloped]
             over_slope = (corners[..., sloped] * (normals / normals[2])).sum(axis=1) - self.bottom
@@ -63,9 +63,16 @@ def touch_capsule(
     corners = faces.corners - bottoms
     reach = radius + margin
     touching = touch_cylinder(corners, reach, low, high)
-    for level in (low, high):
+    lowest = corners[:, 2].min(axis=0)
+    highest = corners[:, 2].max(axis=0)
+    # A round end can matter only to a face that reaches past the cylinder, and whose plane cuts it.
+    for level, is_past in ((low, lowest < low), (high, highest > high)):
         center = np.array([[0], [0], [level]])
-        touching |= np.square(offsets_from(corners, faces.normals, center)).sum(axis=0) <= reach**2
+        gaps = np.abs(((center - corners[0]) * faces.normals).sum(axis=0))
+        is_near = (gaps <= reach) & (lowest <= level + reach) & (highest >= level - reach)
+        near = np.flatnonzero(is_past & is_near & ~touching)
+        away = offsets_from(corners.take(near, axis=2), faces.normals[:, near], center)
+        touching[near] = np.square(away).sum(axis=0) <= reach**2
     if one_sided:
         touching &= (corners[0] * faces.normals).sum(axis=0) <= faces.normals[2] * height / 2
     return touching

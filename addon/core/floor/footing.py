@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from ..geometry.arrays import Array, batches
-from ..geometry.constants import UPRIGHT
+from ..geometry.constants import TIE, UPRIGHT
 from ..geometry.faces import BLOCK
 from .floor_tracer import FloorTracer
 
@@ -21,11 +21,26 @@ _LINES = np.array([(math.cos(a), math.sin(a)) for a in np.radians([0, 90, 45, 13
 _OFFSETS = (_LINES[:, None] * np.arange(-_STEPS, _STEPS + 1)[:, None] * _SPACING).reshape(-1, 2).T
 
 
-def slopes(tracer: FloorTracer, feet: Array) -> Array:
-    """Return the slope at each of (3, N) points, in radians.
+def slopes(tracer: FloorTracer, feet: Array, faces: Array) -> Array:
+    """Return the slope at each of (3, N) points on these faces, in radians.
 
     It is NaN where the ground is too narrow.
     """
+    # A level face that has a whole stretch of every line is all that needs to be looked at.
+    x, y, z, offset = tracer.colliders.planes.take(faces, axis=2).swapaxes(0, 1)
+    gaps = x * feet[0] + y * feet[1] + z * feet[2] + offset
+    is_plain = (z[0] > 1 - 1e-12) & (np.abs(gaps[0]) < TIE * tracer.meter)
+    is_plain &= tracer.faces.roles[faces] != BLOCK
+    for way in _LINES * _STEPS * _SPACING * tracer.rules.footing:
+        steps = x[1:] * way[0] + y[1:] * way[1]
+        is_plain &= ((gaps[1:] + steps).min(axis=0) >= 0) | ((gaps[1:] - steps).min(axis=0) >= 0)
+    found = np.zeros(len(faces))
+    if not is_plain.all():
+        found[~is_plain] = _sampled_slopes(tracer, feet[:, ~is_plain])
+    return found
+
+
+def _sampled_slopes(tracer: FloorTracer, feet: Array) -> Array:
     rules = tracer.rules
     reach = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
     extent = np.array([[rules.footing], [rules.footing], [reach]])
@@ -38,7 +53,7 @@ def slopes(tracer: FloorTracer, feet: Array) -> Array:
 
     # Of each sample's faces, the nearest in height: one above it, and one below.
     nearest = np.full((2, feet.shape[1], _OFFSETS.shape[1]), np.inf)
-    for part in batches(np.ones(len(point), int), 10_000):
+    for part in batches(np.ones(len(point), int), 1000):
         x, y, z, offset = tracer.colliders.planes[..., face[part], None].swapaxes(0, 1)
         at = feet[:, point[part], None]
         level = (
@@ -58,6 +73,9 @@ def slopes(tracer: FloorTracer, feet: Array) -> Array:
         -1, len(_LINES), 2 * _STEPS + 1
     )
     heights[:, :, _STEPS] = 0
+    # A foot bridges a gap that only one sample falls into, as between planks.
+    bridged = np.minimum(heights[..., :-2], heights[..., 2:])
+    heights[..., 1:-1] = np.fmax(heights[..., 1:-1], bridged)
 
     stretches = np.lib.stride_tricks.sliding_window_view(heights, _STEPS + 1, axis=2)
     rises = np.fmin.reduce(np.ptp(stretches, axis=3), axis=2) / (_STEPS * _SPACING * rules.footing)

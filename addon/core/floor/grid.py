@@ -67,6 +67,14 @@ class PointGrid:
         theirs, ours = map(np.concatenate, zip(*found, strict=True))
         return theirs, ours
 
+    def any_in_cell(self, points: Array, shares: Array) -> Array:
+        """Return one of ours in each point's cell, or -1. `shares` choose it, from 0 up to 1."""
+        cells = keys(points, self.size).real
+        first = np.searchsorted(self._keys.real, cells)
+        counts = np.searchsorted(self._keys.real, cells, side="right") - first
+        chosen = self._order.take(first + (shares * counts).astype(np.intp), mode="clip")
+        return np.where(counts > 0, chosen, -1)
+
     def has(self, points: Array, below: float | Array, above: float | Array) -> Array:
         """Return whether each of these points has one of ours in its cell, within those heights."""
         found = self.near(points, [(0, 0)], below, above)[0]

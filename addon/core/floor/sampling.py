@@ -27,16 +27,16 @@ def spokes(faces: Faces, size: float, wanted: Array) -> tuple[Array, Array, Arra
     )
 
 
-def rims(faces: Faces, inset: float, wanted: Array) -> tuple[Array, Array, Array]:
-    """Return the same as `spokes`, for lines that are `inset` inside each triangle's sides."""
-    plan = faces.corners[:, :2][..., wanted]
-    inward = plan.mean(axis=0) - plan
-    inside = plan + inward * np.minimum(inset / np.linalg.norm(inward, axis=1), 0.5)[:, None]
-    return (
-        np.hstack(list(inside)),
-        np.hstack(list(inside[[1, 2, 0]])),
-        np.tile(np.flatnonzero(wanted), 3),
-    )
+def crests(faces: Faces, tilt: float) -> tuple[Array, Array, Array]:
+    """Return the same as `spokes`, for lines just inside the triangles' top edges.
+
+    Only those count that rise by at most `tilt` for each unit of their run.
+    """
+    order = np.argsort(faces.corners[:, 2], axis=0)
+    foot, lower, upper = np.take_along_axis(faces.corners, order[:, None], axis=0)
+    level = np.flatnonzero(upper[2] - lower[2] <= tilt * np.hypot(*(upper - lower)[:2]))
+    foot, lower, upper = (corner[:2, level] for corner in (foot, lower, upper))
+    return lower + (foot - lower) / 500, upper + (foot - upper) / 500, level
 
 
 def along_lines(starts: Array, ends: Array, faces: Array, size: float) -> Candidates:

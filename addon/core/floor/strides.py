@@ -8,41 +8,38 @@ Points are (3, N), in Blender units.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import Array, batches, run_starts
+from ..geometry.arrays import Array, batches, least_of_each, run_starts
 from ..geometry.constants import TIE, UP, UPRIGHT
-from ..geometry.faces import BLOCK, Faces
+from ..geometry.faces import BLOCK, offsets_from
 from .body import PlayerBody
 from .floor_tracer import FloorTracer
-from .rules import FloorRules
 
 SPACING = 0.1  # Meters between samples.
 
 _SLACK = 1e-3  # Meters. A step of exactly the limit must pass, despite float32.
 _MOST_SAMPLES = 32
+_NUDGES = 2
 _LINES_AT_ONCE = 4096
 
 
-def walkable(faces: Faces, rules: FloorRules) -> Array:
-    """Return whether each face can be walked on. It need not be a place to land."""
-    found: Array = (faces.roles != BLOCK) & rules.is_flat_enough(faces)
-    return found
-
-
 class Walker:
-    def __init__(self, tracer: FloorTracer, size: float) -> None:
-        """For lines about one tile of this `size` long."""
+    def __init__(self, tracer: FloorTracer, size: float, slope: float) -> None:
+        """For lines about one tile of this `size` long, on ground up to `slope` in radians."""
         self.tracer = tracer
         rules = tracer.rules
         self.spacing = max(min(SPACING * rules.meter, size / 2), size / 16)
         self.step = rules.step_height + _SLACK * rules.meter
-        self.tilt = math.tan(min(max(rules.max_slope, math.pi / 4), 1.1))  # Stairs are that steep.
-        self.walkable = walkable(tracer.faces, rules)
+        self.rules = replace(rules, max_slope=max(rules.max_slope, slope))  # Those of walking.
+        self.tilt = math.tan(min(max(self.rules.max_slope, math.pi / 4), 1.1))  # As on stairs.
+        faces = tracer.faces
+        self.walkable = (faces.roles != BLOCK) & self.rules.is_flat_enough(faces)
         legs = 0.75 * self.spacing
         top = rules.player_height
-        torso = max(rules.player_radius, 1.5 * self.spacing)
+        torso = self.radius = max(rules.player_radius, 1.5 * self.spacing)
         waist = min(self.step + torso * self.tilt, top)
         self._legs = PlayerBody(legs, min(max(self.step, legs * self.tilt), waist), waist)
         self._torso = PlayerBody(torso, waist, top)
@@ -55,6 +52,42 @@ class Walker:
             point, face = self.tracer.near(*self._whole.bounds(some))
             room[first + point[self._touches(face, some[:, point])]] = False
         return room
+
+    def eased(self, feet: Array) -> tuple[Array, Array]:
+        """Return feet that are moved aside from what the body only just touches, and which fit.
+
+        So a door that is a little wider than the body is found, wherever the samples lie.
+        """
+        feet = feet.copy()
+        fits = self.has_room(feet)
+        cramped = np.flatnonzero(~fits)
+        moved = np.zeros(len(cramped))
+        for _ in range(_NUDGES):
+            pushes = self._pushes(feet[:, cramped])
+            moved += np.hypot(*pushes)
+            is_slight = (moved > 0) & (moved <= 0.75 * self.spacing)
+            cramped = cramped[is_slight]
+            feet[:2, cramped] += pushes[:, is_slight]
+            fits[cramped] = self.has_room(feet[:, cramped])
+            moved = moved[is_slight][~fits[cramped]]
+            cramped = cramped[~fits[cramped]]
+        return feet, fits
+
+    def _pushes(self, feet: Array) -> Array:
+        """Return the (2, N) step that frees each body from the face that is deepest in it."""
+        torso = self._torso
+        point, face = self.tracer.near(*torso.bounds(feet))
+        touching = torso.touches(self.tracer.faces.corners[..., face], feet[:, point], UP[:, None])
+        point = point[touching]
+        faces = self.tracer.faces.take(face[touching])
+        centers = feet[:, point] + (torso.bottom + torso.top) / 2 * UP[:, None]
+        away = offsets_from(faces.corners, faces.normals, centers)[:2]
+        gaps = np.maximum(np.hypot(*away), 1e-9 * torso.radius)
+        deepest = least_of_each(point, gaps)
+        depths = (torso.radius * 1.01 - gaps)[deepest].clip(0)
+        pushes = np.zeros((2, feet.shape[1]))
+        pushes[:, point[deepest]] = away[:, deepest] * depths / gaps[deepest]
+        return pushes
 
     def heights(self, faces: Array, x: Array, y: Array) -> Array:
         """Return the height of each of N faces at its (K, N) places in plan.
@@ -70,11 +103,8 @@ class Walker:
             inside = (level[1:] + c[1:] * height).min(axis=0) >= 0
         return np.where(inside, height, np.nan)
 
-    def can_walk(self, starts: Array, ends: Array, *, falling: bool = False) -> Array:
-        """Return whether each line can be walked.
-
-        With `falling`, whether the player can walk off an edge and come down on the end.
-        """
+    def can_walk(self, starts: Array, ends: Array) -> Array:
+        """Return whether each line can be walked."""
         done = np.zeros(starts.shape[1], bool)
         lengths = np.hypot(*(ends - starts)[:2])
         counts = np.ceil(lengths / (1.3 * self.spacing)).clip(1, _MOST_SAMPLES).astype(int)
@@ -82,10 +112,10 @@ class Walker:
             lines = np.flatnonzero(counts == count)
             for part in batches(np.ones(len(lines), int), _LINES_AT_ONCE):
                 some = lines[part]
-                done[some] = self._walk(starts[:, some], ends[:, some], count, falling)
+                done[some] = self._walk(starts[:, some], ends[:, some], count)
         return done
 
-    def _walk(self, starts: Array, ends: Array, count: int, falling: bool) -> Array:
+    def _walk(self, starts: Array, ends: Array, count: int) -> Array:
         faces = self.tracer.faces
         pad = np.array([[1], [1], [0]]) * self._torso.radius
         low = np.minimum(starts, ends) - pad
@@ -98,27 +128,20 @@ class Walker:
         face = face[order]
         feet = starts[:, None] + (ends - starts)[:, None] * np.arange(1, count + 1)[:, None] / count
         is_ground = np.abs(faces.normals[2, face]) > UPRIGHT
-        good = self._follow(starts, feet, line[is_ground], face[is_ground], falling)
+        good = self._follow(starts, feet, line[is_ground], face[is_ground])
 
         # Only what stands over a step can be in the way.
         lowest = np.minimum(feet[2].min(axis=0), ends[2])
         is_high = faces.corners[:, 2, face].max(axis=0) > lowest[line] + self._legs.bottom
         line, face = line[is_high & good[line]], face[is_high & good[line]]
-        if falling:  # The way down is one tall body.
-            top = feet[2, -1, line] - ends[2, line] + self._torso.top
-            corners = faces.corners.take(face, axis=2) - ends[:, line]
-            corners[:, 2] = (corners[:, 2] - self._torso.bottom) / (top - self._torso.bottom + 1e-9)
-            shaft = PlayerBody(self._torso.radius, 0, 1)
-            good[line[shaft.touches(corners, np.zeros((3, 1)), UP[:, None])]] = False
-        else:
-            good &= np.abs(feet[2, -1] - ends[2]) <= self.step
-        samples = feet[:, : count if falling else count - 1]  # Its ends are known to have room.
+        good &= np.abs(feet[2, -1] - ends[2]) <= self.step
+        samples = feet[:, : count - 1]  # Its ends are known to have room.
         lines = np.tile(line, samples.shape[1])
         points = samples.take(line, axis=2).reshape(3, -1)
         good[lines[self._touches(np.tile(face, samples.shape[1]), points)]] = False
         return good
 
-    def _follow(self, starts: Array, feet: Array, line: Array, face: Array, falling: bool) -> Array:
+    def _follow(self, starts: Array, feet: Array, line: Array, face: Array) -> Array:
         """Put (3, K, N) `feet` on the ground. Returns whether each line has ground enough.
 
         A player strides over a gap or a steep bit that is no wider than the body's radius.
@@ -138,13 +161,10 @@ class Walker:
             return found
 
         level = starts[2]
-        last_top = starts[2]
-        end = feet[2, -1].copy()
         last_rise = greatest(
             np.where(np.abs(heights[0] - level[line]) <= self.step + rises, rises, 0)
         )
         gap = np.zeros(count)
-        in_air = np.zeros(count)
         good = np.ones(count, bool)
         for sample, height in enumerate(heights):
             climb = self.step + np.maximum(rises, last_rise[line])
@@ -156,14 +176,8 @@ class Walker:
             level = np.where(stands, top, level)
             last_rise = np.where(stands, rise, last_rise)
             feet[2, sample] = level
-            if falling:  # Sliding down a steep face is falling too.
-                in_air += stride * (np.isfinite(rise) & ~stands)
-                good &= ~(top > last_top + self.step + stride * self.tilt)
-                stands = top >= end - self.step
-                last_top = np.where(np.isnan(top), last_top, top)
             gap = np.where(stands, 0, gap + stride)
             good &= gap <= rules.player_radius * 1.05
-        good &= in_air <= self._torso.radius + 8 * self.spacing
         return good
 
     def _touches(self, faces: Array, feet: Array) -> Array:

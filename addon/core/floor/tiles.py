@@ -73,7 +73,7 @@ def floors_of(faces: Faces, rules: FloorRules, allowed: Faces | None = None) -> 
     """
     usable = faces.roles == FLOOR
     if allowed is not None and len(allowed):
-        pad = 0.1 * rules.meter + rules.step_height
+        pad = rules.meter + rules.step_height
         low = allowed.corners.min(axis=(0, 2)) - pad
         high = allowed.corners.max(axis=(0, 2)) + pad
         usable |= (faces.roles != BLOCK) & overlap(

@@ -35,23 +35,18 @@ _CENTER = np.array([0.5031, 0.5017])
 # Where in its cell a tile may stand: the center if it can, then beside it, then in a corner.
 _SPOTS = _CENTER + np.array(sorted(product((0, -1, 1), repeat=2), key=np.count_nonzero)) / 3
 # The center, and spots between those, for passages that a body only just fits.
-_FOOTHOLDS = _CENTER + np.array([[0], [-1 / 6], [1 / 6], [0.48]])
+_FOOTHOLDS = _CENTER + np.array([(0, 0), (1, 0), (-1, 1), (0, -1), (2.9, 2.9)]) / 6
 _CELLS_AT_ONCE = 20_000
 
 
-def passes(
-    faces: Faces, low: Array, high: Array, size: float, rim_inset: float | None = None
-) -> list[Candidates]:
+def passes(faces: Faces, low: Array, high: Array, size: float) -> list[Candidates]:
     """Return the points to try on these faces, in the order in which to try them.
 
-    `low` and `high` are (2, N): the part of each face that is wanted, seen from above. With a
-    `rim_inset`, the last points are that far inside each face's edges.
+    `low` and `high` are (2, N): the part of each face that is wanted, seen from above.
     """
     wanted = (low <= high).all(axis=0)
     found = [sampling.grid_points(faces.corners, low, high, size, spot) for spot in _SPOTS]
     found.append(sampling.along_lines(*sampling.spokes(faces, size, wanted), size))
-    if rim_inset is not None:
-        found.append(sampling.along_lines(*sampling.rims(faces, rim_inset, wanted), size))
     return found
 
 
@@ -81,10 +76,13 @@ class Tiler:
         self._parts = [known]
         self._taken = np.sort(grid.keys(known.points, size))  # The cell and height of each tile.
 
-    def fill(self, floors: Array, passes: Sequence[Candidates], most: int) -> Job[Tiles]:
+    def fill(
+        self, floors: Array, passes: Sequence[Candidates], most: int, lines_from: int = len(_SPOTS)
+    ) -> Job[Tiles]:
         """Return all tiles, after trying points on the faces with these numbers.
 
-        It stops early once there are more than `most`.
+        It stops early once there are more than `most`. The passes from number `lines_from` on are
+        along lines, and so have several points in a cell.
         """
         faces = self._tracer.faces.take(floors)
         # A tile stays a little inside its face, so that rounding cannot make an arc miss that.
@@ -95,8 +93,7 @@ class Tiler:
                     return Tiles.joined(self._parts)
                 points, on = self._lifted(planes, xy, face)
                 keys = [self._taken]
-                # The grid's passes have one point for each cell, and those along lines have more.
-                for new in self._accepted(points, floors[on], crowded=number >= len(_SPOTS)):
+                for new in self._accepted(points, floors[on], crowded=number >= lines_from):
                     self._parts.append(new)
                     keys.append(grid.keys(new.points, self._size))
                     yield (number + done) / len(passes)

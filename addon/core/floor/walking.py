@@ -11,8 +11,8 @@ import math
 
 import numpy as np
 
-from ..geometry.arrays import Array, batches, least_of_each, run_starts
-from ..geometry.constants import ENDLESS, TIE, UP
+from ..geometry.arrays import Array, batches, least_of_each
+from ..geometry.constants import TIE, UP
 from ..geometry.graph import Graph
 from ..geometry.topology import components
 from ..jobs import Job, stage
@@ -20,8 +20,8 @@ from . import grid
 from .grid import PointGrid
 from .strides import Walker
 
-_AT_ONCE = 50_000
-_LONGEST_SLIDE = 6  # Tiles.
+_AT_ONCE = 10_000
+_SPOTS_AT_ONCE = 10_000
 
 
 class Paths:
@@ -49,16 +49,38 @@ class Paths:
             self._has_room = walker.has_room(points)
         yield from stage(self._join_neighbors(), 0, 0.8)
         yield from stage(self._join_closely(), 0.8, 1)
-        self._add(self._leaning())
+        self._add(self._leaning(np.flatnonzero(~self._has_room)))
 
-    def one_way_links(self) -> Array:
-        """Return every link in both directions, straight ones first, and the drops off ledges."""
+    def add(self, points: Array) -> None:
+        """Take in more points, and link each to those around it that it can be walked to from."""
+        first = self._points.shape[1]
+        count = points.shape[1]
+        has_room = self._walker.has_room(points)
+        self._points = np.hstack([self._points, points])
+        self._cells = PointGrid(self._points, self._size)
+        self._has_room = np.append(self._has_room, has_room)
+        self._beside = np.hstack([self._beside, np.full((len(grid.SIDES), count), -1, np.int32)])
+        self.islands = np.append(self.islands, self.islands.max() + 1 + np.arange(count))
+        new, other = self._cells.near(points, grid.within(1), self._climb, self._climb)
+        links = np.array([first + new, other])
+        links = links[:, has_room[new] & self._has_room[other] & (other < first + new)]
+        ends = self._points[:, links[0]], self._points[:, links[1]]
+        cramped = first + np.flatnonzero(~has_room)
+        self._add(np.hstack([links[:, self._walker.can_walk(*ends)], self._leaning(cramped)]))
+
+    def open_sides(self, among: Array) -> tuple[Array, Array]:
+        """Return where these points have no link to the next cell: a number in SIDES, and which."""
+        side, which = np.nonzero((self._beside[:, among] < 0) & self._has_room[among])
+        return side, among[which]
+
+    def both_ways(self) -> Array:
+        """Return every link in both directions, the straight ones first."""
         right, up = self._beside[:2]
         square = np.flatnonzero(
             (right >= 0) & (up >= 0) & (up[right] >= 0) & (up[right] == right[up])
         )
         across = np.hstack([[square, up[right[square]]], [right[square], up[square]]])
-        return np.hstack([self._links, self._links[::-1], across, across[::-1], self._drops()])
+        return np.hstack([self._links, self._links[::-1], across, across[::-1]])
 
     def _add(self, links: Array) -> None:
         self._links = np.hstack([self._links, links])
@@ -97,11 +119,11 @@ class Paths:
         pairs = pairs[:, is_gentle & (self.islands[pairs[0]] != self.islands[pairs[1]])]
         if not pairs.size:
             return
-        spots = yield from self._fine_spots(points[:, np.unique(pairs)])
-        fine = PointGrid(spots, walker.spacing)
+        on_grid, spots = yield from self._fine_spots(points[:, np.unique(pairs)])
+        fine = PointGrid(on_grid, walker.spacing)
         count = spots.shape[1]
-        climb = walker.step + walker.spacing * math.tan(min(walker.tracer.rules.max_slope, 1.1))
-        steps = np.array(fine.near(spots, grid.forward(grid.within(1))[1:], climb, climb))
+        climb = walker.step + walker.spacing * math.tan(min(walker.rules.max_slope, 1.1))
+        steps = np.array(fine.near(on_grid, grid.forward(grid.within(1))[1:], climb, climb))
         # Only a slope may rise by more than a step.
         steep = np.flatnonzero(np.abs(np.diff(spots[2, steps], axis=0)[0]) > walker.step)
         is_slope = walker.can_walk(spots[:, steps[0, steep]], spots[:, steps[1, steep]])
@@ -122,8 +144,11 @@ class Paths:
         links = links[:, (links[0] >= 0) & (self.islands[links[0]] != self.islands[links[1]])]
         self._add(np.unique(links, axis=1))
 
-    def _fine_spots(self, around: Array) -> Job[Array]:
-        """Return places with room to walk, on the fine grid, in the cells around some points."""
+    def _fine_spots(self, around: Array) -> Job[tuple[Array, Array]]:
+        """Return places with room to walk, in the cells around some points.
+
+        Each is given twice: on the fine grid, and where the body fits, which is a little aside.
+        """
         walker = self._walker
         size = self._size
         tracer = self._walker.tracer
@@ -138,7 +163,7 @@ class Paths:
         face = face[walker.walkable[face]]
         steps = np.indices((math.ceil(size / walker.spacing - 1e-6),) * 2).reshape(2, -1, 1)
         found = [np.empty((3, 0))]
-        for part in batches(np.full(len(box), steps.shape[1]), 4 * _AT_ONCE):
+        for part in batches(np.full(len(box), steps.shape[1]), 20 * _AT_ONCE):
             x, y = (
                 np.ceil(low[:2, None, box[part]] / walker.spacing - 0.5) + steps + 0.5031
             ) * walker.spacing
@@ -152,13 +177,18 @@ class Paths:
         order = np.argsort(keys)
         tie = TIE * tracer.rules.meter
         spots = spots[:, order[np.abs(np.diff(keys[order], append=np.inf)) > tie]]
-        spots = spots[:, walker.has_room(spots)]
-        return np.delete(spots, tracer.above(spots, tie, walker.step)[0], axis=1)
+        spots = np.delete(spots, tracer.above(spots, tie, walker.step)[0], axis=1)
+        eased = spots.copy()
+        fits = np.zeros(spots.shape[1], bool)
+        for first in range(0, len(fits), _SPOTS_AT_ONCE):
+            some = slice(first, first + _SPOTS_AT_ONCE)
+            eased[:, some], fits[some] = walker.eased(spots[:, some])
+            yield 0.5 + first / len(fits) / 2
+        return spots[:, fits], eased[:, fits]
 
-    def _leaning(self) -> Array:
+    def _leaning(self, cramped: Array) -> Array:
         """Some engines land where no body fits. Such a tile gets one link, and joins nothing."""
         walker = self._walker
-        cramped = np.flatnonzero(~self._has_room)
         near = self._cells.near(self._points[:, cramped], grid.within(2), self._climb, self._climb)
         links = np.array([cramped[near[0]], near[1]])[:, self._has_room[near[1]]]
         starts, ends = (self._points[:, end] + walker.step * UP[:, None] for end in links)
@@ -168,23 +198,3 @@ class Paths:
             each[..., is_level & ~walker.tracer.between(starts, ends)] for each in (links, gaps)
         )
         return links[:, least_of_each(links[0], gaps)] if links.size else links
-
-    def _drops(self) -> Array:
-        points = self._points
-        found = [np.empty((2, 0), np.intp)]
-        for side, (x, y) in enumerate(grid.SIDES):
-            rim = np.flatnonzero(self._has_room & (self._beside[side] < 0))
-            for distance in range(1, _LONGEST_SLIDE + 1):
-                offset = x * distance, y * distance
-                which, other = self._cells.near(
-                    points[:, rim], [offset], ENDLESS, -self._walker.step
-                )
-                highest = np.append(run_starts(which), len(which))[1:] - 1
-                links = np.array([rim[which[highest]], other[highest]])
-                links = links[:, self._has_room[links[1]]]
-                falls = self._walker.can_walk(
-                    points[:, links[0]], points[:, links[1]], falling=True
-                )
-                found.append(links[:, falls])
-                rim = np.setdiff1d(rim, links[0, falls])
-        return np.hstack(found)

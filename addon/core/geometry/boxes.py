@@ -9,6 +9,8 @@ from .arrays import Array
 # Given query numbers and one box for each, says which of them meet.
 BoxTest = Callable[[Array, Array, Array], Array]
 
+_BOXES_AT_ONCE = 16_384  # So many fit in the processor's cache.
+
 
 def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:
     """Return which boxes meet the other box, or the other boxes pair by pair."""
@@ -78,12 +80,16 @@ class BoxTree:
         """
         queries = np.arange(count if len(self._order) else 0)
         nodes = np.zeros(len(queries), np.intp)
+        step = _BOXES_AT_ONCE // self._width
         for level in self._levels:
-            children = level.take(nodes, axis=2)
-            passed = np.flatnonzero(test(queries, children[:3], children[3:]))
-            child, pair = np.divmod(passed, max(len(queries), 1))
-            queries = queries[pair]
-            nodes = nodes[pair] * self._width + child
+            found = []
+            for first in range(0, max(len(queries), 1), step):
+                own = queries[first : first + step]
+                parents = nodes[first : first + step]
+                children = level.take(parents, axis=2, mode="clip")
+                child, pair = np.nonzero(test(own, children[:3], children[3:]))
+                found.append((own[pair], parents[pair] * self._width + child))
+            queries, nodes = map(np.concatenate, zip(*found, strict=True))
         return queries, self._order[nodes]
 
 

@@ -14,6 +14,8 @@ FLOOR = 2
 
 NO_OWNER = 2**31 - 1  # For faces that are not in the scene yet.
 
+_FEW = 100  # Triangles. For so few, a quick test first saves nothing.
+_AT_ONCE = 2048  # So many fit in the processor's cache.
 _FLAT = 1e-4  # Faces whose normals, and meters from the origin, differ by less lie in one plane.
 
 
@@ -160,6 +162,25 @@ def may_touch_cylinder(corners: Array, radius: float, bottom: float, top: float)
 
 def touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
     """Return which (corner, axis, N) triangles touch the solid cylinder around the Z axis."""
+    if corners.shape[2] < _FEW:
+        return _touch_cylinder(corners, radius, bottom, top)
+    # Most are settled by their sides as seen from above, or by one point on a side.
+    x, y, z = corners.swapaxes(0, 1)
+    dx, dy, dz = (corners[[1, 2, 0]] - corners).swapaxes(0, 1)
+    share = (-(x * dx + y * dy) / np.maximum(dx * dx + dy * dy, 1e-300)).clip(0, 1)
+    is_near = np.square(x + share * dx) + np.square(y + share * dy) <= radius * radius
+    z = z + share * dz
+    touching: Array = (is_near & (z >= bottom) & (z <= top)).any(axis=0)
+    turns = x * dy - y * dx
+    is_around = (turns >= 0).all(axis=0) | (turns <= 0).all(axis=0)
+    rest = np.flatnonzero((is_near.any(axis=0) | is_around) & ~touching)
+    for first in range(0, len(rest), _AT_ONCE):
+        some = rest[first : first + _AT_ONCE]
+        touching[some] = _touch_cylinder(corners.take(some, axis=2), radius, bottom, top)
+    return touching
+
+
+def _touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:
     z = corners[:, 2]
     sides = corners[[1, 2, 0]] - corners
     z_next = z[[1, 2, 0]]

@@ -100,3 +100,12 @@ def normals(corners: Array) -> Array:
 def areas(corners: Array) -> Array:
     halves: Array = np.linalg.norm(normals(corners), axis=1) / 2
     return halves
+
+
+def spread_over(corners: Array, count: int) -> Array:
+    """Return so many (count, 3) points all over a surface, the same each time."""
+    total = np.cumsum(areas(corners))
+    chosen = np.searchsorted(total, np.linspace(0, total[-1], count, endpoint=False))
+    weights = np.random.default_rng(0).dirichlet((1, 1, 1), count)
+    points: Array = (corners[chosen] * weights[:, :, None]).sum(axis=1)
+    return points

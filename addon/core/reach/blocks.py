@@ -41,6 +41,14 @@ def longest_hop(points: Array, stretch: float, rules: Rules) -> float:
     return distance + stretch
 
 
+def within_hop(gaps: Array, climbs: Array, rules: Rules) -> Array:
+    """Return whether any arc gets so far across, and so far above its start."""
+    power = rules.speed**2
+    within: Array = np.square(rules.gravity * gaps) <= power * (power - 2 * rules.gravity * climbs)
+    within &= gaps <= rules.speed * rules.max_time
+    return within
+
+
 class Blocks:
     """Some tiles, sorted by block. Block b has `counts[b]` of `tiles`, from `starts[b]` on.
 

@@ -9,8 +9,8 @@ and two blocks that no arc can span are never paired. Each open block tries its 
 block first. On open ground that reaches all its tiles, and the farther blocks are never looked at.
 The arcs between two blocks are then tried by `hop_finder`.
 
-All that is for a hand at rest. Stretched hands are tried only when it gets no farther, so a tile
-may be given more hops than a player who stretches at every hop would need.
+All that is for a hand at rest. Stretched hands and the edges of floors are tried only when it gets
+no farther, so a tile may be given more hops than a player who stretches at every hop would need.
 """
 
 from collections.abc import Iterator, Sequence
@@ -36,8 +36,6 @@ T = TypeVar("T")
 _ARCS_AT_ONCE = 200_000
 _BUNDLES_AT_ONCE = 20_000
 _SMALLEST_BUNDLE = 12  # Arcs. Fewer are quicker to try one by one.
-_REPLAYS_AT_ONCE = 1000
-_LAST_ROUNDS = 10  # Of random aims, for as long as each finds something.
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,37 @@ class Hops:
     previous: Array
     launches: Launches
     times: Array
+    ends: Array  # (3, N), of the flights.
+    landings: Array  # (3, N), from where the player steps to the tile's point.
+
+    @classmethod
+    def none(cls, count: int) -> "Hops":
+        start, velocity, ends, landings = np.zeros((4, 3, count))
+        launches = Launches(start, velocity, np.zeros(count))
+        return cls(
+            np.full(count, -1), np.full(count, -1), launches, np.zeros(count), ends, landings
+        )
+
+    def put(self, found: NewHops, counts: Array) -> None:
+        new = found.new
+        self.counts[new] = counts
+        self.previous[new] = found.old
+        self.times[new] = found.times
+        self.launches.start[:, new] = found.launches.start
+        self.launches.velocity[:, new] = found.launches.velocity
+        self.launches.floor[new] = found.launches.floor
+        self.ends[:, new] = found.ends
+        self.landings[:, new] = found.landings
+
+    def padded(self, count: int) -> "Hops":
+        """Return the same for so many tiles. The added ones are out of reach."""
+        padded = Hops.none(count)
+        own = np.arange(len(self.counts))
+        padded.put(
+            NewHops(own, self.previous, self.launches, self.times, self.ends, self.landings),
+            self.counts,
+        )
+        return padded
 
 
 class HopSearch:
@@ -71,32 +100,46 @@ class HopSearch:
         self._rules = finder.rules
         self._hands = hands
         self._backward = backward
-        tiles = finder.tiles
-        count = len(tiles)
-        self._walks = None if walks is None else Graph(count, walks[::-1] if backward else walks)
-        self._block_of = blocks.numbers(tiles.points, finder.size)
-        self._tilts = np.hypot(*tiles.normals[:2]) / tiles.normals[2]  # Rise over run.
-
-        launches = Launches(np.zeros((3, count)), np.zeros((3, count)), np.zeros(count))
-        self.hops = Hops(np.full(count, -1), np.full(count, -1), launches, np.zeros(count))
+        self.hops = Hops.none(len(finder.tiles))
         self.hops.counts[0] = 0
-        self._open = np.zeros(count, bool)
         self._latest: list[Array] = [np.zeros(1, np.intp)]  # Found, and not yet moved on from.
         self._found = 0
+        self.take_in_tiles(walks)
+
+    def take_in_tiles(self, walks: Array | None) -> None:
+        """Go on with the tiles that the finder and the hands have now, and these walks."""
+        tiles = self._finder.tiles
+        count = len(tiles)
+        backward = self._backward
+        self._walks = None if walks is None else Graph(count, walks[::-1] if backward else walks)
+        self._tilts = np.hypot(*tiles.normals[:2]) / tiles.normals[2]  # Rise over run.
+        self._open = np.zeros(count, bool)
+        if count > len(self.hops.counts):
+            self.hops = self.hops.padded(count)
+        for name in ("_in_range", "_next_door", "_steepest"):
+            vars(self).pop(name, None)
+
+    def record(self, found: NewHops) -> None:
+        """Take these hops as found. The search goes on from their tiles."""
+        self._open[found.new] = False
+        self.hops.put(found, self.hops.counts[found.old] + 1)
+        self._latest.append(found.new)
+        self._found += len(found.new)
 
     def count_hops(self, max_hops: int) -> Job[bool]:
-        """Find each tile by its least number of hops. Returns whether `max_hops` cut that short."""
+        """Spread from the tiles found last, hop by hop. Returns whether `max_hops` cut it short."""
         counts = self.hops.counts
         self._open = counts < 0
         # Under a limit every hop counts, so there the hand stretches at each.
-        for _ in self._breadth_first_then_by_chance(always_stretch=max_hops > 0):
+        for _ in self._breadth_first(always_stretch=max_hops > 0):
             if max_hops and counts.max() > max_hops:
-                too_far = counts > max_hops
-                counts[too_far] = -1
-                self.hops.previous[too_far] = -1
-                return True
+                break
             yield self._found / len(counts)
-        return False
+        too_far = counts > (max_hops or np.inf)
+        counts[too_far] = -1
+        self.hops.previous[too_far] = -1
+        self._latest = []
+        return bool(too_far.any())
 
     def connect(self, wanted: Array) -> Job[None]:
         """Find which of the wanted tiles are connected at all: their counts become 0 or more."""
@@ -116,38 +159,11 @@ class HopSearch:
             for _ in chain(at_rest, self._stretch(frontier, ~sought)):
                 yield number / len(frontiers)
 
-    def correct_aims(self) -> Array:
-        """Adjust the hops' aims, so that the engine lands them on their tiles' very points.
-
-        Returns the (3, N) points at which the arcs end.
-        """
-        hops = self.hops
-        ends: Array = self._finder.targets.copy()
-        if self._finder.replay is None:
-            return ends
-        landed = np.flatnonzero((hops.previous >= 0) & (hops.times > 0))
-        for first in range(0, len(landed), _REPLAYS_AT_ONCE):
-            tiles = landed[first : first + _REPLAYS_AT_ONCE]
-            corrected = self._finder.replay.corrected(hops.launches.take(tiles), tiles)
-            hops.launches.velocity[:, tiles], hops.times[tiles], ends[:, tiles] = corrected
-        return ends
-
-    def _breadth_first_then_by_chance(self, *, always_stretch: bool) -> Iterator[None]:
-        yield from self._breadth_first(always_stretch)
-        # An engine may reach what is left by rare aims, from anywhere.
-        for _ in range(_LAST_ROUNDS if self._finder.replay else 0):
-            before = self._found
-            yield from self._aim_at_random(np.flatnonzero(self.hops.counts >= 0))
-            yield from self._breadth_first(always_stretch)
-            if self._found == before:
-                break
-
-    def _breadth_first(self, always_stretch: bool) -> Iterator[None]:
+    def _breadth_first(self, *, always_stretch: bool) -> Iterator[None]:
         unstretched = []  # The frontiers that only a hand at rest has been tried from.
         frontier = self._next_frontier()
         while len(frontier):
             yield from self._advance(frontier, self._hands.rest)
-            yield from self._aim_at_random(frontier)
             unstretched.append(frontier)
             is_stuck = not any(map(len, self._latest))
             if always_stretch or is_stuck:
@@ -167,8 +183,7 @@ class HopSearch:
             frontier = np.concatenate(flooded)
             flooded.clear()
             unstretched.append(frontier)
-            known = np.flatnonzero(self.hops.counts >= 0) if self._finder.replay else frontier
-            for _ in chain(self._advance(frontier, self._hands.rest), self._aim_at_random(known)):
+            for _ in self._advance(frontier, self._hands.rest):
                 yield
                 yield from self._flood(flooded)
             if not flooded:
@@ -206,25 +221,8 @@ class HopSearch:
         for_known, for_sought = self._in_flight_order(pose.usable, self._finder.tiles.landable)
         return frontier[for_known[frontier]], others[for_sought[others]]
 
-    def _aim_at_random(self, frontier: Array) -> Iterator[None]:
-        """Try one hop from the frontier by random aims, for an engine that solving may miss."""
-        replay = self._finder.replay
-        if replay is None:
-            return
-        known, sought = self._usable(frontier, np.flatnonzero(self._open), self._hands.rest)
-        if not len(known) or not len(sought):
-            return
-        origins, targets = self._in_flight_order(known, sought)
-        origin, target, launches, time = replay.scatter(self._hands.rest, origins, targets)
-        old, new = self._in_flight_order(origin, target)
-        first = np.unique(new, return_index=True)[1]
-        self._record(NewHops(new[first], old[first], launches.take(first), time[first]))
-        yield
-
     def _stretch(self, frontier: Array, is_peer: Array) -> Iterator[None]:
         """Try one hop from the frontier with stretched hands. See `Hands.stretched` for peers."""
-        if not self._hands.reach:
-            return
         sought = self._in_range.of(frontier)
         sought = sought[self._open[sought]]
         if not self._backward:
@@ -233,7 +231,9 @@ class HopSearch:
             return
         frontier = np.intersect1d(frontier, self._in_range.of(sought))
         origins, _ = self._in_flight_order(frontier, sought)
-        for pose in self._hands.stretched(origins, np.flatnonzero(is_peer), self._finder.size):
+        peers = np.flatnonzero(is_peer)
+        # A way back that is missed shows as a trap, and hides no leak. So it gets fewer poses.
+        for pose in self._hands.stretched(origins, peers, self._finder.size, few=self._backward):
             yield
             yield from self._advance(frontier, pose)
 
@@ -244,10 +244,11 @@ class HopSearch:
         known_tiles, sought_tiles = self._usable(frontier, around.of(frontier), pose)
         if not len(known_tiles) or not len(sought_tiles):
             return
-        finder.refusals[sought_tiles] = 0
-        known_points, sought_points = self._in_flight_order(pose.hands, finder.targets)
-        known = Blocks(known_tiles, self._block_of, known_points)
-        sought = Blocks(sought_tiles, self._block_of, sought_points)
+        finder.allow_more_tries(sought_tiles)
+        targets = finder.targets_for(pose)
+        known_points, sought_points = self._in_flight_order(pose.hands, targets)
+        known = Blocks(known_tiles, finder.block_of, known_points)
+        sought = Blocks(sought_tiles, finder.block_of, sought_points)
 
         # With no gravity, the low and the high arc are the same straight line.
         high_choices = (False,) if short or not self._rules.gravity else (False, True)
@@ -257,7 +258,8 @@ class HopSearch:
             for high in high_choices:
                 for first in range(0, pairs.shape[1], _BUNDLES_AT_ONCE):
                     some = pairs[:, first : first + _BUNDLES_AT_ONCE]
-                    yield from self._try(known, sought, some, pose, high, is_nearest and not high)
+                    is_likely = is_nearest and not high
+                    yield from self._try(known, sought, some, pose, targets, high, is_likely)
 
     def _try(
         self,
@@ -265,6 +267,7 @@ class HopSearch:
         sought: Blocks,
         pairs: Array,
         pose: HandPose,
+        targets: Array,
         high: bool,
         is_likely: bool,
     ) -> Iterator[None]:
@@ -305,41 +308,27 @@ class HopSearch:
             old, which = known.members(known_numbers[some][group])
             arcs = np.array([old, new[which], group[which], suspects[some][group][which]])
             settled = self._finder.settle(
-                arcs, pose, self._open, high=high, backward=self._backward
+                arcs, pose, targets, self._open, high=high, backward=self._backward
             )
             for found in settled:
-                self._record(found)
+                self.record(found)
                 yield
+            yield
 
     def _spans(self, known_low: Array, known_high: Array, low: Array, high: Array) -> Array:
         """Return whether each sought box is within the envelope of all arcs from its known one."""
-        gap = np.square(blocks.gaps_between(known_low, known_high, low, high)[:2]).sum(axis=0)
+        gaps = np.hypot(*blocks.gaps_between(known_low, known_high, low, high)[:2])
         climb = known_low[2] - high[2] if self._backward else low[2] - known_high[2]
-        gravity = self._rules.gravity
-        power = self._rules.speed**2
-        within: Array = gravity**2 * gap <= power * (power - 2 * gravity * climb)
-        if not gravity:  # A straight line comes down on a floor only from above its plane.
+        within = blocks.within_hop(gaps, climb, self._rules)
+        if not self._rules.gravity:  # A straight line comes down only from above a floor's plane.
             within &= climb <= self._steepest * self._in_range.distance
         return within
-
-    def _record(self, found: NewHops) -> None:
-        hops = self.hops
-        new = found.new
-        self._open[new] = False
-        hops.counts[new] = hops.counts[found.old] + 1
-        hops.previous[new] = found.old
-        hops.times[new] = found.times
-        hops.launches.start[:, new] = found.launches.start
-        hops.launches.velocity[:, new] = found.launches.velocity
-        hops.launches.floor[new] = found.launches.floor
-        self._latest.append(new)
-        self._found += len(new)
 
     @cached_property
     def _in_range(self) -> Surroundings:
         """Gives the tiles that the longest hop might join to some others."""
         points = self._finder.tiles.points
-        stretch = self._hands.height + self._hands.reach
+        stretch = self._hands.longest + 2 * self._finder.size  # With a step to each edge.
         stretch += np.abs(self._finder.targets - points).max()
         return Surroundings(points, blocks.longest_hop(points, stretch, self._rules))
 

@@ -1,50 +1,70 @@
-"""Finds the tiles that a teleport may land on: on floors, and at anchors."""
+"""Finds the tiles that a teleport may land on: on floors, on ridges and at anchors."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ..arc.engines import ENGINES
 from ..arc.stops import World
-from ..floor import footing, tiling
+from ..floor import sampling, tiling
+from ..floor.floor_tracer import FloorTracer
 from ..floor.region import Region
 from ..floor.tiles import MAX_TILES, Tiles, check_count, plan_bounds
 from ..geometry.arrays import Array
 from ..geometry.constants import UP
-from ..geometry.faces import FLOOR, Faces
+from ..geometry.faces import BLOCK, FLOOR, Faces
 from ..jobs import Job, stage
+from .referee import Referee
 
-_LEDGE_INSET = 0.02  # Meters from the edge of a floor, for engines that land at the very edge.
+STEEPEST_RIDGE = math.radians(70)  # Of the faces beside it.
 
 
 def find(
-    world: World, floors: Array, size: float, region: Region | None, known: Tiles
+    referee: Referee, tracer: FloorTracer, floors: Array, region: Region | None, known: Tiles
 ) -> Job[Tiles]:
-    """Return the `known` tiles, followed by those on the world's faces with these numbers."""
-    rules = world.rules
-    engine = ENGINES[rules.tracing]
-    faces = world.solid.faces.take(floors)
-    low, high = _wanted_parts(world, faces, region)
-    rim_inset = _LEDGE_INSET * rules.meter if engine.finds_ledges else None
-
-    def can_land(points: Array, normals: Array, on: Array) -> Array:
-        good = world.permits(points, on)
-        good[good] = _can_stand(world, points[:, good], normals[:, good])
-        return good
+    """Return the `known` tiles, followed by those on the tracer's faces with these numbers."""
+    rules = referee.rules
+    size = referee.size
+    faces = tracer.faces.take(floors)
+    low, high = _wanted_parts(referee.world, faces, region)
 
     def takes_ball(points: Array, normals: Array, on: Array) -> Array:
-        good = world.solid.ball_fits(points, normals, rules.radius)
-        good[good] = can_land(points[:, good], normals[:, good], on[good])
+        good = tracer.ball_fits(points, normals, rules.radius)
+        good[good] = referee.can_stand(points[:, good], normals[:, good], on[good])
         return good
 
     # By a skirting board the body may fit where a thick arc cannot land. Such spots come last.
-    tests = [takes_ball, can_land] if rules.radius and not engine.finds_ledges else [can_land]
+    is_thick = rules.radius and not ENGINES[rules.tracing].moves_landings
+    tests: list[tiling.SpotTest] = (
+        [takes_ball, referee.can_stand] if is_thick else [referee.can_stand]
+    )
     tiles = known
     for number, test in enumerate(tests):
-        tiler = tiling.Tiler(world.solid, size, region, tiles, test)
-        filling = tiler.fill(floors, tiling.passes(faces, low, high, size, rim_inset), MAX_TILES)
+        tiler = tiling.Tiler(tracer, size, region, tiles, test)
+        filling = tiler.fill(floors, tiling.passes(faces, low, high, size), MAX_TILES)
         tiles = yield from stage(filling, number / len(tests), (number + 1) / len(tests))
     check_count(len(tiles))  # Thin strips have more tiles than their area suggests.
+    return tiles
+
+
+def with_ridges(
+    referee: Referee, tracer: FloorTracer, region: Region | None, known: Tiles
+) -> Job[Tiles]:
+    """Return the `known` tiles, followed by those on the top edges of faces that are too steep.
+
+    Measured across the footing, a roof's ridge is level ground.
+    """
+    rules = referee.rules
+    faces = tracer.faces
+    is_upward = replace(rules, max_slope=STEEPEST_RIDGE).is_flat_enough(faces)
+    steep = np.flatnonzero(is_upward & ~rules.is_flat_enough(faces) & (faces.roles != BLOCK))
+    if not rules.footing or not len(steep):
+        return known
+    lines = sampling.crests(faces.take(steep), math.tan(rules.max_slope))
+    tiler = tiling.Tiler(tracer, referee.size, region, known, referee.can_stand)
+    tiles = yield from tiler.fill(steep, [sampling.along_lines(*lines, referee.size)], MAX_TILES, 0)
+    tiles.normals[:, len(known) :] = UP[:, None]
     return tiles
 
 
@@ -63,6 +83,7 @@ def with_anchors(world: World, tiles: Tiles, region: Region | None) -> Tiles:
 
     level = np.tile(UP[:, None], anchors.shape[1])
     usable = np.ones(anchors.shape[1], bool) if region is None else region.contains(anchors)
+    usable &= ~world.keeps_out(anchors)
     if engine.tests_body:
         usable &= world.solid.touched(anchors, level) < 0
     own = Tiles.at(world.solid, anchors[:, usable], level[:, usable], -1 - np.flatnonzero(usable))
@@ -80,14 +101,3 @@ def _wanted_parts(world: World, faces: Faces, region: Region | None) -> tuple[Ar
         low[:, unlisted] = np.maximum(low[:, unlisted], allowed_low)
         high[:, unlisted] = np.minimum(high[:, unlisted], allowed_high)
     return low, high
-
-
-def _can_stand(world: World, points: Array, normals: Array) -> Array:
-    rules = world.rules
-    good = np.ones(points.shape[1], bool)
-    if ENGINES[rules.tracing].needs_room:
-        good = world.solid.touched(points, normals) < 0
-    if rules.footing:
-        slopes = footing.slopes(world.solid.without_margin(), points[:, good])
-        good[good] = rules.can_stand(np.cos(slopes))
-    return good

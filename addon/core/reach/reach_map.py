@@ -4,22 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.engines import ENGINES
 from ..arc.parabola import Parabola
 from ..arc.rules import Rules
-from ..arc.stops import World
-from ..floor.strides import Walker
-from ..floor.tiles import Tiles
-from ..floor.walking import Paths
+from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array
-from ..jobs import Job, stage
-from .hands import Hands
-from .hop_finder import HopFinder
-from .hop_search import HopSearch
-
-# Of the progress: when the ways on foot are known, and when the hops are.
-PATHS_DONE = 0.15
-HOPS_DONE = 0.7
+from ..geometry.constants import UP
 
 
 @dataclass(frozen=True)
@@ -40,7 +29,7 @@ class ReachMap:
     normals: Array
     hops: Array  # -1 if out of reach.
     can_return: Array
-    landable: Array  # False for floor that can only be walked on.
+    landable: Array  # False for floor that can only be walked on, and for a place off the level.
     islands: Array  # Equal for tiles that are connected on foot, both ways.
     # The last leg of the best route: from which tile, and for a hop, its arc.
     previous: Array
@@ -48,12 +37,20 @@ class ReachMap:
     velocities: Array
     times: Array
     ends: Array
+    landings: Array  # Where the player really lands, a step from the tile's point.
+    # For a player who walks, the worst fall off each tile. With none, its two ends are the same.
+    fall_tops: Array
+    fall_bottoms: Array
+    falls_out: Array  # Whether that goes out of the level, or onto a blocker.
     tile_size: float
     cut_short: bool  # Whether more hops than were allowed would have reached more tiles.
+    aims_tested: int  # In the playtest's last run, which found nothing.
+    doubts: tuple[str, ...] = ()  # What could lead players farther, and was not judged.
 
-    def tile_at(self, point: Array, rules: Rules) -> int | None:
-        """Return the nearest tile within a tile's width, where a body would span the point's
-        height.
+    def tile_at(self, point: Array, rules: Rules, level: FloorTracer | None = None) -> int | None:
+        """Return the nearest tile within a tile's width, where a body would span the point.
+
+        With a `level`, those that are behind a wall come last.
         """
         above = max(rules.step_height, 0.1 * rules.meter)
         below = rules.player_height
@@ -62,7 +59,13 @@ class ReachMap:
         climb = across * np.hypot(self.normals[:, 0], self.normals[:, 1]) / self.normals[:, 2]
         in_height = (offset[:, 2] <= above + climb) & (offset[:, 2] >= -below - climb)
         near = np.flatnonzero((across <= self.tile_size) & in_height)
-        return int(near[np.square(offset[near]).sum(axis=1).argmin()]) if len(near) else None
+        is_walled_off = np.zeros(len(near), bool)
+        if level is not None and len(near) > 1:
+            lift = (rules.step_height + 0.01 * rules.meter) * UP
+            ends = self.points[near] + lift
+            is_walled_off = level.between((ends - offset[near]).T, ends.T)
+        order = np.lexsort((np.square(offset[near]).sum(axis=1), is_walled_off))
+        return int(near[order[0]]) if len(near) else None
 
     def hops_at(self, tile: int | None) -> int | None:
         return None if tile is None or self.hops[tile] < 0 else int(self.hops[tile])
@@ -77,7 +80,8 @@ class ReachMap:
 
     def last_leg(self, tile: int) -> "Leg":
         before = int(self.previous[tile])
-        hop = Hop(self.hands[tile], self.velocities[tile], float(self.times[tile]), self.ends[tile])
+        flight = self.hands[tile], self.velocities[tile], float(self.times[tile]), self.ends[tile]
+        hop = Hop(*flight, self.landings[tile])
         return Leg(before, tile, hop if self.hops[before] != self.hops[tile] else None)
 
     def area(self, which: Array) -> float:
@@ -85,8 +89,14 @@ class ReachMap:
 
     @property
     def traps(self) -> Array:
-        traps: Array = (self.hops >= 0) & ~self.can_return
+        traps: Array = (self.hops >= 0) & ~self.can_return & ~self.off_level
         return traps
+
+    @property
+    def off_level(self) -> Array:
+        """The tile, if there is one, that stands for all valid landings on nothing."""
+        found: Array = ~self.landable & (self.times > 0)
+        return found
 
     @property
     def on_foot(self) -> Array:
@@ -100,7 +110,8 @@ class Hop:
     hand: Array
     velocity: Array
     time: float
-    end: Array  # On the tile, unless the player is then moved there.
+    end: Array
+    landing: Array
 
     def path(self, gravity: float) -> Parabola:
         return Parabola(self.hand, self.velocity, gravity)
@@ -113,52 +124,3 @@ class Leg:
     origin: int
     target: int
     hop: Hop | None  # None if it is walked.
-
-
-def map_tiles(
-    world: World, tiles: Tiles, size: float, player: Player
-) -> Job[tuple[ReachMap, Array]]:
-    """Return the map, and the owner of each of its tiles."""
-    paths = Paths(Walker(world.solid, size), tiles.points, size)
-    all_have_room = ENGINES[world.rules.tracing].needs_room
-    yield from stage(paths.find(all_have_room=all_have_room), 0, PATHS_DONE)
-    islands = paths.islands
-    walks = paths.one_way_links() if player.walks else None
-    if not player.walks:
-        tiles, islands = tiles.take(tiles.landable), islands[tiles.landable]
-    del paths
-    finder = HopFinder(world, tiles, size)
-    hands = Hands(world, tiles, player.hand_height, player.hand_reach)
-    out = HopSearch(finder, hands, walks)
-    cut_short = yield from stage(out.count_hops(player.max_hops), PATHS_DONE, HOPS_DONE)
-    hops = out.hops
-    ends = out.correct_aims()
-    reached = out.hops.counts >= 0
-    del out
-
-    # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-    back = HopSearch(finder, hands, walks, backward=True)
-    yield from stage(back.connect(reached), HOPS_DONE, 0.95)
-    if cut_short and (back.hops.counts[reached] < 0).any():
-        yield from stage(back.connect(np.ones(len(tiles), bool)), 0.95, 1)
-    can_return = reached & (back.hops.counts >= 0)
-    del back
-
-    kept = tiles.landable | reached
-    numbers = np.append(np.cumsum(kept) - 1, -1)  # The last is for "no previous tile".
-    reach = ReachMap(
-        points=tiles.points.T[kept],
-        normals=tiles.normals.T[kept],
-        hops=hops.counts[kept],
-        can_return=can_return[kept],
-        landable=tiles.landable[kept],
-        islands=islands[kept],
-        previous=numbers[hops.previous[kept]],
-        hands=hops.launches.start.T[kept],
-        velocities=hops.launches.velocity.T[kept],
-        times=hops.times[kept],
-        ends=ends.T[kept],
-        tile_size=size,
-        cut_short=cut_short,
-    )
-    return reach, tiles.owners[kept]

@@ -51,8 +51,8 @@ class ArcKind(LiveKind[Trace]):
         setup = ArcSetup.from_guide(guide, scene)
         traced = trace(setup, scene)
         seen = {*lineage(setup.controller), *lineage(setup.settings.head)}
-        anchors = setup.settings.anchors.all_objects if setup.settings.anchors else ()
-        seen.update(uid for anchor in anchors for uid in lineage(anchor))
+        for listed in filter(None, (setup.settings.anchors, setup.settings.blockers)):
+            seen.update(uid for obj in listed.all_objects for uid in lineage(obj))
         spaces = [sides(*traced.landing.bounds)]
         lowest = traced.landing.lowest
         if lowest is not None:  # A miss ends below the lowest geometry.
@@ -119,7 +119,7 @@ class ArcKind(LiveKind[Trace]):
         yield Lines(
             np.vstack([np.stack([feet - cross, feet + cross], axis=1), normal]), _HIT_COLOR, 2
         )
-        if ENGINES[rules.tracing].needs_room:
+        if ENGINES[rules.tracing].tests_body:
             ring = feet + _CIRCLE * rules.player_radius
             body = prism(ring + rules.step_height * UP, ring + rules.player_height * UP, every=6)
             yield Lines(body, arc_guide.color(answer), 1.5)

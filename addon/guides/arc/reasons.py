@@ -18,6 +18,11 @@ def snaps_to(name: str) -> Message:
     return Message('It snaps to the anchor "{name}".', name=name)
 
 
+def lands_on_nothing(rules: Rules) -> Message:
+    engine = ENGINES[rules.tracing].label
+    return Message("It hits nothing, so {engine} lands it at height 0.", engine=engine)
+
+
 def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: str = "") -> Message:
     row = landing.owner if landing.culprit is None else landing.culprit
     name = anchor if row is None else obstacles.owner(row).name
@@ -40,7 +45,7 @@ def _valid(landing: Landing, rules: Rules, name: str) -> Message:
     if landing.anchor is not None:
         return snaps_to(name)
     if landing.owner is None:
-        return Message("It hits nothing, so {engine} lands it at height 0.", engine=engine)
+        return lands_on_nothing(rules)
     if not rules.can_stand(math.cos(landing.slope)):  # type: ignore[arg-type]
         return Message(
             '{engine} lands on any face, even this wall of "{name}".', engine=engine, name=name
@@ -89,6 +94,8 @@ def _refused(landing: Landing, rules: Rules, name: str) -> Message:
             )
         case Cause.BLOCKER:
             return Message('"{name}" is a blocker here.', name=name)
+        case Cause.KEPT_OUT:
+            return Message("The player would stand inside an Empty that is a blocker.")
         case Cause.UNLISTED:
             return Message(
                 '"{name}" is not in the Allowed collection, nor of a Floor material.', name=name

@@ -72,6 +72,12 @@ class Audit:
         self.is_leak = (reach.hops >= 0) & self.zones.off_limits
 
     @property
+    def is_fall(self) -> Array:
+        """The tiles that players must not be able to walk off, and can."""
+        found: Array = (self.reach.hops >= 0) & self.reach.falls_out & self.has_play_area
+        return found
+
+    @property
     def has_play_area(self) -> bool:
         return any(each.covers and each.result.expect == "PLAY_AREA" for each in self.judged)
 
@@ -94,6 +100,8 @@ class Audit:
             **totals(self.reach),
             marks=self.marks,
             findings=tuple(map(self.finding, self.pieces)),
+            doubts=tuple(map(str, self.verdict().doubts)),
+            _level=survey.level,
             _map=self.reach,
             _rules=survey.rules,
             _floors=survey.floors,
@@ -102,7 +110,7 @@ class Audit:
 
     def verdict(self) -> Verdict:
         kinds = [piece.kind for piece in self.pieces]
-        return Verdict.of(kinds, [each.result for each in self.judged])
+        return Verdict.of(kinds, [each.result for each in self.judged], self.reach.doubts)
 
     def finding(self, piece: Piece) -> Finding:
         reach = self.reach

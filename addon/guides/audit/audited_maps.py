@@ -1,5 +1,6 @@
 """Adds and refreshes Reach Map guides, and keeps their findings in step with the marks."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,6 +26,7 @@ from .audit import Audit
 from .finding_list import Listing, chosen_again, rows
 
 _NARROWED = 100  # Tiles from the start to the side of a region that we choose.
+_SAME_AREA = 0.01  # The share by which a map may differ from an earlier search's.
 SURVEY_SHARE = 0.95  # Of the progress.
 
 
@@ -91,9 +93,26 @@ def current_audit(guide: Object, scene: EvaluatedScene) -> Job[Audit]:
     """Return the audit of the level as it is, which is mapped again if need be."""
     setup = ReachSetup.from_guide(guide, scene)
     stored = data_of(guide).reach
-    if stored.has_findings and record.has_fingerprint(stored.fingerprint, setup, scene):
+    is_current = record.had_playtest(stored.made_with)
+    if is_current and record.has_fingerprint(stored.fingerprint, setup, scene):
         return Audit(setup, scene, tile_mesh.stored_map(guide)[0])
     return Audit(setup, scene, (yield from survey(setup, scene)).reach)
+
+
+def is_judged_as_before(guide: Object, scene: EvaluatedScene) -> Job[bool]:
+    """Return whether today's search finds what a map says that an earlier one made."""
+    if record.had_playtest(data_of(guide).reach.made_with):
+        return True
+    new = yield from current_audit(guide, scene)
+    old = stored_audit(guide, scene)
+
+    def judgment(audit: Audit) -> tuple[object, ...]:
+        passes = [mark.passed for mark in audit.marks]
+        return passes, audit.is_leak.any(), audit.is_fall.any(), audit.reach.traps.any()
+
+    areas = [audit.reach.area(audit.reach.hops >= 0) for audit in (old, new)]
+    is_same = judgment(old) == judgment(new) and math.isclose(*areas, rel_tol=_SAME_AREA)
+    return is_same and not new.verdict().doubts
 
 
 def choose_finding(guide: Object, scene: EvaluatedScene, row: int) -> Job[Plan[Listing]]:

@@ -48,9 +48,10 @@ class CheckResult:
 
     @property
     def ruling(self) -> Ruling:
-        is_broken = any(guide.problem for guide in self.guides)
-        has_failed = any(each.verdict.ruling is Ruling.FAILED for each in self.maps)
-        return Ruling.FAILED if is_broken or has_failed else Ruling.PASSED
+        rulings = {each.verdict.ruling for each in self.maps}
+        if Ruling.FAILED in rulings or any(guide.problem for guide in self.guides):
+            return Ruling.FAILED
+        return Ruling.NOT_PROVEN if Ruling.NOT_PROVEN in rulings else Ruling.PASSED
 
 
 def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[CheckResult]:
@@ -131,7 +132,7 @@ def _check_scene(
             if not (marks.is_outside(mark) and mark.object in covered)
         ]
         kinds_found = [piece.kind for piece in audit.pieces]
-        verdict = Verdict.of(kinds_found, own, fail_on)
+        verdict = Verdict.of(kinds_found, own, audit.reach.doubts, fail_on)
         maps.append(CheckedMap(audit, name, original.name, list(marks.with_verdicts(own)), verdict))
     return CheckResult(guides, maps)
 

@@ -115,4 +115,6 @@ def stored_verdict(guide: Object) -> Verdict:
     """Return the verdict on a map as it was last audited, from its list alone."""
     stored = data_of(guide).reach
     kinds = [row.kind for row in stored.findings for _ in range(max(row.specks, 1))]
-    return Verdict.of(kinds, [marks.result_of(row) for row in stored.marks])
+    return Verdict.of(
+        kinds, [marks.result_of(row) for row in stored.marks], tile_mesh.stored_doubts(guide)
+    )

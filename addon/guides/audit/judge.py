@@ -19,6 +19,7 @@ from ...core.floor import tiles
 from ...core.floor.region import Region
 from ...core.floor.tiles import NO_TILES, Tiles
 from ...core.geometry.arrays import Array
+from ...core.geometry.batch_tracer import BatchTracer
 from ...core.geometry.constants import UP
 from ...core.geometry.faces import Faces
 from ...core.jobs import run
@@ -28,6 +29,7 @@ from ...core.reach.hands import Hands
 from ...core.reach.hop_finder import HopFinder
 from ...core.reach.hop_search import HopSearch
 from ...core.reach.reach_map import ReachMap
+from ...core.reach.referee import Referee
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
@@ -42,6 +44,7 @@ from .results import MarkResult
 _SPOT_SPACING = 0.15  # Meters.
 _MOST_SPOTS = 2000
 _PLAYERS_AT_ONCE = 256
+_FALL_SAMPLES = 9  # Heights within a volume.
 
 
 @dataclass(frozen=True)
@@ -153,7 +156,30 @@ class Judge:
         found = (
             self._in_volume(contains, extent) if contains else self._on_floor(corners, hierarchy)
         )
+        if found is None or found.hops is None:
+            fall = self._by_falls(contains, corners)
+            found = replace(fall, covers=found.covers if found else None) if fall else found
         return found or self._touch(Prop(corners, matrix[:3, 3])), extent
+
+    def _by_falls(self, contains: FeetTest | None, corners: Array) -> Outcome | None:
+        """Return the first fall that passes through a volume, or else through some triangles."""
+        reach = self._reach
+        low = corners.min(axis=(0, 1))
+        high = corners.max(axis=(0, 1))
+        tiles = np.flatnonzero(
+            (reach.hops >= 0) & (reach.fall_tops[:, 2] > reach.fall_bottoms[:, 2])
+        )
+        tops = reach.fall_tops[tiles].astype(float)
+        # The foot is a ball, which rests a little over a slope.
+        bottoms = reach.fall_bottoms[tiles] - self._rules.step_height / 2 * UP
+        if contains is None:
+            surface = BatchTracer(Faces.loose(corners), self._rules.meter)
+            return self._by_tiles(tiles[surface.between(tops.T, bottoms.T)])
+        passes = np.zeros(len(tiles), bool)
+        for height in np.linspace(low[2], high[2], _FALL_SAMPLES):
+            shares = ((height - tops[:, 2]) / (bottoms - tops)[:, 2]).clip(0, 1)
+            passes |= contains(tops + (bottoms - tops) * shares[:, None])
+        return self._by_tiles(tiles[passes])
 
     def _in_volume(self, stands_in: FeetTest, extent: Array) -> Outcome | None:
         """Judge a volume. Return None if there is nowhere to stand in it."""
@@ -251,7 +277,7 @@ class Judge:
         both = Tiles.joined([sources, spots])
         hops = reach.hops[near]
         hands = Hands(world, both, rules.hand_height, rules.hand_reach)
-        search = HopSearch(HopFinder(world, both, reach.tile_size), hands)
+        search = HopSearch(HopFinder(world, both, Referee(world, reach.tile_size)), hands)
         frontiers = [np.flatnonzero(hops == count) for count in np.unique(hops)]
         for _ in search.hop_once(frontiers, np.arange(len(both)) >= len(near)):
             source = int(search.hops.previous.max())
@@ -279,7 +305,8 @@ class Judge:
         size = max(
             _SPOT_SPACING * self._rules.meter, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS)
         )
-        spots = run(landing_tiles.find(world, floors, size, Region.between(low, high), NO_TILES))
+        box = Region.between(low, high)
+        spots = run(landing_tiles.find(Referee(world, size), tracer, floors, box, NO_TILES))
         keep = (
             np.ones(len(spots), bool)
             if self._region is None
@@ -301,4 +328,5 @@ class Judge:
         box = low - pad, np.append(high[:2] + pad, np.inf)
         allowed = self._obstacles.allowed_in(*box)
         faces = self._obstacles.faces_in(*box)
-        return World.of(rules, faces, allowed, self._anchors, has_margin=True)
+        keep_out = self._obstacles.keep_out
+        return World.of(rules, faces, allowed, self._anchors, keep_out, has_margin=True)

@@ -8,7 +8,7 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ..base.plans import Plan
 from ..reach.kind import MapKind
 from ..reach.setup import ReachSetup
-from .audited_maps import has_same_inputs, remap
+from .audited_maps import has_same_inputs, is_judged_as_before, remap
 
 
 class AuditedMapKind(MapKind):
@@ -19,6 +19,12 @@ class AuditedMapKind(MapKind):
         if has_same_inputs(guide, scene):
             return ""
         return Message("The level, the marks or the settings have changed. Refresh the map.")
+
+    def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
+        moved = yield from super().wrong_answer(guide, scene)
+        if moved or (yield from is_judged_as_before(guide, scene)):
+            return moved
+        return Message("The map is outdated: today's search finds more. Refresh it.")
 
 
 REACH = AuditedMapKind()

@@ -8,6 +8,7 @@ from bpy.types import Collection, Object
 
 from ...core.audit import remedies
 from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array
 from ...core.geometry.faces import BLOCK, NO_OWNER, Faces
 from ...core.geometry.flat_union import merged
 from ...core.geometry.placed_meshes import BOX_QUADS
@@ -79,10 +80,15 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
             "The start itself is outside the play area. Move it, or mark its floor."
         )
     for number in range(_MOST_ROUNDS):
-        if not audit.is_leak.any():
+        if not _is_unsealed(audit).any():
             break
         more = remedies.seals(
-            first.world, audit.reach, audit.is_leak, audit.is_off_limits, rules.player
+            first.world,
+            audit.reach,
+            audit.is_leak,
+            audit.is_fall,
+            audit.is_off_limits,
+            rules.player,
         )
         seals = merged(np.concatenate([seals, more]), rules.meter).astype(np.float32).astype(float)
         faces = Faces.loose(seals)
@@ -91,11 +97,12 @@ def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]
         )
         shares = 1 - 0.7 / 2**number, 1 - 0.35 / 2**number
         audit = Audit(setup, scene, (yield from stage(survey(setup, scene, faces), *shares)).reach)
-    if audit.is_leak.any():
+    left = audit.reach.points[_is_unsealed(audit)]
+    if len(left):
         raise ShadowReachError(
             "The leak at {place} cannot be sealed, so nothing was added. "
             "If an anchor leads there, remove it or add its floor to the play area.",
-            place=", ".join(f"{value:.2f}" for value in audit.finding(audit.pieces[0]).location[:]),
+            place=", ".join(f"{value:.2f}" for value in left[0]),
         )
 
     def apply() -> Object | None:
@@ -139,6 +146,12 @@ def add_teleport_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]
         return area
 
     return Plan(apply)
+
+
+def _is_unsealed(audit: Audit) -> Array:
+    """Return the tiles that call for a seal. None can cover a landing off the level."""
+    found: Array = (audit.is_leak & ~audit.reach.off_level) | audit.is_fall
+    return found
 
 
 def _require_judged(audit: Audit) -> None:

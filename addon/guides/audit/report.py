@@ -10,11 +10,12 @@ from ...core.messages import Message
 from ...core.reach.reach_map import Leg
 from ..reach import routes
 from .audit import Audit, WayIn
+from .verdict import playtested
 
 
 def limits(audit: Audit) -> list[Message]:
-    """Return what an audit did not look at."""
-    notes = []
+    """Return how far an audit looked, and what it did not look at."""
+    notes = [playtested(audit.reach.aims_tested)] if audit.reach.aims_tested else []
     if not audit.has_play_area:
         notes.append(Message("No play area is marked, so only Must Not Reach floors can be leaks."))
     region = audit.setup.settings.region
@@ -59,7 +60,7 @@ class MapReport:
                     "start": hop.hand,
                     "velocity": hop.velocity,
                     "end": hop.end,
-                    "landing": reach.points[part.target],
+                    "landing": hop.landing,
                 }
                 found.append(
                     {

@@ -32,7 +32,7 @@ def section_of(report: MapReport, title: str) -> PageSection:
         trapped=_area(report, reach.traps),
         rest=_area(report, reach.hops < 0),
     )
-    notes = [totals, *limits(audit)]
+    notes = [*audit.verdict().doubts, totals, *limits(audit)]
     if len(rows) > _MOST_ROWS:
         notes.append(Message("Only the first {count} findings are listed.", count=_MOST_ROWS))
     heads = (

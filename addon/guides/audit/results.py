@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from ...core.arc.landing import Status
 from ...core.arc.rules import Rules
+from ...core.floor.floor_tracer import FloorTracer
 from ...core.reach.reach_map import Hop, ReachMap
 from ..arc.compute import flight_points
 from ..arc.results import Arc
@@ -28,7 +29,7 @@ class MarkResult:
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str  # LEAK, TRAP, UNREACHED or JUMP.
+    kind: str  # LEAK, FALL, TRAP, UNREACHED or JUMP.
     area: float
     location: Vector  # On one of its tiles with the fewest hops.
     hops: int | None
@@ -44,9 +45,12 @@ class Reach:
     most_hops: int
     marks: tuple[MarkResult, ...]
     findings: tuple[Finding, ...]  # The worst kind first, and then the largest.
+    aims_tested: int  # The length of the playtest's last run, which found nothing.
+    doubts: tuple[str, ...]  # What could turn the verdict and was not judged, with its remedy.
+    _level: FloorTracer = field(repr=False, compare=False)
     _map: ReachMap = field(repr=False, compare=False)
     _rules: Rules = field(repr=False, compare=False)
-    _floors: list[tuple[Object, str]] = field(repr=False, compare=False)
+    _floors: list[tuple[Object | None, str]] = field(repr=False, compare=False)
     _resolution: int = field(repr=False, compare=False)
 
     def hops_to(self, point: Iterable[float]) -> int | None:
@@ -83,8 +87,8 @@ class Reach:
             hit_object=floor,
             points=points,
             reason=reason,
-            landing=vector(reach.points[tile]),
+            landing=vector(hop.landing),
         )
 
     def _tile(self, point: Iterable[float]) -> int | None:
-        return self._map.tile_at(as_point(point), self._rules)
+        return self._map.tile_at(as_point(point), self._rules, self._level)

@@ -14,6 +14,7 @@ _ALWAYS_FAILING = frozenset({"LEAK"})
 class Ruling(StrEnum):
     PASSED = "PASSED"
     FAILED = "FAILED"
+    NOT_PROVEN = "NOT_PROVEN"  # Nothing failed, but there are doubts.
     NOT_JUDGED = "NOT_JUDGED"  # Nothing was asked of the map, so it could not have failed.
 
 
@@ -21,29 +22,41 @@ class Ruling(StrEnum):
 class Verdict:
     ruling: Ruling
     text: Message  # Such as "Failed: 1 leak, 2 traps".
+    doubts: tuple[str, ...]  # Those of the map that could turn it.
+    failing: frozenset[str]  # The kinds of finding that fail it.
 
     @classmethod
     def of(
-        cls, kinds: Sequence[str], marks: Sequence[MarkResult], fail_on: Collection[str] = ()
+        cls,
+        kinds: Sequence[str],
+        marks: Sequence[MarkResult],
+        doubts: tuple[str, ...],
+        fail_on: Collection[str] = (),
     ) -> "Verdict":
         """Judge a map by the kind of each finding, and by its marks, play areas included.
 
         `fail_on` has the kinds of finding that fail it besides leaks.
         """
+        failing = _ALWAYS_FAILING.union(fail_on)
+        if any(mark.expect == "PLAY_AREA" for mark in marks):
+            failing |= {"FALL"}
+        # A doubt is that players get farther. That cannot take back what they must reach, and do.
+        if marks and not fail_on and all(m.expect == "MUST_REACH" and m.passed for m in marks):
+            doubts = ()
         found = summary(kinds)
         failed_marks = sum(not mark.passed for mark in marks)
         if failed_marks:
             found = joined([found, Message("failed marks: {count}", count=failed_marks)], "; ")
-        if failed_marks or not failing_kinds(fail_on).isdisjoint(kinds):
-            return cls(Ruling.FAILED, Message("Failed: {found}", found=found))
-        if not can_fail(len(marks), fail_on):
+        if failed_marks or not failing.isdisjoint(kinds):
+            ruling, text = Ruling.FAILED, Message("Failed: {found}", found=found)
+        elif doubts:
+            ruling, text = Ruling.NOT_PROVEN, Message("Not Proven: {found}", found=found)
+        elif can_fail(len(marks), fail_on):
+            ruling, text = Ruling.PASSED, Message("Passed: {found}", found=found)
+        else:
+            ruling = Ruling.NOT_JUDGED
             text = Message("Not judged, as nothing is marked: {found}", found=found)
-            return cls(Ruling.NOT_JUDGED, text)
-        return cls(Ruling.PASSED, Message("Passed: {found}", found=found))
-
-
-def failing_kinds(fail_on: Collection[str]) -> frozenset[str]:
-    return _ALWAYS_FAILING.union(fail_on)
+        return cls(ruling, text, doubts, failing)
 
 
 def can_fail(mark_count: int, fail_on: Collection[str]) -> bool:
@@ -51,11 +64,16 @@ def can_fail(mark_count: int, fail_on: Collection[str]) -> bool:
     return mark_count > 0 or not _ALWAYS_FAILING.issuperset(fail_on)
 
 
+def playtested(aims: int) -> Message:
+    return Message("{count:,} random aims found nothing more.", count=aims)
+
+
 def summary(kinds: Iterable[str]) -> Message:
     """Return a count of each kind, such as "1 leak, 2 traps"."""
     counts = Counter(kinds)
     words = {
         "LEAK": (Message("1 leak"), Message("{count} leaks", count=counts["LEAK"])),
+        "FALL": (Message("1 fall"), Message("{count} falls", count=counts["FALL"])),
         "TRAP": (Message("1 trap"), Message("{count} traps", count=counts["TRAP"])),
         "UNREACHED": (Message("{count} unreached", count=counts["UNREACHED"]),) * 2,
         "JUMP": (Message("1 jump"), Message("{count} jumps", count=counts["JUMP"])),

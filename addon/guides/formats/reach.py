@@ -28,6 +28,7 @@ EXPECTATIONS = (
 )
 FINDING_KINDS = (
     ("LEAK", "Leak", "Players get here, and must not", 1),
+    ("FALL", "Fall", "Players can walk off here, out of the level or onto a blocker", 5),
     ("TRAP", "Trap", "Players get here, and cannot get back", 2),
     ("UNREACHED", "Unreached", "Players should get here, and cannot", 3),
     ("JUMP", "Jump", "Only teleports get here", 4),
@@ -74,6 +75,9 @@ class ReachData(SettingsGroup):
     unreachable_area: Annotated[float, FloatProperty(unit="AREA")]
     no_return_area: Annotated[float, FloatProperty(unit="AREA")]
     most_hops: Annotated[int, IntProperty()]
+    aims_tested: Annotated[int, IntProperty()]
+    doubts: Annotated[str, StringProperty()]  # A line each.
+    doubts_parts: Annotated[str, StringProperty()]
     marks: Annotated[Rows[StoredMarkResult], CollectionProperty(type=StoredMarkResult)]
     # These two are explained in `record`.
     fingerprint: Annotated[str, StringProperty()]

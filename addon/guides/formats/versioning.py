@@ -8,7 +8,8 @@ spelled out here, because what was stored must not change with our classes. It a
 fingerprints on keys, sweeps, marks and contacts. Contacts count as outdated; the others are
 compared by their answers.
 
-Format 2 lacks the settings that came after it. `ABSENT` says what they then mean.
+Format 2 lacks the settings that came after it. `ABSENT` says what they then mean. Its maps, like
+those of format 1, had no playtest, no real landings and no falls.
 """
 
 import hashlib
@@ -32,6 +33,7 @@ ABSENT: Mapping[str, object] = {
     "footing": 0.0,
     "hand_reach": 0.0,
     "whole_character": False,
+    "walk_slope": 0.0,
 }
 
 # Stored fingerprints hash these settings first, in this order, wherever they are declared.
@@ -91,6 +93,16 @@ def format_1_tiles(points: Array, previous: Array, hand_height: float) -> dict[s
         "ends": points,
         "landable": np.ones(len(points), bool),
         "islands": np.zeros(len(points), int),
+    }
+
+
+def format_2_tiles(points: Array) -> dict[str, Array]:
+    """Return the values that its tiles lack. Every hop was taken to land on its tile's point."""
+    return {
+        "landings": points,
+        "fall_tops": points,
+        "fall_bottoms": points,
+        "falls_out": np.zeros(len(points), bool),
     }
 
 

@@ -11,28 +11,31 @@ from ...core.arc.engines import ENGINES
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import Parabola
 from ...core.arc.rules import Rules
-from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
 from ...core.floor import tiles, tiling
+from ...core.floor.floor_tracer import FloorTracer
 from ...core.floor.region import Region
-from ...core.floor.strides import Walker, walkable
+from ...core.floor.strides import Walker
 from ...core.floor.tiles import Tiles
 from ...core.geometry.arrays import Array
 from ...core.geometry.constants import UP
-from ...core.geometry.faces import Faces
+from ...core.geometry.faces import NO_OWNER, Faces
 from ...core.jobs import Job, stage
 from ...core.reach import landing_tiles
-from ...core.reach.reach_map import ReachMap, map_tiles
+from ...core.reach.mapping import Mapping
+from ...core.reach.reach_map import ReachMap
+from ...core.reach.referee import Referee
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from ..arc.compute import anchors_of
-from ..arc.reasons import can_stand_on, explain, snaps_to
+from ..arc.reasons import can_stand_on, explain, lands_on_nothing, snaps_to
+from . import movers
+from .doubts import Doubts
 from .settings import ReachSettings
-from .setup import ReachSetup
+from .setup import MAX_TRIANGLES, ReachSetup
 
-MAX_TRIANGLES = 5_000_000
 TILES_SHARE = 0.15  # Of the progress. The rest is the search.
 _FEW_TILES = 50_000
 _DETOUR = 5.0  # Meters.
@@ -46,7 +49,8 @@ class Survey:
 
     reach: ReachMap
     rules: Rules
-    floors: list[tuple[Object, str]]  # What each tile lies on, and the reason of a hop to it.
+    level: FloorTracer
+    floors: list[tuple[Object | None, str]]  # What each tile lies on, and a hop's reason.
 
 
 def as_point(point: Iterable[float]) -> Array:
@@ -67,12 +71,15 @@ def totals(reach: ReachMap) -> dict[str, Any]:
         "unreachable_area": reach.area(reach.hops < 0),
         "no_return_area": reach.area(reach.traps),
         "most_hops": int(reach.hops.max()),
+        "aims_tested": reach.aims_tested,
     }
 
 
 def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) -> Job[Survey]:
     """`more` are blockers that are not in the scene yet."""
     settings = rules = setup.settings
+    # First, because stepping through frames outdates what has been read of the level.
+    travels = yield from stage(movers.travels(setup, scene), 0, 0)
     obstacles = setup.obstacles(scene)
     region = setup.region(scene)
     size = settings.tile_size
@@ -103,30 +110,40 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
     start = Tiles.at(
         tracer, footing.feet[:, None], footing.normal[:, None], np.array([footing.owner])
     )
-    found = yield from stage(_tiles(world, settings, region, start), 0, TILES_SHARE)
+    referee = Referee(world, size)
+    walker = Walker(tracer, size, settings.walk_slope)
+    found = yield from stage(_tiles(referee, walker, settings, region, start), 0, TILES_SHARE)
     if not ENGINES[rules.tracing].passes_walls:
         found = tiles.outside_solids(tracer, found, obstacles)
     found = landing_tiles.with_anchors(world, found, region)
-    reach, rows = yield from stage(map_tiles(world, found, size, settings.player), TILES_SHARE, 1)
+    mapping = Mapping(world, referee, obstacles, region, settings.player)
+    reach, rows = yield from stage(mapping.run(walker, found), TILES_SHARE, 0.97)
     work["flights traced"] += tracer.flights_traced
-    owners = {
-        row: anchors[-1 - row] if row < 0 else obstacles.owner(row)
-        for row in np.unique(rows).tolist()
-    }
-    floors = {
-        row: (obj, str((snaps_to if row < 0 else can_stand_on)(obj.name)))
-        for row, obj in owners.items()
-    }
-    return Survey(reach, rules, [floors[row] for row in rows.tolist()])
+    questions = Doubts(setup, scene, obstacles, world, mapping, reach)
+    reach = replace(reach, doubts=(yield from stage(questions.find(travels), 0.97, 1)))
+
+    def floor_of(row: int) -> tuple[Object | None, str]:
+        if row == NO_OWNER:
+            return None, str(lands_on_nothing(rules))
+        obj = anchors[-1 - row] if row < 0 else obstacles.owner(row)
+        return obj, str((snaps_to if row < 0 else can_stand_on)(obj.name))
+
+    floors = {row: floor_of(row) for row in np.unique(rows).tolist()}
+    return Survey(reach, rules, referee.world.solid, [floors[row] for row in rows.tolist()])
 
 
-def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Tiles) -> Job[Tiles]:
+def _tiles(
+    referee: Referee, walker: Walker, rules: ReachSettings, region: Region | None, start: Tiles
+) -> Job[Tiles]:
     """Return those to land on, and then those that can only be walked over."""
-    faces = world.solid.faces
+    tracer = walker.tracer
+    faces = tracer.faces
     size = rules.tile_size
-    floors = tiles.floors_of(faces, rules, world.allowed.faces if world.allowed else None)
-    found = yield from stage(landing_tiles.find(world, floors, size, region, start), 0, 0.8)
-    floors = np.flatnonzero(walkable(faces, rules))
+    allowed = referee.world.allowed
+    floors = tiles.floors_of(faces, rules, allowed.faces if allowed else None)
+    found = yield from stage(landing_tiles.find(referee, tracer, floors, region, start), 0, 0.7)
+    found = yield from stage(landing_tiles.with_ridges(referee, tracer, region, found), 0.7, 0.8)
+    floors = np.flatnonzero(walker.walkable)
     around = region
     if rules.walk:
         tiles.check_count(tiles.count_by_area(faces, floors, size, region))
@@ -136,7 +153,7 @@ def _tiles(world: World, rules: ReachSettings, region: Region | None, start: Til
         around = Region.between(found.points.min(axis=1) - pad, found.points.max(axis=1) + pad)
         if tiles.count_by_area(faces, floors, size, around) > _FEW_TILES + 3 * len(found):
             floors = tiles.floors_of(faces, rules)
-    footholds = tiling.with_footholds(Walker(world.solid, size), floors, size, around, found)
+    footholds = tiling.with_footholds(walker, floors, size, around, found)
     return (yield from stage(footholds, 0.8, 1))
 
 

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.messages import joined
 from ...core.reach.reach_map import ReachMap
 from ...core.settings import values_of
 from ...scene.evaluated_scene import EvaluatedScene
@@ -11,7 +12,7 @@ from ...scene.write.objects import is_editable, place
 from ..base.notices import report
 from ..base.objects import guides_in, new_guide
 from ..base.plans import Plan
-from ..base.properties import save
+from ..base.properties import save, store_message
 from ..formats.reach import KIND
 from ..formats.storage import data_of
 from ..formats.versioning import FORMAT
@@ -38,6 +39,7 @@ def plan_record(setup: ReachSetup, scene: EvaluatedScene, reach: ReachMap) -> Pl
         data = data_of(guide)
         data.format = FORMAT
         save(data.reach, totals(reach))
+        store_message(data.reach, "doubts", joined(reach.doubts, "\n"))
         data.reach.made_with = record.made_with(reach, setup.settings)
         data.reach.fingerprint = fingerprint
         routes.drop(guide)

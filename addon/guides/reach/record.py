@@ -1,8 +1,8 @@
 """What a map remembers of its making, beside its tiles.
 
-`made_with` is JSON: the number of `tiles`, the unit scale as `meter`, the `settings` by name, and
-whether the search was `cut_short`. Routes are drawn from it, because the guide's own properties may
-have been changed since.
+`made_with` is JSON: the number of `tiles`, the unit scale as `meter`, the `settings` by name,
+whether the search was `cut_short`, and the playtest's `aims_tested`. Routes are drawn from it,
+because the guide's own properties may have been changed since.
 
 `fingerprint` is a hash of the level, the start, the region and the settings. It goes by content, so
 it holds across saving, and undoing an edit makes the map good again.
@@ -31,7 +31,13 @@ from .setup import ReachSetup
 
 def made_with(reach: ReachMap, settings: ReachSettings) -> str:
     record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": settings.meter}
+    record["aims_tested"] = reach.aims_tested
     return json.dumps({**record, "settings": _changed(settings)})
+
+
+def had_playtest(made_with: str) -> bool:
+    """Return whether a map with this record was made by today's search."""
+    return "aims_tested" in json.loads(made_with or "{}")
 
 
 def settings_of(recorded: Mapping[str, object], meter: float) -> ReachSettings:
@@ -73,6 +79,7 @@ def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float
         )
     places = [scene.matrix(setup.start, roles.START)[:3, 3], *(region.rows if region else ())]
     places += sorted(anchors_of(setup.settings, scene)[1].T.tolist())
+    places += sorted([*volume.rows.ravel(), volume.is_ball] for volume in obstacles.keep_out)
     return level.tobytes() + b"".join(sorted(extras)), (
         np.round(np.concatenate(places), 5) + 0.0
     ).tolist()

@@ -65,7 +65,7 @@ def draw(
                     curves.flight_spline(np.linspace(*ends, 4)) for ends in pairwise(lifted)
                 ]
             elif hop := part.hop:
-                feet = reach.points[part.target]
+                feet = hop.landing
                 normal = reach.normals[part.target]
                 splines += hop_splines(
                     hop.path(rules.gravity), hop.time, hop.end, feet, normal, radius

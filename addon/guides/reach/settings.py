@@ -1,5 +1,6 @@
 """The settings of a reach map: an arc's, and those of the tiles."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -54,6 +55,18 @@ class ReachSettings(ArcSettings):
             "Walk",
             "Let players also walk: up steps and slopes, on any floor, and off ledges",
             False,
+            section=Section.PLAYER,
+        ),
+    ]
+    walk_slope: Annotated[
+        float,
+        Setting(
+            "Walk Slope",
+            "Walk up ground this steep, or as steep as Max Slope, and slide down what is steeper",
+            math.radians(45),
+            0,
+            math.pi / 2,
+            "ROTATION",
             section=Section.PLAYER,
         ),
     ]

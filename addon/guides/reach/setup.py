@@ -23,6 +23,8 @@ from ..base.properties import load
 from ..formats.storage import data_of
 from .settings import ReachSettings
 
+MAX_TRIANGLES = 5_000_000
+
 
 @dataclass(frozen=True)
 class ReachSetup:
@@ -78,7 +80,8 @@ class ReachSetup:
         allowed = obstacles.allowed_in(*extent)
         if more is not None:
             faces = Faces.joined([faces, more])
-        return World.of(rules, faces, allowed, anchors_of(rules, scene)[1], has_margin=True)
+        anchors = anchors_of(rules, scene)[1]
+        return World.of(rules, faces, allowed, anchors, obstacles.keep_out, has_margin=True)
 
 
 def _region(obj: Object, scene: EvaluatedScene) -> Region:

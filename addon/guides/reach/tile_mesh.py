@@ -11,16 +11,17 @@ from bpy.types import Mesh, Object
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array, spread
-from ...core.messages import Message
+from ...core.messages import Message, parts_of
 from ...core.reach.reach_map import ReachMap
 from ...scene.read.meshes import attribute
 from ...scene.write.materials import Color, new_material, set_color
 from ...scene.write.objects import own_data
 from ..base.objects import converted, require_guide
+from ..base.properties import stored_message
 from ..formats import versioning
 from ..formats.reach import KIND
 from ..formats.storage import data_of
-from .record import settings_of
+from .record import had_playtest, settings_of
 from .settings import ReachSettings
 
 # Hops run from light to dark in one hue, and the other classes have shapes of their own, so that
@@ -54,6 +55,10 @@ _ATTRIBUTES = (
     ("flight_time", "times", "FLOAT"),
     ("launch_point", "hands", "FLOAT_VECTOR"),
     ("flight_end", "ends", "FLOAT_VECTOR"),
+    ("landing_point", "landings", "FLOAT_VECTOR"),
+    ("fall_top", "fall_tops", "FLOAT_VECTOR"),
+    ("fall_bottom", "fall_bottoms", "FLOAT_VECTOR"),
+    ("falls_out", "falls_out", "BOOLEAN"),
     ("can_land", "landable", "BOOLEAN"),
     ("island", "islands", "INT"),
 )
@@ -99,7 +104,7 @@ def write(guide: Object, reach: ReachMap, is_leak: Array, is_chosen: Array, mete
     slots = 3 + -(-reach.hops // _band_width(most))
     slots[reach.hops < 0] = 0
     slots[reach.traps] = 1
-    slots[is_leak] = 2
+    slots[is_leak | (reach.falls_out & (reach.hops >= 0))] = 2
     classes = slots.clip(max=3)
     entries = legend(most)
     shown = stored.show_unreachable, stored.show_no_return, stored.show_leaks, stored.show_in_reach
@@ -172,9 +177,25 @@ def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
         values |= versioning.format_1_tiles(
             values["points"], values["previous"], settings.hand_height
         )
+    if "aims_tested" not in record:
+        values |= versioning.format_2_tiles(values["points"])
     if any(len(rows) != record["tiles"] for rows in values.values()):
         raise ShadowReachError('The mesh of "{name}" was edited. Refresh the map.', name=guide.name)
-    return ReachMap(**values, tile_size=settings.tile_size, cut_short=record["cut_short"]), settings
+    reach = ReachMap(
+        **values,
+        tile_size=settings.tile_size,
+        cut_short=record["cut_short"],
+        aims_tested=record.get("aims_tested", 0),
+        doubts=stored_doubts(guide),
+    )
+    return reach, settings
+
+
+def stored_doubts(guide: Object) -> tuple[str, ...]:
+    stored = data_of(guide).reach
+    if not had_playtest(stored.made_with):
+        return (Message("It was mapped with no playtest, and may be outdated. Refresh it."),)
+    return tuple(parts_of(stored_message(stored, "doubts")))
 
 
 def _layer(guide: Object, name: str, kind: str) -> Array:

@@ -81,6 +81,8 @@ class LevelIndex:
             is_shown = self.rule.is_shown(obj) and obj.users_scene
             if uid in rows.objects or (is_shown and not is_passed_over):
                 continue
+            if uid in rows.instanced and obj.name not in self.scene.layer.objects:
+                continue  # It is a prefab, which is in the level only where it is instanced.
             try:
                 mesh, matrix = hidden_meshes.read(obj, self.scene)
             except ShadowReachError as error:

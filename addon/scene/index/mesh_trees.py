@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from functools import cached_property
 
+import bmesh
 import numpy as np
 
 from ...core.geometry.arrays import Array
@@ -19,9 +20,9 @@ _FEW_TRIANGLES = 256
 class MeshTree:
     """One mesh, ready for queries in its own space."""
 
-    def __init__(self, mesh: AnyMesh) -> None:
-        self.points = mesh.points
-        self.triangles = mesh.triangles
+    def __init__(self, points: Array, triangles: Array) -> None:
+        self.points = points
+        self.triangles = triangles
         self.cost = len(self.triangles) + _TREE_COST
 
     @cached_property
@@ -33,6 +34,21 @@ class MeshTree:
     @cached_property
     def shells(self) -> Shells:
         return Shells(self.points, self.triangles)
+
+    @cached_property
+    def hull(self) -> "MeshTree":
+        """Its convex hull. A flat mesh has none, and stands for itself."""
+        cloud = bmesh.new()
+        try:
+            for point in np.unique(self.points, axis=0).tolist():
+                cloud.verts.new(point)
+            bmesh.ops.convex_hull(cloud, input=list(cloud.verts))
+            corners = np.array([[corner.co[:] for corner in face.verts] for face in cloud.faces])
+        finally:
+            cloud.free()
+        if len(corners) < 4:
+            return self
+        return MeshTree(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
 
     def corners_in(self, matrix: Array, planes: Array) -> tuple[Array, Array]:
         """Return at least the triangles inside (K, 4) world planes: (N, corner,
@@ -64,7 +80,7 @@ class MeshTrees:
     def __getitem__(self, mesh: AnyMesh) -> MeshTree:
         tree = self._trees.get(mesh)
         if tree is None:
-            tree = self._trees[mesh] = MeshTree(mesh)
+            tree = self._trees[mesh] = MeshTree(mesh.points, mesh.triangles)
             self.cost += tree.cost
             while self.cost > TRIANGLE_BUDGET and len(self._trees) > 1:
                 self.drop(next(iter(self._trees)))

@@ -4,18 +4,22 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Collection, Material, Object
 
 from ...core.errors import ShadowReachError
+from ...core.floor.region import Region
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into, sides
 from ...core.geometry.faces import BLOCK, FLOOR, UNLISTED, Faces
 from ...core.geometry.topology import Shells
+from .. import collider_names
 from ..evaluated_scene import ids_of, lineage
 from ..read.meshes import broken_transform, broken_vertex
 from .level_index import LevelIndex
+from .mesh_trees import MeshTree
 
 _PASS = -1
 _MATERIAL_ROLES = {"FLOOR": FLOOR, "BLOCK": BLOCK, "PASS": _PASS}
@@ -67,6 +71,20 @@ class SceneObstacles:
         if len(level.broken):
             self._refuse_broken(self._solid(level.broken))
 
+    @cached_property
+    def keep_out(self) -> list[Region]:
+        """The cube and sphere Empties among the blockers."""
+        volumes = []
+        for obj in self._roles.blockers.all_objects if self._roles.blockers else ():
+            is_volume = obj.type == "EMPTY" and obj.empty_display_type in {"CUBE", "SPHERE"}
+            if not is_volume or obj.instance_type != "NONE":
+                continue
+            matrix = np.array(self.level.scene.world_matrix(obj))[:3]
+            matrix[:, :3] *= obj.empty_display_size
+            if abs(np.linalg.det(matrix[:, :3])) > 0:
+                volumes.append(Region.placed(matrix, is_ball=obj.empty_display_type == "SPHERE"))
+        return volumes
+
     def bounds(self) -> tuple[Array, Array] | None:
         return self.level.bounds
 
@@ -106,7 +124,7 @@ class SceneObstacles:
         """Return at least those triangles of these rows that are inside (K, 4) planes."""
         level = self.level
         self._refuse_broken(level.with_broken_vertices(rows))
-        parts = [level.tree(row).corners_in(level.rows.matrices[row], planes) for row in rows]
+        parts = [self._tree(row).corners_in(level.rows.matrices[row], planes) for row in rows]
         counts = np.array([len(numbers) for _, numbers in parts], np.intp)
         corners = np.concatenate([np.empty((0, 3, 3)), *(corners for corners, _ in parts)])
         numbers = np.concatenate([np.empty(0, np.intp), *(numbers for _, numbers in parts)])
@@ -136,12 +154,14 @@ class SceneObstacles:
 
         That is UNLISTED if its material has no role.
         """
+        if self._is_convex(row):
+            return np.full(len(self._tree(row).triangles), UNLISTED)
         by_slot = [self._materials.get(uid, UNLISTED) for uid in self.level.materials(row)]
         roles: Array = np.array(by_slot or [UNLISTED]).take(self.level.mesh(row).slots, mode="clip")
         return roles
 
     def shells(self, owner: int) -> tuple[Shells, Array]:
-        return self.level.tree(owner).shells, self.level.rows.matrices[owner]
+        return self._tree(owner).shells, self.level.rows.matrices[owner]
 
     def boxes(self) -> tuple[Array, Array, Array]:
         rows = self._solid(np.flatnonzero(~np.isnan(self.level.low[0])))
@@ -169,6 +189,14 @@ class SceneObstacles:
     def source(self, row: int) -> Object:
         """Return the object that a row shows: its owner, or what that instances."""
         return self.level.rows.instanced.get(int(self.level.rows.sources[row])) or self.owner(row)
+
+    def _tree(self, row: int) -> MeshTree:
+        tree = self.level.tree(row)
+        return tree.hull if self._is_convex(row) else tree
+
+    def _is_convex(self, row: int) -> bool:
+        """Return whether a row is a collider whose name makes the engine take its convex hull."""
+        return self._colliders is not None and collider_names.is_convex(self.source(row))
 
     def _refuse_broken(self, rows: Array) -> None:
         for row in rows[:1]:

@@ -12,9 +12,10 @@ from ...core.geometry.arrays import Array, run_starts
 from ...core.geometry.placed_meshes import PlacedMesh, merged
 from ...core.messages import Message, quoted
 from ..animation import rigs
+from ..collider_names import is_only_collider
 from ..evaluated_scene import EvaluatedScene
 from ..light_links import LightLinks
-from ..participation import Participation, is_only_collider
+from ..participation import Participation
 from ..write.helpers import role_of
 from ..write.objects import is_guide
 from .mesh_listing import scan

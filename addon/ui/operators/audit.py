@@ -12,11 +12,12 @@ from bpy_extras.io_utils import ExportHelper
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.jobs import Job, run
-from ...core.messages import Message
+from ...core.messages import Message, joined
 from ...files import atomic, report_page
 from ...guides.audit import audited_maps, finding_list, remedies
 from ...guides.audit.report import MapReport
 from ...guides.audit.report_section import section_of
+from ...guides.audit.verdict import Ruling
 from ...guides.base.plans import Plan
 from ...guides.formats.storage import scene_data
 from ...guides.reach.tile_mesh import stored_map
@@ -128,9 +129,14 @@ class SHADOW_REACH_OT_seal_leaks(OnMap, JobOperator):
     bl_options = {"UNDO"}
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
-        plan = yield from remedies.seal_leaks(*self.guide_and_scene(context))
+        guide, scene = self.guide_and_scene(context)
+        plan = yield from remedies.seal_leaks(guide, scene)
 
         def show(seals: Object | None) -> None:
+            verdict = finding_list.stored_verdict(guide)
+            if verdict.ruling in {Ruling.FAILED, Ruling.NOT_PROVEN}:
+                self.tell("WARNING", joined([verdict.text, *verdict.doubts], ". "))
+                return
             done = Message('Added "{name}". No leak is left', name=seals.name) if seals else None
             self.tell("INFO", done or Message("There is no leak to seal"))
 

@@ -1,19 +1,17 @@
 """Operators that say what a level's surfaces are to a teleport."""
 
-import re
 from typing import Annotated
 
 import bpy
 from bpy.props import IntProperty
+from bpy.types import Object
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
+from ...scene.collider_names import is_collider
 from ...scene.stub_types import FullContext
 from ...scene.write.objects import is_guide
 from .presets import OnTeleport
-
-# Unreal's prefixes and Godot's suffixes, with the numbers that Blender adds to a name.
-_COLLIDER_NAME = re.compile(r"^U(CX|BX|SP|CP)_|[-_](conv)?col(only)?[\d._ ]*$", re.IGNORECASE)
 
 
 class SHADOW_REACH_OT_gather_colliders(OnTeleport):
@@ -25,8 +23,13 @@ class SHADOW_REACH_OT_gather_colliders(OnTeleport):
 
     def act(self, context: FullContext) -> None:
         stored = self.targets(context)
-        meshes = (obj for obj in context.scene.objects if obj.type == "MESH" and not is_guide(obj))
-        found = [obj for obj in meshes if _COLLIDER_NAME.search(obj.name)]
+        # What is only instanced may be in no scene.
+        instanced = (each.object for each in context.evaluated_depsgraph_get().object_instances)
+        objects = dict.fromkeys(
+            [*context.scene.objects, *(obj.original for obj in instanced if obj)]
+        )
+        meshes = (obj for obj in objects if isinstance(obj, Object) and obj.type == "MESH")
+        found = [obj for obj in meshes if is_collider(obj) and not is_guide(obj)]
         if not found:
             raise ShadowReachError(
                 "No mesh is named as a collider. Name them UCX_ or UBX_ first, or -col or -colonly "

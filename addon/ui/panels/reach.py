@@ -8,7 +8,7 @@ from ...core.messages import Message, joined, parts_of
 from ...core.settings import Section
 from ...guides.audit import finding_list, marks
 from ...guides.audit.kind import REACH
-from ...guides.audit.verdict import Ruling
+from ...guides.audit.verdict import Ruling, playtested
 from ...guides.base.lines import on_screen
 from ...guides.base.properties import stored_message
 from ...guides.formats.reach import FindingRow, ReachData
@@ -34,9 +34,16 @@ _LISTED_WAYS = 8
 _RULING_ICONS: dict[Ruling, Icon] = {
     Ruling.PASSED: "CHECKMARK",
     Ruling.FAILED: "CANCEL",
+    Ruling.NOT_PROVEN: "ERROR",
     Ruling.NOT_JUDGED: "QUESTION",
 }
-_ICONS = {"LEAK": "ERROR", "TRAP": "IMPORT", "UNREACHED": "LOCKED", "JUMP": "SPHERECURVE"}
+_ICONS = {
+    "LEAK": "ERROR",
+    "FALL": "SORT_ASC",
+    "TRAP": "IMPORT",
+    "UNREACHED": "LOCKED",
+    "JUMP": "SPHERECURVE",
+}
 
 
 class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
@@ -62,6 +69,8 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         body = widgets.section(layout, "reach", "Tiles")
         if body:
             _draw_legend(body, context, group)
+            if group.aims_tested:
+                widgets.paragraph(body, context, playtested(group.aims_tested))
             body.operator("shadow_reach.show_route", icon="CURSOR")
         _draw_marks(layout, context, group, bool(outdated))
         saved_presets.draw(layout, context, group)
@@ -118,6 +127,8 @@ def _draw_findings(
     column.active = not is_outdated
     verdict = finding_list.stored_verdict(guide)
     widgets.paragraph(column, context, verdict.text, _RULING_ICONS[verdict.ruling])
+    for doubt in verdict.doubts:
+        widgets.paragraph(column, context, doubt, "QUESTION")
     if rows:
         column.template_list(
             "SHADOW_REACH_UL_findings",
@@ -140,7 +151,8 @@ def _draw_findings(
 
 def _draw_remedies(layout: UILayout, group: ReachData) -> None:
     """Only the next step is in view."""
-    if any(row.kind == "LEAK" for row in group.findings):
+    failing = finding_list.stored_verdict(group.id_data).failing
+    if any(row.kind in failing for row in group.findings):
         layout.operator("shadow_reach.seal_leaks", icon="LOCKED")
     if not any(row.expect == "PLAY_AREA" for row in group.marks):
         layout.operator("shadow_reach.add_play_area", icon="SELECT_SET")

@@ -1,0 +1,69 @@
+"""Where floors end in a drop. From there, and to there, a hop spans more than between tiles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..floor import grid
+from ..floor.tiles import Tiles
+from ..geometry.arrays import Array
+from ..jobs import Job
+from .referee import Referee
+
+_HALVINGS = 6
+_INSET = 0.005  # Meters.
+_LEEWAY = 0.03  # Meters that the floor may be off a tile's plane.
+_AT_ONCE = 4000
+
+
+@dataclass(frozen=True)
+class Edges:
+    """The tiles that have a drop on one side, and the (3, N) last places to stand on that side."""
+
+    tiles: Array
+    points: Array
+
+
+def find(referee: Referee, tiles: Tiles, among: Array) -> Job[list[Edges]]:
+    """Return the edges of some tiles, for each of the grid's `SIDES`."""
+    size = referee.size
+    points = tiles.points[:, among]
+    cells = grid.PointGrid(points, size)
+    climb = referee.rules.step_height + size * np.hypot(*tiles.normals[:2, among])
+    found = []
+    for number, side in enumerate(grid.SIDES):
+        rim = np.delete(among, cells.near(points, [side], climb, climb)[0])
+        parts = []
+        for first in range(0, len(rim) + 1, _AT_ONCE):
+            parts.append(_on_side(referee, tiles, rim[first : first + _AT_ONCE], np.array(side)))
+            yield number / len(grid.SIDES)
+        own = np.concatenate([part.tiles for part in parts])
+        found.append(Edges(own, np.hstack([part.points for part in parts])))
+    return found
+
+
+def _on_side(referee: Referee, tiles: Tiles, rim: Array, side: Array) -> Edges:
+    meter = referee.rules.meter
+    leeway = _LEEWAY * meter
+    starts = tiles.points[:, rim]
+    normals = tiles.normals[:, rim]
+    # One tile's width toward that side, in each tile's own plane.
+    steps = np.vstack([np.tile(side[:, None], len(rim)), -(side @ normals[:2]) / normals[2]])
+    steps *= referee.size
+
+    # A drop has no wall before it, and no floor at the end of that step.
+    is_drop = referee.is_clear(starts, starts + steps)
+    is_drop[is_drop] = referee.ground_at((starts + steps)[:, is_drop], leeway)[2] < 0
+    starts = starts[:, is_drop]
+    steps = steps[:, is_drop]
+
+    shares = np.zeros(starts.shape[1])
+    for halving in range(1, _HALVINGS + 1):
+        tried = shares + 0.5**halving
+        has_floor = referee.ground_at(starts + steps * tried, leeway)[2] >= 0
+        shares = np.where(has_floor, tried, shares)
+    shares = (shares - _INSET * meter / referee.size).clip(0)
+    feet, normals, faces = referee.ground_at(starts + steps * shares, leeway)
+    good = faces >= 0
+    good[good] = referee.can_stand(feet[:, good], normals[:, good], faces[good])
+    return Edges(rim[is_drop][good], feet[:, good])

@@ -1,0 +1,216 @@
+"""Makes a reach map from a level's first tiles. The search proposes, and the arc decides.
+
+1. `hop_search` solves for aims between tiles, and from and to the edges of floors.
+2. The `referee` gives each of those the verdict of a single arc.
+3. The `playtest` aims at random. A valid landing that no reached tile holds becomes a tile, and
+   the search goes on from there. It ends when a whole run of aims finds nothing.
+4. A second search, toward the start, finds which tiles have a way back.
+"""
+
+import numpy as np
+
+from ..arc.engines import ENGINES
+from ..arc.landing import solid_around
+from ..arc.stops import Stops, World
+from ..arc.tracer import Obstacles
+from ..floor.region import Region
+from ..floor.strides import Walker
+from ..floor.tiles import Tiles
+from ..geometry.arrays import Array
+from ..geometry.faces import NO_OWNER
+from ..jobs import Job, stage
+from . import edges
+from .ground import Ground
+from .hands import Hands
+from .hop_finder import HopFinder, NewHops
+from .hop_search import HopSearch
+from .playtest import Aims, Playtest
+from .reach_map import Player, ReachMap
+from .referee import Referee
+
+CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
+
+_CLEAN_LANDINGS = 2500  # Valid ones that such a run should have,
+_MANY_AIMS = 12_000  # unless so many aims have been made in all.
+_AIMS_AT_ONCE = 1000
+_MOST_AIMS = 200_000
+WALL = 0.1  # A face whose unit normal has less than this along Z gets no tile.
+
+
+class Mapping:
+    """One map in the making. After `run`, it also knows what it could not judge."""
+
+    def __init__(
+        self,
+        world: World,
+        referee: Referee,
+        level: Obstacles,
+        region: Region | None,
+        player: Player,
+    ) -> None:
+        self._world = world
+        self._referee = referee
+        self._level = level
+        self._region = region
+        self._player = player
+        self.wall: int | None = None  # The owner of a wall that the engine lands players on.
+        self.slab: int | None = None  # That of a thin solid that it lands them inside of.
+        self.aims_tested = 0
+        self._landings = 0  # The valid ones among those aims.
+
+    def run(self, walker: Walker, tiles: Tiles) -> Job[tuple[ReachMap, Array]]:
+        """Return the map, and the owner of each of its tiles. The first tile is the start."""
+        player = self._player
+        referee = self._referee
+        ground = self._ground = Ground(referee, walker, tiles, self._region, player.walks)
+        yield from stage(ground.join(), 0, 0.15)
+        tiles = ground.tiles
+        on_floors = np.flatnonzero(tiles.landable & (tiles.owners >= 0))
+        rims = yield from stage(edges.find(referee, tiles, on_floors), 0.15, 0.2)
+        self._finder = HopFinder(self._world, tiles, referee)
+        self._hands = Hands(self._world, tiles, player.hand_height, player.hand_reach, rims)
+        self.playtest = Playtest(referee, ground, self._hands)
+        self._search = HopSearch(self._finder, self._hands, ground.links())
+        self._cut_short = yield from stage(self._search.count_hops(player.max_hops), 0.2, 0.6)
+        yield from stage(self._play(), 0.6, 0.8)
+        can_return = yield from stage(self._ways_back(), 0.8, 1)
+        return self._result(can_return)
+
+    @property
+    def is_reached(self) -> Array:
+        reached: Array = self._search.hops.counts >= 0
+        return reached
+
+    @property
+    def origins(self) -> Array:
+        """The tiles that players get to, and may hop on from."""
+        counts = self._search.hops.counts
+        may_hop = counts < (self._player.max_hops or np.inf)
+        return np.flatnonzero((counts >= 0) & may_hop & self._hands.rest.usable)
+
+    def _play(self) -> Job[None]:
+        """Aim at random, and search on from each find, until a whole run finds nothing."""
+        first_count = len(self._ground.tiles)
+        for made in range(_AIMS_AT_ONCE, _MOST_AIMS, _AIMS_AT_ONCE):
+            origins = self.origins
+            tiles = self._ground.tiles
+            playtest = self.playtest
+            # Where one place had no tile, the places around it may have none either.
+            finds = tiles.points[:, first_count:]
+            sought = tiles.points[:, tiles.landable & ~self.is_reached]
+            batches = [
+                playtest.toward(origins, finds, _AIMS_AT_ONCE // 5, 2 * playtest.scatter),
+                playtest.toward(origins, sought, _AIMS_AT_ONCE // 5, playtest.scatter),
+            ]
+            rest = _AIMS_AT_ONCE - sum(len(aims.origins) for aims in batches)
+            aims = Aims.joined([*batches, playtest.at_random(origins, rest)])
+            if (yield from stage(self._take_strays(aims), 0.5, 0.5)):
+                self.aims_tested = self._landings = 0
+                searching = self._search.count_hops(self._player.max_hops)
+                self._cut_short |= yield from stage(searching, 0.5, 0.5)
+                continue
+            self.aims_tested += _AIMS_AT_ONCE
+            is_enough = self._landings >= _CLEAN_LANDINGS or made >= _MANY_AIMS
+            if is_enough and self.aims_tested >= CLEAN_RUN:
+                return
+
+    def _take_strays(self, aims: Aims) -> Job[bool]:
+        """Fly some aims, and record those that get anywhere new. Return whether any did."""
+        ground = self._ground
+        stops = self._referee.fly(aims.launches)
+        self._landings += len(stops.valid)
+        yield 0.0
+        strays = self.playtest.strays(aims, stops, self.is_reached)
+        # Of several to one place the first counts, so those with the fewest hops go first.
+        order = np.argsort(self._search.hops.counts[aims.origins[strays]], kind="stable")
+        strays = self._on_floors(stops, strays[order])
+        if not len(strays):
+            return False
+
+        # A landing reaches the tile that holds it. With none, it becomes a tile itself.
+        is_open = ground.tiles.landable & ~self.is_reached
+        new = np.full(len(aims.origins), -1)
+        new[strays] = ground.holders(stops.feet[:, strays], is_open)
+        unheld = strays[(new[strays] < 0) & (stops.anchor[strays] < 0)]
+        unheld = unheld[ground.one_a_place(stops.feet[:, unheld])[0]] if len(unheld) else unheld
+        if len(unheld):
+            faces = stops.face[unheld]
+            owners = np.append(self._world.solid.faces.owners, NO_OWNER)[faces]
+            new[unheld] = ground.add(
+                stops.feet[:, unheld], stops.normal[:, unheld], owners, faces >= 0
+            )
+            yield from ground.walk_off(new[unheld])
+            self._finder.use(ground.tiles)
+            self._hands.use(ground.tiles)
+            self._search.take_in_tiles(ground.links())
+        found = NewHops.of(new, aims.origins, aims.launches, stops, strays[new[strays] >= 0])
+        self._search.record(found)
+        return len(found.new) > 0
+
+    def _on_floors(self, stops: Stops, strays: Array) -> Array:
+        """Return those of some valid landings that a tile can stand for."""
+        rules = self._world.rules
+        is_wall = stops.normal[2, strays] < WALL
+        if is_wall.any() and self.wall is None:
+            self.wall = int(self._world.solid.faces.owners[stops.face[strays[is_wall][0]]])
+        strays = strays[~is_wall]
+
+        # A ray that starts inside a thin ceiling lands on its underside, from within.
+        solid = self._world.solid
+        on_face = strays[stops.face[strays] >= 0]
+        from_behind = on_face[solid.faces.normals[2, stops.face[on_face]] < 0]
+        inside = from_behind[solid.covering(stops.feet[:, from_behind], 0.005 * rules.meter) >= 0]
+        if len(inside) and self.slab is None:
+            self.slab = int(solid.faces.owners[stops.face[inside[0]]])
+        strays = strays[~np.isin(strays, inside)]
+
+        # One tile stands for all landings off the level. Past a region, the level is not known.
+        is_off = (stops.face[strays] < 0) & (stops.anchor[strays] < 0)
+        is_known = (self._ground.tiles.owners == NO_OWNER).any()
+        off_level = strays[is_off][: 0 if is_known or self._region else 1]
+        strays = strays[~is_off]
+        if self._region is not None:
+            strays = strays[self._region.contains(stops.feet[:, strays])]
+        if ENGINES[rules.tracing].tests_body:
+            solids = [solid_around(feet, self._level, rules) for feet in stops.feet.T[strays]]
+            strays = strays[np.array([solid is None for solid in solids], bool)]
+        return np.append(strays, off_level)
+
+    def _ways_back(self) -> Job[Array]:
+        """Return which tiles are in reach, and have a way back to the start."""
+        reached = self.is_reached
+        back = HopSearch(self._finder, self._hands, self._ground.links(), backward=True)
+        # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
+        yield from stage(back.connect(reached), 0, 0.8)
+        if self._cut_short and (back.hops.counts[reached] < 0).any():
+            yield from stage(back.connect(np.ones(len(reached), bool)), 0.8, 1)
+        can_return: Array = reached & (back.hops.counts >= 0)
+        return can_return
+
+    def _result(self, can_return: Array) -> tuple[ReachMap, Array]:
+        ground = self._ground
+        tiles = ground.tiles
+        hops = self._search.hops
+        kept = tiles.landable | self.is_reached
+        numbers = np.append(np.cumsum(kept) - 1, -1)  # The last is for "no previous tile".
+        reach = ReachMap(
+            points=tiles.points.T[kept],
+            normals=tiles.normals.T[kept],
+            hops=hops.counts[kept],
+            can_return=can_return[kept],
+            landable=tiles.landable[kept],
+            islands=ground.islands[kept],
+            previous=numbers[hops.previous[kept]],
+            hands=hops.launches.start.T[kept],
+            velocities=hops.launches.velocity.T[kept],
+            times=hops.times[kept],
+            ends=hops.ends.T[kept],
+            landings=hops.landings.T[kept],
+            fall_tops=ground.fall_tops.T[kept],
+            fall_bottoms=ground.fall_bottoms.T[kept],
+            falls_out=ground.falls_out[kept],
+            tile_size=self._referee.size,
+            cut_short=self._cut_short,
+            aims_tested=self.aims_tested,
+        )
+        return reach, tiles.owners[kept]

@@ -1,0 +1,153 @@
+"""A player who aims at random, from anywhere on the floor that is in reach.
+
+Solving knows only tiles and edges. This finds what lies between them: a ledge with no tile, or a
+way that opens from just one spot. Most of the aims go anywhere. The others are solved for points
+around floor that is still out of reach. The dice are seeded, so a level always gets the same aims.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arc import player_floor
+from ..arc.engines import ENGINES
+from ..arc.parabola import solve
+from ..arc.stops import Launches, Stops
+from ..floor.grid import PointGrid
+from ..geometry.arrays import Array
+from . import blocks
+from .ground import Ground
+from .hands import CLEARANCE, Hands
+from .referee import Referee
+
+_LOWEST_PITCH = math.radians(-70)
+_DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
+_LEEWAY = 0.1  # Meters that the floor may be off a tile's plane.
+
+
+@dataclass(frozen=True)
+class Aims:
+    """N aims: the tile that each is made from, where the player stands, and the launch."""
+
+    origins: Array
+    feet: Array
+    launches: Launches
+
+    @classmethod
+    def joined(cls, parts: Sequence["Aims"]) -> "Aims":
+        columns = zip(*(vars(part.launches).values() for part in parts), strict=True)
+        return cls(
+            np.concatenate([part.origins for part in parts]),
+            np.hstack([part.feet for part in parts]),
+            Launches(*map(np.hstack, columns)),
+        )
+
+
+class Playtest:
+    def __init__(self, referee: Referee, ground: Ground, hands: Hands) -> None:
+        self._referee = referee
+        self._rules = referee.rules
+        self._ground = ground
+        self._hands = hands
+        self._random = np.random.default_rng(0)
+
+    def at_random(self, origins: Array, count: int) -> Aims:
+        """Return aims in any direction from around these tiles."""
+        random = self._random
+        origin = origins[random.integers(len(origins), size=count)]
+        feet, hands = self._stances(origin)
+        pitch = random.uniform(_LOWEST_PITCH, self._rules.max_pitch, count)
+        heading = random.uniform(0, 2 * math.pi, count)
+        level = np.cos(pitch)
+        ways = np.array([level * np.cos(heading), level * np.sin(heading), np.sin(pitch)])
+        return self._aims(origin, feet, hands, ways * self._rules.speed)
+
+    def toward(self, origins: Array, points: Array, count: int, scatter: float) -> Aims:
+        """Return up to so many aims from around these tiles, at places near (3, N) points."""
+        rules = self._rules
+        random = self._random
+        if not points.size:
+            return self.at_random(origins, 0)
+        tiles = self._ground.tiles.points[:, origins]
+        draws = _DRAWS * count
+        targets = points[:, random.integers(points.shape[1], size=draws)]
+        targets = targets + scatter * random.uniform(-1, 1, (3, draws)) * [[1], [1], [0.2]]
+
+        # Each target gets a tile from a random place within the longest hop of it.
+        farthest = blocks.longest_hop(np.hstack([tiles, points]), self._hands.longest, rules)
+        places = (
+            targets + farthest * random.uniform(-1, 1, (3, draws)) * random.random(draws) ** 0.5
+        )
+        cells = PointGrid(tiles, max(blocks.SIDE * self._referee.size, farthest / 6))
+        chosen = cells.any_in_cell(places, random.random(draws))
+        origin = origins[chosen[chosen >= 0]]
+        targets = targets[:, chosen >= 0]
+
+        # Only those that a hand stretched toward them could get to are worth a place to stand.
+        steps = targets - self._hands.rest.hands[:, origin]
+        steps[:2] *= (1 - self._hands.longest / np.maximum(np.hypot(*steps[:2]), 1e-9)).clip(1e-3)
+        near = np.flatnonzero(np.isfinite(solve(steps, False, rules.speed, rules.gravity)[1][0]))
+        near = near[:count]
+        feet, hands = self._stances(origin[near])
+        low, high = (
+            solve(targets[:, near] - hands, is_high, rules.speed, rules.gravity)[1]
+            for is_high in (False, rules.gravity > 0)
+        )
+        velocity = np.where(random.random(len(near)) < 0.5, low, high)
+        good = np.isfinite(velocity[0])
+        return self._aims(origin[near[good]], feet[:, good], hands[:, good], velocity[:, good])
+
+    def strays(self, aims: Aims, stops: Stops, is_reached: Array) -> Array:
+        """Return the aims that land validly where no reached tile holds the player."""
+        referee = self._referee
+        valid = stops.valid
+        step = self._rules.step_height
+        strays = valid[self._ground.holders(stops.feet[:, valid], is_reached, step) < 0]
+        # Only now is it worth asking whether the player could really stand where they aimed from.
+        tiles = self._ground.tiles
+        is_tile = (aims.feet[:, strays] == tiles.points[:, aims.origins[strays]]).all(axis=0)
+        feet, normals, faces = referee.ground_at(aims.feet[:, strays], _LEEWAY * self._rules.meter)
+        stands = faces >= 0
+        stands[stands] = referee.can_stand(feet[:, stands], normals[:, stands], faces[stands])
+        kept: Array = strays[is_tile | stands]
+        return kept
+
+    @property
+    def scatter(self) -> float:
+        """How far from a tile an aim may come down, and still land the player on it."""
+        aside = min(ENGINES[self._rules.tracing].aside, 0.6) * self._rules.meter
+        return 0.75 * self._referee.size + aside
+
+    def _stances(self, origin: Array) -> tuple[Array, Array]:
+        """Return random feet that are a step from these tiles, and a hand for each."""
+        random = self._random
+        referee = self._referee
+        tracer = referee.world.solid
+        tiles = self._ground.tiles
+        count = len(origin)
+        points = tiles.points[:, origin]
+        normals = tiles.normals[:, origin]
+        aside = random.uniform(-0.6, 0.6, (2, count)) * referee.size
+        steps = np.vstack([aside, -(aside * normals[:2]).sum(axis=0) / normals[2]])
+        feet, _, faces = referee.ground_at(points + steps, _LEEWAY * self._rules.meter)
+
+        # The hand comes along, and is then stretched: often all the way, but never through a face.
+        rest = self._hands.rest.hands[:, origin]
+        moves = (faces >= 0) & (tiles.owners[origin] >= 0) & referee.is_clear(points, feet)
+        moves &= ~tracer.between(rest, rest + feet - points)
+        feet = np.where(moves, feet, points)
+        rest = rest + feet - points
+        ways = random.normal(size=(3, count))
+        ways /= np.linalg.norm(ways, axis=0)
+        clearance = CLEARANCE * self._rules.meter
+        lengths = self._hands.reach * random.uniform(0, 2, count).clip(max=1) + clearance
+        free = tracer.free_share(rest, rest + ways * lengths) * lengths
+        return feet, rest + ways * (free - clearance).clip(0)
+
+    def _aims(self, origin: Array, feet: Array, hands: Array, velocity: Array) -> Aims:
+        floors = feet[2]
+        if self._rules.minds_floor:
+            floors = player_floor.floors_under(self._referee.world.solid, hands)
+        return Aims(origin, feet, Launches(hands, velocity, floors))
