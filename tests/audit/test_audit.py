@@ -230,6 +230,7 @@ def test_the_teleport_area_is_the_floor_in_a_few_welded_faces():
     ("level", "point"),
     [("levels/hall.glb", (0.89, -4.43, 0.04)), ("levels/dungeon.obj", (16.83, 0.97, 10))],
 )
+@pytest.mark.core
 def test_the_whole_audit_on_real_levels(level, point, tmp_path):
     load(level)
     floor = world_triangles().reshape(-1, 3)

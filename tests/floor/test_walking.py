@@ -51,6 +51,7 @@ def test_a_slope_is_climbed_up_to_its_limit(degrees, climbed, step):
     assert walks_to((5 + run, 0, 2), step_height=step, walk_slope=0) == (degrees < 30)
 
 
+@pytest.mark.core
 @pytest.mark.parametrize("shift", [0, 0.07, 0.19, 0.33])
 @pytest.mark.parametrize("turn", [0, 0.5])
 @pytest.mark.parametrize(("width", "passes"), [(0.66, True), (0.46, False), (0, False)])

@@ -85,7 +85,7 @@ def test_arcs_and_maps_in_real_levels(file, point, area, cli, tmp_path):
     controller = hand(-20, location=Vector(point) + Vector((0, 0, 1.5)))
     arc = api.trace_arc(controller)
     by_script = api.map_reach(controller).reachable_area
-    assert by_script == near(area, 1)
+    assert area - 1 <= by_script <= 1.01 * area  # That area is without ridges and the like.
     select(controller), ops.add_reach_map()
     assert bpy.data.objects["Hand Reach"].shadow_reach.reach.reachable_area == by_script
     select(controller), ops.add_teleport_arc()

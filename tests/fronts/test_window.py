@@ -512,6 +512,9 @@ STATES = {
     "route": "api.add_route(ob('Hand Reach'), (-5, 7, 0)); select('Hand Reach Route')",
     "leak": "api.mark(stage.block('Yard', (-6, -6, 0), (0, 0, 0.01), (1, 1, 1)), 'PLAY_AREA'); "
     "api.refresh(ob('Hand Reach')); bpy.ops.shadow_reach.show_finding(index=0)",
+    "fall and doubt": "r = ob('Hand Reach').shadow_reach.reach; r.walk = True; "
+    "r.region = stage.add('Region', None, (-3, -3, 0)); r.region.scale = (4, 4, 4); "
+    "api.refresh(ob('Hand Reach'))",
     "map outdated": "ob('Tower').location.x = -1",
     "imperial": "bpy.context.scene.unit_settings.system = 'IMPERIAL'",
     "no units": "bpy.context.scene.unit_settings.system = 'NONE'",

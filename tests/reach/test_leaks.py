@@ -82,6 +82,7 @@ def test_nobody_steps_through_a_wall_to_a_tile(preset):
     assert reach.aims_tested >= 2000
 
 
+@pytest.mark.slow
 def test_a_ridge_is_a_way_out_and_is_sealed():
     floor(half=14), yard(6, 7)
     ramp(1.5, 2, 3, 3.5, 2), ramp(3, 3.5, 4.5, 2, 2), box((1.5, -2, 0), (4.5, 2, 1.99))
@@ -240,6 +241,7 @@ def test_a_trench_is_a_trap():
     assert min(each.location.z for each in reach.findings if each.kind == "TRAP") < -6
 
 
+@pytest.mark.core
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(("width", "length"), [(0.55, 0.2), (0.6, 3), (0.47, 0.2)])
 def test_a_passage_that_the_body_fits_at_any_angle(width, length, seed):

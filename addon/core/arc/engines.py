@@ -29,6 +29,7 @@ class Engine:
     label: ClassVar[str] = ""
     tests_body: ClassVar[bool] = True
     passes_walls: ClassVar[bool] = False
+    lands_in_solids: ClassVar[bool] = False  # Whether its procedure can get to the floor in one.
     moves_landings: ClassVar[bool] = False  # Whether it looks for a floor around the flight's end.
     sees_only_allowed: ClassVar[bool] = False
     sees_only_selectable: ClassVar[bool] = False
@@ -179,7 +180,7 @@ class BlenderVR(Chords):
 class AFrame(Chords):
     label = "A-Frame"
     count = 60
-    passes_walls = sees_only_allowed = True
+    passes_walls = lands_in_solids = sees_only_allowed = True
     aside = 1.0
 
     def duration(self, launches: Launches, rules: Rules) -> Array:
@@ -283,6 +284,7 @@ class Godot(Engine):
 
     label = "Godot"
     tests_body = False
+    lands_in_solids = True
     aside = 2.0
 
     PROBES = 25

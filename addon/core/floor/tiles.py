@@ -111,15 +111,15 @@ def enclosures(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Array:
     return rows
 
 
-def outside_solids(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Tiles:
-    """Return the tiles that are not inside a solid.
+def are_buried(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Array:
+    """Return whether each tile is inside a solid.
 
     One that also holds the first tile is the player's room.
     """
     rows = enclosures(tracer, tiles, level)
     solid = rows[:, 1] * 2**32 + rows[:, 2]
     buried = rows[~np.isin(solid, solid[rows[:, 0] == 0]), 0]
-    return tiles.take(np.delete(np.arange(len(tiles)), buried))
+    return np.bincount(buried, minlength=len(tiles)) > 0
 
 
 def plan_bounds(corners: Array, region: Region | None) -> tuple[Array, Array]:

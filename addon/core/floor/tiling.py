@@ -50,13 +50,18 @@ def passes(faces: Faces, low: Array, high: Array, size: float) -> list[Candidate
     return found
 
 
+def passes_between(corners: Array, low: Array, high: Array, size: float) -> list[Candidates]:
+    """Return more points to try: the cells' centers, and spots between the nine."""
+    return [sampling.grid_points(corners, low, high, size, spot) for spot in _FOOTHOLDS]
+
+
 def with_footholds(
     walker: Walker, floors: Array, size: float, region: Region | None, known: Tiles
 ) -> Job[Tiles]:
     """Return the `known` tiles, followed by those that can only be walked over on these faces."""
     corners = walker.tracer.faces.corners[..., floors]
     low, high = plan_bounds(corners, region)
-    candidates = [sampling.grid_points(corners, low, high, size, spot) for spot in _FOOTHOLDS]
+    candidates = passes_between(corners, low, high, size)
     tiler = Tiler(walker.tracer, size, region, known, lambda points, *_: walker.has_room(points))
     tiles = yield from tiler.fill(floors, candidates, len(known) + MAX_TILES)
     tiles.landable[len(known) :] = False

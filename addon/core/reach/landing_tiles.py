@@ -44,6 +44,10 @@ def find(
         tiler = tiling.Tiler(tracer, size, region, tiles, test)
         filling = tiler.fill(floors, tiling.passes(faces, low, high, size), MAX_TILES)
         tiles = yield from stage(filling, number / len(tests), (number + 1) / len(tests))
+    if ENGINES[rules.tracing].moves_landings:  # Then even a sliver of floor gets many landings.
+        tiler = tiling.Tiler(tracer, size, region, tiles, referee.can_stand)
+        between = tiling.passes_between(faces.corners, low, high, size)
+        tiles = yield from stage(tiler.fill(floors, between, MAX_TILES), 1, 1)
     check_count(len(tiles))  # Thin strips have more tiles than their area suggests.
     return tiles
 

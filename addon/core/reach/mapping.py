@@ -15,12 +15,12 @@ from ..arc.stops import Stops, World
 from ..arc.tracer import Obstacles
 from ..floor.region import Region
 from ..floor.strides import Walker
-from ..floor.tiles import Tiles
+from ..floor.tiles import Tiles, are_buried
 from ..geometry.arrays import Array
 from ..geometry.faces import NO_OWNER
 from ..jobs import Job, stage
 from . import edges
-from .ground import Ground
+from .floors import Floors
 from .hands import Hands
 from .hop_finder import HopFinder, NewHops
 from .hop_search import HopSearch
@@ -62,15 +62,15 @@ class Mapping:
         """Return the map, and the owner of each of its tiles. The first tile is the start."""
         player = self._player
         referee = self._referee
-        ground = self._ground = Ground(referee, walker, tiles, self._region, player.walks)
-        yield from stage(ground.join(), 0, 0.15)
-        tiles = ground.tiles
+        floors = self._floors = Floors(referee, walker, tiles, self._region, player.walks)
+        yield from stage(floors.join(), 0, 0.15)
+        tiles = floors.tiles
         on_floors = np.flatnonzero(tiles.landable & (tiles.owners >= 0))
         rims = yield from stage(edges.find(referee, tiles, on_floors), 0.15, 0.2)
         self._finder = HopFinder(self._world, tiles, referee)
         self._hands = Hands(self._world, tiles, player.hand_height, player.hand_reach, rims)
-        self.playtest = Playtest(referee, ground, self._hands)
-        self._search = HopSearch(self._finder, self._hands, ground.links())
+        self.playtest = Playtest(referee, floors, self._hands)
+        self._search = HopSearch(self._finder, self._hands, floors.links())
         self._cut_short = yield from stage(self._search.count_hops(player.max_hops), 0.2, 0.6)
         yield from stage(self._play(), 0.6, 0.8)
         can_return = yield from stage(self._ways_back(), 0.8, 1)
@@ -90,10 +90,10 @@ class Mapping:
 
     def _play(self) -> Job[None]:
         """Aim at random, and search on from each find, until a whole run finds nothing."""
-        first_count = len(self._ground.tiles)
+        first_count = len(self._floors.tiles)
         for made in range(_AIMS_AT_ONCE, _MOST_AIMS, _AIMS_AT_ONCE):
             origins = self.origins
-            tiles = self._ground.tiles
+            tiles = self._floors.tiles
             playtest = self.playtest
             # Where one place had no tile, the places around it may have none either.
             finds = tiles.points[:, first_count:]
@@ -116,7 +116,7 @@ class Mapping:
 
     def _take_strays(self, aims: Aims) -> Job[bool]:
         """Fly some aims, and record those that get anywhere new. Return whether any did."""
-        ground = self._ground
+        floors = self._floors
         stops = self._referee.fly(aims.launches)
         self._landings += len(stops.valid)
         yield 0.0
@@ -128,21 +128,21 @@ class Mapping:
             return False
 
         # A landing reaches the tile that holds it. With none, it becomes a tile itself.
-        is_open = ground.tiles.landable & ~self.is_reached
+        is_open = floors.tiles.landable & ~self.is_reached
         new = np.full(len(aims.origins), -1)
-        new[strays] = ground.holders(stops.feet[:, strays], is_open)
+        new[strays] = floors.holders(stops.feet[:, strays], is_open)
         unheld = strays[(new[strays] < 0) & (stops.anchor[strays] < 0)]
-        unheld = unheld[ground.one_a_place(stops.feet[:, unheld])[0]] if len(unheld) else unheld
+        unheld = unheld[floors.one_a_place(stops.feet[:, unheld])[0]] if len(unheld) else unheld
         if len(unheld):
             faces = stops.face[unheld]
             owners = np.append(self._world.solid.faces.owners, NO_OWNER)[faces]
-            new[unheld] = ground.add(
+            new[unheld] = floors.add(
                 stops.feet[:, unheld], stops.normal[:, unheld], owners, faces >= 0
             )
-            yield from ground.walk_off(new[unheld])
-            self._finder.use(ground.tiles)
-            self._hands.use(ground.tiles)
-            self._search.take_in_tiles(ground.links())
+            yield from floors.walk_off(new[unheld])
+            self._finder.use(floors.tiles)
+            self._hands.use(floors.tiles)
+            self._search.take_in_tiles(floors.links())
         found = NewHops.of(new, aims.origins, aims.launches, stops, strays[new[strays] >= 0])
         self._search.record(found)
         return len(found.new) > 0
@@ -166,7 +166,7 @@ class Mapping:
 
         # One tile stands for all landings off the level. Past a region, the level is not known.
         is_off = (stops.face[strays] < 0) & (stops.anchor[strays] < 0)
-        is_known = (self._ground.tiles.owners == NO_OWNER).any()
+        is_known = (self._floors.tiles.owners == NO_OWNER).any()
         off_level = strays[is_off][: 0 if is_known or self._region else 1]
         strays = strays[~is_off]
         if self._region is not None:
@@ -179,7 +179,7 @@ class Mapping:
     def _ways_back(self) -> Job[Array]:
         """Return which tiles are in reach, and have a way back to the start."""
         reached = self.is_reached
-        back = HopSearch(self._finder, self._hands, self._ground.links(), backward=True)
+        back = HopSearch(self._finder, self._hands, self._floors.links(), backward=True)
         # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
         yield from stage(back.connect(reached), 0, 0.8)
         if self._cut_short and (back.hops.counts[reached] < 0).any():
@@ -188,10 +188,13 @@ class Mapping:
         return can_return
 
     def _result(self, can_return: Array) -> tuple[ReachMap, Array]:
-        ground = self._ground
-        tiles = ground.tiles
+        floors = self._floors
+        tiles = floors.tiles
         hops = self._search.hops
-        kept = tiles.landable | self.is_reached
+        kept = tiles.landable.copy()
+        if ENGINES[self._world.rules.tracing].lands_in_solids:
+            kept &= ~are_buried(self._world.solid, tiles, self._level)
+        kept |= self.is_reached
         numbers = np.append(np.cumsum(kept) - 1, -1)  # The last is for "no previous tile".
         reach = ReachMap(
             points=tiles.points.T[kept],
@@ -199,16 +202,16 @@ class Mapping:
             hops=hops.counts[kept],
             can_return=can_return[kept],
             landable=tiles.landable[kept],
-            islands=ground.islands[kept],
+            islands=floors.islands[kept],
             previous=numbers[hops.previous[kept]],
             hands=hops.launches.start.T[kept],
             velocities=hops.launches.velocity.T[kept],
             times=hops.times[kept],
             ends=hops.ends.T[kept],
             landings=hops.landings.T[kept],
-            fall_tops=ground.fall_tops.T[kept],
-            fall_bottoms=ground.fall_bottoms.T[kept],
-            falls_out=ground.falls_out[kept],
+            fall_tops=floors.fall_tops.T[kept],
+            fall_bottoms=floors.fall_bottoms.T[kept],
+            falls_out=floors.falls_out[kept],
             tile_size=self._referee.size,
             cut_short=self._cut_short,
             aims_tested=self.aims_tested,

@@ -18,7 +18,7 @@ from ..arc.stops import Launches, Stops
 from ..floor.grid import PointGrid
 from ..geometry.arrays import Array
 from . import blocks
-from .ground import Ground
+from .floors import Floors
 from .hands import CLEARANCE, Hands
 from .referee import Referee
 
@@ -46,10 +46,10 @@ class Aims:
 
 
 class Playtest:
-    def __init__(self, referee: Referee, ground: Ground, hands: Hands) -> None:
+    def __init__(self, referee: Referee, floors: Floors, hands: Hands) -> None:
         self._referee = referee
         self._rules = referee.rules
-        self._ground = ground
+        self._floors = floors
         self._hands = hands
         self._random = np.random.default_rng(0)
 
@@ -70,7 +70,7 @@ class Playtest:
         random = self._random
         if not points.size:
             return self.at_random(origins, 0)
-        tiles = self._ground.tiles.points[:, origins]
+        tiles = self._floors.tiles.points[:, origins]
         draws = _DRAWS * count
         targets = points[:, random.integers(points.shape[1], size=draws)]
         targets = targets + scatter * random.uniform(-1, 1, (3, draws)) * [[1], [1], [0.2]]
@@ -104,9 +104,9 @@ class Playtest:
         referee = self._referee
         valid = stops.valid
         step = self._rules.step_height
-        strays = valid[self._ground.holders(stops.feet[:, valid], is_reached, step) < 0]
+        strays = valid[self._floors.holders(stops.feet[:, valid], is_reached, step) < 0]
         # Only now is it worth asking whether the player could really stand where they aimed from.
-        tiles = self._ground.tiles
+        tiles = self._floors.tiles
         is_tile = (aims.feet[:, strays] == tiles.points[:, aims.origins[strays]]).all(axis=0)
         feet, normals, faces = referee.ground_at(aims.feet[:, strays], _LEEWAY * self._rules.meter)
         stands = faces >= 0
@@ -125,7 +125,7 @@ class Playtest:
         random = self._random
         referee = self._referee
         tracer = referee.world.solid
-        tiles = self._ground.tiles
+        tiles = self._floors.tiles
         count = len(origin)
         points = tiles.points[:, origin]
         normals = tiles.normals[:, origin]
@@ -147,7 +147,7 @@ class Playtest:
         return feet, rest + ways * (free - clearance).clip(0)
 
     def _aims(self, origin: Array, feet: Array, hands: Array, velocity: Array) -> Aims:
-        floors = feet[2]
+        heights = feet[2]
         if self._rules.minds_floor:
-            floors = player_floor.floors_under(self._referee.world.solid, hands)
-        return Aims(origin, feet, Launches(hands, velocity, floors))
+            heights = player_floor.floors_under(self._referee.world.solid, hands)
+        return Aims(origin, feet, Launches(hands, velocity, heights))

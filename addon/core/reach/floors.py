@@ -19,7 +19,7 @@ from .falls import End
 from .referee import Referee
 
 
-class Ground:
+class Floors:
     """With `walks`, players also walk off edges. Each tile then has its worst fall, if any.
 
     That goes from `fall_tops` to `fall_bottoms`, which are (3, N), and the same if there is none.
