@@ -348,7 +348,7 @@ def test_an_audit_from_the_first_map_to_no_leak(level, start, ui, folder):
 
     def search(words, then, shot=""):
         ui.search(words)
-        ui.wait(f"not window.modal_operators and {then}", seconds=300)
+        ui.wait(f"not window.modal_operators and {then}", seconds=900)
         if shot:
             ui.screenshot(ROOT / f"build/screenshots/{path.stem}_{shot}.ppm")
 

@@ -27,17 +27,12 @@ _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered to
 _PLAY_PADDING = 0.15  # Meters under and over the tiles.
 
 
-def play_boxes(reach: ReachMap, rules: Rules) -> tuple[Array, Array]:
-    """Return the (3, N) low and high corners of boxes around the floor that is on foot from the
-    start.
-    """
-    points = reach.points[reach.on_foot].T
-    size = reach.tile_size
+def play_boxes(points: Array, normals: Array, size: float, rules: Rules) -> tuple[Array, Array]:
+    """Return the (3, N) low and high corners of boxes around the cells of (3, M) tiles."""
     low, high, box = grid.rectangles(np.floor(points[:2] / size), np.round(points[2] / size))
     bottom = np.full(low.shape[1], np.inf)
     top = np.full(low.shape[1], -np.inf)
     # On a slope, the rest of the cell is higher or lower than its tile.
-    normals = reach.normals[reach.on_foot].T
     pad = _PLAY_PADDING * rules.meter + size * np.minimum(np.hypot(*normals[:2]) / normals[2], 2)
     np.minimum.at(bottom, box, points[2] - pad)
     np.maximum.at(top, box, points[2] + pad)

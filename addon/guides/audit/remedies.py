@@ -28,7 +28,7 @@ from . import marks
 from .audit import Audit
 from .audited_maps import current_audit, judge_all_marks, plan_map
 
-_MOST_ROUNDS = 6
+_MOST_ROUNDS = 10
 _WELD = 1e-3  # Meters.
 _PLAY_COLOR = (0.1, 0.9, 0.4, 1.0)
 _SEAL_COLOR = (1.0, 0.25, 0.0, 1.0)
@@ -42,7 +42,11 @@ def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
     """
     require_editable(scene)
     audit = yield from current_audit(guide, scene)
-    low, high = remedies.play_boxes(audit.reach, audit.rules)
+    reach = audit.reach
+    slopes, tilts = yield from stage(_slopes_on_foot(audit), 1, 1)
+    feet = np.vstack([reach.points[reach.on_foot], slopes]).T
+    normals = np.vstack([reach.normals[reach.on_foot], tilts]).T
+    low, high = remedies.play_boxes(feet, normals, reach.tile_size, audit.rules)
     points = np.where(_BOX_CORNERS, high.T[:, None], low.T[:, None]).reshape(-1, 3)
     faces = (BOX_QUADS + 8 * np.arange(low.shape[1])[:, None, None]).reshape(-1, 4)
     remapped = yield from stage(plan_map(audit), 1, 1)
@@ -62,6 +66,22 @@ def add_play_area(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         return area
 
     return Plan(apply)
+
+
+def _slopes_on_foot(audit: Audit) -> Job[tuple[Array, Array]]:
+    """Return (N, 3) points and normals of the ground on foot that is too steep to land on.
+
+    A map has no tiles there. But a crease in it can take a landing, which must not be a leak.
+    """
+    rules = audit.rules
+    faces = audit.world.solid.faces
+    walking = replace(rules, max_slope=rules.walk_slope)
+    if rules.walk or not (walking.is_flat_enough(faces) & ~rules.is_flat_enough(faces)).any():
+        return np.empty((0, 3)), np.empty((0, 3))
+    no_hops = replace(audit.setup.settings, walk=True, max_time=1e-3, hand_reach=0)
+    reach = (yield from survey(replace(audit.setup, settings=no_hops), audit.scene)).reach
+    steep = reach.on_foot & ~rules.can_stand(reach.normals[:, 2])
+    return reach.points[steep], reach.normals[steep]
 
 
 def seal_leaks(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object | None]]:
