@@ -30,6 +30,8 @@ from scenes import (
     world_triangles,
 )
 
+pytestmark = pytest.mark.slow
+
 GAME = {"speed": 6.5, "back_faces": "BLOCK"}  # Arcs top out at 3.65 m.
 
 
@@ -176,7 +178,6 @@ def landings(settings, count=600):
 
 @pytest.mark.parametrize("extra", [{}, {"walk": True}, {"hand_reach": 0.5}])
 @pytest.mark.parametrize("is_open", [False, True])
-@pytest.mark.slow
 def test_sealing_closes_every_leak_and_takes_no_floor(extra, is_open):
     """The open yard has no walls, and the play area's border runs across its tiles."""
     slab(-2, 16, -8, 8) if is_open else yard()

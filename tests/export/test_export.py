@@ -24,6 +24,8 @@ from scenes import (
     update,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("ending", [".glb", ".gltf", ".fbx"])
 def test_every_frame_comes_back_within_a_millimeter(ending, tmp_path):

@@ -6,6 +6,8 @@ import pytest
 from maps import replay, start
 from scenes import api, box, collection, link, load, mesh, quad, slab
 
+pytestmark = pytest.mark.slow
+
 NO_HOPS = {"speed": 0.01, "max_time": 0.01}  # Arcs that get nowhere.
 
 

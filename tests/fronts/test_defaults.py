@@ -34,6 +34,8 @@ from scenes import (
 
 ops = bpy.ops.shadow_reach
 
+pytestmark = pytest.mark.slow
+
 
 def runs(contacts):
     return [(each.obstacle.name, each.first_frame, each.last_frame) for each in contacts]
@@ -79,6 +81,7 @@ def test_a_figure_on_the_towns_road(cli, tmp_path):
         ("levels/zdm2.glb", (15.443, -16.341, -2.016), 6060),
     ],
 )
+@pytest.mark.core
 def test_arcs_and_maps_in_real_levels(file, point, area, cli, tmp_path):
     bpy.ops.wm.read_homefile(use_empty=True)
     load(file)

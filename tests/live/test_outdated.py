@@ -32,6 +32,8 @@ from scenes import (
     wall,
 )
 
+pytestmark = pytest.mark.slow
+
 LEVEL_X = 10 * math.sqrt(3 / 9.81)
 
 

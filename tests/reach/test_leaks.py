@@ -24,6 +24,8 @@ from scenes import (
     update,
 )
 
+pytestmark = pytest.mark.slow
+
 AT_REST = {"hand_reach": 0}
 WALK = {"walk": True, "speed": 1, "hand_reach": 0}  # Hops of half a meter, so feet do the work.
 
@@ -82,7 +84,6 @@ def test_nobody_steps_through_a_wall_to_a_tile(preset):
     assert reach.aims_tested >= 2000
 
 
-@pytest.mark.slow
 def test_a_ridge_is_a_way_out_and_is_sealed():
     floor(half=14), yard(6, 7)
     ramp(1.5, 2, 3, 3.5, 2), ramp(3, 3.5, 4.5, 2, 2), box((1.5, -2, 0), (4.5, 2, 1.99))

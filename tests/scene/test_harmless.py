@@ -37,6 +37,8 @@ from scenes import (
     world_triangles,
 )
 
+pytestmark = pytest.mark.slow
+
 POSIX = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes and signals")
 
 

@@ -31,6 +31,8 @@ from scenes import (
 )
 from tools.extension import MODULE
 
+pytestmark = pytest.mark.slow
+
 
 def level():
     view = inner("scene.evaluated_scene").EvaluatedScene.of_scene(bpy.context.scene)

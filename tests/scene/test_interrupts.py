@@ -22,6 +22,8 @@ from scenes import (
 )
 from tools.extension import MODULE
 
+pytestmark = pytest.mark.slow
+
 MOMENTS = 8  # In the whole job, and as many again in the step that writes.
 
 
@@ -146,7 +148,6 @@ def evenly(numbers):
 
 @pytest.mark.parametrize("by_signal", [True, False], ids=["signal", "raised"])
 @pytest.mark.parametrize("name", JOBS)
-@pytest.mark.slow
 def test_it_stops_as_before_or_finished(name, by_signal, tmp_path):
     build()
     reopen(path := tmp_path / "level.blend")
