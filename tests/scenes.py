@@ -171,7 +171,7 @@ def curve_end(guide):
 
 
 def near(expected, tolerance=1e-4):
-    if not isinstance(expected, int | float):
+    if not np.isscalar(expected):
         expected = tuple(expected)
     return pytest.approx(expected, abs=tolerance)
 
