@@ -24,4 +24,9 @@ class NewData:
         for kind in _KINDS:
             blocks: list[ID] = list(getattr(bpy.data, kind))
             new = [block for block in blocks if block.session_uid > self._newest]
-            bpy.data.batch_remove([block for block in new if kind in _HOLDERS or not block.users])
+            if kind == "meshes" and new:  # After an export, Blender 5.3 can count a user too many.
+                held = {obj.data for obj in bpy.data.objects}
+                unused = [block for block in new if block not in held]
+            else:
+                unused = [block for block in new if kind in _HOLDERS or not block.users]
+            bpy.data.batch_remove(unused)
