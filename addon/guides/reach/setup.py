@@ -10,7 +10,6 @@ from ...core.arc.engines import ENGINES
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
 from ...core.floor.region import Region
-from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
 from ...scene import roles
@@ -102,7 +101,4 @@ def _region(obj: Object, scene: EvaluatedScene) -> Region:
             'The region "{name}" has no size. Use a cube Empty or a mesh, with a scale.',
             name=obj.name,
         )
-    inverse = np.linalg.inv(axes)
-    unit = np.ones((3, 1))
-    low, high = boxes.placed(np.column_stack([axes, origin])[None], -unit, unit)
-    return Region(np.column_stack([inverse, -inverse @ origin]), low[:, 0], high[:, 0])
+    return Region.placed(np.column_stack([axes, origin]))
