@@ -19,9 +19,6 @@ GAMES = [
     {"preset": "UNITY_XRI", "max_slope": math.radians(30)},
     {"preset": "STEAMVR", "max_slope": math.radians(30)},
 ]
-IN_A_SOLID = pytest.mark.xfail(
-    reason="The map misses one place inside a solid that Godot's procedure can land on."
-)
 
 
 def missed(reach, seed, **settings):
@@ -33,7 +30,7 @@ def missed(reach, seed, **settings):
 
 
 @pytest.mark.core
-@pytest.mark.parametrize("seed", [0, 1, pytest.param(2, marks=IN_A_SOLID), *range(3, len(GAMES))])
+@pytest.mark.parametrize("seed", range(len(GAMES)))
 def test_on_random_levels(seed):
     random_player.random_level(seed)
     reach = api.map_reach(start(0, 0), **GAMES[seed])

@@ -51,9 +51,7 @@ class Engine:
         return np.ones(feet.shape[1], bool)
 
     def balls(self, rules: Rules) -> list[tuple[float, float]]:
-        """Return, for a map's search, balls, as height over the arc and radius, that must get
-        through.
-        """
+        """Return the balls that must get through, for a map's search: height over arc, radius."""
         return []
 
     def fly(self, launches: Launches, world: World) -> Stops:
@@ -309,40 +307,18 @@ class Godot(Engine):
 
     def balls(self, rules: Rules) -> list[tuple[float, float]]:
         radius = rules.player_radius
-        return (
-            [(radius, 0.7 * radius), (rules.player_height - radius, 0.9 * radius)] if radius else []
-        )
+        head = rules.player_height - radius
+        return [(head, 0.9 * radius), (radius, 0.7 * radius)] if radius else []
 
     def fly(self, launches: Launches, world: World) -> Stops:
         rules = world.rules
-        count = len(launches.floor)
         stops = Stops(launches, rules.gravity, np.asarray(rules.max_time))
         stops.cause[:] = Cause.GAVE_UP
-        step = np.full(count, self._step_time(rules))
-
         free, blocker = self._whole_steps(launches, world)
-        time = free * step
-        probes = free + 1
-        blocked = np.ones(count, int)
-        blocked_at = time + step
-        step = step / 2
-        while len(
-            going := np.flatnonzero(
-                (blocker >= 0) & (blocked <= self._HALVINGS) & (probes < self.PROBES)
-            )
-        ):
-            tried = time[going] + step[going]
-            face = self._probe(launches.take(going), tried, world)
-            stuck = going[face >= 0]
-            moved = going[face < 0]
-            blocker[stuck] = face[face >= 0]
-            blocked_at[stuck] = tried[face >= 0]
-            probes[going] += 1
-            blocked[stuck] += 1
-            step[stuck] /= 2
-            time[moved] = tried[face < 0]
+        time = free * self._step_time(rules)
+        blocked_at, probes = self._close_in(launches, time, blocker, world)
 
-        which = np.flatnonzero((blocker >= 0) & (blocked > self._HALVINGS))
+        which = np.flatnonzero((blocker >= 0) & (free + probes <= self.PROBES))
         launch = launches.start[:, which], launches.velocity[:, which], rules.gravity
         end = points_at(*launch, time[which])
         height = rules.player_height
@@ -382,15 +358,58 @@ class Godot(Engine):
             first += len(numbers)
         return free, blocker
 
+    def _close_in(
+        self, launches: Launches, time: Array, blocker: Array, world: World
+    ) -> tuple[Array, Array]:
+        """Halve the step that is blocked, and move each `time` and `blocker` on to the last ones.
+
+        Return the first time that is blocked, and the probes that Godot spends on this.
+        """
+        rules = world.rules
+        step = self._step_time(rules)
+        blocked_at = time + step
+        probes = np.full(len(time), 1 + self._HALVINGS)
+        going = np.flatnonzero(blocker >= 0)
+        own = launches.take(going)
+
+        # All its probes lie in one step, so the faces around that are looked up once.
+        ends = [
+            points_at(own.start, own.velocity, rules.gravity, at[going])
+            for at in (time, blocked_at)
+        ]
+        bulge = rules.gravity * step**2 / 8 * _UP
+        near = self._near(np.minimum(*ends), np.maximum(*ends) + bulge, world)
+        for _ in range(self._HALVINGS):
+            step /= 2
+            tried = time[going] + step
+            bottoms = points_at(own.start, own.velocity, rules.gravity, tried)
+            face = self._touched(bottoms, *near, world)
+            is_free = face < 0
+            blocker[going[~is_free]] = face[~is_free]
+            blocked_at[going[~is_free]] = tried[~is_free]
+            time[going[is_free]] = tried[is_free]
+            # After a free probe, Godot's next is where one was blocked before.
+            probes[going[is_free]] += 1
+        return blocked_at, probes
+
     def _probe(self, launches: Launches, times: Array, world: World) -> Array:
         """Return a face that the capsule overlaps at each time, or -1."""
+        bottoms = points_at(launches.start, launches.velocity, world.rules.gravity, times)
+        return self._touched(bottoms, *self._near(bottoms, bottoms, world), world)
+
+    def _near(self, low: Array, high: Array, world: World) -> tuple[Array, Array]:
+        """Return pairs of a box, and a face that a capsule may touch if its bottom is in that."""
+        rules = world.rules
+        radius = max(rules.player_radius, rules.radius)
+        corner = np.array([[radius], [radius], [0]]) + self._MARGIN * rules.meter
+        return world.solid.near(low - corner, high + corner + rules.player_height * _UP)
+
+    def _touched(self, bottoms: Array, probe: Array, face: Array, world: World) -> Array:
+        """Return a face that each capsule overlaps, or -1, among pairs of a capsule and a face."""
         solid = world.solid
         rules = world.rules
-        bottoms = points_at(launches.start, launches.velocity, rules.gravity, times)
         radius = max(rules.player_radius, rules.radius)
         margin = self._MARGIN * rules.meter
-        corner = np.array([[radius], [radius], [0]]) + margin
-        probe, face = solid.near(bottoms - corner, bottoms + corner + rules.player_height * _UP)
         # Most faces' planes pass the capsule by, which is far quicker to tell.
         normals = solid.faces.normals[:, face]
         low = min(radius, rules.player_height / 2)
@@ -404,7 +423,7 @@ class Godot(Engine):
         touching = touch_capsule(
             faces, bottoms[:, probe], radius, rules.player_height, margin, one_sided
         )
-        found = np.full(len(times), -1)
+        found = np.full(bottoms.shape[1], -1)
         found[probe[touching]] = face[touching]
         return found
 

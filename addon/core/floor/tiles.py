@@ -11,7 +11,7 @@ Points and normals are (3, N), one column for each tile, in Blender units.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -26,6 +26,8 @@ from .region import Region
 from .rules import FloorRules
 
 MAX_TILES = 1_000_000
+
+_ANKLES = 0.1  # Meters.
 
 
 @dataclass(frozen=True)
@@ -100,10 +102,17 @@ def check_count(count: float) -> None:
         )
 
 
-def enclosures(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Array:
-    """Return the solids that tiles are in, as (M, 3) rows of tile, owner and shell."""
+def enclosures(
+    tracer: FloorTracer, tiles: Tiles, level: solids.Level, *, has_body: bool = True
+) -> Array:
+    """Return the solids that tiles are in, as (M, 3) rows of tile, owner and shell.
+
+    With no body only the feet count, and so the floor under a low slab is in none.
+    """
     covered = np.flatnonzero(np.isfinite(tiles.headroom))
-    centers = solids.centers(tiles.points[:, covered], tracer.rules)
+    rules = tracer.rules
+    rules = rules if has_body else replace(rules, player_height=_ANKLES * rules.meter)
+    centers = solids.centers(tiles.points[:, covered], rules)
     point, face, _ = tracer.above(centers, 0, ENDLESS)
     is_owned = tracer.faces.owners[face] != NO_OWNER
     rows = solids.enclosing(centers, point[is_owned], tracer.faces.take(face[is_owned]), level)
@@ -111,12 +120,12 @@ def enclosures(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Array:
     return rows
 
 
-def are_buried(tracer: FloorTracer, tiles: Tiles, level: solids.Level) -> Array:
+def are_buried(tracer: FloorTracer, tiles: Tiles, level: solids.Level, *, has_body: bool) -> Array:
     """Return whether each tile is inside a solid.
 
     One that also holds the first tile is the player's room.
     """
-    rows = enclosures(tracer, tiles, level)
+    rows = enclosures(tracer, tiles, level, has_body=has_body)
     solid = rows[:, 1] * 2**32 + rows[:, 2]
     buried = rows[~np.isin(solid, solid[rows[:, 0] == 0]), 0]
     return np.bincount(buried, minlength=len(tiles)) > 0

@@ -213,10 +213,7 @@ class BatchTracer:
             part = flights[:, first : first + AT_ONCE]
             flight, face = self._along(part, gravity, radius)
             pairs = part.take(flight, axis=1)
-            if radius:
-                time = colliders.ball_times(face, pairs, gravity, radius, after)
-            else:
-                time = colliders.hit_times(face, pairs[:3], pairs[3:6], gravity, after)
+            time = colliders.times(face, pairs, gravity, radius, after)
             in_time = np.flatnonzero(time < pairs[6])
             found.append((first + flight[in_time], face[in_time], time[in_time]))
         flight, face, time = map(np.concatenate, zip(*found, strict=True))

@@ -87,8 +87,10 @@ class BoxTree:
                 own = queries[first : first + step]
                 parents = nodes[first : first + step]
                 children = level.take(parents, axis=2, mode="clip")
-                child, pair = np.nonzero(test(own, children[:3], children[3:]))
-                found.append((own[pair], parents[pair] * self._width + child))
+                # Row by row, which is several times as quick as `nonzero` in two dimensions.
+                for child, passes in enumerate(test(own, children[:3], children[3:])):
+                    pair = passes.nonzero()[0]
+                    found.append((own.take(pair), parents.take(pair) * self._width + child))
             queries, nodes = map(np.concatenate, zip(*found, strict=True))
         return queries, self._order[nodes]
 

@@ -96,12 +96,45 @@ class Colliders:
         planes = self.planes if which is None else self.planes.take(which, axis=2)
         return hit_times(planes, start, velocity, gravity, after, self.one_sided)
 
-    def ball_times(
+    def times(
         self, which: Array, flights: Array, gravity: float, radius: float, after: float = 0
     ) -> Array:
-        """Do as `hit_times` does, for a ball around each of (7, N) flights: start, velocity and
-        duration.
+        """Do as `hit_times` does, for (7, N) flights: start, velocity and duration.
+
+        With a `radius`, it is a ball that flies.
         """
+        if not radius:
+            return self.hit_times(which, flights[:3], flights[3:6], gravity, after)
+        times = np.full(len(which), np.inf)
+        near = np.flatnonzero(self._may_touch(which, flights, gravity, radius))
+        if len(near):
+            times[near] = self._ball_times(which[near], flights[:, near], gravity, radius, after)
+        return times
+
+    def _may_touch(self, which: Array, flights: Array, gravity: float, radius: float) -> Array:
+        """Return whether each ball comes near the plane of its face, while over that face's box."""
+        corners = self.faces.corners.take(which, axis=2)
+        normals = self.faces.normals.take(which, axis=1)
+        start = flights[:3]
+        velocity = flights[3:6]
+        reach = 1.001 * radius
+        pace = 1 / np.where(np.abs(velocity[:2]) < 1e-12, 1e-12, velocity[:2])
+        at_low = (corners[:, :2].min(axis=0) - reach - start[:2]) * pace
+        at_high = (corners[:, :2].max(axis=0) + reach - start[:2]) * pace
+        enter = np.minimum(at_low, at_high).max(axis=0).clip(0)
+        leave = np.minimum(np.maximum(at_low, at_high).min(axis=0), flights[6])
+        # The distance from the plane is a t^2 + b t + c, with its extremes at the ends or the turn.
+        a = normals[2] * (-gravity / 2)
+        b = (normals * velocity).sum(axis=0)
+        c = (normals * (start - corners[0])).sum(axis=0)
+        turn = np.minimum(np.maximum(-b / np.where(a == 0, 1e-30, 2 * a), enter), leave)
+        gaps = np.array([(a * t + b) * t + c for t in (enter, leave, turn)])
+        near: Array = (enter <= leave) & (gaps.min(axis=0) <= reach) & (gaps.max(axis=0) >= -reach)
+        return near
+
+    def _ball_times(
+        self, which: Array, flights: Array, gravity: float, radius: float, after: float
+    ) -> Array:
         corners = self.faces.corners[..., which]
         normals = self.faces.normals[:, which]
         start = flights[:3]
@@ -117,7 +150,7 @@ class Colliders:
             last = np.where((turn == 0) & (toward <= 0), -np.inf, last)
 
         def offsets(pairs: Array, points: Array) -> Array:
-            return offsets_from(corners[..., pairs], normals[:, pairs], points)
+            return offsets_from(corners.take(pairs, axis=2), normals.take(pairs, axis=1), points)
 
         times = touch_times(offsets, start, velocity, gravity, radius, first, last)
         if self.one_sided and len(hit := np.flatnonzero(np.isfinite(times))):

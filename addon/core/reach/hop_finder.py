@@ -285,9 +285,7 @@ class HopFinder:
             for shifted, radius, after in self._shapes(own) if by_ball[some].any() else ():
                 rest = np.flatnonzero(by_ball[some] & ~hit)
                 if len(rest):
-                    times = colliders.ball_times(
-                        face[rest], shifted[:, rest], gravity, radius, after
-                    )
+                    times = colliders.times(face[rest], shifted[:, rest], gravity, radius, after)
                     hit[rest] = times < shifted[6, rest]
             stopped[some] = hit
         return stopped

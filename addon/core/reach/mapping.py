@@ -193,7 +193,7 @@ class Mapping:
         hops = self._search.hops
         kept = tiles.landable.copy()
         if ENGINES[self._world.rules.tracing].lands_in_solids:
-            kept &= ~are_buried(self._world.solid, tiles, self._level)
+            kept &= ~are_buried(self._world.solid, tiles, self._level, has_body=True)
         kept |= self.is_reached
         numbers = np.append(np.cumsum(kept) - 1, -1)  # The last is for "no previous tile".
         reach = ReachMap(

@@ -77,9 +77,7 @@ class Playtest:
 
         # Each target gets a tile from a random place within the longest hop of it.
         farthest = blocks.longest_hop(np.hstack([tiles, points]), self._hands.longest, rules)
-        places = (
-            targets + farthest * random.uniform(-1, 1, (3, draws)) * random.random(draws) ** 0.5
-        )
+        places = targets + farthest * random.uniform(-1, 1, (3, draws)) * random.random(draws)
         cells = PointGrid(tiles, max(blocks.SIDE * self._referee.size, farthest / 6))
         chosen = cells.any_in_cell(places, random.random(draws))
         origin = origins[chosen[chosen >= 0]]

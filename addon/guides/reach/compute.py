@@ -113,8 +113,9 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
     referee = Referee(world, size)
     walker = Walker(tracer, size, settings.walk_slope)
     found = yield from stage(_tiles(referee, walker, settings, region, start), 0, TILES_SHARE)
-    if not ENGINES[rules.tracing].lands_in_solids:
-        found = found.take(~tiles.are_buried(tracer, found, obstacles))
+    engine = ENGINES[rules.tracing]
+    if not engine.lands_in_solids:
+        found = found.take(~tiles.are_buried(tracer, found, obstacles, has_body=engine.tests_body))
     found = landing_tiles.with_anchors(world, found, region)
     mapping = Mapping(world, referee, obstacles, region, settings.player)
     reach, rows = yield from stage(mapping.run(walker, found), TILES_SHARE, 0.97)
