@@ -18,9 +18,10 @@ from .addon.guides import prepare_for_script
 from .addon.guides.arc import compute as arc
 from .addon.guides.arc import guide as arc_guide
 from .addon.guides.arc.results import Arc
-from .addon.guides.audit import audited_maps, marks, remedies
+from .addon.guides.audit import audited_maps, finding_list, marks
 from .addon.guides.audit.audit import Audit
 from .addon.guides.audit.kind import REACH
+from .addon.guides.audit.remedies import play_area, seals, teleport_area
 from .addon.guides.audit.results import Finding, MarkResult, Reach
 from .addon.guides.bake import bake as plan_bake
 from .addon.guides.export import write
@@ -49,6 +50,8 @@ __all__ = [
     "Shadow",
     "ShadowReachError",
     "Status",
+    "accept",
+    "add_play_area",
     "add_reach_map",
     "add_route",
     "add_shadow_bounds",
@@ -212,7 +215,7 @@ def map_reach(start: Object, **settings: object) -> Reach:
     """Everywhere that a player can teleport to from the floor under `start`. Changes nothing."""
     setup, scene = ReachSetup.from_arguments(start, settings)
     surveyed = run(reach.survey(setup, scene))
-    return Audit(setup, scene, surveyed.reach).result(surveyed)
+    return Audit.of_survey(setup, scene, surveyed).result(surveyed)
 
 
 @_entry
@@ -254,14 +257,40 @@ def mark(obj: Object, expect: str | None, guide: Object | None = None) -> None:
 
 
 @_entry
-def seal_leaks(guide: Object) -> Object | None:
-    """Add blockers that close every leak of a reach map, and map again. None if it has no leak."""
+def add_play_area(guide: Object) -> Object:
+    """Mark the floor that is joined to a map's start on foot as its play area, and return that.
+
+    It replaces the one that it made before.
+    """
     require_kind(guide, [REACH])
-    return run(remedies.seal_leaks(guide, EvaluatedScene.of(guide, roles.GUIDE))).commit()
+    return run(play_area.add(guide, EvaluatedScene.of(guide, roles.GUIDE))).commit()
+
+
+@_entry
+def accept(guide: Object, point: Iterable[float] | None = None) -> Object | None:
+    """Let the finding at a point, or else all that is in reach, join a map's play area.
+
+    Returns the mesh that records it, or None if there was nothing to accept. Clear that mesh's
+    mark to take it back.
+    """
+    require_kind(guide, [REACH])
+    choice = None if point is None else finding_list.at_point(point)
+    return run(play_area.accept(guide, EvaluatedScene.of(guide, roles.GUIDE), choice)).commit()
+
+
+@_entry
+def seal_leaks(guide: Object, point: Iterable[float] | None = None) -> Object | None:
+    """Seal the finding at a point, or else every leak, and map again.
+
+    Returns the map's seals, which replace its earlier ones, or None if it had no leak.
+    """
+    require_kind(guide, [REACH])
+    choice = None if point is None else finding_list.at_point(point)
+    return run(seals.seal(guide, EvaluatedScene.of(guide, roles.GUIDE), choice)).commit()
 
 
 @_entry
 def add_teleport_area(guide: Object) -> Object:
     """Add one mesh of the floor that is in reach and in the play area."""
     require_kind(guide, [REACH])
-    return run(remedies.add_teleport_area(guide, EvaluatedScene.of(guide, roles.GUIDE))).commit()
+    return run(teleport_area.add(guide, EvaluatedScene.of(guide, roles.GUIDE))).commit()

@@ -88,7 +88,7 @@ def _check(survey: Any, landings: list[list[Any]]) -> None:
     reach = survey.reach
     found = []
     for hit in [hit for fan in landings for hit in fan[::7] if hit is not None]:
-        tile = reach.tile_at(np.array(hit), survey.rules)
+        tile = reach.tile_at(np.array(hit), survey.world.rules)
         if tile is not None and np.linalg.norm(reach.points[tile] - hit) < 0.2:
             found.append(reach.hops[tile] >= 0)
     agree(len(found) > 100 and all(found), "what is in reach")

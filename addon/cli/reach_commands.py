@@ -15,8 +15,8 @@ from ..files import report_page
 from ..guides.audit import audited_maps, finding_list, marks
 from ..guides.audit.audit import Audit
 from ..guides.audit.check import CheckedMap, CheckResult, GuideResult, check, require_purpose
-from ..guides.audit.report import MapReport, limits
-from ..guides.audit.report_section import section_of
+from ..guides.audit.report.map_report import MapReport, limits
+from ..guides.audit.report.section import heading_of, section_of
 from ..guides.audit.results import MarkResult
 from ..guides.audit.verdict import Ruling, Verdict
 from ..guides.base.objects import require_editable
@@ -39,7 +39,7 @@ def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         stand_ins.start(args), settings_in(args, ReachSettings)
     )
     surveyed = yield from stage(compute.survey(setup, scene), 0, 0.9)
-    audit = Audit(setup, scene, surveyed.reach)
+    audit = Audit.of_survey(setup, scene, surveyed)
     report = yield from stage(MapReport.of(audit), 0.9, 1)
     if args.save:
         require_editable(scene)
@@ -55,10 +55,11 @@ def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         *_finding_lines(report, verdict, ()),
     ]
     values = {**fields_of(result), "verdict": verdict.ruling, "findings": list(report.rows())}
+    values["sealed_area"] = audit.sealed[1]
     if not args.html:
         return Report(lines, values)
     sections = [section_of(report, setup.start.name)]
-    page = report_page.page(_title(args), verdict.text, verdict.ruling, sections)
+    page = report_page.page(heading_of(_title(args), scene, verdict.text, [verdict]), sections)
     return Report(lines, values, page=page)
 
 
@@ -75,10 +76,12 @@ def check_file(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         settings_in(args, None)
     result = yield from stage(check(fresh, args.fail_on), 0.8 * len(fresh), 0.9)
     reports = yield from stage(in_turn([MapReport.of(row.audit) for row in result.maps]), 0.9, 1)
-    return _check_report(args, result, reports)
+    return _check_report(args, scene, result, reports)
 
 
-def _check_report(args: Namespace, result: CheckResult, reports: list[MapReport]) -> Report:
+def _check_report(
+    args: Namespace, scene: EvaluatedScene, result: CheckResult, reports: list[MapReport]
+) -> Report:
     """`reports` has one entry for each of the result's maps."""
     maps = list(zip(result.maps, reports, strict=True))
     has_several_scenes = len({guide.scene for guide in result.guides}) > 1
@@ -119,6 +122,7 @@ def _check_report(args: Namespace, result: CheckResult, reports: list[MapReport]
                 "verdict": row.verdict.ruling,
                 "aims_tested": row.audit.reach.aims_tested,
                 "doubts": row.verdict.doubts,
+                "sealed_area": row.audit.sealed[1],
             }
             for row in result.maps
         ],
@@ -127,10 +131,12 @@ def _check_report(args: Namespace, result: CheckResult, reports: list[MapReport]
         return Report(lines, values, passed)
 
     has_other_guides = len(guide_lines) > len(maps)
-    sections = [report_page.PageSection(Message("Guides"), guide_lines)] if has_other_guides else []
-    sections += [section_of(report, title(row)) for row, report in maps]
-    headline = " ".join([lines[-1], *(f"{row.verdict.text}." for row in result.maps)])
-    page = report_page.page(_title(args), headline, result.ruling, sections)
+    sections = [section_of(report, title(row)) for row, report in maps]
+    sections += [report_page.PageSection(Message("Guides"), guide_lines)] * has_other_guides
+    verdicts = [row.verdict for row in result.maps]
+    headline = " ".join([lines[-1], *(f"{verdict.text}." for verdict in verdicts)])
+    heading = heading_of(_title(args), scene, headline, verdicts, result.ruling)
+    page = report_page.page(heading, sections)
     return Report(lines, values, passed, page)
 
 
@@ -162,13 +168,14 @@ def _finding_lines(report: MapReport, verdict: Verdict, failing: Collection[str]
     yield verdict.text
     yield from (f"Doubt: {doubt}" for doubt in verdict.doubts)
     for number, row in enumerate(finding_list.rows(audit)):
-        first = audit.finding(row.pieces[0])
+        first = report.finding(row.pieces[0])
         area = audit.reach.area(row.tiles >= 0)
         if first.kind in failing or number < _MOST_LINES:
-            label = finding_list.label(first.kind, len(row.pieces) * row.is_specks)
+            label = finding_list.title(first.kind, number + 1, len(row.pieces) * row.is_specks)
             ways = "; ".join(way.text for way in report.ways_in.get(row.pieces[0], ()))
             yield (
                 f"{'FAILED' if first.kind in failing else 'found'}: {label}, {area:.10g} square "
-                f"units at {numbers(first.location[:])}: {ways or marks.describe(first.hops, True)}"
+                f"units at {numbers(first.location[:])}: {first.cause.rstrip('.')}: "
+                f"{ways or marks.describe(first.hops, True)}"
             )
     yield from (f"Note: {note}" for note in limits(audit))

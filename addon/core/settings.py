@@ -51,6 +51,7 @@ class Setting:
     unit: str = "NONE"  # One of Blender's: LENGTH, ROTATION, ...
     items: tuple[Item, ...] = ()
     pointer: type | None = None  # Object or Collection.
+    or_object: bool = False  # Whether an object, with its descendants, may stand for a collection.
     keys: type | None = None  # For a mapping from data-blocks of this type to the `items`.
     section: Section | None = None  # None for one that its panel places by hand.
     own_panel_only: bool = False  # Left out of the panels of groups that inherit it.

@@ -1,6 +1,6 @@
 """Draws one storey of a level from above, as SVG."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -14,6 +14,15 @@ _UNITS = 10  # Of the drawing, in a tile. Coordinates are whole numbers, which k
 
 
 @dataclass(frozen=True)
+class Pin:
+    """Marks a finding on a plan, and links to its row."""
+
+    number: int
+    kind: str  # A CSS class.
+    point: Array
+
+
+@dataclass(frozen=True)
 class Storey:
     """Points are in the world, seen from above."""
 
@@ -23,16 +32,26 @@ class Storey:
     floors: dict[str, Array]  # For each CSS class, the (N, 2) points of its tiles.
     walls: Array  # (N, 2, 2)
     routes: list[tuple[str, Array]]  # A CSS class, and the (N, 2) points of a line.
-    labels: list[tuple[str, str, Array]]  # A CSS class, a short text, and its point.
+    start: Array | None
+    pins: list[Pin]
 
 
-def drawing(storey: Storey) -> str:
+def drawings(storeys: Sequence[Storey], prefix: str) -> list[str]:
+    """Return a plan of each storey. All show the same ground, so that they can be compared.
+
+    Pin N gets the id `prefix`-pin-N, and links to `prefix`-row-N.
+    """
+    floors = [points for storey in storeys for points in storey.floors.values()]
+    return [_drawing(storey, np.vstack(floors), prefix) for storey in storeys]
+
+
+def _drawing(storey: Storey, ground: Array, prefix: str) -> str:
     scale = np.array([1, -1]) * _UNITS / storey.tile_size  # Y runs down in SVG.
-    tiles = np.vstack(list(storey.floors.values())) * scale
+    tiles = ground * scale
     margin = 0.05 * np.ptp(tiles, axis=0).max() + 3 * _UNITS
     low = tiles.min(axis=0) - margin
     size = np.ptp(tiles, axis=0) + 2 * margin
-    pen = size.max() / 60  # The radius of a label.
+    pen = size.max() / 45  # The radius of a label.
     parts = [
         f'<path class="{name}" d="{_area(points / storey.tile_size)}"/>'
         for name, points in storey.floors.items()
@@ -42,12 +61,11 @@ def drawing(storey: Storey) -> str:
         x, y = points[-1] * scale
         parts.append(f'<path class="{name}" d="{_lines([points * scale])}"/>')
         parts.append(f'<circle class="stop" cx="{x:.0f}" cy="{y:.0f}" r="{pen / 5:.1f}"/>')
-    for name, text, point in reversed(storey.labels):  # The worst ends up on top.
-        x, y = point * scale
-        parts.append(
-            f'<g class="label" transform="translate({x:.0f} {y:.0f})"><circle class="{name}" '
-            f'r="{pen:.1f}"/><text font-size="{pen * 1.2:.1f}">{escape(text)}</text></g>'
-        )
+    if storey.start is not None:
+        parts.append(_label("start", "★", storey.start * scale, pen))
+    for pin in reversed(storey.pins):  # The worst ends up on top.
+        link = f'id="{prefix}-pin-{pin.number}" href="#{prefix}-row-{pin.number}"'
+        parts.append(f"<a {link}>{_label(pin.kind, str(pin.number), pin.point * scale, pen)}</a>")
     meters = 10 ** np.floor(np.log10(size[0] / 3 / scale[0] / storey.meter))
     x = low[0] + pen
     y = low[1] + size[1] - pen
@@ -58,6 +76,14 @@ def drawing(storey: Storey) -> str:
     box = " ".join(f"{value:.0f}" for value in (*low, *size))
     parts.insert(0, f'<svg viewBox="{box}" role="img"><title>{escape(storey.title)}</title>')
     return "".join([*parts, "</svg>"])
+
+
+def _label(name: str, text: str, point: Array, radius: float) -> str:
+    x, y = point
+    return (
+        f'<g class="label" transform="translate({x:.0f} {y:.0f})"><circle class="{name}" '
+        f'r="{radius:.1f}"/><text font-size="{radius * 1.2:.1f}">{text}</text></g>'
+    )
 
 
 def _area(tiles: Array) -> str:

@@ -5,6 +5,8 @@ from typing import cast
 import bpy
 from bpy.types import Context, Menu, UILayout
 
+from .panels import widgets
+
 
 class SHADOW_REACH_MT_add(Menu):
     bl_label = "Shadow & Reach"
@@ -39,15 +41,15 @@ class SHADOW_REACH_MT_object(Menu):
         layout.operator("shadow_reach.clear_deleted_marks")
         layout.operator("shadow_reach.show_route")
         layout.separator()
-        for name in (
-            "show_finding",
-            "toggle_slice",
-            "add_play_area",
-            "seal_leaks",
-            "add_teleport_area",
-            "save_report",
-        ):
+        for name in ("why_not", "show_finding", "toggle_slice", "add_play_area", "apply_fix"):
             layout.operator(f"shadow_reach.{name}")
+        widgets.operator(layout, "shadow_reach.accept", text="Accept Finding").chosen_only = True
+        widgets.operator(layout, "shadow_reach.seal_leaks", text="Seal Finding").chosen_only = True
+        for name in ("accept", "seal_leaks", "take_back", "remove_seals"):
+            layout.operator(f"shadow_reach.{name}")
+        layout.separator()
+        layout.operator("shadow_reach.add_teleport_area")
+        layout.operator("shadow_reach.save_report")
 
 
 def _in_add_menu(menu: Menu, _context: Context) -> None:

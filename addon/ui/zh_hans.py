@@ -61,9 +61,6 @@ TRANSLATIONS = {
     "Add an arrow at hand height over the 3D cursor, to aim arcs with or start a map from": (
         "在 3D 游标上方手的高度添加箭头，用于瞄准弧线或作为可达图的起点"
     ),
-    "Add blockers that close every leak, and map again to prove it": (
-        "添加阻挡体封住所有越界区，并重新计算加以验证"
-    ),
     "Add Controller": "添加控制器",
     "Add Markers": "添加时间标记",
     "Add Material Role": "添加材质用途",
@@ -88,7 +85,6 @@ TRANSLATIONS = {
     ),
     "Add {guide}": "添加{guide}",
     'Added "{name}", hidden': "已添加“{name}”并将其隐藏",
-    'Added "{name}". No leak is left': "已添加“{name}”，不再有越界区",
     "Allowed": "允许",
     "Along the ground's axes": "沿地面的坐标轴",
     "anchor": "锚点",
@@ -303,9 +299,6 @@ TRANSLATIONS = {
     "Ignore What Shades It": "忽略遮光物",
     "In Playback": "播放时",
     "In Reach": "可达",
-    "In reach: {reached}. No way back: {trapped}. Out of reach: {rest}.": (
-        "可达：{reached}。无法返回：{trapped}。不可达：{rest}。"
-    ),
     "Include Casters": "包含投影物体",
     "It comes from a library, so it cannot follow the scene and may be outdated. Make it local.": (
         "它来自库，无法跟随场景，可能已过期。请将其转为本地项。"
@@ -332,8 +325,6 @@ TRANSLATIONS = {
     "Keep drawing in playback": "播放时继续绘制",
     "Keep the names, as for Unity": "保留名称，适用于 Unity",
     "key of the {name} setting": "设置 {name} 的键",
-    "Kind": "类型",
-    "{kind}, specks: {count}": "{kind}，零碎 {count} 处",
     "Lamp": "灯光",
     "lamp": "灯光",
     "Land at most this far above the player's floor (0 for no limit)": (
@@ -345,7 +336,6 @@ TRANSLATIONS = {
     "Land On": "落在",
     "Land on an anchor when the arc comes this near it": "弧线进入此距离时落在锚点上",
     "Land only on such materials, and on the Allowed collection": "只落在此类材质和“允许”集合上",
-    "Land only on this collection": "只落在此集合上",
     "Landing": "落点",
     "Launch arcs this far above a tile": "从地块上方的此高度发射弧线",
     "Launch from this object": "从此物体发射",
@@ -540,7 +530,6 @@ TRANSLATIONS = {
         "聚光的光锥内没有阴影。请将聚光对准投影物体。"
     ),
     "No shadow on frames {frames}.": "这些帧没有阴影：{frames}。",
-    "No Way Back": "无法返回",
     "None": "无",
     "Not Allowed": "不允许",
     "Not judged, as nothing is marked: {found}": "没有任何标记，未作判定：{found}",
@@ -672,9 +661,6 @@ TRANSLATIONS = {
     "Step": "台阶高度",
     "Stop after this many hops (0 for no limit)": "传送这么多次后停止（0 为不限）",
     "Stop arcs and bodies, but be no floor": "阻挡弧线和身体，但不作为地面",
-    "Stop arcs at this collection, even hidden, and never land on it": (
-        "此集合即使隐藏也阻挡弧线，且不可落脚"
-    ),
     "Storey Slice": "楼层剖切",
     "Substeps": "子步数",
     "substeps cannot be {value}. Use a whole number from 1 to {limit}.": (
@@ -1126,4 +1112,140 @@ TRANSLATIONS = {
     "The player would stand inside an Empty that is a blocker.": (
         "玩家会站在作为阻挡体的空物体内。"
     ),
+    "Land only on this collection or object": "只落在此集合或物体上",
+    "Stop arcs at this collection or object, even hidden, and never land on it": (
+        "即使隐藏，此集合或物体也会挡住弧线，且永远不能落在上面"
+    ),
+    "Why Not at 3D Cursor": "为何到不了 3D 游标",
+    "Say what keeps players from the 3D cursor": "说明玩家为何到不了 3D 游标处",
+    "Accept All": "全部接受",
+    "Say that players may be here, so that it joins the play area. Decisions takes it back": (
+        "允许玩家到这里，把它并入游玩区域。可在“决定”中撤回"
+    ),
+    "Chosen Only": "仅限所选",
+    "Act on the finding that is chosen in the list, and not on all": (
+        "只处理列表中选中的问题，而不是全部"
+    ),
+    "Take Back Acceptance": "撤回接受",
+    "Delete an acceptance, so that its floor is a finding again": (
+        "删除一条接受记录，其地面重新成为问题"
+    ),
+    "The name of its mesh, or none for the latest": "其网格的名称；留空则为最近一条",
+    "Use Offered Setting": "使用建议的设置",
+    "Use this value and map again. A play area that Add Play Area made is made again too": (
+        "使用此值并重新计算。由“添加游玩区域”生成的区域也会重新生成"
+    ),
+    "Take the value for the 3D cursor, and not for the chosen finding": (
+        "采用针对 3D 游标的值，而不是所选问题的值"
+    ),
+    "Add blockers that keep players out, and map again to prove it": (
+        "添加把玩家挡在外面的阻挡体，并重新计算以验证"
+    ),
+    "Remove Seals": "移除封堵",
+    "Delete this map's seals, and map again": "删除此可达图的封堵，并重新计算",
+    "Traps": "陷阱区",
+    "Accept Finding": "接受此问题",
+    "Seal Finding": "封堵此问题",
+    "Set {setting} to {value}": "将{setting}设为 {value}",
+    "This takes away {lost} of the {whole} that players can get to.": (
+        "玩家能到达的 {whole} 中，将有 {lost} 被封掉。"
+    ),
+    "There is no such acceptance to take back.": "没有这条可撤回的接受记录。",
+    "No setting is offered. Click a finding that has one.": (
+        "没有建议的设置。请点击带有建议的问题。"
+    ),
+    "Seal": "封堵",
+    "Players get there": "玩家能到达那里",
+    "Accept": "接受",
+    "Decisions": "决定",
+    "Accepted: {kind}, {area}": "已接受：{kind}，{area}",
+    "{area} sealed": "已封堵 {area}",
+    "{area} in the play area": "游玩区域内 {area}",
+    "Make Play Area Again": "重新生成游玩区域",
+    "Players now walk past the play area.": "玩家现在能走出游玩区域。",
+    "In": "可达",
+    "Out": "不可达",
+    "From the nearest floor in reach, it": "从最近的可达地面到该处",
+    'There is {room:.2f} m under "{name}", and Height is {height:.2f} m': (
+        "“{name}”下方只有 {room:.2f} m，而高度为 {height:.2f} m"
+    ),
+    "Max Hops is {count}, and cut the search short": "最多传送次数为 {count}，搜索因此中止",
+    "The way back": "返回的路",
+    'Off the edge of "{floor}", {depth:.1f} m down onto the blocker "{name}"': (
+        "从“{floor}”的边缘坠落 {depth:.1f} m，落到阻挡体“{name}”上"
+    ),
+    "It is outside the region, and was not mapped": "该处在范围之外，未经计算",
+    "There is no floor under it": "该处下方没有地面",
+    'It is {height:.1f} m over "{name}"': "该处在“{name}”上方 {height:.1f} m",
+    'Off the edge of "{floor}", out of the level': "从“{floor}”的边缘坠出关卡",
+    "{way}, at {place}": "{way}，位于 {place}",
+    "{name} ({count} small)": "{name}（{count} 小块）",
+    "There is no finding at {place}. Give the location of one.": (
+        "{place} 处没有问题。请给出某个问题的位置。"
+    ),
+    "No finding is chosen. Click one in the list.": "尚未选中问题。请在列表中点击一个。",
+    "This floor is marked Must Not Reach. Clear that mark first.": (
+        "此地面被标记为“禁止到达”。请先清除该标记。"
+    ),
+    "This map has no seals.": "此可达图没有封堵。",
+    "Players do not get here, so there is nothing to seal.": "玩家到不了这里，因此无需封堵。",
+    '"{name}" would be replaced, but it is linked or in Edit Mode. Make it local, or '
+    "return to Object Mode.": (
+        "“{name}”将被替换，但它是关联的或处于编辑模式。请将其本地化，或回到物体模式。"
+    ),
+    "Accepted": "已接受",
+    "Sealed": "已封堵",
+    "Way In": "进入路线",
+    "Engine: {engine}. In reach: {reached}. Of that, accepted: {accepted}. Sealed: "
+    "{sealed}. Out of reach: {rest}.": (
+        "引擎：{engine}。可达：{reached}，其中已接受：{accepted}。已封堵：{sealed}。不可达："
+        "{rest}。"
+    ),
+    "Cause": "原因",
+    "Made on {date} by Shadow & Reach": "由 Shadow & Reach 生成于 {date}",
+    "{scene}, in a file that is not saved": "{scene}（文件尚未保存）",
+    'Onto a slope of {slope:.0f}° of "{floor}", and Max Slope is {limit:.0f}°': (
+        "落到“{floor}”的 {slope:.0f}° 斜面上，而最大坡度为 {limit:.0f}°"
+    ),
+    'Down {height:.1f} m, onto "{floor}"': "向下 {height:.1f} m，落到“{floor}”上",
+    "Up steps of {riser:.2f} m, and Step is {step:.2f} m": (
+        "上 {riser:.2f} m 高的台阶，而台阶设置为 {step:.2f} m"
+    ),
+    "Down steps of {riser:.2f} m, and Step is {step:.2f} m": (
+        "下 {riser:.2f} m 高的台阶，而台阶设置为 {step:.2f} m"
+    ),
+    "Up a slope of {slope:.0f}°, and Walk Slope is {limit:.0f}°": (
+        "上 {slope:.0f}° 的斜坡，而行走坡度为 {limit:.0f}°"
+    ),
+    "Down a slope of {slope:.0f}°, and Walk Slope is {limit:.0f}°": (
+        "下 {slope:.0f}° 的斜坡，而行走坡度为 {limit:.0f}°"
+    ),
+    'Across a gap of {gap:.1f} m, from "{floor}"': "从“{floor}”越过 {gap:.1f} m 的空隙",
+    'Up {height:.1f} m, onto "{floor}"': "向上 {height:.1f} m，落到“{floor}”上",
+    "Via other findings. {cause}": "经由其他问题区域。{cause}",
+    'Over "{name}", {height:.1f} m high': "越过 {height:.1f} m 高的“{name}”",
+    'On foot, onto "{floor}"': "步行到“{floor}”上",
+    "Through a gap too tight for a body {width:.2f} m wide and {height:.2f} m tall": (
+        "穿过宽 {width:.2f} m、高 {height:.2f} m 的身体过不去的窄缝"
+    ),
+    "The start is here": "起点就在这里",
+    'By a hop of {length:.1f} m, from "{floor}"': "从“{floor}”传送 {length:.1f} m",
+    '{engine} finds no room to aim under "{name}", which is {height:.1f} m up': (
+        "“{name}”只有 {height:.1f} m 高，{engine} 在其下方没有瞄准的空间"
+    ),
+    "{way} is {height:.2f} m down, and Max Drop is {limit:.2f} m": (
+        "{way}要下降 {height:.2f} m，而最大下降为 {limit:.2f} m"
+    ),
+    "{way} is {distance:.1f} m across and {height:+z.1f} m in height, too far for a "
+    "Speed of {speed:.3g} m/s": (
+        "{way}水平 {distance:.1f} m、高差 {height:+z.1f} m，对 {speed:.3g} m/s 的速度来说太远"
+    ),
+    "{way} is in range, but no aim lands there": "{way}在射程之内，但没有瞄准方向能落在那里",
+    "{way} is {height:.2f} m up, and Max Rise is {limit:.2f} m": (
+        "{way}要上升 {height:.2f} m，而最大上升为 {limit:.2f} m"
+    ),
+    "{way} is {height:.1f} m up, and arcs rise {top:.1f} m at most": (
+        "{way}要上升 {height:.1f} m，而弧线最多升高 {top:.1f} m"
+    ),
+    '{way} is cut off by "{name}"': "{way}被“{name}”挡住",
 }

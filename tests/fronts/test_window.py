@@ -20,6 +20,7 @@ pytestmark = pytest.mark.window
 
 SESSION = "inner('guides.live.state').runtime().known_session(bpy.context.scene)"
 GREEN, RED = (65, 230, 108), (255, 38, 26)
+YELLOW = (255, 243, 0)
 SCENE = """
 from samples import stage
 from bl_ext.user_default.shadow_reach import api
@@ -358,9 +359,45 @@ def test_an_audit_from_the_first_map_to_no_leak(level, start, ui, folder):
         search("Storey Slice", "view.use_clip_planes", "slice")
     search("Add Play Area", f"'LEAK' in {kinds}")
     search("Show Finding", "ob('Start Reach').shadow_reach.reach.ways_in", "leak")
-    assert ui.count(GREEN) > 50
-    search("Seal Leaks", f"'LEAK' not in {kinds}", "sealed")
+    assert ui.count(YELLOW) > 50
+    ui.search("Seal Leaks")
+    if "town" in level:  # Most of it would go, so it asks.
+        assert not ui.get("[obj.name for obj in bpy.data.objects if 'Seals' in obj.name]")
+        ui.send("key", "Return")
+    ui.wait(f"not window.modal_operators and 'LEAK' not in {kinds}", seconds=900)
+    ui.screenshot(ROOT / f"build/screenshots/{path.stem}_sealed.ppm")
     assert not ui.get("api.is_outdated(ob('Start Reach'))")
+
+
+def test_a_finding_indoors_is_in_plain_view_and_a_large_seal_asks(ui):
+    ui.run("""
+        bpy.data.batch_remove(list(bpy.data.objects))
+        grey = (0.5, 0.5, 0.5)
+        stage.block("Room", (-5, -4, 0), (5, 4, 6), grey).data.flip_normals()
+        stage.block("Gallery", (0, -4, 2.8), (5, 4, 3), grey)
+        api.add_play_area(api.add_reach_map(stage.add("Start", None, (-3, 0, 0))))
+        select("Start")
+        view = area.spaces.active.region_3d
+        view.view_location, view.view_distance = (0, 0, 0), 60
+        found = ob("Start Reach").shadow_reach.reach
+    """)
+    ui.search("Show Finding")
+    ui.wait("not window.modal_operators and found.chosen_finding == 0")
+    ui.settle()
+    x, y, z = ui.get("view.view_matrix.inverted().translation[:]")
+    assert (abs(x) < 5, abs(y) < 4, 3 < z < 6, ui.count(YELLOW) > 50) == (True,) * 4
+    ui.search("Storey Slice")
+    assert 3 < ui.get("view.clip_planes[0][3]") < 6
+    ui.search("Seal Finding")  # The gallery is a third of the floor.
+    ui.screenshot(ROOT / "build/screenshots/seal_asks.ppm")
+    ui.send("key", "Escape")
+    assert not ui.get("found.has_seals")
+    ui.search("Seal Finding")
+    ui.send("key", "Return")
+    ui.wait("not window.modal_operators and found.has_seals")
+    assert ui.get("found.sealed_area, len(found.findings)") == [40, 0]
+    ui.run("bpy.ops.ed.undo()")
+    assert "Start Seals" not in ui.get("bpy.data.objects.keys()")
 
 
 def test_buttons_start_from_a_real_level_and_a_map_from_its_arc(ui):

@@ -102,7 +102,11 @@ def test_no_open_arc_skips_a_hop(seed, speed, gravity):
     "settings", [{}, {"back_faces": "PASS", "speed": 7}, {"hand_reach": 0.4, "speed": 5}]
 )
 def test_the_map_is_the_same_with_no_bundle_ruled_out(seed, settings, monkeypatch):
-    origin, bundles, ruled_out = house(np.random.default_rng(seed)), inner("core.reach.bundles"), []
+    origin, bundles, ruled_out = (
+        house(np.random.default_rng(seed)),
+        inner("core.reach.search.bundles"),
+        [],
+    )
     stop = bundles.FlatSurfaces.stop
     monkeypatch.setattr(
         bundles.FlatSurfaces, "stop", lambda *args: ruled_out.append(stop(*args)) or ruled_out[-1]

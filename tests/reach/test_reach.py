@@ -192,7 +192,7 @@ def distances(edges):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_pruning_does_not_change_the_answer(seed, monkeypatch):
-    monkeypatch.setattr(inner("core.reach.hop_search"), "_SMALLEST_BUNDLE", 0)
+    monkeypatch.setattr(inner("core.reach.search.hop_search"), "_SMALLEST_BUNDLE", 0)
     # The judge knows only hops between the tiles' own points.
     monkeypatch.setattr(inner("core.reach.mapping"), "_MOST_AIMS", 0)
     monkeypatch.setattr(inner("core.reach.hands").Hands, "stretched", lambda *_, **__: ())

@@ -48,7 +48,7 @@ class Parabola:
         return np.array([self.start, *handles, end])
 
 
-def solve(step: Array, high: bool, speed: float, gravity: float) -> tuple[Array, Array]:
+def solve(step: Array, high: bool, speed: float | Array, gravity: float) -> tuple[Array, Array]:
     """Return the times and launch velocities of the low or the high arcs from hands to targets.
 
     `step` is (3, N): each target less its hand. The result is NaN where the speed falls short.

@@ -1,15 +1,22 @@
-"""Sorts a map's tiles into findings: the connected pieces of floor that a designer should see."""
+"""Sorts a map's tiles into findings. A finding is one thing for a designer to decide about.
+
+It is floor of one kind that lies side by side, such as a stair's treads, with all of that kind that
+the shortest routes get to only through it.
+"""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntFlag, StrEnum
 
 import numpy as np
 
-from ..arc.rules import Rules
 from ..floor import grid
-from ..geometry.arrays import Array, run_starts
+from ..floor.floor_tracer import FloorTracer
+from ..geometry.arrays import Array, least_of_each, run_starts
 from ..geometry.topology import components
 from ..reach.reach_map import ReachMap
+from .neighbors import rim
+
+HIGHEST_RISER = 0.6  # Meters. What is higher is a ledge, and no stair.
 
 
 class FindingKind(StrEnum):
@@ -22,17 +29,26 @@ class FindingKind(StrEnum):
     JUMP = "JUMP"
 
 
+class Zone(IntFlag):
+    """What the designer has said of a tile. Maps store these numbers."""
+
+    PLAY = 1
+    FORBIDDEN = 2
+    ACCEPTED = 4  # It joined the play area as a finding.
+    # And what was accepted there, if that was more than players getting there.
+    ACCEPTED_FALL = 8
+    ACCEPTED_TRAP = 16
+    ACCEPTED_UNREACHED = 32
+
+
 @dataclass(frozen=True)
 class Zones:
-    """What the designer has said of each tile."""
-
-    play: Array | None  # None if there is no play area.
-    forbidden: Array
+    flags: Array  # The `Zone` flags of each tile.
+    has_play_area: bool
     is_all_wanted: bool  # Whether every tile was named as a floor to land on.
 
-    @property
-    def off_limits(self) -> Array:
-        found: Array = self.forbidden if self.play is None else self.forbidden | ~self.play
+    def has(self, zone: Zone) -> Array:
+        found: Array = self.flags & zone != 0
         return found
 
 
@@ -43,43 +59,98 @@ class Piece:
     tile: int  # Of those with the fewest hops, the most central.
 
 
-def find(reach: ReachMap, zones: Zones, rules: Rules) -> list[Piece]:
-    """Return the findings: the worst kind first, and then the largest."""
+def classes(reach: ReachMap, zones: Zones) -> dict[FindingKind, Array]:
+    """Return which tiles are of each kind. A floor is only of the worst kind that applies."""
     reached = reach.hops >= 0
-    play = zones.play
-    wanted = (False if play is None else play) | zones.is_all_wanted
-    classes = {
-        FindingKind.LEAK: reached & zones.off_limits,
-        FindingKind.FALL: reached & reach.falls_out,
-        FindingKind.TRAP: reach.traps,
-        FindingKind.UNREACHED: ~reached & wanted & ~zones.forbidden,
-        FindingKind.JUMP: (reach.hops > 0) & ~reach.on_foot & (play is None),
+    forbidden = zones.has(Zone.FORBIDDEN)
+    play = zones.has(Zone.PLAY)
+    is_leak = reached & (forbidden | (zones.has_play_area & ~reach.at_or_beside(play)))
+    allowed = reached & ~is_leak
+    is_trap = allowed & ~reach.at_or_beside(~reach.traps) & ~zones.has(Zone.ACCEPTED_TRAP)
+    wanted = (play | zones.is_all_wanted) & ~forbidden & ~zones.has(Zone.ACCEPTED_UNREACHED)
+    return {
+        FindingKind.LEAK: is_leak,
+        FindingKind.FALL: allowed & reach.falls_out & ~zones.has(Zone.ACCEPTED_FALL),
+        FindingKind.TRAP: is_trap,
+        FindingKind.UNREACHED: wanted & ~reach.at_or_beside(reached),
+        FindingKind.JUMP: allowed & ~is_trap & jumps(reach, zones),
     }
-    return [
-        Piece(kind, tiles, _entrance(reach, tiles))
-        for kind, which in classes.items()
-        for tiles in sorted(_connected(reach, which, rules), key=len, reverse=True)
-    ]
 
 
-def _connected(reach: ReachMap, which: Array, rules: Rules) -> list[Array]:
-    """A whole island is one piece. Within part of one, tiles are joined to those near them."""
-    tiles = np.flatnonzero(which)
-    islands = reach.islands[tiles]
-    is_part = np.isin(islands, reach.islands[~which])
-    some = np.flatnonzero(is_part)
-    points = reach.points[tiles[is_part]].T
-    labels = np.unique(np.where(is_part, -1 - np.arange(len(tiles)), islands), return_inverse=True)[
-        1
-    ]
-    point_grid = grid.PointGrid(points, reach.tile_size)
+def jumps(reach: ReachMap, zones: Zones) -> Array:
+    """Return the tiles that only teleports get to. With a play area, that is no finding."""
+    found: Array = (reach.hops > 0) & ~reach.at_or_beside(reach.on_foot) & (not zones.has_play_area)
+    return found
+
+
+def find(reach: ReachMap, kinds: dict[FindingKind, Array], level: FloorTracer) -> list[Piece]:
+    """Return the findings among the `classes`: the worst kind first, and then the largest."""
+    found = []
+    for kind, which in kinds.items():
+        if not which.any():
+            continue
+        labels = _side_by_side(reach, _by_island(reach, which, level), level)
+        if kind not in {FindingKind.FALL, FindingKind.UNREACHED}:
+            labels = _with_what_lies_beyond(reach, labels)
+        tiles = np.flatnonzero(which)
+        tiles = tiles[np.argsort(labels[tiles], kind="stable")]
+        groups = sorted(np.split(tiles, run_starts(labels[tiles]))[1:], key=len, reverse=True)
+        found += [Piece(kind, group, _entrance(reach, group)) for group in groups]
+    return found
+
+
+def _by_island(reach: ReachMap, which: Array, level: FloorTracer) -> Array:
+    """Return a label for each tile, or -1. It is shared by those that are joined on foot."""
+    labels = np.where(which, reach.islands, -1)
+    # A whole island is one. Within part of one, tiles are joined to those near them.
+    some = np.flatnonzero(which & np.isin(reach.islands, reach.islands[~which]))
+    labels[some] = reach.islands.max() + 1 + np.arange(len(some))
+    points = reach.points[some].T
+    cells = grid.PointGrid(points, reach.tile_size)
     for offset in grid.forward(grid.within(2)) if len(some) else ():
-        climb = rules.step_height + reach.tile_size * (np.hypot(*offset) + 0.7)
-        pairs = some[np.array(point_grid.near(points, [offset], climb, climb))]
-        pairs = labels[pairs[:, islands[pairs[0]] == islands[pairs[1]]]]
-        labels = components(int(labels.max()) + 1, pairs.T)[labels]
-    order = np.argsort(labels, kind="stable")
-    return np.split(tiles[order], run_starts(labels[order]))[1:]
+        climb = level.rules.step_height + reach.tile_size * (np.hypot(*offset) + 0.7)
+        pairs = some[np.array(cells.near(points, [offset], climb, climb))]
+        labels = _joined(labels, pairs[:, reach.islands[pairs[0]] == reach.islands[pairs[1]]])
+    return labels
+
+
+def _side_by_side(reach: ReachMap, labels: Array, level: FloorTracer) -> Array:
+    """Join labels whose tiles are as near as a stair's treads, with no wall between them."""
+    tiles = rim(reach, labels)
+    points = reach.points[tiles].T
+    cells = grid.PointGrid(points, reach.tile_size)
+    for offset in grid.forward(grid.within(2)):
+        climb = HIGHEST_RISER * level.rules.meter + reach.tile_size * np.hypot(*offset) / 2
+        pairs = tiles[np.array(cells.near(points, [offset], climb, climb))]
+        pairs = pairs[:, labels[pairs[0]] != labels[pairs[1]]]
+        ends = reach.points[pairs].transpose(0, 2, 1)
+        ends[:, 2] = ends[:, 2].max(axis=0)
+        labels = _joined(labels, pairs[:, level.is_clear(*ends)])
+    return labels
+
+
+def _with_what_lies_beyond(reach: ReachMap, labels: Array) -> Array:
+    """Join each label to the one that all shortest routes into it come from, if there is one."""
+    target = np.flatnonzero(labels >= 0)
+    origin = reach.previous[target]
+    while True:
+        source = np.where(origin >= 0, labels[origin], -1)
+        enters = source != labels[target]
+        target = target[enters]
+        origin = origin[enters]
+        source = source[enters]
+        least = least_of_each(labels[target], source)
+        most = least_of_each(labels[target], -source)
+        only = least[(source[least] == source[most]) & (source[least] >= 0)]
+        if not len(only):
+            return labels
+        labels = _joined(labels, np.array([origin[only], target[only]]))
+
+
+def _joined(labels: Array, pairs: Array) -> Array:
+    """Return labels that are the same for each of (2, N) pairs of tiles."""
+    merged = components(int(labels.max()) + 1, labels[pairs].T)
+    return np.where(labels >= 0, merged[labels], -1)
 
 
 def _entrance(reach: ReachMap, tiles: Array) -> int:

@@ -8,10 +8,12 @@ from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
 from ..geometry import triangles
 from ..geometry.arrays import Array
+from ..jobs import Job, stage
 
 # Given (N, 3) points of the floor, and the tile that each is near, says which are wanted.
 PointTest = Callable[[Array, Array], Array]
 
+_AT_ONCE = 2000
 _HALVINGS = 12  # So a border is found to a fraction of a millimeter.
 _RIM_PARTS = 2  # Along each side of a cell that a border may run through.
 
@@ -24,68 +26,89 @@ def under(
     size: float,
     margin: int,
     wanted: PointTest,
-) -> Array:
-    """Return (M, corner, axis) triangles, facing up, in the cells of (3, N) tiles and `margin`
-    around.
+) -> Job[Array]:
+    """Return (M, corner, axis) triangles, facing up, in the cells of (3, N) tiles.
 
-    Only the faces count for which `is_floor` is true. At the rim of those cells, the floor is
-    trimmed to what is `wanted`. Triangles may overlap.
+    Only the faces count for which `is_floor` is true. At the rim of those cells, `margin` more are
+    taken in, and the floor is trimmed to what is `wanted`. Triangles may overlap.
     """
-    rules = tracer.rules
-    own = np.floor(tiles[:2] / size)
+    cells = np.floor(tiles[:2] / size)
     tilts = np.minimum(np.hypot(*normals[:2]) / normals[2], 4)
-    bands = rules.step_height + 0.01 * rules.meter + size * tilts
+    bands = tracer.rules.over_a_step + size * tilts  # How far the floor may be off a tile's height.
     point_grid = grid.PointGrid(tiles, size)
     is_inner = np.ones(len(bands), bool)
     for offset in grid.within(1):
-        is_inner &= (
-            np.bincount(point_grid.near(tiles, [offset], bands, bands)[0], minlength=len(bands)) > 0
-        )
+        has_neighbor = point_grid.near(tiles, [offset], bands, bands)[0]
+        is_inner &= np.bincount(has_neighbor, minlength=len(bands)) > 0
+        yield 0.0
 
-    found = []
-    inner = np.flatnonzero(is_inner)
-    if len(inner):
-        low, high, rectangle = grid.rectangles(own[:, inner], np.round(tiles[2, inner] / size))
-        bottom = np.full(low.shape[1], np.inf)
-        top = np.full(low.shape[1], -np.inf)
-        np.minimum.at(bottom, rectangle, (tiles[2] - bands)[inner])
-        np.maximum.at(top, rectangle, (tiles[2] + bands)[inner])
-        found.append(
-            _in_boxes(
-                tracer, is_floor, np.vstack([low * size, bottom]), np.vstack([high * size, top])
-            )[0]
-        )
+    boxes = _inner_boxes(cells[:, is_inner], tiles[2, is_inner], bands[is_inner], size)
+    pieces, _, face = yield from stage(_in_boxes(tracer, is_floor, *boxes), 0, 0.4)
+    # A face that those cover is taken whole, or a terrain would be cut to crumbs.
+    covered = np.bincount(face, triangles.areas(pieces), len(is_floor))
+    is_whole = np.abs(covered / tracer.faces.areas - 1) < 1e-4
+    found = [_facing_up(tracer, np.flatnonzero(is_whole)), pieces[~is_whole[face]]]
 
     rim = np.flatnonzero(~is_inner)
+    *boxes, tile = _rim_boxes(cells[:, rim], tiles[2, rim], bands[rim], size, margin)
+    pieces, box, _ = yield from stage(_in_boxes(tracer, is_floor & ~is_whole, *boxes), 0.4, 0.6)
+    for first in range(0, len(pieces), _AT_ONCE):
+        some = slice(first, first + _AT_ONCE)
+        found.append(_trimmed(pieces[some], rim[tile[box[some]]], wanted))
+        yield 0.6 + 0.4 * first / len(pieces)
+    return np.concatenate(found)
+
+
+def _inner_boxes(cells: Array, heights: Array, bands: Array, size: float) -> list[Array]:
+    """Return the (3, N) low and high corners of a few boxes that hold the floor of some tiles."""
+    if not len(heights):
+        return [np.empty((3, 0))] * 2
+    low, high, rectangle = grid.rectangles(cells, np.round(heights / size))
+    bottom = np.full(low.shape[1], np.inf)
+    top = np.full(low.shape[1], -np.inf)
+    np.minimum.at(bottom, rectangle, heights - bands)
+    np.maximum.at(top, rectangle, heights + bands)
+    return [np.vstack([low * size, bottom]), np.vstack([high * size, top])]
+
+
+def _rim_boxes(cells: Array, heights: Array, bands: Array, size: float, margin: int) -> list[Array]:
+    """Return the corners of small boxes in and around some tiles' cells, and the tile of each."""
     steps = np.indices(((2 * margin + 1) * _RIM_PARTS,) * 2).reshape(2, -1, 1) / _RIM_PARTS - margin
-    places = (own[:, None, rim] + steps).reshape(2, -1)
-    tile = np.tile(rim, steps.shape[1])
-    keys = np.vstack([places, np.round(tiles[2, tile] / bands[tile])])
-    first = np.unique(keys, axis=1, return_index=True)[1]
+    places = (cells[:, None] + steps).reshape(2, -1)
+    tile = np.tile(np.arange(len(heights)), steps.shape[1])
+    keys = grid.keys(np.vstack([places, np.round(heights / bands)[tile]]), 1 / _RIM_PARTS)
+    first = np.unique(keys, return_index=True)[1]
     places = places[:, first] * size
     tile = tile[first]
     band = bands[tile] * (1 + margin)
-    low = np.vstack([places, tiles[2, tile] - band])
-    high = np.vstack([places + size / _RIM_PARTS, tiles[2, tile] + band])
-    pieces, box = _in_boxes(tracer, is_floor, low, high)
-    return np.concatenate([*found, _trimmed(pieces, tile[box], wanted)])
+    low = np.vstack([places, heights[tile] - band])
+    return [low, np.vstack([places + size / _RIM_PARTS, heights[tile] + band]), tile]
 
 
-def _in_boxes(tracer: FloorTracer, is_floor: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """Return the parts of floors that are in each box, and that box."""
-    box, face = tracer.near(low, high)
-    box = box[is_floor[face]]
-    face = face[is_floor[face]]
-    corners = tracer.faces.corners[..., face].transpose(2, 0, 1)
-    corners = np.where(tracer.faces.normals[2, face, None, None] > 0, corners, corners[:, ::-1])
-    for axis in range(3):
-        for side, limits in ((1, low), (-1, high)):
-            corners, kept = triangles.clip(
-                corners, side * (corners[..., axis] - limits[axis, box, None])
-            )
-            box = box[kept]
-    has_area = triangles.areas(corners) > 1e-8 * tracer.rules.meter**2
-    return corners[has_area], box[has_area]
+def _facing_up(tracer: FloorTracer, faces: Array) -> Array:
+    corners = tracer.faces.corners[..., faces].transpose(2, 0, 1)
+    return np.where(tracer.faces.normals[2, faces, None, None] > 0, corners, corners[:, ::-1])
+
+
+def _in_boxes(
+    tracer: FloorTracer, is_floor: Array, low: Array, high: Array
+) -> Job[tuple[Array, Array, Array]]:
+    """Return the parts of floors that are in each box, with that box and that face."""
+    found = [(np.empty((0, 3, 3)), np.empty((2, 0), np.intp))]
+    for first in range(0, low.shape[1], _AT_ONCE):
+        pairs = np.array(tracer.near(*(end[:, first : first + _AT_ONCE] for end in (low, high))))
+        pairs = pairs[:, is_floor[pairs[1]]] + np.array([[first], [0]])
+        corners = _facing_up(tracer, pairs[1])
+        for axis in range(3):
+            for side, limits in ((1, low), (-1, high)):
+                heights = side * (corners[..., axis] - limits[axis, pairs[0], None])
+                corners, kept = triangles.clip(corners, heights)
+                pairs = pairs[:, kept]
+        has_area = triangles.areas(corners) > 1e-8 * tracer.rules.meter**2
+        found.append((corners[has_area], pairs[:, has_area]))
+        yield first / low.shape[1]
+    box, face = np.hstack([pairs for _, pairs in found])
+    return np.concatenate([corners for corners, _ in found]), box, face
 
 
 def _trimmed(corners: Array, tiles: Array, wanted: PointTest) -> Array:

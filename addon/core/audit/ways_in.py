@@ -18,12 +18,12 @@ from ..geometry.arrays import Array, least_of_each
 from ..geometry.constants import UP
 from ..geometry.topology import components
 from ..jobs import Job
-from ..reach.blocks import Surroundings, longest_hop
 from ..reach.hands import Hands
-from ..reach.hop_finder import HopFinder
-from ..reach.hop_search import HopSearch
 from ..reach.reach_map import Hop, Leg, Player, ReachMap
 from ..reach.referee import Referee
+from ..reach.search.blocks import Surroundings, longest_hop
+from ..reach.search.hop_finder import HopFinder
+from ..reach.search.hop_search import HopSearch
 from .findings import Piece
 
 _APART = 1.0  # Meters. Hops that come in within one or two of these are the same way.
@@ -57,13 +57,18 @@ def find(
     found = defaultdict(list)
     for entry in _distinct(entries, reach, piece_of, world):
         found[leaks[piece_of[entry.target]]].append([*reach.route(entry.origin), entry])
-    # A leak that only other leaks lead to has its shortest route.
-    return {
-        piece: [
-            _named(legs, reach, world) for legs in found[piece] or [reach.route(piece.tile)] if legs
-        ]
-        for piece in leaks
-    }
+    ways = {}
+    for piece in leaks:
+        # Its shortest route may come through another leak.
+        shortest = reach.route(piece.tile)
+        is_known = any(hop_count(legs) <= hop_count(shortest) for legs in found[piece])
+        routes = found[piece] if is_known else [shortest, *found[piece]]
+        ways[piece] = [_named(legs, reach, world) for legs in routes if legs]
+    return ways
+
+
+def hop_count(legs: Sequence[Leg]) -> int:
+    return sum(leg.hop is not None for leg in legs)
 
 
 def _hops_into(
@@ -133,11 +138,8 @@ def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World
 def _named(legs: list[Leg], reach: ReachMap, world: World) -> Way:
     tracer = world.solid
     last = legs[-1]
-    lift = (tracer.rules.step_height + 0.01 * tracer.rules.meter) * UP
-    origin = reach.points[last.origin]
-    target = reach.points[last.target]
-    faces = tracer.rays(
-        np.array([origin + lift, target + lift]).T, np.array([target + lift, target - lift]).T
-    ).face
+    lift = tracer.rules.over_a_step * UP
+    ends = reach.points[[last.origin, last.target]]
+    faces = tracer.rays(*(ends + lift)[..., None]).face[0], tracer.face_under(ends[1])
     over, onto = (int(tracer.faces.owners[face]) if face >= 0 else None for face in faces)
     return Way(legs, over if last.hop else None, onto)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..geometry.arrays import Array, least_of_each
 from ..geometry.batch_tracer import AT_ONCE, BatchTracer
-from ..geometry.constants import TIE, rounding
+from ..geometry.constants import TIE, UP, rounding
 from ..geometry.faces import Faces
 from .body import PlayerBody
 from .rules import FloorRules
@@ -17,6 +17,16 @@ class FloorTracer(BatchTracer):
         one_sided = rules.back_faces == "PASS"
         super().__init__(faces, rules.meter, one_sided=one_sided, has_margin=has_margin)
         self.rules = rules
+
+    def is_clear(self, starts: Array, ends: Array) -> Array:
+        """Return whether nothing higher than a step stands between these places on a floor."""
+        lift = self.rules.over_a_step * UP[:, None]
+        return ~self.between(starts + lift, ends + lift)
+
+    def face_under(self, feet: Array) -> int:
+        """Return the face that is within a step of one point, or -1."""
+        lift = self.rules.over_a_step * UP
+        return int(self.rays((feet + lift)[:, None], (feet - lift)[:, None]).face[0])
 
     def touched(self, feet: Array, normals: Array) -> Array:
         """Return the lowest owner that each body touches, or -1. `normals` are its floor's."""

@@ -97,6 +97,11 @@ class FloorRules:
         ),
     ]
 
+    @property
+    def over_a_step(self) -> float:
+        """The height of a line that passes just over all that players step over."""
+        return self.step_height + 0.01 * self.meter
+
     def can_stand(self, normal_z: Array) -> Array:
         """Return whether faces with these upward normals are flat enough. A wall never is."""
         return normal_z >= max(math.cos(self.max_slope + ANGLE_SLACK), ANGLE_SLACK)

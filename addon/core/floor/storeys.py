@@ -40,7 +40,7 @@ def walls(tracer: FloorTracer, points: Array, size: float) -> Array:
     """
     rules = tracer.rules
     aside = size + 2 * rules.player_radius
-    low = points + np.array([[-aside], [-aside], [rules.step_height + 0.01 * rules.meter]])
+    low = points + np.array([[-aside], [-aside], [rules.over_a_step]])
     high = points + np.array([[aside], [aside], [rules.player_height]])
     faces = np.unique(tracer.near(low, high)[1])
     plan = tracer.faces.corners[:, :2][..., faces[np.abs(tracer.faces.normals[2, faces]) < _WALL]]

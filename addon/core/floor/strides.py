@@ -13,10 +13,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..geometry.arrays import Array, batches, least_of_each, run_starts
-from ..geometry.constants import TIE, UP, UPRIGHT
+from ..geometry.constants import ANGLE_SLACK, TIE, UP, UPRIGHT
 from ..geometry.faces import BLOCK, offsets_from
 from .body import PlayerBody
 from .floor_tracer import FloorTracer
+from .rules import FloorRules
 
 SPACING = 0.1  # Meters between samples.
 
@@ -26,6 +27,15 @@ _NUDGES = 2
 _LINES_AT_ONCE = 4096
 
 
+def walking_rules(rules: FloorRules, walk_slope: float) -> FloorRules:
+    """Return the rules with the slope that players walk up, which is at least what they land on.
+
+    But a Max Slope of 90° only says that landings are not tested: nobody walks up a wall.
+    """
+    is_untested = walk_slope and rules.max_slope > math.pi / 2 - ANGLE_SLACK
+    return replace(rules, max_slope=walk_slope if is_untested else max(rules.max_slope, walk_slope))
+
+
 class Walker:
     def __init__(self, tracer: FloorTracer, size: float, slope: float) -> None:
         """For lines about one tile of this `size` long, on ground up to `slope` in radians."""
@@ -33,7 +43,7 @@ class Walker:
         rules = tracer.rules
         self.spacing = max(min(SPACING * rules.meter, size / 2), size / 16)
         self.step = rules.step_height + _SLACK * rules.meter
-        self.rules = replace(rules, max_slope=max(rules.max_slope, slope))  # Those of walking.
+        self.rules = walking_rules(rules, slope)
         self.tilt = math.tan(min(max(self.rules.max_slope, math.pi / 4), 1.1))  # As on stairs.
         faces = tracer.faces
         self.walkable = (faces.roles != BLOCK) & self.rules.is_flat_enough(faces)

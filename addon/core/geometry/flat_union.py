@@ -7,6 +7,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from mathutils.geometry import delaunay_2d_cdt
 
+from ..jobs import Job
 from . import topology, triangles
 from .arrays import Array, run_starts
 from .faces import Faces, axes_in, plane_numbers
@@ -15,20 +16,22 @@ _SAME = 5e-4  # Meters. Points that are this near are one.
 _GRID = 2**-12  # Meters. Float32 holds its multiples exactly.
 
 
-def merged(corners: Array, meter: float) -> Array:
+def merged(corners: Array, meter: float) -> Job[Array]:
     """Return (N, corner, axis) triangles that cover what these do, once. They may overlap."""
     faces = Faces.loose(corners[triangles.areas(corners) > (_SAME * meter) ** 2])
     planes = plane_numbers(faces, meter)[1]
-    order = np.argsort(planes, kind="stable")
-    found = [np.empty((0, 3, 3))]
-    for own in np.split(order, run_starts(planes[order]))[1:]:
+    is_alone = np.bincount(planes)[planes] == 1
+    found = [faces.corners[..., is_alone].transpose(2, 0, 1)]
+    order = np.flatnonzero(~is_alone)
+    order = order[np.argsort(planes[order], kind="stable")]
+    groups = np.split(order, run_starts(planes[order]))[1:]
+    for number, own in enumerate(groups):
+        # Blender's geometry is float32, so work near the origin, in meters.
         part = faces.corners[..., own].transpose(2, 0, 1)
-        if len(own) > 1:
-            # Blender's geometry is float32, so work near the origin, in meters.
-            origin = part[0, 0]
-            axes = axes_in(faces.normals[:, own[faces.areas[own].argmax(), None]])[..., 0]
-            part = _union((part - origin) @ axes.T / meter) * meter @ axes + origin
-        found.append(part)
+        origin = part[0, 0]
+        axes = axes_in(faces.normals[:, own[faces.areas[own].argmax(), None]])[..., 0]
+        found.append(_union((part - origin) @ axes.T / meter) * meter @ axes + origin)
+        yield number / len(groups)
     return np.concatenate(found)
 
 

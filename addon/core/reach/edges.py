@@ -52,7 +52,7 @@ def _on_side(referee: Referee, tiles: Tiles, rim: Array, side: Array) -> Edges:
     steps *= referee.size
 
     # A drop has no wall before it, and no floor at the end of that step.
-    is_drop = referee.is_clear(starts, starts + steps)
+    is_drop = referee.world.solid.is_clear(starts, starts + steps)
     is_drop[is_drop] = referee.ground_at((starts + steps)[:, is_drop], leeway)[2] < 0
     starts = starts[:, is_drop]
     steps = steps[:, is_drop]

@@ -19,14 +19,14 @@ from ..floor.tiles import Tiles, are_buried
 from ..geometry.arrays import Array
 from ..geometry.faces import NO_OWNER
 from ..jobs import Job, stage
-from . import edges
+from . import by_walls, edges
 from .floors import Floors
 from .hands import Hands
-from .hop_finder import HopFinder, NewHops
-from .hop_search import HopSearch
 from .playtest import Aims, Playtest
 from .reach_map import Player, ReachMap
 from .referee import Referee
+from .search.hop_finder import HopFinder, NewHops
+from .search.hop_search import HopSearch
 
 CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
 
@@ -73,8 +73,8 @@ class Mapping:
         self._search = HopSearch(self._finder, self._hands, floors.links())
         self._cut_short = yield from stage(self._search.count_hops(player.max_hops), 0.2, 0.6)
         yield from stage(self._play(), 0.6, 0.8)
-        can_return = yield from stage(self._ways_back(), 0.8, 1)
-        return self._result(can_return)
+        can_return = yield from stage(self._ways_back(), 0.8, 0.97)
+        return (yield from stage(self._result(walker, can_return), 0.97, 1))
 
     @property
     def is_reached(self) -> Array:
@@ -187,7 +187,7 @@ class Mapping:
         can_return: Array = reached & (back.hops.counts >= 0)
         return can_return
 
-    def _result(self, can_return: Array) -> tuple[ReachMap, Array]:
+    def _result(self, walker: Walker, can_return: Array) -> Job[tuple[ReachMap, Array]]:
         floors = self._floors
         tiles = floors.tiles
         hops = self._search.hops
@@ -196,6 +196,14 @@ class Mapping:
             kept &= ~are_buried(self._world.solid, tiles, self._level, has_body=True)
         kept |= self.is_reached
         numbers = np.append(np.cumsum(kept) - 1, -1)  # The last is for "no previous tile".
+        points = tiles.points[:, kept]
+        size = self._referee.size
+        hosts = np.arange(points.shape[1])
+        if not ENGINES[self._world.rules.tracing].tests_body:
+            normals = tiles.normals[:, kept]
+            finding = by_walls.hosts(walker, points, normals, self.is_reached[kept], size)
+            hosts = yield from stage(finding, 0, 0.5)
+        extents = yield from stage(by_walls.extents(self._world.solid, points, hosts, size), 0.5, 1)
         reach = ReachMap(
             points=tiles.points.T[kept],
             normals=tiles.normals.T[kept],
@@ -212,7 +220,9 @@ class Mapping:
             fall_tops=floors.fall_tops.T[kept],
             fall_bottoms=floors.fall_bottoms.T[kept],
             falls_out=floors.falls_out[kept],
-            tile_size=self._referee.size,
+            hosts=hosts,
+            extents=extents,
+            tile_size=size,
             cut_short=self._cut_short,
             aims_tested=self.aims_tested,
         )

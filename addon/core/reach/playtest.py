@@ -17,10 +17,10 @@ from ..arc.parabola import solve
 from ..arc.stops import Launches, Stops
 from ..floor.grid import PointGrid
 from ..geometry.arrays import Array
-from . import blocks
 from .floors import Floors
 from .hands import CLEARANCE, Hands
 from .referee import Referee
+from .search import blocks
 
 _LOWEST_PITCH = math.radians(-70)
 _DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
@@ -133,7 +133,7 @@ class Playtest:
 
         # The hand comes along, and is then stretched: often all the way, but never through a face.
         rest = self._hands.rest.hands[:, origin]
-        moves = (faces >= 0) & (tiles.owners[origin] >= 0) & referee.is_clear(points, feet)
+        moves = (faces >= 0) & (tiles.owners[origin] >= 0) & tracer.is_clear(points, feet)
         moves &= ~tracer.between(rest, rest + feet - points)
         feet = np.where(moves, feet, points)
         rest = rest + feet - points

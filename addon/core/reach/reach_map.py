@@ -8,7 +8,6 @@ from ..arc.parabola import Parabola
 from ..arc.rules import Rules
 from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array
-from ..geometry.constants import UP
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,9 @@ class ReachMap:
     fall_tops: Array
     fall_bottoms: Array
     falls_out: Array  # Whether that goes out of the level, or onto a blocker.
+    # These two are explained in `by_walls`.
+    hosts: Array
+    extents: Array
     tile_size: float
     cut_short: bool  # Whether more hops than were allowed would have reached more tiles.
     aims_tested: int  # In the playtest's last run, which found nothing.
@@ -61,9 +63,7 @@ class ReachMap:
         near = np.flatnonzero((across <= self.tile_size) & in_height)
         is_walled_off = np.zeros(len(near), bool)
         if level is not None and len(near) > 1:
-            lift = (rules.step_height + 0.01 * rules.meter) * UP
-            ends = self.points[near] + lift
-            is_walled_off = level.between((ends - offset[near]).T, ends.T)
+            is_walled_off = ~level.is_clear(np.tile(point[:, None], len(near)), self.points[near].T)
         order = np.lexsort((np.square(offset[near]).sum(axis=1), is_walled_off))
         return int(near[order[0]]) if len(near) else None
 
@@ -86,6 +86,11 @@ class ReachMap:
 
     def area(self, which: Array) -> float:
         return int(np.count_nonzero(which)) * self.tile_size**2
+
+    def at_or_beside(self, which: Array) -> Array:
+        """Return whether each tile is among some, or is a ledge whose host is."""
+        found: Array = which | which[self.hosts]
+        return found
 
     @property
     def traps(self) -> Array:

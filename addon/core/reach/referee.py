@@ -57,13 +57,8 @@ class Referee:
         off_plane = np.abs((offset * tiles.normals[:, target]).sum(axis=0))
         near: Array = (gaps <= self.size) & (off_plane <= max(rise, _SAME_FLOOR * meter))
         moves = near & (gaps > 1e-3 * meter)
-        near[moves] = self.is_clear(feet[:, moves], points[:, moves])
+        near[moves] = self.world.solid.is_clear(feet[:, moves], points[:, moves])
         return near
-
-    def is_clear(self, starts: Array, ends: Array) -> Array:
-        """Return whether nothing higher than a step stands between these places on a floor."""
-        lift = (self.rules.step_height + 0.01 * self.rules.meter) * UP[:, None]
-        return ~self.world.solid.between(starts + lift, ends + lift)
 
     def ground_at(self, points: Array, leeway: float) -> tuple[Array, Array, Array]:
         """Return feet, normals and faces, for the ground within `leeway` of some points.

@@ -1,7 +1,7 @@
 """Traces a teleport arc in the scene."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -86,7 +86,7 @@ def obstacles_of(
     settings: ArcSettings,
     scene: EvaluatedScene,
     player: Object,
-    region: Object | None = None,
+    left_out: Iterable[Object] = (),
 ) -> SceneObstacles:
     engine = ENGINES[settings.tracing]
     colliders = (
@@ -102,7 +102,7 @@ def obstacles_of(
         engine.sees_only_selectable,
     )
     own = (player, settings.head)
-    volumes = [*play_volumes(scene, player), *filter(None, [region])]
+    volumes = [*play_volumes(scene, player), *left_out]
     return SceneObstacles(runtime().index(scene), own, settings.ignore, parts, volumes)
 
 

@@ -8,16 +8,17 @@ from ...core.arc.parabola import Parabola
 from ...core.geometry.arrays import Array
 from ...core.geometry.constants import UP
 from ...core.settings import values_of
-from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
 from ...scene.write.materials import Color
 from ...scene.write.objects import assign, place
 from ..base.notices import report
-from ..base.objects import new_guide, require_editable
+from ..base.objects import guides_in, new_guide, require_editable
 from ..base.plans import Plan
 from ..base.properties import save, store_message
 from ..formats.arc import KIND
 from ..formats.storage import data_of
+from ..formats.versioning import FORMAT
 from .compute import ArcSetup, Trace, trace
 
 GREEN: Color = (0.05, 0.8, 0.15, 1.0)
@@ -40,6 +41,17 @@ def add(setup: ArcSetup, scene: EvaluatedScene) -> Plan[Object]:
         return guide
 
     return Plan(apply)
+
+
+def arcs_of(player: Object, scene: EvaluatedScene) -> list[Object]:
+    """Return the arcs from an object's descendants, such as a rig's hands, and then its own."""
+    found = []
+    for guide in guides_in(scene.original):
+        data = data_of(guide)
+        is_arc = data.format <= FORMAT and data.kind == KIND
+        if is_arc and player.session_uid in lineage(data.arc.controller):
+            found.append(guide)
+    return sorted(found, key=lambda guide: data_of(guide).arc.controller == player)
 
 
 def write(guide: Object, scene: EvaluatedScene, traced: Trace) -> None:

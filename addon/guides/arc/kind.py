@@ -12,6 +12,7 @@ from ...core.geometry.boxes import sides
 from ...core.geometry.constants import UP
 from ...core.jobs import Job
 from ...scene.evaluated_scene import EvaluatedScene, lineage
+from ...scene.index.obstacles import members
 from ...scene.write import curves
 from ..base import inputs
 from ..base.keying import Baked
@@ -51,8 +52,8 @@ class ArcKind(LiveKind[Trace]):
         setup = ArcSetup.from_guide(guide, scene)
         traced = trace(setup, scene)
         seen = {*lineage(setup.controller), *lineage(setup.settings.head)}
-        for listed in filter(None, (setup.settings.anchors, setup.settings.blockers)):
-            seen.update(uid for obj in listed.all_objects for uid in lineage(obj))
+        for listed in (setup.settings.anchors, setup.settings.blockers):
+            seen.update(uid for obj in members(listed) for uid in lineage(obj))
         spaces = [sides(*traced.landing.bounds)]
         lowest = traced.landing.lowest
         if lowest is not None:  # A miss ends below the lowest geometry.

@@ -2,15 +2,13 @@
 
 from bpy.types import Object
 
+from ...scene.index.obstacles import members
 from ...scene.write import helpers
 from ..base.properties import SettingsGroup
 
 
 def level_parts(stored: SettingsGroup) -> dict[Object, str]:
-    blockers, anchors, allowed = (
-        list[Object](collection.all_objects if collection else ())
-        for collection in (stored.blockers, stored.anchors, stored.allowed)
-    )
+    blockers, anchors, allowed = map(members, (stored.blockers, stored.anchors, stored.allowed))
     areas = [obj for obj in allowed if helpers.role_of(obj) == helpers.TELEPORT_AREA]
     return (
         dict.fromkeys(blockers, helpers.BLOCKERS)

@@ -30,7 +30,7 @@ def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: s
     reason = (
         _valid(landing, rules, name)
         if landing.cause is Cause.VALID
-        else _refused(landing, rules, name)
+        else refusal(landing.cause, landing.slope, rules, name)
     )
     if landing.passed is None:
         return reason
@@ -61,8 +61,9 @@ def _valid(landing: Landing, rules: Rules, name: str) -> Message:
     return can_stand_on(name)
 
 
-def _refused(landing: Landing, rules: Rules, name: str) -> Message:
-    match landing.cause:
+def refusal(cause: Cause, slope: float, rules: Rules, name: str) -> Message:
+    """Return a cause in words. `name` is the object that it is about."""
+    match cause:
         case Cause.HEAD_BLOCKED:
             return Message('"{name}" is between the head and the hand.', name=name)
         case Cause.BALL_BLOCKED:
@@ -80,7 +81,7 @@ def _refused(landing: Landing, rules: Rules, name: str) -> Message:
         case Cause.NO_NAVMESH:
             return Message('Unreal finds no navmesh near this point of "{name}".', name=name)
         case Cause.STEEP:
-            return _steep(landing.slope, rules, name)
+            return _steep(slope, rules, name)
         case Cause.NARROW:
             return Message('"{name}" is narrower here than the footing.', name=name)
         case Cause.AIM:

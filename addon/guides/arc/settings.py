@@ -63,9 +63,13 @@ class ArcSettings(Rules):
         ),
     ]
     allowed: Annotated[
-        Collection | None,
+        Collection | Object | None,
         Setting(
-            "Allowed", "Land only on this collection", pointer=Collection, section=Section.SURFACES
+            "Allowed",
+            "Land only on this collection or object",
+            pointer=Collection,
+            or_object=True,
+            section=Section.SURFACES,
         ),
     ]
     ignore: Annotated[
@@ -87,11 +91,12 @@ class ArcSettings(Rules):
         ),
     ]
     blockers: Annotated[
-        Collection | None,
+        Collection | Object | None,
         Setting(
             "Blockers",
-            "Stop arcs at this collection, even hidden, and never land on it",
+            "Stop arcs at this collection or object, even hidden, and never land on it",
             pointer=Collection,
+            or_object=True,
             section=Section.SURFACES,
         ),
     ]

@@ -1,6 +1,7 @@
 """Holds a map against the marks: their verdicts, the findings, and the ways into leaks."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,20 +9,26 @@ from bpy.types import Object
 
 from ...core.arc.stops import World
 from ...core.audit import findings, ways_in
-from ...core.audit.findings import FindingKind, Piece, Zones
+from ...core.audit.findings import FindingKind, Piece, Zone, Zones
+from ...core.audit.neighbors import are_near
+from ...core.audit.reason import Reason
+from ...core.floor.strides import walking_rules
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job
+from ...core.geometry.faces import NO_OWNER
+from ...core.jobs import Job, run
 from ...core.messages import Message
 from ...core.reach.reach_map import Leg, ReachMap
 from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.write import helpers
 from ..arc.compute import anchors_of
 from ..base.vectors import vector
 from ..reach.compute import Survey, totals
 from ..reach.settings import ReachSettings
 from ..reach.setup import ReachSetup
-from . import marks
+from . import decisions, marks
+from .causes import Causes
 from .judge import Judge
-from .marks import Judged
+from .marks import Judged, Mark
 from .results import Finding, MarkResult, Reach
 from .verdict import Verdict
 
@@ -31,10 +38,16 @@ class WayIn:
     legs: list[Leg]
     passes_over: Object | None
     lands_on: Object | None
+    end: Array
 
     @property
     def text(self) -> Message:
-        hops = marks.describe(sum(leg.hop is not None for leg in self.legs), on_floor=True)
+        """Such as '2 hops, over "Gate" onto "Street", at 10, -6, 0'. A level may be one object."""
+        place = ", ".join(f"{value:z.0f}" for value in self.end)
+        return Message("{way}, at {place}", way=self._way(), place=place)
+
+    def _way(self) -> Message:
+        hops = marks.describe(ways_in.hop_count(self.legs), on_floor=True)
         floor = self.lands_on.name if self.lands_on else "?"
         over = self.passes_over
         if self.legs[-1].hop is None:
@@ -47,7 +60,10 @@ class WayIn:
 
 
 class Audit:
-    """`rules` are those that the map was made with, if the guide's have been changed since."""
+    """`rules` are those that the map was made with, if the guide's have been changed since.
+
+    Given `zones`, it judges no marks, and takes those for what the marks say.
+    """
 
     def __init__(
         self,
@@ -55,68 +71,153 @@ class Audit:
         scene: EvaluatedScene,
         reach: ReachMap,
         rules: ReachSettings | None = None,
+        *,
+        world: World | None = None,
+        zones: Zones | None = None,
     ) -> None:
         self.setup = setup
         self.scene = scene
         self.reach = reach
         self.rules = rules or setup.settings
-        self.judged: list[Judged] = []
-        if marks.marks_of(scene.original, setup.guide):
-            anchors = anchors_of(setup.settings, scene)[1]
-            judge = Judge(reach, self.rules, setup.obstacles(scene), setup.region(scene), anchors)
-            self.judged = judge.judge_all(scene, setup.guide)
-        play = self._covered(reach.points, "PLAY_AREA") if self.has_play_area else None
-        forbidden = self._covered(reach.points, "MUST_NOT_REACH")
-        self.zones = Zones(play, forbidden, setup.settings.allowed is not None)
-        self.pieces = findings.find(reach, self.zones, self.rules)
-        self.is_leak = (reach.hops >= 0) & self.zones.off_limits
+        self._world = world
+        self._reasons: dict[Piece, Reason] = {}
+        self.judged = [] if zones else self.judge(marks.marks_of(scene.original, setup.guide))
+        nothing = Zones(np.zeros(len(reach.hops), int), False, setup.settings.allowed is not None)
+        self.zones = zones or marks.with_marks(nothing, self.judged, reach.points)
+        self.classes = findings.classes(reach, self.zones)
+        self.is_leak = self.classes[FindingKind.LEAK]
+
+    @classmethod
+    def of_survey(cls, setup: ReachSetup, scene: EvaluatedScene, survey: Survey) -> "Audit":
+        return cls(setup, scene, survey.reach, world=survey.world)
+
+    def judge(self, some: list[Mark]) -> list[Judged]:
+        if not some:
+            return []
+        setup = self.setup
+        scene = self.scene
+        anchors = anchors_of(setup.settings, scene)[1]
+        judge = Judge(self.reach, self.rules, setup.obstacles(scene), setup.region(scene), anchors)
+        return judge.judge_all(scene, some)
+
+    @property
+    def world(self) -> World:
+        self._world = self._world or self.setup.world(self.scene)
+        return self._world
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        if not any(which.any() for which in self.classes.values()):
+            return []
+        return findings.find(self.reach, self.classes, self.world.solid)
 
     @property
     def is_fall(self) -> Array:
         """The tiles that players must not be able to walk off, and can."""
-        found: Array = (self.reach.hops >= 0) & self.reach.falls_out & self.has_play_area
+        found: Array = self.classes[FindingKind.FALL] & self.zones.has_play_area
         return found
 
     @property
-    def has_play_area(self) -> bool:
-        return any(each.covers and each.result.expect == "PLAY_AREA" for each in self.judged)
+    def on_foot(self) -> Array:
+        """The tiles that Add Play Area takes in: floor that is joined to the start on foot."""
+        walking = walking_rules(self.rules, self.rules.walk_slope)
+        found: Array = self.reach.on_foot & walking.can_stand(self.reach.normals[:, 2])
+        found[0] = True
+        return found
+
+    @cached_property
+    def own_play_area(self) -> Object | None:
+        """The one that Add Play Area made for this map, if it still has the mark."""
+        for mark in marks.marks_of(self.scene.original, self.setup.guide):
+            obj = mark.object
+            counts = mark.expect == "PLAY_AREA" and not mark.is_deleted
+            if obj and counts and decisions.is_made_for(obj, helpers.PLAY_AREA, self.setup.start):
+                return obj
+        return None
+
+    @cached_property
+    def sealed(self) -> tuple[Array, float]:
+        """The (N, 3) points that seals keep players off, and their area."""
+        reach = self.reach
+        found = [np.empty((0, 3))]
+        area = 0.0
+        for seal in decisions.seals_in(self.setup):
+            points, each = decisions.sealed_floor(seal, self.scene, reach.tile_size)
+            is_open = are_near(points, reach.points[reach.hops >= 0], reach.tile_size)
+            found.append(points[~is_open])
+            area += each * len(found[-1])
+        return np.vstack(found), area
 
     @property
     def marks(self) -> tuple[MarkResult, ...]:
         return marks.with_verdicts(each.result for each in self.judged)
 
     @cached_property
-    def world(self) -> World:
-        return self.setup.world(self.scene)
+    def causes(self) -> Causes:
+        obstacles = self.setup.obstacles(self.scene)
+        rows = np.unique(self.world.solid.faces.owners)
+        names = {row: obstacles.owner(row).name for row in rows[rows != NO_OWNER].tolist()}
+        return Causes(self.world, self.reach, self.rules, names, self.setup.region(self.scene))
 
     def is_off_limits(self, feet: Array) -> Array:
         """Return whether players must keep off each of (N, 3) points on a floor."""
-        found: Array = self._covered(feet, "MUST_NOT_REACH")
-        return found | ~self._covered(feet, "PLAY_AREA") if self.has_play_area else found
+        zones = marks.with_marks(Zones(np.zeros(len(feet), int), False, False), self.judged, feet)
+        found: Array = zones.has(Zone.FORBIDDEN) | (zones.has_play_area & ~zones.has(Zone.PLAY))
+        return found
 
     def result(self, survey: Survey) -> Reach:
         """Return what scripts get. The survey is the one that this audit's map came from."""
+        run(self.explain(self.pieces))
         return Reach(
             **totals(self.reach),
             marks=self.marks,
             findings=tuple(map(self.finding, self.pieces)),
             doubts=tuple(map(str, self.verdict().doubts)),
-            _level=survey.level,
+            _causes=self.causes,
             _map=self.reach,
-            _rules=survey.rules,
             _floors=survey.floors,
-            _resolution=self.setup.settings.resolution,
         )
 
-    def verdict(self) -> Verdict:
+    def verdict(
+        self, results: Sequence[MarkResult] | None = None, fail_on: Collection[str] = ()
+    ) -> Verdict:
+        """Return the verdict by all marks, or by some `results`. `fail_on` is that of `Verdict`."""
+        results = [each.result for each in self.judged] if results is None else results
+        # A jump with no way back is listed as a trap alone.
+        is_both = findings.jumps(self.reach, self.zones) & self.classes[FindingKind.TRAP]
+        if FindingKind.JUMP in fail_on and is_both.any():
+            fail_on = {*fail_on, FindingKind.TRAP}
         kinds = [piece.kind for piece in self.pieces]
-        return Verdict.of(kinds, [each.result for each in self.judged], self.reach.doubts)
+        sealed = self.sealed[1] / self.rules.meter**2
+        return Verdict.of(kinds, results, self.reach.doubts, sealed, fail_on)
+
+    def explain(self, pieces: Sequence[Piece]) -> Job[None]:
+        """Work out the reasons of many findings in one go, which is quicker than one by one."""
+        new = [piece for piece in pieces if piece not in self._reasons]
+        if new:
+            is_inside = (
+                (self.reach.hops >= 0) & ~self.is_leak & ~findings.jumps(self.reach, self.zones)
+            )
+            self._reasons |= yield from self.causes.of_findings(new, is_inside)
+
+    def reason(self, piece: Piece) -> Reason:
+        run(self.explain([piece]))
+        reason = self._reasons[piece]
+        # A way on foot ends a leak only where the play area is all that is on foot.
+        is_marked = not self.own_play_area or self.zones.has(Zone.FORBIDDEN)[piece.tile]
+        is_for_walking = reason.fix and reason.fix.setting in {"step_height", "walk_slope"}
+        is_no_help = piece.kind is FindingKind.LEAK and is_marked and is_for_walking
+        return replace(reason, fix=None) if is_no_help else reason
 
     def finding(self, piece: Piece) -> Finding:
         reach = self.reach
-        area = len(piece.tiles) * reach.tile_size**2
-        location = vector(reach.points[piece.tile])
-        return Finding(piece.kind.value, area, location, reach.hops_at(piece.tile))
+        return Finding(
+            kind=piece.kind.value,
+            area=len(piece.tiles) * reach.tile_size**2,
+            location=vector(reach.points[piece.tile]),
+            hops=reach.hops_at(piece.tile),
+            cause=str(self.reason(piece).text),
+        )
 
     def ways_in(self, pieces: list[Piece]) -> Job[dict[Piece, list[WayIn]]]:
         """Find the ways into those of the pieces that are leaks."""
@@ -132,13 +233,14 @@ class Audit:
             return None if row is None else obstacles.owner(row)
 
         return {
-            piece: [WayIn(way.legs, named(way.over), named(way.onto)) for way in ways]
+            piece: [
+                WayIn(
+                    way.legs,
+                    named(way.over),
+                    named(way.onto),
+                    self.reach.points[way.legs[-1].target],
+                )
+                for way in ways
+            ]
             for piece, ways in found.items()
         }
-
-    def _covered(self, feet: Array, expect: str) -> Array:
-        found = np.zeros(len(feet), bool)
-        for each in self.judged:
-            if each.covers and each.result.expect == expect:
-                found |= each.covers(feet)
-        return found

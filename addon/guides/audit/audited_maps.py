@@ -1,16 +1,18 @@
 """Adds and refreshes Reach Map guides, and keeps their findings in step with the marks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
+from ...core.audit.findings import Zone, Zones
 from ...core.errors import ShadowReachError, TooManyTilesError
 from ...core.floor.region import Region
 from ...core.jobs import Job, run, stage
+from ...core.reach.reach_map import ReachMap
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ..base.notices import report
@@ -18,12 +20,12 @@ from ..base.objects import home_collection, require_editable, require_guide
 from ..base.plans import Plan
 from ..formats.storage import data_of
 from ..reach import record, routes, tile_mesh
-from ..reach.compute import survey
+from ..reach.compute import as_point, survey
 from ..reach.guide import maps_in, plan_record
 from ..reach.setup import ReachSetup
 from . import marks
 from .audit import Audit
-from .finding_list import Listing, chosen_again, rows
+from .finding_list import Listing, chosen_again, rows, store_reason
 
 _NARROWED = 100  # Tiles from the start to the side of a region that we choose.
 _SAME_AREA = 0.01  # The share by which a map may differ from an earlier search's.
@@ -66,7 +68,7 @@ def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]
 
 def remap(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
     surveyed = yield from stage(survey(setup, scene), 0, SURVEY_SHARE)
-    return (yield from stage(plan_map(Audit(setup, scene, surveyed.reach)), SURVEY_SHARE, 1))
+    return (yield from stage(plan_map(Audit.of_survey(setup, scene, surveyed)), SURVEY_SHARE, 1))
 
 
 def plan_map(audit: Audit) -> Job[Plan[Object]]:
@@ -78,10 +80,20 @@ def plan_map(audit: Audit) -> Job[Plan[Object]]:
     def apply() -> Object:
         guide = recording.write()
         data_of(guide).reach.has_findings = True
+        marks.store(guide, audit.judged)
         listing.write(guide)
         return guide
 
     return Plan(apply)
+
+
+def rewrite(guide: Object, scene: EvaluatedScene, reach: ReachMap) -> None:
+    """Write a map to its guide, from within a plan that has just changed its marks or seals."""
+    scene.layer.update()
+    run(plan_map(Audit(ReachSetup.from_guide(guide, scene), scene, reach))).write()
+    for other in maps_in(scene.original):
+        if other != guide:
+            _judge_marks(other, scene, ())
 
 
 def stored_audit(guide: Object, scene: EvaluatedScene) -> Audit:
@@ -96,7 +108,7 @@ def current_audit(guide: Object, scene: EvaluatedScene) -> Job[Audit]:
     is_current = record.had_playtest(stored.made_with)
     if is_current and record.has_fingerprint(stored.fingerprint, setup, scene):
         return Audit(setup, scene, tile_mesh.stored_map(guide)[0])
-    return Audit(setup, scene, (yield from survey(setup, scene)).reach)
+    return Audit.of_survey(setup, scene, (yield from survey(setup, scene)))
 
 
 def is_judged_as_before(guide: Object, scene: EvaluatedScene) -> Job[bool]:
@@ -115,14 +127,20 @@ def is_judged_as_before(guide: Object, scene: EvaluatedScene) -> Job[bool]:
     return is_same and not new.verdict().doubts
 
 
-def choose_finding(guide: Object, scene: EvaluatedScene, row: int) -> Job[Plan[Listing]]:
-    """Highlight a row of the list, and draw its ways in. -1 chooses none."""
+def listing_of(guide: Object, scene: EvaluatedScene, row: int) -> Job[Listing]:
+    """Return a stored map's findings, with the ways into one row of them. -1 chooses none."""
     audit = stored_audit(guide, scene)
     if row >= len(rows(audit)):
         raise ShadowReachError("There is no finding {index}. Refresh the map.", index=row)
-    listing = yield from Listing.of(audit, row)
+    return (yield from Listing.of(audit, row, data_of(guide).reach.findings))
+
+
+def choose_finding(guide: Object, scene: EvaluatedScene, row: int) -> Job[Plan[Listing]]:
+    """Highlight a row of the list, and draw its ways in."""
+    listing = yield from listing_of(guide, scene, row)
 
     def apply() -> Listing:
+        marks.store(guide, listing.audit.judged)
         listing.write(guide)
         return listing
 
@@ -140,23 +158,67 @@ def mark(
     objects: Sequence[Object], expect: str | None, scene: EvaluatedScene, guide: Object | None
 ) -> None:
     """Mark objects as `marks.set_mark` does, and bring the maps' verdicts up to date."""
+    marked = {each.object for each in marks.marks_in(scene.original)}
+    added = objects if expect and marked.isdisjoint(objects) else ()
 
     def apply() -> None:
         for obj in objects:
             marks.set_mark(obj, expect, scene, guide)
-        judge_all_marks(scene)
+        judge_all_marks(scene, added)
 
     Plan(apply).commit()
 
 
-def judge_all_marks(scene: EvaluatedScene) -> None:
+def judge_all_marks(scene: EvaluatedScene, added: Sequence[Object] = ()) -> None:
+    """Bring every map in line with the marks. If some were just `added`, nothing else changed."""
     for guide in maps_in(scene.original):
-        try:
-            require_guide(guide)
+        _judge_marks(guide, scene, added)
+
+
+def _judge_marks(guide: Object, scene: EvaluatedScene, added: Sequence[Object]) -> None:
+    try:
+        require_guide(guide)
+        if not (added and _judged_alone(guide, scene, added)):
             audit = stored_audit(guide, scene)
+            marks.store(guide, audit.judged)
             run(Listing.of(audit, chosen_again(guide, audit))).write(guide)
-        except ShadowReachError as error:
-            report(guide, warning=error.message)
+    except ShadowReachError as error:
+        report(guide, warning=error.message)
+
+
+def _judged_alone(guide: Object, scene: EvaluatedScene, added: Sequence[Object]) -> bool:
+    """Judge only the new marks, so that many take no longer each. Return False if that won't do."""
+    stored = data_of(guide).reach
+    own = marks.marks_of(scene.original, guide)
+    new = [each for each in own if each.object in added]
+    kept = len(own) - len(new)
+    reach, rules = tile_mesh.stored_map(guide)
+    flags = tile_mesh.stored_zones(guide)
+    has_play_area = any(each.expect == "PLAY_AREA" for each in own[:kept])
+    is_whole = len(stored.marks) == kept and len(flags) == len(reach.hops)
+    if not is_whole or has_play_area != (flags & Zone.PLAY).any():
+        return False
+    setup = ReachSetup.from_guide(guide, scene)
+    zones = Zones(flags, has_play_area, setup.settings.allowed is not None)
+    judged = Audit(setup, scene, reach, rules, zones=zones).judge(new)
+    wider = marks.with_marks(zones, judged, reach.points)
+    if (wider.flags != flags).any() or wider.has_play_area != has_play_area:
+        audit = Audit(setup, scene, reach, rules, zones=wider)
+        run(Listing.of(audit, chosen_again(guide, audit), stored.findings)).write(guide)
+    marks.store(guide, judged, kept)
+    return True
+
+
+def ask_why_not(guide: Object, scene: EvaluatedScene, point: Iterable[float]) -> Job[Plan[str]]:
+    """Plan to show in a map's panel what keeps players from a point. The plan returns that text."""
+    audit = yield from current_audit(guide, scene)
+    reason = audit.causes.why_not(as_point(point))
+
+    def apply() -> str:
+        store_reason(data_of(guide).reach.at_cursor, reason)
+        return reason.text
+
+    return Plan(apply)
 
 
 def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
@@ -167,7 +229,8 @@ def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
     if not record.has_fingerprint(stored.fingerprint, ReachSetup.from_guide(guide, scene), scene):
         return False
     if all(row.fingerprint for row in stored.marks):
-        now = [marks.fingerprint(*pair, scene) for pair in marks.with_hierarchies(scene, guide)]
+        own = marks.with_hierarchies(scene, marks.marks_of(scene.original, guide))
+        now = [marks.fingerprint(*pair, scene) for pair in own]
         return now == [row.fingerprint for row in stored.marks]
     results = (each.result for each in stored_audit(guide, scene).judged)
     return [(r.object, r.passed) for r in results] == [(r.object, r.passed) for r in stored.marks]

@@ -131,8 +131,7 @@ def _check_scene(
             for mark in results[name]
             if not (marks.is_outside(mark) and mark.object in covered)
         ]
-        kinds_found = [piece.kind for piece in audit.pieces]
-        verdict = Verdict.of(kinds_found, own, audit.reach.doubts, fail_on)
+        verdict = audit.verdict(own, fail_on)
         maps.append(CheckedMap(audit, name, original.name, list(marks.with_verdicts(own)), verdict))
     return CheckResult(guides, maps)
 

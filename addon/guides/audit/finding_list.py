@@ -1,20 +1,25 @@
 """The findings as a map stores them for its panel, and the one that is chosen."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.audit.findings import FindingKind, Piece
+from ...core.audit.findings import FindingKind, Piece, Zone
+from ...core.audit.reason import Fix, Reason
+from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
-from ...core.jobs import Job
+from ...core.jobs import Job, stage
 from ...core.messages import Message, joined
 from ...core.reach.reach_map import Leg
-from ..base.properties import store_message
-from ..formats.reach import FINDING_KINDS
+from ..base.properties import store_message, stored_message
+from ..formats import versioning
+from ..formats.reach import FINDING_KINDS, FindingRow
 from ..formats.storage import data_of
 from ..reach import routes, tile_mesh
-from . import marks
+from ..reach.compute import as_point
+from . import decisions, marks
 from .audit import Audit
 from .verdict import Verdict
 
@@ -46,12 +51,10 @@ def rows(audit: Audit) -> list[Row]:
     return found
 
 
-def label(kind: str, specks: int) -> Message:
-    return (
-        Message("{kind}, specks: {count}", kind=LABELS[kind], count=specks)
-        if specks
-        else LABELS[kind]
-    )
+def title(kind: str, number: int, specks: int) -> Message:
+    """Return what a row is called in the panel and in the report alike, such as "Leak 2"."""
+    name = Message("{kind} {number}", kind=LABELS[kind], number=number)
+    return Message("{name} ({count} small)", name=name, count=specks) if specks > 1 else name
 
 
 def chosen_again(guide: Object, audit: Audit) -> int:
@@ -70,21 +73,71 @@ def chosen_again(guide: Object, audit: Audit) -> int:
     return min(near, key=gaps.__getitem__, default=-1)
 
 
+# Picks the findings to act on from an audit.
+Choice = Callable[[Audit], list[Piece]]
+
+
+def at_point(point: Iterable[float]) -> Choice:
+    location = as_point(point)
+
+    def choose(audit: Audit) -> list[Piece]:
+        tile = audit.reach.tile_at(location, audit.rules, audit.world.solid)
+        for piece in audit.pieces if tile is not None else ():
+            if tile in piece.tiles:
+                return [piece]
+        raise ShadowReachError(
+            "There is no finding at {place}. Give the location of one.",
+            place=", ".join(f"{value:z.2f}" for value in location),
+        )
+
+    return choose
+
+
+def chosen_in(guide: Object) -> Choice:
+    def choose(audit: Audit) -> list[Piece]:
+        number = chosen_again(guide, audit)
+        if number < 0:
+            raise ShadowReachError("No finding is chosen. Click one in the list.")
+        return rows(audit)[number].pieces
+
+    return choose
+
+
 @dataclass(frozen=True)
 class Listing:
-    """All that a map shows of an audit. `chosen` is a row, or -1."""
+    """All that a map shows of an audit's findings. `chosen` is a row, or -1."""
 
     audit: Audit
     chosen: int
+    reasons: list[Reason]  # Of each row.
     routes: list[list[Leg]]
     ways_in: list[Message]
 
     @classmethod
-    def of(cls, audit: Audit, chosen: int) -> Job["Listing"]:
-        pieces = rows(audit)[chosen].pieces[:_SPECKS_DRAWN] if chosen >= 0 else []
-        ways = [way for each in (yield from audit.ways_in(pieces)).values() for way in each]
-        legs = [way.legs for way in ways] or [audit.reach.route(piece.tile) for piece in pieces]
-        return cls(audit, chosen, legs, [way.text for way in ways])
+    def of(cls, audit: Audit, chosen: int, earlier: Iterable[FindingRow] = ()) -> Job["Listing"]:
+        """The `earlier` rows of the same map give their reasons to those that have not changed."""
+        listed = rows(audit)
+        known = {
+            _key(row.kind, row.area, row.location[:]): reason_in(row)
+            for row in earlier
+            if row.cause
+        }
+        reach = audit.reach
+        keys = [
+            _key(row.pieces[0].kind, reach.area(row.tiles >= 0), reach.points[row.pieces[0].tile])
+            for row in listed
+        ]
+        new = [row.pieces[0] for row, key in zip(listed, keys, strict=True) if key not in known]
+        yield from stage(audit.explain(new), 0, 0.5)
+        reasons = [
+            known.get(key) or audit.reason(row.pieces[0])
+            for row, key in zip(listed, keys, strict=True)
+        ]
+        pieces = listed[chosen].pieces[:_SPECKS_DRAWN] if chosen >= 0 else []
+        found = yield from stage(audit.ways_in(pieces), 0.5, 1)
+        ways = [way for each in found.values() for way in each]
+        legs = [way.legs for way in ways] or [reach.route(piece.tile) for piece in pieces]
+        return cls(audit, chosen, reasons, legs, [way.text for way in ways])
 
     def write(self, guide: Object) -> None:
         audit = self.audit
@@ -93,28 +146,53 @@ class Listing:
         had_chosen = stored.chosen_finding >= 0
         is_chosen = np.zeros(len(reach.hops), bool)
         stored.findings.clear()
-        for number, row in enumerate(rows(audit)):
+        for number, (row, reason) in enumerate(zip(rows(audit), self.reasons, strict=True)):
             new = stored.findings.add()
-            first = audit.finding(row.pieces[0])
+            first = row.pieces[0]
             tiles = row.tiles
-            new.kind = first.kind
-            new.location = first.location
+            new.kind = first.kind.value
+            new.location = new.place = reach.points[first.tile].tolist()
             new.hops = reach.hops[tiles].min()
             new.area = len(tiles) * reach.tile_size**2
             new.specks = len(row.pieces) * row.is_specks
+            store_reason(new, reason)
             is_chosen[tiles] |= number == self.chosen
         stored.chosen_finding = self.chosen
         store_message(stored, "ways_in", joined(self.ways_in, "\n"))
-        marks.store(guide, audit.judged)
-        tile_mesh.write(guide, reach, audit.is_leak, is_chosen, audit.rules.meter)
+        stored.area_in_play = reach.area((reach.hops >= 0) & ~audit.is_leak)
+        stored.has_seals = bool(decisions.seals_in(audit.setup))
+        stored.sealed_area = audit.sealed[1]
+        walks_out = audit.on_foot & audit.is_leak & ~audit.zones.has(Zone.FORBIDDEN)
+        stored.has_outgrown_play_area = bool(audit.own_play_area and walks_out.any())
+        is_fall = audit.classes[FindingKind.FALL]
+        is_trap = audit.classes[FindingKind.TRAP]
+        judgment = tile_mesh.Judgment(audit.is_leak, is_fall, is_trap, is_chosen, audit.zones.flags)
+        tile_mesh.write(guide, reach, judgment, audit.rules.meter)
         if had_chosen or self.chosen >= 0:
             routes.draw(guide, audit.scene, reach, audit.rules, self.routes)
+
+
+def _key(kind: str, area: float, location: Iterable[float]) -> tuple[str, bytes]:
+    return str(kind), np.array([area, *location], np.float32).tobytes()
+
+
+def store_reason(row: FindingRow, reason: Reason) -> None:
+    store_message(row, "cause", reason.text)
+    row.fix_setting = reason.fix.setting if reason.fix else ""
+    row.fix_value = reason.fix.value if reason.fix else 0
+    if reason.place is not None:
+        row.place = reason.place.tolist()
+
+
+def reason_in(row: FindingRow) -> Reason:
+    fix = Fix(row.fix_setting, row.fix_value) if row.fix_setting else None
+    return Reason(stored_message(row, "cause"), fix, np.array(row.place))
 
 
 def stored_verdict(guide: Object) -> Verdict:
     """Return the verdict on a map as it was last audited, from its list alone."""
     stored = data_of(guide).reach
     kinds = [row.kind for row in stored.findings for _ in range(max(row.specks, 1))]
-    return Verdict.of(
-        kinds, [marks.result_of(row) for row in stored.marks], tile_mesh.stored_doubts(guide)
-    )
+    results = [marks.result_of(row) for row in stored.marks]
+    meter = versioning.made_with(stored.made_with, False)["meter"]
+    return Verdict.of(kinds, results, tile_mesh.stored_doubts(guide), stored.sealed_area / meter**2)

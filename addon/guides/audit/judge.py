@@ -26,11 +26,12 @@ from ...core.jobs import run
 from ...core.messages import Message
 from ...core.reach import landing_tiles
 from ...core.reach.hands import Hands
-from ...core.reach.hop_finder import HopFinder
-from ...core.reach.hop_search import HopSearch
 from ...core.reach.reach_map import ReachMap
 from ...core.reach.referee import Referee
+from ...core.reach.search.hop_finder import HopFinder
+from ...core.reach.search.hop_search import HopSearch
 from ...scene import roles
+from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from ...scene.read.hierarchies import Hierarchy
@@ -70,10 +71,11 @@ class Judge:
         self._region = region
         self._anchors = anchors
 
-    def judge_all(self, scene: EvaluatedScene, guide: Object | None) -> list[Judged]:
+    def judge_all(self, scene: EvaluatedScene, some: list[Mark]) -> list[Judged]:
+        work["marks judged"] += len(some)
         return [
             (self._play_area if mark.expect == "PLAY_AREA" else self._judge)(mark, hierarchy, scene)
-            for mark, hierarchy in marks.with_hierarchies(scene, guide)
+            for mark, hierarchy in marks.with_hierarchies(scene, some)
         ]
 
     def _play_area(self, mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> Judged:

@@ -3,22 +3,26 @@
 import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.audit.findings import Zone, Zones
 from ...core.errors import ShadowReachError
+from ...core.geometry.arrays import Array
 from ...core.messages import Message, joined
 from ...scene import roles
 from ...scene.checks import require
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.read.hierarchies import Hierarchy, read_hierarchies
+from ...scene.write import helpers
 from ..base.objects import require_editable
 from ..base.properties import store_message, stored_message
 from ..formats.reach import EXPECTATIONS, StoredMarkResult
 from ..formats.storage import data_of, scene_data
+from .decisions import name_for, zone_of
 from .mark_shapes import FeetTest, whole_corners
 from .results import MarkResult
 
@@ -75,6 +79,12 @@ def clear_deleted(scene: EvaluatedScene) -> None:
     _remove(scene, [mark.is_deleted or mark.lost_its_map for mark in marks_in(scene.original)])
 
 
+def clear_lost_helpers(scene: EvaluatedScene, start: Object) -> None:
+    """Clear the marks of the play areas that were made for a start, and deleted."""
+    name = name_for(helpers.PLAY_AREA, start)
+    _remove(scene, [m.is_deleted and m.name.startswith(name) for m in marks_in(scene.original)])
+
+
 def _remove(scene: EvaluatedScene, which: list[bool]) -> None:
     require_editable(scene)
     for index in np.flatnonzero(which)[::-1].tolist():
@@ -125,11 +135,22 @@ def with_verdicts(results: Iterable[MarkResult]) -> tuple[MarkResult, ...]:
     return tuple(each for each in results if each.expect != "PLAY_AREA" or not each.passed)
 
 
+def with_marks(zones: Zones, judged: Iterable[Judged], feet: Array) -> Zones:
+    """Return the zones of (N, 3) points on a floor, with what some more marks say of them."""
+    flags = zones.flags.copy()
+    has_play_area = zones.has_play_area
+    for each in judged:
+        zone = zone_of(each.result.object, each.result.expect)
+        if each.covers and zone:
+            flags[each.covers(feet)] |= int(zone)
+            has_play_area |= Zone.PLAY in zone
+    return replace(zones, flags=flags, has_play_area=has_play_area)
+
+
 def with_hierarchies(
-    scene: EvaluatedScene, guide: Object | None
+    scene: EvaluatedScene, marks: list[Mark]
 ) -> list[tuple[Mark, Hierarchy | None]]:
-    """Return each mark of a map, and the geometry of its object unless that is deleted."""
-    marks = marks_of(scene.original, guide)
+    """Return each mark, and the geometry of its object unless that is deleted."""
     groups = [[mark.object] for mark in marks if mark.object and not mark.is_deleted]
     hierarchies = iter(read_hierarchies(scene, groups) if groups else ())
     return [(mark, None if mark.is_deleted else next(hierarchies)) for mark in marks]
@@ -156,9 +177,11 @@ def fingerprint(mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) 
     return hashed.hexdigest() + "-deleted" * mark.is_deleted
 
 
-def store(guide: Object, judged: list[Judged]) -> None:
+def store(guide: Object, judged: list[Judged], kept: int = 0) -> None:
+    """Store results on a map, after the first so many that it has."""
     rows = data_of(guide).reach.marks
-    rows.clear()
+    while len(rows) > kept:
+        rows.remove(len(rows) - 1)
     for each in judged:
         row = rows.add()
         result = each.result

@@ -7,13 +7,12 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...core.arc.landing import Status
-from ...core.arc.rules import Rules
-from ...core.floor.floor_tracer import FloorTracer
 from ...core.reach.reach_map import Hop, ReachMap
 from ..arc.compute import flight_points
 from ..arc.results import Arc
 from ..base.vectors import vector
 from ..reach.compute import as_point
+from .causes import Causes
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Finding:
     area: float
     location: Vector  # On one of its tiles with the fewest hops.
     hops: int | None
+    cause: str  # Such as 'Up steps of 0.40 m, and Step is 0.30 m'.
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,9 @@ class Reach:
     findings: tuple[Finding, ...]  # The worst kind first, and then the largest.
     aims_tested: int  # The length of the playtest's last run, which found nothing.
     doubts: tuple[str, ...]  # What could turn the verdict and was not judged, with its remedy.
-    _level: FloorTracer = field(repr=False, compare=False)
+    _causes: Causes = field(repr=False, compare=False)
     _map: ReachMap = field(repr=False, compare=False)
-    _rules: Rules = field(repr=False, compare=False)
     _floors: list[tuple[Object | None, str]] = field(repr=False, compare=False)
-    _resolution: int = field(repr=False, compare=False)
 
     def hops_to(self, point: Iterable[float]) -> int | None:
         """Return the least number of hops, or None if the point is out of reach."""
@@ -71,12 +69,16 @@ class Reach:
         legs = [] if tile is None else self._map.route(tile)
         return [self._arc(leg.hop, leg.target) for leg in legs if leg.hop]
 
+    def why_not(self, point: Iterable[float]) -> str:
+        """Return what keeps players from the point. It is empty if that is in reach."""
+        return str(self._causes.why_not(as_point(point)).text)
+
     def _arc(self, hop: Hop, tile: int) -> Arc:
         reach = self._map
         (floor, reason) = self._floors[tile]
-        path = hop.path(self._rules.gravity)
+        path = hop.path(self._causes.rules.gravity)
         time = hop.time
-        points = flight_points(path, time, hop.end, self._resolution)
+        points = flight_points(path, time, hop.end, self._causes.rules.resolution)
         return Arc(
             status=Status.VALID,
             start=points[0],
@@ -91,4 +93,4 @@ class Reach:
         )
 
     def _tile(self, point: Iterable[float]) -> int | None:
-        return self._map.tile_at(as_point(point), self._rules, self._level)
+        return self._map.tile_at(as_point(point), self._causes.rules, self._causes.world.solid)

@@ -24,6 +24,7 @@ class Verdict:
     text: Message  # Such as "Failed: 1 leak, 2 traps".
     doubts: tuple[str, ...]  # Those of the map that could turn it.
     failing: frozenset[str]  # The kinds of finding that fail it.
+    has_findings: bool
 
     @classmethod
     def of(
@@ -31,11 +32,13 @@ class Verdict:
         kinds: Sequence[str],
         marks: Sequence[MarkResult],
         doubts: tuple[str, ...],
+        sealed: float,
         fail_on: Collection[str] = (),
     ) -> "Verdict":
         """Judge a map by the kind of each finding, and by its marks, play areas included.
 
-        `fail_on` has the kinds of finding that fail it besides leaks.
+        `sealed` is the area that seals take away, in square meters. `fail_on` has the kinds
+        of finding that fail it besides leaks.
         """
         failing = _ALWAYS_FAILING.union(fail_on)
         if any(mark.expect == "PLAY_AREA" for mark in marks):
@@ -47,6 +50,8 @@ class Verdict:
         failed_marks = sum(not mark.passed for mark in marks)
         if failed_marks:
             found = joined([found, Message("failed marks: {count}", count=failed_marks)], "; ")
+        if sealed:
+            found = joined([found, Message("{area} sealed", area=square_meters(sealed))], "; ")
         if failed_marks or not failing.isdisjoint(kinds):
             ruling, text = Ruling.FAILED, Message("Failed: {found}", found=found)
         elif doubts:
@@ -56,12 +61,16 @@ class Verdict:
         else:
             ruling = Ruling.NOT_JUDGED
             text = Message("Not judged, as nothing is marked: {found}", found=found)
-        return cls(ruling, text, doubts, failing)
+        return cls(ruling, text, doubts, failing, bool(kinds))
 
 
 def can_fail(mark_count: int, fail_on: Collection[str]) -> bool:
     """Return whether anything is asked of a map. With no marks there are no leaks."""
     return mark_count > 0 or not _ALWAYS_FAILING.issuperset(fail_on)
+
+
+def square_meters(area: float) -> str:
+    return f"{area:,.0f} m²" if area >= 100 else f"{round(area, 2):g} m²"
 
 
 def playtested(aims: int) -> Message:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 import bpy
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import ID, Collection, Context, Object, PropertyGroup
 
 from ...core import messages
 from ...core.settings import Setting, declared
@@ -45,6 +45,10 @@ def as_property(setting: Setting, *, stored: bool, **extra: object) -> object:
     if setting.keys:
         common.pop("update", None)
         return bpy.props.CollectionProperty(type=_row_class(setting, stored), **common)
+    if setting.or_object and stored:
+        return bpy.props.PointerProperty(
+            type=ID, poll=lambda _, block: isinstance(block, Collection | Object), **common
+        )
     if setting.pointer and stored:
         return bpy.props.PointerProperty(type=setting.pointer, **common)
     if setting.pointer:

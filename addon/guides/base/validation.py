@@ -46,7 +46,9 @@ def _valid(setting: Setting, name: str, value: Any, meter: float) -> object:
         return dict(value)
     if setting.pointer:
         if value is not None:
-            require(value, setting.pointer, Message("{name} setting", name=name))
+            is_object = setting.or_object and isinstance(value, bpy.types.Object)
+            kind = bpy.types.Object if is_object else setting.pointer
+            require(value, kind, Message("{name} setting", name=name))
         return value
     if setting.items:
         choices = [item[0] for item in setting.items]
@@ -118,9 +120,11 @@ def with_pointers(group: type, values: Mapping[str, Any]) -> dict[str, object]:
     """Settings in which the names of objects and collections are replaced by the things."""
     found = dict(values)
     for name, value in values.items():
-        kind = declared(group)[name].keys
-        if kind:
-            found[name] = {lookup(kind, key): choice for key, choice in value.items()}
-        elif kind := declared(group)[name].pointer:
-            found[name] = lookup(kind, value) if value else None
+        setting = declared(group)[name]
+        if setting.keys:
+            found[name] = {lookup(setting.keys, key): choice for key, choice in value.items()}
+        elif setting.or_object and value in bpy.data.objects and value not in bpy.data.collections:
+            found[name] = bpy.data.objects[value]
+        elif setting.pointer:
+            found[name] = lookup(setting.pointer, value) if value else None
     return found

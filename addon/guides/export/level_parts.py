@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Mesh, Object, Scene
 from mathutils import Matrix
 
-from ...core.geometry import convex, topology
+from ...core.geometry import convex
 from ...core.geometry.arrays import Array
 from ...core.geometry.placed_meshes import PlacedMesh
 from ...core.messages import Message
@@ -93,11 +93,8 @@ def _shapes(parts: Mapping[Object, str], scene: EvaluatedScene) -> Iterator[tupl
 
 def _mesh(corners: Array, two_sided: bool = False) -> Mesh:
     """An engine's mesh collider has one side, and a blocker stops arcs from both."""
-    points = np.ascontiguousarray(corners.reshape(-1, 3), np.float32)
-    used, faces = np.unique(topology.welded(points), return_inverse=True)
-    points = points[used]
-    faces = faces.reshape(-1, 3)
+    points, faces = helpers.indexed(corners)
     if two_sided:
+        faces = np.vstack([faces, faces[:, ::-1] + len(points)])
         points = np.vstack([points] * 2)
-        faces = np.vstack([faces, faces[:, ::-1] + len(used)])
     return helpers.mesh_of(points, faces)

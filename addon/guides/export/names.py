@@ -2,18 +2,27 @@
 
 import re
 import uuid
+from collections.abc import Iterable
 from itertools import count
 
 import bpy
 from bpy.types import Object
 
 from ...core.errors import ShadowReachError
+from ..base.properties import SettingsGroup
 
 COLLIDER_NAMES = (
     ("NONE", "Unchanged", "Keep the names, as for Unity", 0),
     ("UNREAL", "Unreal", "UBX_<mesh>_00 for a box, UCX_<mesh>_00 for a hull", 1),
     ("GODOT", "Godot", "<guide>-convcolonly, or an Area3D if it moves", 2),
 )
+_BY_TRACING = {"GODOT_XR_TOOLS": "GODOT", "UNREAL_VR": "UNREAL"}
+
+
+def engine_of(teleports: Iterable[SettingsGroup]) -> str:
+    """Return the collider names for the first of some arcs and maps that has an engine."""
+    chosen = (each.tracing if each.preset == "NONE" else each.preset for each in teleports)
+    return _BY_TRACING.get(next((name for name in chosen if name != "EXACT"), ""), "NONE")
 
 
 def require_known(engine: str) -> None:

@@ -52,6 +52,12 @@ class FindingRow(PropertyGroup):
     hops: Annotated[int, IntProperty()]  # -1 if it is out of reach.
     location: Annotated[Vector, FloatVectorProperty(subtype="XYZ")]
     specks: Annotated[int, IntProperty()]  # How many it stands for, or 0.
+    cause: Annotated[str, StringProperty()]
+    cause_parts: Annotated[str, StringProperty()]
+    # The setting that would change it, if there is one, and its value.
+    fix_setting: Annotated[str, StringProperty()]
+    fix_value: Annotated[float, FloatProperty()]
+    place: Annotated[Vector, FloatVectorProperty(subtype="XYZ")]  # What the cause is about.
 
 
 class StoredMarkResult(PropertyGroup):
@@ -88,12 +94,19 @@ class ReachData(SettingsGroup):
     chosen_finding: Annotated[int, IntProperty(name="Finding", default=-1, options=set())]
     ways_in: Annotated[str, StringProperty()]  # Of the chosen finding, a line each.
     ways_in_parts: Annotated[str, StringProperty()]
+    # What was last asked about the 3D cursor. Only its cause and its fix are used.
+    at_cursor: Annotated[FindingRow, PointerProperty(type=FindingRow)]
+    area_in_play: Annotated[float, FloatProperty(unit="AREA")]  # In reach, and no leak.
+    has_seals: Annotated[bool, BoolProperty()]
+    sealed_area: Annotated[float, FloatProperty(unit="AREA")]
+    # Whether players now walk out of the play area that Add Play Area made.
+    has_outgrown_play_area: Annotated[bool, BoolProperty()]
 
 
 # The stored switches for the classes of tile: their labels and tooltips.
 TILE_SWITCHES = {
     "show_in_reach": ("In Reach", "Show the tiles that are in reach"),
     "show_leaks": ("Leaks", "Show the tiles of leaks"),
-    "show_no_return": ("No Way Back", "Show the tiles with no way back"),
+    "show_no_return": ("Traps", "Show the tiles with no way back"),
     "show_unreachable": ("Out of Reach", "Show the tiles that are out of reach"),
 }

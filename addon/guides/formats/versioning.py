@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from ...core.geometry.arrays import Array
+from ...core.reach.by_walls import WHOLE_CELL
 from ...core.settings import declared
 
 FORMAT = 3
@@ -97,12 +98,14 @@ def format_1_tiles(points: Array, previous: Array, hand_height: float) -> dict[s
 
 
 def format_2_tiles(points: Array) -> dict[str, Array]:
-    """Return the values that its tiles lack. Every hop was taken to land on its tile's point."""
+    """Return the values that its tiles lack. Hops landed on tiles' points, and walls cut none."""
     return {
         "landings": points,
         "fall_tops": points,
         "fall_bottoms": points,
         "falls_out": np.zeros(len(points), bool),
+        "hosts": np.arange(len(points)),
+        "extents": np.tile(WHOLE_CELL, (len(points), 1)),
     }
 
 

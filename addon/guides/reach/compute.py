@@ -11,9 +11,9 @@ from ...core.arc.engines import ENGINES
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import Parabola
 from ...core.arc.rules import Rules
+from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
 from ...core.floor import tiles, tiling
-from ...core.floor.floor_tracer import FloorTracer
 from ...core.floor.region import Region
 from ...core.floor.strides import Walker
 from ...core.floor.tiles import Tiles
@@ -48,8 +48,7 @@ class Survey:
     """A map that was just made, with what only the scene can say of its tiles."""
 
     reach: ReachMap
-    rules: Rules
-    level: FloorTracer
+    world: World
     floors: list[tuple[Object | None, str]]  # What each tile lies on, and a hop's reason.
 
 
@@ -130,7 +129,7 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
         return obj, str((snaps_to if row < 0 else can_stand_on)(obj.name))
 
     floors = {row: floor_of(row) for row in np.unique(rows).tolist()}
-    return Survey(reach, rules, referee.world.solid, [floors[row] for row in rows.tolist()])
+    return Survey(reach, world, [floors[row] for row in rows.tolist()])
 
 
 def _tiles(

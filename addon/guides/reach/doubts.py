@@ -18,10 +18,10 @@ from ...core.geometry.constants import UP
 from ...core.geometry.faces import BLOCK, Faces
 from ...core.jobs import Job
 from ...core.messages import Message, quoted
-from ...core.reach import blocks
 from ...core.reach.mapping import CLEAN_RUN, WALL, Mapping
 from ...core.reach.reach_map import ReachMap
 from ...core.reach.referee import Referee
+from ...core.reach.search import blocks
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from .movers import Travel

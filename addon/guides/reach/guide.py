@@ -42,6 +42,7 @@ def plan_record(setup: ReachSetup, scene: EvaluatedScene, reach: ReachMap) -> Pl
         store_message(data.reach, "doubts", joined(reach.doubts, "\n"))
         data.reach.made_with = record.made_with(reach, setup.settings)
         data.reach.fingerprint = fingerprint
+        store_message(data.reach.at_cursor, "cause", "")
         routes.drop(guide)
         report(guide)
         return guide

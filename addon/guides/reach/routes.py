@@ -13,12 +13,12 @@ from ...core.reach.reach_map import Leg, ReachMap
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import curves
 from ...scene.write.objects import is_guide, place, remove
-from ..arc.guide import GREEN, hop_splines, ring_radius
+from ..arc.guide import hop_splines, ring_radius
 from ..base.objects import new_guide
 from ..formats.reach import ROUTE_KIND
 from ..formats.storage import data_of
 from .compute import as_point
-from .tile_mesh import stored_map
+from .tile_mesh import CHOSEN, stored_map
 
 _TUBE_RADIUS = 0.05  # Meters. Thicker than an arc's, because a route is seen from afar.
 
@@ -75,7 +75,7 @@ def draw(
     name = f"{guide.name} Route"
     route = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * rules.meter), ROUTE_KIND)
     curves.write_splines(route, splines, data_of(guide).reach.resolution)
-    curves.paint(route, GREEN)
+    curves.paint(route, CHOSEN)
     data_of(guide).reach.route = route
     route.parent = guide  # Unlike a pointer of ours, this lets go of a map that is deleted.
     place(route, scene, np.eye(4), np.ones(3))

@@ -1,22 +1,26 @@
 """What defines a reach map, and the part of the scene that it is about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
 
 from ...core.arc.engines import ENGINES
+from ...core.arc.rules import Rules
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
 from ...core.floor.region import Region
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
+from ...core.settings import declared
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from ..arc.compute import anchors_of, obstacles_of
+from ..arc.guide import arcs_of
 from ..arc.presets import resolve_teleport
+from ..arc.settings import ArcSettings
 from ..base.objects import require_source
 from ..base.properties import load
 from ..formats.storage import data_of
@@ -31,22 +35,34 @@ class ReachSetup:
     settings: ReachSettings
     guide: Object | None = None  # The map, whose own marks count too.
     box: Region | None = None  # Stands in for a region object that is not made yet.
+    left_out: tuple[Object, ...] = ()  # Seals that are about to go.
 
     @classmethod
     def from_arguments(
         cls, start: Object, settings: Mapping[str, object]
     ) -> tuple["ReachSetup", EvaluatedScene]:
+        """What is not given comes from the start's own arc, if it has one."""
         scene = EvaluatedScene.of(start, roles.START)
-        return cls(start, resolve_teleport(ReachSettings, settings, scene.meter)), scene
+        inherited: dict[str, object] = {}
+        for arc in arcs_of(start, scene)[-1:]:
+            stored = data_of(arc).arc
+            inherited = {**load(stored, ArcSettings), "preset": stored.preset}
+        if "preset" in settings:  # It stands for all of a game's rules.
+            inherited = {name: inherited[name] for name in inherited.keys() - declared(Rules)}
+        return cls(
+            start, resolve_teleport(ReachSettings, {**inherited, **settings}, scene.meter)
+        ), scene
 
     @classmethod
     def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ReachSetup":
         group = data_of(guide).reach
         settings = resolve_teleport(ReachSettings, load(group, ReachSettings), scene.meter)
+        settings = replace(settings, preset=group.preset)
         return cls(require_source(guide, group.start, roles.START), settings, guide)
 
     def obstacles(self, scene: EvaluatedScene) -> SceneObstacles:
-        return obstacles_of(self.settings, scene, self.start, self.settings.region)
+        left_out = [*self.left_out, *filter(None, [self.settings.region])]
+        return obstacles_of(self.settings, scene, self.start, left_out)
 
     def region(self, scene: EvaluatedScene) -> Region | None:
         obj = self.settings.region

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -13,6 +14,7 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array, spread
 from ...core.messages import Message, parts_of
 from ...core.reach.reach_map import ReachMap
+from ...scene import bulk
 from ...scene.read.meshes import attribute
 from ...scene.write.materials import Color, new_material, set_color
 from ...scene.write.objects import own_data
@@ -24,15 +26,15 @@ from ..formats.storage import data_of
 from .record import had_playtest, settings_of
 from .settings import ReachSettings
 
-# Hops run from light to dark in one hue, and the other classes have shapes of their own, so that
-# nothing depends on telling hues apart.
+# What to act on is loud, and the rest is quiet. The classes differ in lightness and in shape as
+# well, so nothing depends on telling hues apart.
 START: Color = (1.0, 1.0, 1.0, 1.0)
-UNREACHABLE: Color = (0.85, 0.04, 0.02, 1.0)
-NO_RETURN: Color = (1.0, 0.7, 0.0, 1.0)
-LEAK: Color = (1.0, 0.0, 0.55, 1.0)
-CHOSEN: Color = (0.25, 1.0, 0.05, 1.0)
-_FEWEST_HOPS = np.array([0.42, 0.9, 0.95])
-_MOST_HOPS = np.array([0.1, 0.2, 0.65])
+UNREACHABLE: Color = (0.09, 0.09, 0.09, 1.0)
+NO_RETURN: Color = (0.13, 0.0, 0.42, 1.0)
+LEAK: Color = (1.0, 0.05, 0.0, 1.0)
+CHOSEN: Color = (1.0, 0.9, 0.0, 1.0)
+_FEWEST_HOPS = np.array([0.66, 0.86, 0.95])
+_MOST_HOPS = np.array([0.3, 0.58, 0.82])
 # The outline of a tile of each class, in the order of their material slots.
 _OUTLINES: list[list[tuple[float, float]]] = [
     [(0, -1), (1, 0), (0, 1), (-1, 0)],  # Out of reach.
@@ -40,6 +42,7 @@ _OUTLINES: list[list[tuple[float, float]]] = [
     [(-1, -1), (0, -0.4), (1, -1), (0.4, 0), (1, 1), (0, 0.4), (-1, 1), (-0.4, 0)],  # A leak.
     [(-1, -1), (1, -1), (1, 1), (-1, 1)],  # In reach.
 ]
+_CORNER_COUNTS = np.array([len(outline) for outline in _OUTLINES])
 _FILL = 0.46  # Of a tile's width, from its center.
 _BANDS = 6
 _LIFT = 0.02  # Meters above the floor.
@@ -61,13 +64,27 @@ _ATTRIBUTES = (
     ("falls_out", "falls_out", "BOOLEAN"),
     ("can_land", "landable", "BOOLEAN"),
     ("island", "islands", "INT"),
+    ("host_tile", "hosts", "INT"),
+    ("cell_extent", "extents", "FLOAT_COLOR"),
 )
 _LAYOUTS: dict[str, tuple[str, int, type]] = {
     "INT": ("value", 1, np.int32),
     "BOOLEAN": ("value", 1, np.bool_),
     "FLOAT": ("value", 1, np.float32),
     "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),  # Blender's only plain type of four numbers.
 }
+
+
+@dataclass(frozen=True)
+class Judgment:
+    """What an audit says of each tile."""
+
+    is_leak: Array
+    is_fall: Array
+    is_trap: Array
+    is_chosen: Array
+    zones: Array  # The audit's own flags, which `stored_zones` gives back.
 
 
 def legend(most_hops: int) -> list[tuple[Message, Color]]:
@@ -76,7 +93,7 @@ def legend(most_hops: int) -> list[tuple[Message, Color]]:
     firsts = range(1, most_hops + 1, width)
     entries = [
         (Message("Out of Reach"), UNREACHABLE),
-        (Message("No Way Back"), NO_RETURN),
+        (Message("Trap"), NO_RETURN),
         (Message("Leak"), LEAK),
         (Message("Start"), START),
     ]
@@ -97,23 +114,24 @@ def _band_width(most_hops: int) -> int:
     return max(1, math.ceil(most_hops / _BANDS))
 
 
-def write(guide: Object, reach: ReachMap, is_leak: Array, is_chosen: Array, meter: float) -> None:
+def write(guide: Object, reach: ReachMap, judgment: Judgment, meter: float) -> None:
     mesh = own_data(guide, Mesh)
-    stored = data_of(guide).reach
     most = int(reach.hops.max())
+    is_chosen = judgment.is_chosen
     slots = 3 + -(-reach.hops // _band_width(most))
     slots[reach.hops < 0] = 0
-    slots[reach.traps] = 1
-    slots[is_leak | (reach.falls_out & (reach.hops >= 0))] = 2
+    slots[judgment.is_trap] = 1
+    slots[judgment.is_leak | judgment.is_fall] = 2
     classes = slots.clip(max=3)
     entries = legend(most)
-    shown = stored.show_unreachable, stored.show_no_return, stored.show_leaks, stored.show_in_reach
-    _write_faces(mesh, reach, classes, np.array(shown)[classes] | is_chosen, meter)
+    _add_faces(mesh, _CORNER_COUNTS[classes])
+    _place_corners(guide, reach, classes, is_chosen, meter)
     layers = [(name, getattr(reach, field), kind) for name, field, kind in _ATTRIBUTES]
     for name, values, kind in [
         *layers,
-        ("leak", is_leak, "BOOLEAN"),
+        ("leak", judgment.is_leak, "BOOLEAN"),
         (".chosen", is_chosen, "BOOLEAN"),
+        (".zones", judgment.zones, "INT"),
     ]:
         key, _, dtype = _LAYOUTS[kind]
         layer: Any = mesh.attributes.new(name, kind, "FACE")  # type: ignore[arg-type]
@@ -140,29 +158,49 @@ def restyle(guide: Object) -> None:
     with suppress(ShadowReachError):
         require_guide(guide, KIND)
         reach, rules = stored_map(guide)
-        masks = (_layer(guide, name, "BOOLEAN") for name in ("leak", ".chosen"))
-        is_leak, is_chosen = (np.resize(mask, len(reach.hops)) for mask in masks)
-        write(guide, reach, is_leak, is_chosen, rules.meter)
+        counts = bulk.read(own_data(guide, Mesh).polygons, "loop_total", np.int32).ravel()
+        classes = np.select([reach.hops < 0, *(counts == _CORNER_COUNTS[1:3, None])], [0, 1, 2], 3)
+        is_chosen = np.resize(_layer(guide, ".chosen", "BOOLEAN"), len(classes))
+        if np.array_equal(counts, _CORNER_COUNTS[classes]):
+            _place_corners(guide, reach, classes, is_chosen, rules.meter)
 
 
-def _write_faces(mesh: Mesh, reach: ReachMap, classes: Array, shown: Array, meter: float) -> None:
+def _add_faces(mesh: Mesh, counts: Array) -> None:
+    """Give the mesh faces with so many corners each, in place of all that it has."""
+    total = int(counts.sum())
+    mesh.clear_geometry()
+    mesh.vertices.add(total)
+    mesh.loops.add(total)
+    mesh.loops.foreach_set("vertex_index", np.arange(total, dtype=np.int32))
+    mesh.polygons.add(len(counts))
+    mesh.polygons.foreach_set("loop_start", (np.cumsum(counts) - counts).astype(np.int32))
+
+
+def _place_corners(
+    guide: Object, reach: ReachMap, classes: Array, is_chosen: Array, meter: float
+) -> None:
     """A tile that is not shown shrinks to a point, because its face holds its values."""
-    counts = np.array([len(outline) for outline in _OUTLINES])
-    tile, corner = spread(counts[classes])
-    offsets = np.vstack(_OUTLINES)[(np.cumsum(counts) - counts)[classes[tile]] + corner]
+    stored = data_of(guide).reach
+    shown = stored.show_unreachable, stored.show_no_return, stored.show_leaks, stored.show_in_reach
+    fills = _FILL * (np.array(shown)[classes] | is_chosen)
+    tile, corner = spread(_CORNER_COUNTS[classes])
+    firsts = np.cumsum(_CORNER_COUNTS) - _CORNER_COUNTS
+    shares = 0.5 + np.vstack(_OUTLINES)[firsts[classes[tile]] + corner] * fills[tile, None]
     size = reach.tile_size
     points = reach.points[tile]
     normals = reach.normals[tile]
-    xy = (np.floor(points[:, :2] / size) + 0.5 + offsets * _FILL * shown[tile, None]) * size
+    low, high = np.hsplit(reach.extents[tile], 2)
+    xy = (np.floor(points[:, :2] / size) + low + (high - low) * shares) * size
     climb = ((points[:, :2] - xy) * normals[:, :2]).sum(axis=1) / normals[:, 2]
     z = points[:, 2] + climb.clip(-2 * size, 2 * size) + _LIFT * meter
-    mesh.clear_geometry()
-    mesh.vertices.add(len(tile))
+    mesh = own_data(guide, Mesh)
     mesh.vertices.foreach_set("co", np.column_stack([xy, z]).astype(np.float32).ravel())
-    mesh.loops.add(len(tile))
-    mesh.loops.foreach_set("vertex_index", np.arange(len(tile), dtype=np.int32))
-    mesh.polygons.add(len(classes))
-    mesh.polygons.foreach_set("loop_start", np.flatnonzero(corner == 0).astype(np.int32))
+    mesh.update_tag()
+
+
+def stored_zones(guide: Object) -> Array:
+    """Return the flags that the last audit left. A map of an earlier format has none."""
+    return _layer(guide, ".zones", "INT")
 
 
 def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:

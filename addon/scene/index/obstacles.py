@@ -29,9 +29,9 @@ _MATERIAL_ROLES = {"FLOOR": FLOOR, "BLOCK": BLOCK, "PASS": _PASS}
 class Roles:
     """What the parts of a level are to a teleport. The three collections count while hidden."""
 
-    allowed: Collection | None = None  # The only floors.
-    colliders: Collection | None = None  # The level, in place of what is visible.
-    blockers: Collection | None = None  # Obstacles that are no floor.
+    allowed: Collection | Object | None = None  # The only floors.
+    colliders: Collection | Object | None = None  # The level, in place of what is visible.
+    blockers: Collection | Object | None = None  # Obstacles that are no floor.
     materials: Mapping[Material, str] = field(default_factory=dict)
     only_selectable: bool = False
 
@@ -65,7 +65,7 @@ class SceneObstacles:
             each.session_uid: _MATERIAL_ROLES[role] for each, role in roles.materials.items()
         }
         if any(listed):
-            level.include(obj for each in filter(None, listed) for obj in each.all_objects)
+            level.include(obj for each in listed for obj in members(each))
         if level.missing:
             raise ShadowReachError(level.missing.message)
         if len(level.broken):
@@ -75,7 +75,7 @@ class SceneObstacles:
     def keep_out(self) -> list[Region]:
         """The cube and sphere Empties among the blockers."""
         volumes = []
-        for obj in self._roles.blockers.all_objects if self._roles.blockers else ():
+        for obj in members(self._roles.blockers):
             is_volume = obj.type == "EMPTY" and obj.empty_display_type in {"CUBE", "SPHERE"}
             if not is_volume or obj.instance_type != "NONE":
                 continue
@@ -235,5 +235,14 @@ class SceneObstacles:
         return np.isin(listed.owners[rows], ids) | np.isin(listed.sources[rows], ids)
 
 
-def _ids(collection: Collection | None) -> Array | None:
-    return None if collection is None else ids_of(collection.all_objects)
+def members(listed: Collection | Object | None) -> list[Object]:
+    """Return all the objects of a collection, or an object with its descendants."""
+    if isinstance(listed, Object):
+        return [listed, *listed.children_recursive]
+    return list(listed.all_objects) if listed else []
+
+
+def _ids(listed: Collection | Object | None) -> Array | None:
+    if isinstance(listed, Collection):
+        return ids_of(listed.all_objects)
+    return None if listed is None else np.array([obj.session_uid for obj in members(listed)])

@@ -6,8 +6,10 @@ object, one counts only where a setting or a mark names it.
 
 import bmesh
 import bpy
+import numpy as np
 from bpy.types import Collection, Mesh, Object
 
+from ...core.geometry import topology
 from ...core.geometry.arrays import Array
 from .materials import Color, new_material
 from .objects import assign
@@ -38,18 +40,27 @@ def add(name: str, role: str, mesh: Mesh, home: Collection, color: Color) -> Obj
 
 def mesh_of(points: Array, faces: Array) -> Mesh:
     mesh = bpy.data.meshes.new("Helper")
+    fill(mesh, points, faces)
+    return mesh
+
+
+def fill(mesh: Mesh, points: Array, faces: Array, weld: float = 0) -> None:
+    """Replace a mesh's geometry. Points that are within `weld` of each other become one."""
+    mesh.clear_geometry()
     mesh.from_pydata(points.tolist(), [], faces.tolist())
-    return mesh
+    if weld:
+        built = bmesh.new()
+        built.from_mesh(mesh)
+        bmesh.ops.remove_doubles(built, verts=built.verts[:], dist=weld)
+        bmesh.ops.delete(built, geom=[v for v in built.verts if not v.link_faces], context="VERTS")
+        built.to_mesh(mesh)
+        built.free()
+    mesh.update()
 
 
-def welded_mesh(corners: Array, distance: float) -> Mesh:
-    """Return a new mesh from (N, corner, axis) triangles."""
-    built = bmesh.new()
-    mesh = bpy.data.meshes.new("Helper")
-    for triangle in corners.tolist():
-        built.faces.new([built.verts.new(point) for point in triangle])
-    bmesh.ops.remove_doubles(built, verts=built.verts[:], dist=distance)
-    bmesh.ops.delete(built, geom=[v for v in built.verts if not v.link_faces], context="VERTS")
-    built.to_mesh(mesh)
-    built.free()
-    return mesh
+def indexed(corners: Array) -> tuple[Array, Array]:
+    """Return the points and faces of (N, corner, axis) triangles. Equal corners share a point."""
+    points = np.ascontiguousarray(corners.reshape(-1, 3), np.float32)
+    used, faces = np.unique(topology.welded(points), return_inverse=True)
+    faces = faces.reshape(-1, 3)
+    return points[used], faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]

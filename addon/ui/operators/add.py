@@ -1,6 +1,6 @@
 """Operators that add guides."""
 
-from typing import Annotated, Any, ClassVar, cast
+from typing import Annotated, ClassVar, cast
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
@@ -13,15 +13,12 @@ from ...core.messages import Message
 from ...core.settings import declared, values_of
 from ...guides.arc import compute as arc
 from ...guides.arc import guide as arc_guide
-from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
 from ...guides.audit import audited_maps
-from ...guides.base.objects import guides_in
 from ...guides.base.plans import Plan
-from ...guides.base.properties import as_property, load, stored_message
+from ...guides.base.properties import as_property, stored_message
 from ...guides.base.validation import lookup, with_pointers
 from ...guides.formats.storage import data_of
-from ...guides.kinds import kind_among
 from ...guides.reach.settings import ReachSettings
 from ...guides.reach.setup import ReachSetup
 from ...guides.shadow import compute as shadow
@@ -44,23 +41,17 @@ class AddGuide(BaseOperator):
         # Blender polls before it undoes for a redo, while the new guide is still the selection.
         return isinstance(getattr(context, "active_operator", None), cls) or super().poll(context)
 
-    def chosen(self, context: FullContext) -> dict[str, object]:
-        """Return the settings that were given or inherited."""
+    def chosen(self) -> dict[str, object]:
+        """Return the settings that were given."""
         values = {
             name: getattr(self, name) for name in declared(self.settings) if self.is_set(name)
         }
         for name in (name for name in values if declared(self.settings)[name].keys):
             values[name] = {row.name: row.role for row in values[name]}
-        if not self.shown_preset:
-            values = {**self.inherited(context), **values}
         preset = values.get("preset", "NONE")
         if self.shown_preset and preset not in {self.shown_preset, "NONE"}:
             values = {name: value for name, value in values.items() if name not in declared(Rules)}
         return with_pointers(self.settings, values)
-
-    def inherited(self, context: FullContext) -> dict[str, object]:
-        """Return the settings that it starts from, in place of the defaults."""
-        return {}
 
     def finish(self, context: FullContext, guides: list[Object], used: object) -> None:
         """Show the values that were used: defaults depend on the preset and the unit scale."""
@@ -122,7 +113,7 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
         return casters
 
     def act(self, context: FullContext) -> None:
-        given = self.chosen(context)
+        given = self.chosen()
         casters = selection.roots(self.targets(context))
         if self.per_object and given.get("whole_character", True):
             casters = selection.one_per_character(casters)
@@ -168,7 +159,7 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
         return selection.subject(context, Message("Select a controller, such as an Empty."))
 
     def act(self, context: FullContext) -> None:
-        setup, scene = arc.ArcSetup.from_arguments(self.targets(context), self.chosen(context))
+        setup, scene = arc.ArcSetup.from_arguments(self.targets(context), self.chosen())
         guide = arc_guide.add(setup, scene).commit()
         self.finish(context, [guide], setup.settings)
         # The arc is active, but what is turned next is the controller.
@@ -186,23 +177,8 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
     def targets(cls, context: FullContext) -> Object:
         return selection.subject(context, Message("Select an object where the player starts."))
 
-    def inherited(self, context: FullContext) -> dict[str, object]:
-        """Return the settings of the start's own arc, by name where they are data-blocks."""
-        start = self.targets(context)
-        arcs = (ARC.stored(obj) for obj in guides_in(context.scene) if kind_among(obj, [ARC]))
-        own = [stored for stored in arcs if stored.controller == start]
-        if not own or self.is_set("preset"):
-            return {}
-        values: dict[str, Any] = {**load(own[-1], ArcSettings), "preset": own[-1].preset}
-        for name, setting in declared(ArcSettings).items():
-            if setting.keys:
-                values[name] = {key.name: role for key, role in values[name].items()}
-            elif setting.pointer:
-                values[name] = values[name].name if values[name] else ""
-        return values
-
     def job(self, context: FullContext) -> Job[Plan[None]]:
-        setup, scene = ReachSetup.from_arguments(self.targets(context), self.chosen(context))
+        setup, scene = ReachSetup.from_arguments(self.targets(context), self.chosen())
         plan = yield from audited_maps.add_or_narrow(setup, scene)
 
         def show(guide: Object) -> None:

@@ -1,30 +1,27 @@
-"""Operators for a map's findings: to see them, to fix them, and to report them."""
+"""Operators for a map's findings: to see them, and to report them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import bpy
-import numpy as np
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper
 
 from ...core.errors import ShadowReachError
-from ...core.geometry.arrays import Array
 from ...core.jobs import Job, run
-from ...core.messages import Message, joined
+from ...core.messages import Message
 from ...files import atomic, report_page
-from ...guides.audit import audited_maps, finding_list, remedies
-from ...guides.audit.report import MapReport
-from ...guides.audit.report_section import section_of
-from ...guides.audit.verdict import Ruling
+from ...guides.audit import audited_maps, finding_list
+from ...guides.audit.report.map_report import MapReport
+from ...guides.audit.report.section import heading_of, section_of
 from ...guides.base.plans import Plan
-from ...guides.formats.storage import scene_data
+from ...guides.formats.storage import data_of, scene_data
 from ...guides.reach.tile_mesh import stored_map
 from ...scene import roles, viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Outcome
-from .. import selection
+from .. import finding_view, selection
 from ..language import localized
 from .base import BaseOperator, JobOperator
 
@@ -60,28 +57,23 @@ class SHADOW_REACH_OT_show_finding(OnMap, JobOperator):
         plan = yield from audited_maps.choose_finding(*self.guide_and_scene(context), self.index)
 
         def show(listing: finding_list.Listing) -> None:
-            if self.index < 0 or not getattr(space, "region_3d", None):
-                return
-            audit = listing.audit
-            floor = audit.reach.points[finding_list.rows(audit)[self.index].tiles]
-            entries = [legs[-1].origin for legs in listing.routes if legs]
-            _frame(space, np.vstack([floor, audit.reach.points[entries]]), 4 * audit.rules.meter)
-            if viewport_slice.height_in(space) is not None:
-                scene_data(context.scene).slice_height = (
-                    floor[:, 2].max() + audit.rules.player_height
-                )
+            if self.index >= 0 and getattr(space, "region_3d", None):
+                finding_view.look_at(space, listing)
 
         return plan.then(show)
 
 
-def _frame(space: Any, points: Array, least: float) -> None:
-    low = points.min(axis=0)
-    high = points.max(axis=0)
-    view = space.region_3d
-    if view.view_perspective == "CAMERA":
-        view.view_perspective = "PERSP"
-    view.view_location = (low + high) / 2
-    view.view_distance = (np.linalg.norm(high - low) + least) * space.lens / 36
+class SHADOW_REACH_OT_why_not(OnMap, JobOperator):
+    """Say what keeps players from the 3D cursor"""
+
+    bl_idname = "shadow_reach.why_not"
+    bl_label = "Why Not at 3D Cursor"
+    bl_options = {"UNDO"}
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        point = context.scene.cursor.location[:]
+        plan = yield from audited_maps.ask_why_not(*self.guide_and_scene(context), point)
+        return plan.then(lambda text: self.tell("INFO", text or Message("Players get there")))
 
 
 class SHADOW_REACH_OT_toggle_slice(OnMap):
@@ -99,60 +91,19 @@ class SHADOW_REACH_OT_toggle_slice(OnMap):
 
     def act(self, context: FullContext) -> None:
         assert context.area is not None
-        if viewport_slice.height_in(context.space_data) is not None:
-            viewport_slice.stop(context.space_data)
-            return
-        reach, rules = stored_map(self.targets(context))
-        height = scene_data(context.scene).slice_height = reach.points[0, 2] + rules.player_height
-        viewport_slice.start(context.area, height)
-
-
-class SHADOW_REACH_OT_add_play_area(OnMap, JobOperator):
-    """Mark the floor that is connected to the start on foot as the play area. The rest is a leak"""
-
-    bl_idname = "shadow_reach.add_play_area"
-    bl_label = "Add Play Area"
-    bl_options = {"UNDO"}
-
-    def job(self, context: FullContext) -> Job[Plan[None]]:
-        plan = yield from remedies.add_play_area(*self.guide_and_scene(context))
-        return plan.then(
-            lambda area: self.tell("INFO", Message('Added "{name}", hidden', name=area.name))
-        )
-
-
-class SHADOW_REACH_OT_seal_leaks(OnMap, JobOperator):
-    """Add blockers that close every leak, and map again to prove it"""
-
-    bl_idname = "shadow_reach.seal_leaks"
-    bl_label = "Seal Leaks"
-    bl_options = {"UNDO"}
-
-    def job(self, context: FullContext) -> Job[Plan[None]]:
+        space = context.space_data
         guide, scene = self.guide_and_scene(context)
-        plan = yield from remedies.seal_leaks(guide, scene)
-
-        def show(seals: Object | None) -> None:
-            verdict = finding_list.stored_verdict(guide)
-            if verdict.ruling in {Ruling.FAILED, Ruling.NOT_PROVEN}:
-                self.tell("WARNING", joined([verdict.text, *verdict.doubts], ". "))
-                return
-            done = Message('Added "{name}". No leak is left', name=seals.name) if seals else None
-            self.tell("INFO", done or Message("There is no leak to seal"))
-
-        return plan.then(show)
-
-
-class SHADOW_REACH_OT_add_teleport_area(OnMap, JobOperator):
-    """Add one mesh of the floor that is in reach and in the play area, for an engine"""
-
-    bl_idname = "shadow_reach.add_teleport_area"
-    bl_label = "Add Teleport Area"
-    bl_options = {"UNDO"}
-
-    def job(self, context: FullContext) -> Job[Plan[None]]:
-        plan = yield from remedies.add_teleport_area(*self.guide_and_scene(context))
-        return plan.then(lambda made: selection.select_only(context, [made]))
+        if viewport_slice.height_in(space) is not None:
+            viewport_slice.stop(space)
+        else:
+            reach, rules = stored_map(guide)
+            height = scene_data(context.scene).slice_height = (
+                reach.points[0, 2] + rules.player_height
+            )
+            viewport_slice.start(context.area, height)
+        chosen = data_of(guide).reach.chosen_finding
+        if chosen >= 0:  # What hides it has changed.
+            finding_view.look_at(space, run(audited_maps.listing_of(guide, scene, chosen)))
 
 
 class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
@@ -176,10 +127,9 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext))
         with atomic.staged(path) as target:
             report = run(MapReport.of(run(audited_maps.current_audit(guide, scene))))
-            title = Path(bpy.data.filepath).name or scene.original.name
-            sections = [section_of(report, guide.name)]
             verdict = report.audit.verdict()
-            text = report_page.page(title, verdict.text, verdict.ruling, sections, localized)
+            heading = heading_of(Path(bpy.data.filepath).name, scene, verdict.text, [verdict])
+            text = report_page.page(heading, [section_of(report, guide.name)], localized)
             target.write_text(text, encoding="utf-8")
         self.tell("INFO", Message('Saved "{name}"', name=path.name))
 
@@ -187,8 +137,6 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
 CLASSES = (
     SHADOW_REACH_OT_show_finding,
     SHADOW_REACH_OT_toggle_slice,
-    SHADOW_REACH_OT_add_play_area,
-    SHADOW_REACH_OT_seal_leaks,
-    SHADOW_REACH_OT_add_teleport_area,
+    SHADOW_REACH_OT_why_not,
     SHADOW_REACH_OT_save_report,
 )

@@ -1,7 +1,7 @@
 """The operator that writes guides for an engine."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
@@ -11,8 +11,11 @@ from bpy_extras.io_utils import ExportHelper
 from ...core.messages import Message
 from ...files.exporters import SUFFIXES
 from ...guides import kinds
+from ...guides.arc.kind import ARC
+from ...guides.audit.kind import REACH
+from ...guides.base.objects import guides_in
 from ...guides.export.contents import roles_of
-from ...guides.export.names import COLLIDER_NAMES
+from ...guides.export.names import COLLIDER_NAMES, engine_of
 from ...guides.export.write import Options, export
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Outcome
@@ -49,6 +52,7 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
             name="Collider Names",
             description="Name shadow guides and blockers so that an engine makes colliders of them",
             items=COLLIDER_NAMES,
+            options={"SKIP_SAVE"},
         ),
     ]
     with_casters: Annotated[
@@ -79,7 +83,18 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
             return [*filter(is_guide, chosen), *others]
         return selection.guides(context, kinds.ALL, Message("Select the guides to export."))
 
+    def engine(self, context: FullContext) -> str:
+        """Return the collider names that were given, or else those of the scene's Engine."""
+        if self.is_set("collider_names"):
+            return self.collider_names
+        guides = [*self.targets(context), *reversed(guides_in(context.scene))]
+        found = ((kinds.kind_among(guide, [ARC, REACH]), guide) for guide in guides)
+        return engine_of(kind.stored(guide) for kind, guide in found if kind)
+
     def invoke(self, context: Context, event: Event) -> Outcome:  # type: ignore[override]
+        self.collider_names = self.engine(cast(FullContext, context))
+        if self.collider_names == "UNREAL" and not self.filepath:
+            self.file_format = "FBX"  # Unreal reads collider names from no other.
         # Not the .blend's own name, which the level's export is likely to have.
         stem = Path(bpy.data.filepath).stem or "untitled"
         self.filepath = self.filepath or f"{stem}_guides{self.filename_ext}"
@@ -100,7 +115,7 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         path = self.filepath
         if path and not Path(path).suffix:
             path += self.filename_ext
-        options = Options(self.collider_names, self.with_casters, self.per_action)
+        options = Options(self.engine(context), self.with_casters, self.per_action)
         for warning in export(guides, path, options):
             self.tell("WARNING", warning)
         self.tell("INFO", Message("Guides exported: {count}", count=len(guides)))

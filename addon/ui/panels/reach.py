@@ -2,16 +2,15 @@
 
 from typing import Any, cast
 
-from bpy.types import Object, UILayout, UIList
+from bpy.types import Object, UILayout
 
-from ...core.messages import Message, joined, parts_of
+from ...core.messages import Message, joined
 from ...core.settings import Section
-from ...guides.audit import finding_list, marks
+from ...guides.audit import marks
 from ...guides.audit.kind import REACH
-from ...guides.audit.verdict import Ruling, playtested
+from ...guides.audit.verdict import playtested
 from ...guides.base.lines import on_screen
-from ...guides.base.properties import stored_message
-from ...guides.formats.reach import FindingRow, ReachData
+from ...guides.formats.reach import ReachData
 from ...guides.formats.storage import data_of, scene_data
 from ...guides.live.state import runtime
 from ...guides.live.updates import is_dragging
@@ -27,23 +26,9 @@ from .. import selection
 from ..language import localized
 from ..operators import presets as saved_presets
 from ..operators.add import SHADOW_REACH_OT_add_reach_map
-from . import widgets
+from . import findings, widgets
 
 _LISTED_MARKS = 30
-_LISTED_WAYS = 8
-_RULING_ICONS: dict[Ruling, Icon] = {
-    Ruling.PASSED: "CHECKMARK",
-    Ruling.FAILED: "CANCEL",
-    Ruling.NOT_PROVEN: "ERROR",
-    Ruling.NOT_JUDGED: "QUESTION",
-}
-_ICONS = {
-    "LEAK": "ERROR",
-    "FALL": "SORT_ASC",
-    "TRAP": "IMPORT",
-    "UNREACHED": "LOCKED",
-    "JUMP": "SPHERECURVE",
-}
 
 
 class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
@@ -58,14 +43,22 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
         outdated = _notice(guide, context)
         if outdated:
             widgets.alert(box, context, outdated)
-        _draw_findings(box, context, guide, bool(outdated))
+        box.prop(group, "preset")
+        findings.draw(box, context, guide, bool(outdated))
+        _draw_key(box, group)
         row = box.row(align=True)
         row.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
         is_sliced = viewport_slice.height_in(context.space_data) is not None
         row.operator("shadow_reach.toggle_slice", text="Slice", icon="HIDE_OFF", depress=is_sliced)
         if is_sliced:
             box.prop(scene_data(context.scene), "slice_height")
-        _draw_remedies(layout, group)
+        box.operator("shadow_reach.why_not", icon="CURSOR")
+        findings.draw_cause(box, context, group.at_cursor, at_cursor=True)
+        findings.draw_decisions(layout, context, guide)
+        body = widgets.section(layout, "reach", "Hand Over")
+        if body:
+            body.operator("shadow_reach.save_report", icon="TEXT")
+            body.operator("shadow_reach.add_teleport_area", icon="MESH_PLANE")
         body = widgets.section(layout, "reach", "Tiles")
         if body:
             _draw_legend(body, context, group)
@@ -74,7 +67,9 @@ class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
             body.operator("shadow_reach.show_route", icon="CURSOR")
         _draw_marks(layout, context, group, bool(outdated))
         saved_presets.draw(layout, context, group)
-        body = widgets.settings(layout, group, ReachSettings, "reach").get(Section.PLAYER)
+        body = widgets.settings(layout, group, ReachSettings, "reach", ["preset"]).get(
+            Section.PLAYER
+        )
         if body:
             body.prop(group, "start")
 
@@ -91,75 +86,21 @@ def _notice(guide: Object, context: FullContext) -> str:
     return outdated
 
 
-class SHADOW_REACH_UL_findings(UIList):
-    def draw_item(  # type: ignore[override]
-        self,
-        context: FullContext,
-        layout: UILayout,
-        data: ReachData,
-        item: FindingRow,
-        _icon: int,
-        _active: ReachData,
-        _field: str,
-        index: int,
-    ) -> None:
-        parts: list[str] = [finding_list.label(item.kind, item.specks)]
-        if not item.specks:
-            parts.append(widgets.length(context, item.area, 2))
-            parts.append(marks.describe(item.hops, on_floor=True) if item.hops >= 0 else "")
-        row = layout.row()
-        text = localized(joined(parts, ", "))
-        row.alignment = "LEFT"
-        look = {"text": text, "translate": False, "emboss": False, "icon": _ICONS[item.kind]}
-        button = widgets.operator(row, "shadow_reach.show_finding", **look)
-        button.index = -1 if index == data.chosen_finding else index  # A second click lets go.
-
-
-def _draw_findings(
-    layout: UILayout, context: FullContext, guide: Object, is_outdated: bool
-) -> None:
-    group = data_of(guide).reach
-    if not group.has_findings:
-        widgets.paragraph(layout, context, Message("Refresh the map to list its findings."))
-        return
-    column = layout.column()
-    rows = group.findings
-    column.active = not is_outdated
-    verdict = finding_list.stored_verdict(guide)
-    widgets.paragraph(column, context, verdict.text, _RULING_ICONS[verdict.ruling])
-    for doubt in verdict.doubts:
-        widgets.paragraph(column, context, doubt, "QUESTION")
-    if rows:
-        column.template_list(
-            "SHADOW_REACH_UL_findings",
-            "",
-            group,
-            "findings",
-            group,
-            "chosen_finding",
-            rows=min(len(rows), 4),
-            maxrows=4,
-            sort_lock=True,
-        )
-    ways = parts_of(stored_message(group, "ways_in"))
-    for way in ways[:_LISTED_WAYS]:
-        widgets.paragraph(column, context, way, "SPHERECURVE")
-    more = len(ways) - _LISTED_WAYS
-    if more > 0:
-        widgets.paragraph(column, context, Message("And {count} more", count=more))
-
-
-def _draw_remedies(layout: UILayout, group: ReachData) -> None:
-    """Only the next step is in view."""
-    failing = finding_list.stored_verdict(group.id_data).failing
-    if any(row.kind in failing for row in group.findings):
-        layout.operator("shadow_reach.seal_leaks", icon="LOCKED")
-    if not any(row.expect == "PLAY_AREA" for row in group.marks):
-        layout.operator("shadow_reach.add_play_area", icon="SELECT_SET")
-    body = widgets.section(layout, "reach", "Hand Over")
-    if body:
-        body.operator("shadow_reach.save_report", icon="TEXT")
-        body.operator("shadow_reach.add_teleport_area", icon="MESH_PLANE")
+def _draw_key(layout: UILayout, group: ReachData) -> None:
+    """The legend in one line."""
+    unreachable, trap, leak, *bands = (color for _, color in tile_mesh.legend(group.most_hops))
+    row = layout.row(align=True)
+    row.alignment = "LEFT"
+    for label, color in (
+        (Message("Leak"), leak),
+        (Message("Trap"), trap),
+        (Message("In"), bands[-1]),
+        (Message("Out"), unreachable),
+    ):
+        dot = row.row(align=True)
+        dot.scale_x = 0.45
+        dot.template_node_socket(color=on_screen(color))
+        row.label(text=localized(label), translate=False)
 
 
 def _draw_legend(layout: UILayout, context: FullContext, group: ReachData) -> None:
@@ -228,7 +169,4 @@ def _draw_marks(
         widgets.paragraph(body, context, Message("And {count} more", count=more))
 
 
-CLASSES = (
-    SHADOW_REACH_UL_findings,
-    SHADOW_REACH_PT_reach,
-)
+CLASSES = (SHADOW_REACH_PT_reach,)

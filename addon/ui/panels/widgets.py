@@ -1,7 +1,7 @@
 """Pieces of layout that the panels and the redo panel share."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any, cast
 
 import blf
@@ -43,9 +43,13 @@ def section(layout: UILayout, owner: str, title: str) -> UILayout | None:
 
 
 def settings(
-    layout: UILayout, holder: SettingsGroup | Operator, group: type, owner: str
+    layout: UILayout,
+    holder: SettingsGroup | Operator,
+    group: type,
+    owner: str,
+    drawn: Container[str] = (),
 ) -> dict[Section, UILayout]:
-    """Draw each setting in the sub-panel that its declaration names. Returns the open ones."""
+    """Draw each setting, unless it is `drawn` already, in its sub-panel. Returns the open ones."""
     layout.use_property_split = True
     layout.use_property_decorate = False
     opened = {}
@@ -54,18 +58,33 @@ def settings(
         if body is None:
             continue
         column = opened[place] = body.column()
-        for name in names:
+        for name in (name for name in names if name not in drawn):
             setting = declared(group)[name]
             row = column.row()
             row.active = not (setting.unused_with and getattr(holder, setting.unused_with))
             if setting.keys:
                 if not isinstance(holder, Operator):
                     _material_roles(row.column(align=True), holder)
+            elif setting.or_object:
+                _collection_or_object(row.column(align=True), holder, name)
             elif isinstance(holder, Operator) and setting.pointer:
                 row.prop_search(holder, name, bpy.data, f"{setting.pointer.__name__.lower()}s")
             else:
                 row.prop(holder, name)
     return opened
+
+
+def _collection_or_object(layout: UILayout, holder: SettingsGroup | Operator, name: str) -> None:
+    """Blender searches one list at a time. So there is a field for each, until one is filled."""
+    value = getattr(holder, name)
+    is_object = isinstance(value, Object) or (
+        isinstance(value, str) and value not in bpy.data.collections
+    )
+    if not value or not is_object:
+        layout.prop_search(holder, name, bpy.data, "collections", icon="OUTLINER_COLLECTION")
+    if not value or is_object:
+        label: dict[str, Any] = {} if value else {"text": "Or Object"}
+        layout.prop_search(holder, name, bpy.data, "objects", icon="OBJECT_DATA", **label)
 
 
 def _material_roles(layout: UILayout, stored: SettingsGroup) -> None:
@@ -82,14 +101,28 @@ def _material_roles(layout: UILayout, stored: SettingsGroup) -> None:
 
 def paragraph(layout: UILayout, context: FullContext, text: str, icon: Icon = "NONE") -> None:
     """A label that wraps. Blender's own would be cut short."""
-    scale = context.preferences.system.ui_scale or 1
-    margin = 62 + 28 * (icon != "NONE")
-    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
     column = layout.column(align=True)
     column.scale_y = 0.85
-    for line in _wrap(localized(text), max(context.region.width - margin * scale, 60)):
+    for line in _wrap(localized(text), _text_width(context, 62 + 28 * (icon != "NONE"))):
         column.label(text=line, icon=icon, translate=False)
         icon = "NONE" if icon == "NONE" else "BLANK1"
+
+
+def shortened(context: FullContext, text: str) -> str:
+    """Return as much of a text as fits a row of a list."""
+    width = _text_width(context, 118)
+    if blf.dimensions(0, text)[0] <= width:
+        return text
+    while text and blf.dimensions(0, f"{text}…")[0] > width:
+        text = text[:-1]
+    return f"{text}…"
+
+
+def _text_width(context: FullContext, margin: float) -> float:
+    """Return the sidebar's pixels, less a margin. Text is then measured in a label's size."""
+    scale = context.preferences.system.ui_scale or 1
+    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    return max(context.region.width - margin * scale, 60)
 
 
 def alert(layout: UILayout, context: FullContext, text: str) -> None:

@@ -19,18 +19,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arc.engines import ENGINES
-from ..arc.parabola import solve
-from ..arc.stops import Launches, Stops, World
-from ..floor.floor_tracer import FloorTracer
-from ..floor.tiles import Tiles
-from ..geometry.arrays import Array, run_starts, spread
-from ..geometry.constants import TIE, UP
-from ..geometry.flights import points_at
+from ...arc.engines import ENGINES
+from ...arc.parabola import solve
+from ...arc.stops import Launches, Stops, World
+from ...floor.floor_tracer import FloorTracer
+from ...floor.tiles import Tiles
+from ...geometry.arrays import Array, run_starts, spread
+from ...geometry.constants import TIE, UP
+from ...geometry.flights import points_at
+from ..hands import HandPose
+from ..referee import Referee
 from . import blocks
 from .bundles import Bundles, FlatSurfaces
-from .hands import HandPose
-from .referee import Referee
 
 _FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
 _MOST_REFUSALS = 8  # For one tile. After so many, the rest would most likely be refused too.

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..arc.rules import Rules
-from ..floor import grid
-from ..geometry.arrays import Array, run_starts, spread
-from ..geometry.boxes import BoxTree
+from ...arc.rules import Rules
+from ...floor import grid
+from ...geometry.arrays import Array, run_starts, spread
+from ...geometry.boxes import BoxTree
 
 SIDE = 4  # Tiles along a block's side.
 

@@ -1,107 +1,97 @@
-"""The geometry of the three remedies: a play area, seals for leaks, and a teleport area."""
+"""The geometry that keeps players off leaks, and from falling out of the level.
 
-from collections.abc import Callable
-from dataclasses import replace
+A lid lies just over each leaked floor that a hop could get to. Unlike a wall, a lid has no top to
+go over, and is in the way of no other hop. Players who walk get a fence as well.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arc.rules import Rules
 from ..arc.stops import World
 from ..floor import grid
-from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array
-from ..geometry.constants import UP
+from ..geometry.constants import ENDLESS, UP
 from ..geometry.faces import BLOCK
 from ..geometry.flat_union import merged
 from ..geometry.topology import open_edges
-from ..reach.blocks import Surroundings, longest_hop
+from ..jobs import Job, stage
 from ..reach.landing_tiles import STEEPEST_RIDGE
 from ..reach.reach_map import Player, ReachMap
+from ..reach.search.blocks import Surroundings, longest_hop
 from . import floor_cover
-
-# Says which of (N, 3) points on a floor players must not get to.
-OffLimits = Callable[[Array], Array]
+from .areas import OffLimits
+from .neighbors import NearestTiles
 
 _LID_LIFT = 0.03  # Meters.
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
-_PLAY_PADDING = 0.15  # Meters under and over the tiles.
+_AT_ONCE = 20_000
 
 
-def play_boxes(points: Array, normals: Array, size: float, rules: Rules) -> tuple[Array, Array]:
-    """Return the (3, N) low and high corners of boxes around the cells of (3, M) tiles."""
-    low, high, box = grid.rectangles(np.floor(points[:2] / size), np.round(points[2] / size))
-    bottom = np.full(low.shape[1], np.inf)
-    top = np.full(low.shape[1], -np.inf)
-    # On a slope, the rest of the cell is higher or lower than its tile.
-    pad = _PLAY_PADDING * rules.meter + size * np.minimum(np.hypot(*normals[:2]) / normals[2], 2)
-    np.minimum.at(bottom, box, points[2] - pad)
-    np.maximum.at(top, box, points[2] + pad)
-    return np.vstack([low * size, bottom]), np.vstack([high * size, top])
+@dataclass(frozen=True)
+class Openings:
+    """What is to be sealed on a map."""
+
+    leaks: Array  # Which tiles players must be kept off.
+    falls: Array  # Which they must not be able to walk off.
+    is_off_limits: OffLimits  # Where a lid may lie.
 
 
-def teleport_area(
-    tracer: FloorTracer, reach: ReachMap, which: Array, is_off_limits: OffLimits
-) -> Array:
-    """Return the floor under these tiles, as triangles.
-
-    It stops at walls and the play area's border.
-    """
-    points = reach.points[which]
-    rules = tracer.rules
-    lift = (rules.step_height + 0.01 * rules.meter) * UP
-
-    def wanted(floor: Array, tiles: Array) -> Array:
-        is_walled_off = tracer.between((points[tiles] + lift).T, (floor + lift).T)
-        found: Array = ~is_walled_off & ~is_off_limits(floor)
-        return found
-
-    is_floor = (tracer.faces.roles != BLOCK) & rules.is_flat_enough(tracer.faces)
-    normals = reach.normals[which].T
-    pieces = floor_cover.under(tracer, is_floor, points.T, normals, reach.tile_size, 0, wanted)
-    return merged(pieces, rules.meter)
-
-
-def seals(
-    world: World,
-    reach: ReachMap,
-    is_leak: Array,
-    is_fall: Array,
-    is_off_limits: OffLimits,
-    player: Player,
-) -> Array:
-    """Return triangles that keep players off the leaks, and from falling off some tiles.
-
-    A lid lies just over each leaked floor that a hop could get to. Unlike a wall, a lid has no
-    top to go over, and is in the way of no other hop. Players who walk get a fence as well.
-    """
+def covering(world: World, reach: ReachMap, openings: Openings, player: Player) -> Job[Array]:
+    """Return the seals, as (N, corner, axis) triangles."""
     rules = world.rules
     points = reach.points.T
-    inside = np.flatnonzero((reach.hops >= 0) & ~is_leak)
-    distance = longest_hop(points, player.hand_height + player.hand_reach, rules)
-    near = Surroundings(points, distance).of(inside)
-    leaked = near[is_leak[near]]
+    is_inside = (reach.hops >= 0) & ~openings.leaks
+    leaked = yield from stage(
+        _within_a_hop(reach, is_inside, openings.leaks, player, rules), 0, 0.1
+    )
     # Steep faces get lids too: across the footing, a ridge or the top of a bank is level.
     faces = world.solid.faces
     slope = max(rules.max_slope, STEEPEST_RIDGE if rules.footing else 0)
     is_floor = (faces.roles != BLOCK) & replace(rules, max_slope=slope).is_flat_enough(faces)
-    lids = floor_cover.under(
+    cutting = floor_cover.under(
         world.solid,
         is_floor,
         points[:, leaked],
         reach.normals[leaked].T,
         reach.tile_size,
         _LID_MARGIN,
-        lambda floor, _: is_off_limits(floor),
+        lambda floor, _: openings.is_off_limits(floor),
     )
-    found = _raised(merged(lids, rules.meter), _LID_LIFT * rules.meter)
+    lids = yield from stage(cutting, 0.1, 0.5)
+    lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
+    found = _raised(lids, _LID_LIFT * rules.meter)
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.
-        slides = (reach.previous >= 0) & is_leak & (reach.times == 0)
-        is_edge = is_fall.copy()
+        slides = (reach.previous >= 0) & openings.leaks & (reach.times == 0)
+        is_edge = openings.falls.copy()
         is_edge[reach.previous[slides]] = True
-        beyond = points[:, leaked]
-        found += _fences(points[:, inside], beyond, is_edge[inside], reach.tile_size, rules)
+        inside = points[:, is_inside]
+        fences = _fences(inside, points[:, leaked], is_edge[is_inside], reach.tile_size, rules)
+        found.append((yield from stage(merged(np.concatenate(fences), rules.meter), 0.9, 1)))
     return np.concatenate(found)
+
+
+def _within_a_hop(
+    reach: ReachMap, is_inside: Array, is_leak: Array, player: Player, rules: Rules
+) -> Job[Array]:
+    """Return the leaked tiles that are no farther from one inside than the longest hop."""
+    stretch = player.hand_height + player.hand_reach + 2 * reach.tile_size
+    distance = longest_hop(reach.points.T, stretch, rules)
+    near = Surroundings(reach.points.T, distance).of(np.flatnonzero(is_inside))
+    near = near[is_leak[near]]
+    inside = NearestTiles(reach, is_inside, in_plan=True)
+    # One that lies over or under the middle of the inside is far from its rim, but not from it.
+    cells = grid.PointGrid(reach.points[is_inside].T, reach.tile_size)
+    is_near = cells.has(reach.points[near].T, ENDLESS, ENDLESS)
+    for first in range(0, len(near), _AT_ONCE):
+        points = reach.points[near[first : first + _AT_ONCE]]
+        steps = points - reach.points[inside.to(points, 1)[1]]
+        is_near[first : first + _AT_ONCE] |= np.hypot(*steps.T[:2]) <= distance
+        yield first / len(near)
+    found: Array = near[is_near]
+    return found
 
 
 def _raised(floor: Array, lift: float) -> list[Array]:

@@ -14,11 +14,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc.rules import Rules
-from ..geometry import topology
-from ..geometry.arrays import Array
-from ..geometry.boxes import BoxTree, overlap
-from ..geometry.faces import Faces, axes_in, plane_numbers
+from ...arc.rules import Rules
+from ...geometry import topology
+from ...geometry.arrays import Array
+from ...geometry.boxes import BoxTree, overlap
+from ...geometry.faces import Faces, axes_in, plane_numbers
 from .blocks import gaps_between
 
 _MOMENTS = np.linspace(0, 1, 17)[:, None]

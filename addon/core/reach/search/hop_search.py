@@ -21,14 +21,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arc.stops import Launches
-from ..geometry.arrays import Array, batches
-from ..geometry.graph import Graph
-from ..jobs import Job
+from ...arc.stops import Launches
+from ...geometry.arrays import Array, batches
+from ...geometry.graph import Graph
+from ...jobs import Job
+from ..hands import HandPose, Hands
 from . import blocks
 from .blocks import Blocks, Surroundings
 from .bundles import Bundles
-from .hands import HandPose, Hands
 from .hop_finder import HopFinder, NewHops
 
 T = TypeVar("T")

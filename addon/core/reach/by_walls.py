@@ -1,0 +1,103 @@
+"""What walls mean for the tiles beside them: where a tile's cell ends, and which are mere ledges.
+
+Engines that test no body land players on the top of a picture frame, or half inside a wall. Such a
+tile is a ledge: it is level, has no room for a body, and is in plain sight over roomy floor that is
+in reach, its host. A player there is still in the host's room, so a ledge is no finding by itself.
+The search goes on from it all the same.
+
+Points are (3, N).
+"""
+
+import numpy as np
+
+from ..floor import grid
+from ..floor.floor_tracer import FloorTracer
+from ..floor.strides import Walker
+from ..geometry.arrays import Array, least_of_each
+from ..geometry.batch_tracer import BatchTracer
+from ..geometry.constants import UP
+from ..jobs import Job
+
+WHOLE_CELL = np.array([0.0, 0.0, 1.0, 1.0])
+
+_AT_ONCE = 10_000
+_HIGHEST_LEDGE = 6.0  # Meters over its host.
+_LIFT = 0.05  # Meters. Lines run this far over a tile.
+_LEDGE = 0.3  # Of a tile's width, that is drawn for a ledge.
+_WALL = 0.5  # The greatest upward part of a wall's normal.
+
+
+def hosts(
+    walker: Walker, points: Array, normals: Array, is_reached: Array, size: float
+) -> Job[Array]:
+    """Return the host of each tile that is a ledge, and for the others their own number."""
+    tracer = walker.tracer
+    meter = tracer.rules.meter
+    found = np.arange(points.shape[1])
+    has_room = np.zeros(len(found), bool)
+    for first in range(0, len(found), _AT_ONCE):
+        has_room[first : first + _AT_ONCE] = walker.has_room(points[:, first : first + _AT_ONCE])
+        yield 0.0
+    roomy = np.flatnonzero(has_room & is_reached)
+    cells = grid.PointGrid(points[:, roomy], size)
+    cramped = np.flatnonzero(~has_room & walker.rules.can_stand(normals[2]))
+    for first in range(0, len(cramped), _AT_ONCE // 25):
+        some = cramped[first : first + _AT_ONCE // 25]
+        ledge, host = cells.near(
+            points[:, some], grid.within(2), _HIGHEST_LEDGE * meter, walker.step
+        )
+        ledge = some[ledge]
+        host = roomy[host]
+
+        # The way from the ledge must be open: straight across to over the host, and down to it.
+        starts = points[:, ledge] + _LIFT * meter * UP[:, None]
+        ends = points[:, host] + _LIFT * meter * UP[:, None]
+        bends = np.vstack([ends[:2], np.maximum(starts[2], ends[2]) + _LIFT * meter])
+        # A frame may be sunk into its wall, and then half the body is still in the room.
+        across = np.maximum(np.hypot(*(bends - starts)[:2]), 1e-9)
+        starts += (bends - starts) * np.minimum(walker.radius / 2 / across, 1)
+        is_open = ~tracer.between(starts, bends) & ~tracer.between(bends, ends)
+        gaps = np.linalg.norm(ends - starts, axis=0)[is_open]
+        nearest = np.flatnonzero(is_open)[least_of_each(ledge[is_open], gaps)]
+        found[ledge[nearest]] = host[nearest]
+        yield first / len(cramped)
+    return found
+
+
+def extents(level: FloorTracer, points: Array, hosts: Array, size: float) -> Job[Array]:
+    """Return the (N, 4) part of each tile's cell that is on its own side of the walls.
+
+    That is the low X and Y and the high X and Y, as shares of the cell from 0 to 1.
+    """
+    meter = level.rules.meter
+    found = np.tile(WHOLE_CELL, (points.shape[1], 1))
+    upright = np.flatnonzero(np.abs(level.faces.normals[2]) < _WALL)
+    if not len(upright):
+        return found
+    walls = BatchTracer(level.faces.take(upright), meter, has_margin=False)
+    for first in range(0, len(found), _AT_ONCE):
+        starts = points[:, first : first + _AT_ONCE] + _LIFT * meter * UP[:, None]
+        low = np.vstack([np.floor(starts[:2] / size) * size, starts[2]])
+        near = np.unique(walls.near(low, low + size * (1 - UP[:, None]))[0])
+        box = _cut_back(walls, starts[:, near], np.array([low[:2, near], low[:2, near] + size]))
+        found[first + near] = ((box - low[:2, near]) / size).reshape(4, -1).T
+        yield first / len(found)
+
+    # A ledge up a wall may lie behind that wall's face, so it reaches only toward its host.
+    high = np.flatnonzero(points[2] > points[2, hosts] + level.rules.step_height)
+    own = points[:2, high] / size % 1
+    other = own + np.where(points[:2, hosts[high]] > points[:2, high], _LEDGE, -_LEDGE)
+    found[high] = np.vstack([np.minimum(own, other), np.maximum(own, other)]).T
+    return found
+
+
+def _cut_back(walls: BatchTracer, starts: Array, box: Array) -> Array:
+    """Shrink (2, 2, N) low and high corners, until no wall is between them and the starts."""
+    # The sides come first, or a straight wall would narrow the box along its length as well.
+    for axes in ([0], [1], [0, 1]):
+        for ends in np.ndindex(*[2] * len(axes)):
+            targets = starts.copy()
+            targets[axes] = box[ends, axes]
+            share = walls.free_share(starts, targets)
+            box[ends, axes] = starts[axes] + (targets - starts)[axes] * share
+    return box

@@ -1,0 +1,1 @@
+"""Solves for the aims between tiles, and proposes those that get through."""

@@ -1,0 +1,1 @@
+"""What a designer does about findings: a play area, acceptances, seals and a teleport area."""

@@ -1,0 +1,1 @@
+"""An audit for people and programs outside Blender."""

@@ -1,0 +1,238 @@
+"""Operators that decide about a map's findings: accept them, seal them, or change a setting."""
+
+import math
+from typing import Annotated, Any, cast
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Object
+
+from ...core.errors import ShadowReachError
+from ...core.jobs import Job
+from ...core.messages import Message, joined
+from ...core.settings import declared
+from ...guides.audit import finding_list
+from ...guides.audit.remedies import play_area, seals, teleport_area
+from ...guides.audit.verdict import Ruling
+from ...guides.base.plans import Plan
+from ...guides.formats.reach import FindingRow
+from ...guides.formats.storage import data_of
+from ...guides.reach.settings import ReachSettings
+from ...scene.stub_types import FullContext, Outcome
+from .. import selection
+from ..language import localized
+from ..panels import widgets
+from .audit import OnMap
+from .base import JobOperator
+
+_LARGE_SHARE = 0.2  # Of what is in reach. A seal that takes more asks first.
+
+
+def chosen_row(guide: Object) -> FindingRow | None:
+    stored = data_of(guide).reach
+    is_chosen = 0 <= stored.chosen_finding < len(stored.findings)
+    return stored.findings[stored.chosen_finding] if is_chosen else None
+
+
+def fix_label(context: FullContext, row: FindingRow) -> Message:
+    setting = declared(ReachSettings)[row.fix_setting]
+    value = f"{row.fix_value:g}"
+    if setting.unit == "ROTATION":
+        value = f"{math.degrees(row.fix_value):.0f}°"
+    elif setting.is_metric:
+        value = f"{row.fix_value * context.scene.unit_settings.scale_length:.2f} {setting.symbol}"
+    return Message("Set {setting} to {value}", setting=Message(setting.label), value=value)
+
+
+def large_loss(context: FullContext, guide: Object, chosen_only: bool) -> str:
+    """Return what to say before a seal takes a large share of the floor, or else nothing."""
+    stored = data_of(guide).reach
+    leaks = [row for row in stored.findings if row.kind == "LEAK"]
+    lost = sum(row.area for row in ([chosen_row(guide)] if chosen_only else leaks) if row)
+    if lost <= _LARGE_SHARE * stored.reachable_area:
+        return ""
+    return Message(
+        "This takes away {lost} of the {whole} that players can get to.",
+        lost=widgets.length(context, lost, 2),
+        whole=widgets.length(context, stored.reachable_area, 2),
+    )
+
+
+class OnFindings(OnMap, JobOperator):
+    bl_options = {"UNDO"}
+
+    chosen_only: Annotated[
+        bool,
+        BoolProperty(
+            name="Chosen Only",
+            description="Act on the finding that is chosen in the list, and not on all",
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
+    ]
+
+    def choice(self, guide: Object) -> finding_list.Choice | None:
+        return finding_list.chosen_in(guide) if self.chosen_only else None
+
+
+class SHADOW_REACH_OT_add_play_area(OnMap, JobOperator):
+    """Mark the floor that is connected to the start on foot as the play area. The rest is a leak"""
+
+    bl_idname = "shadow_reach.add_play_area"
+    bl_label = "Add Play Area"
+    bl_options = {"UNDO"}
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        plan = yield from play_area.add(*self.guide_and_scene(context))
+        return plan.then(
+            lambda area: self.tell("INFO", Message('Added "{name}", hidden', name=area.name))
+        )
+
+
+class SHADOW_REACH_OT_accept(OnFindings):
+    """Say that players may be here, so that it joins the play area. Decisions takes it back"""
+
+    bl_idname = "shadow_reach.accept"
+    bl_label = "Accept All"
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        guide, scene = self.guide_and_scene(context)
+        plan = yield from play_area.accept(guide, scene, self.choice(guide))
+        return plan.then(lambda _: self.tell("INFO", finding_list.stored_verdict(guide).text))
+
+
+class SHADOW_REACH_OT_take_back(OnMap, JobOperator):
+    """Delete an acceptance, so that its floor is a finding again"""
+
+    bl_idname = "shadow_reach.take_back"
+    bl_label = "Take Back Acceptance"
+    bl_options = {"UNDO"}
+
+    accepted: Annotated[
+        str,
+        StringProperty(
+            description="The name of its mesh, or none for the latest",
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
+    ]
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        guide, scene = self.guide_and_scene(context)
+        found = [
+            obj for obj in play_area.acceptances(guide, scene) if self.accepted in {"", obj.name}
+        ]
+        if not found:
+            raise ShadowReachError("There is no such acceptance to take back.")
+        yield 0.0
+        return play_area.take_back(found[-1], scene)
+
+
+class SHADOW_REACH_OT_apply_fix(OnMap, JobOperator):
+    """Use this value and map again. A play area that Add Play Area made is made again too"""
+
+    bl_idname = "shadow_reach.apply_fix"
+    bl_label = "Use Offered Setting"
+    bl_options = {"UNDO"}
+
+    at_cursor: Annotated[
+        bool,
+        BoolProperty(
+            description="Take the value for the 3D cursor, and not for the chosen finding",
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
+    ]
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        guide, scene = self.guide_and_scene(context)
+        row = data_of(guide).reach.at_cursor if self.at_cursor else chosen_row(guide)
+        fix = finding_list.reason_in(row).fix if row else None
+        if fix is None:
+            raise ShadowReachError("No setting is offered. Click a finding that has one.")
+        plan = yield from play_area.change_setting(guide, scene, fix)
+        return plan.then(lambda _: self.tell("INFO", finding_list.stored_verdict(guide).text))
+
+
+class SHADOW_REACH_OT_seal_leaks(OnFindings):
+    """Add blockers that keep players out, and map again to prove it"""
+
+    bl_idname = "shadow_reach.seal_leaks"
+    bl_label = "Seal Leaks"
+
+    is_confirmed: Annotated[bool, BoolProperty(options={"HIDDEN", "SKIP_SAVE"})]
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        full = cast(FullContext, context)
+        question = (
+            "" if self.is_confirmed else large_loss(full, self.targets(full), self.chosen_only)
+        )
+        if not question or bpy.app.background or context.window_manager is None:
+            return super().invoke(context, event)
+        self._is_asking = True
+        texts = map(localized, (Message(self.bl_label), question, Message("Seal")))
+        look = dict(zip(("title", "message", "confirm_text"), texts, strict=True))
+        outcome: Outcome = context.window_manager.invoke_confirm(
+            self,
+            event,
+            **look,
+            icon="WARNING",
+            translate=False,
+        )
+        return outcome
+
+    def execute(self, context: Context) -> Outcome:
+        if not getattr(self, "_is_asking", False):
+            return super().execute(context)
+        # A dialog's answer cannot become a job that shows progress, so another call does.
+        operators: Any = bpy.ops
+        again = operators.shadow_reach.seal_leaks
+        try:
+            again("INVOKE_DEFAULT", True, chosen_only=self.chosen_only, is_confirmed=True)
+        except RuntimeError as refusal:
+            return self.refuse(str(refusal).removeprefix("Error: ").strip())
+        return {"CANCELLED"}
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        guide, scene = self.guide_and_scene(context)
+        plan = yield from seals.seal(guide, scene, self.choice(guide))
+
+        def show(made: Object | None) -> None:
+            verdict = finding_list.stored_verdict(guide)
+            if verdict.ruling in {Ruling.FAILED, Ruling.NOT_PROVEN} and not self.chosen_only:
+                self.tell("WARNING", joined([verdict.text, *verdict.doubts], ". "))
+            else:
+                self.tell("INFO", verdict.text if made else Message("There is no leak to seal"))
+
+        return plan.then(show)
+
+
+class SHADOW_REACH_OT_remove_seals(OnMap, JobOperator):
+    """Delete this map's seals, and map again"""
+
+    bl_idname = "shadow_reach.remove_seals"
+    bl_label = "Remove Seals"
+    bl_options = {"UNDO"}
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        return seals.unseal(*self.guide_and_scene(context))
+
+
+class SHADOW_REACH_OT_add_teleport_area(OnMap, JobOperator):
+    """Add one mesh of the floor that is in reach and in the play area, for an engine"""
+
+    bl_idname = "shadow_reach.add_teleport_area"
+    bl_label = "Add Teleport Area"
+    bl_options = {"UNDO"}
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        plan = yield from teleport_area.add(*self.guide_and_scene(context))
+        return plan.then(lambda made: selection.select_only(context, [made]))
+
+
+CLASSES = (
+    SHADOW_REACH_OT_add_play_area,
+    SHADOW_REACH_OT_accept,
+    SHADOW_REACH_OT_take_back,
+    SHADOW_REACH_OT_apply_fix,
+    SHADOW_REACH_OT_seal_leaks,
+    SHADOW_REACH_OT_remove_seals,
+    SHADOW_REACH_OT_add_teleport_area,
+)
