@@ -1209,10 +1209,10 @@ TRANSLATIONS = {
     ),
     'Down {height:.1f} m, onto "{floor}"': "向下 {height:.1f} m，落到“{floor}”上",
     "Up steps of {riser:.2f} m, and Step is {step:.2f} m": (
-        "上 {riser:.2f} m 高的台阶，而台阶设置为 {step:.2f} m"
+        "上 {riser:.2f} m 高的台阶，而台阶高度为 {step:.2f} m"
     ),
     "Down steps of {riser:.2f} m, and Step is {step:.2f} m": (
-        "下 {riser:.2f} m 高的台阶，而台阶设置为 {step:.2f} m"
+        "下 {riser:.2f} m 高的台阶，而台阶高度为 {step:.2f} m"
     ),
     "Up a slope of {slope:.0f}°, and Walk Slope is {limit:.0f}°": (
         "上 {slope:.0f}° 的斜坡，而行走坡度为 {limit:.0f}°"
@@ -1238,7 +1238,7 @@ TRANSLATIONS = {
     ),
     "{way} is {distance:.1f} m across and {height:+z.1f} m in height, too far for a "
     "Speed of {speed:.3g} m/s": (
-        "{way}水平 {distance:.1f} m、高差 {height:+z.1f} m，对 {speed:.3g} m/s 的速度来说太远"
+        "{way}水平 {distance:.1f} m、高差 {height:+z.1f} m，对 {speed:.3g} m/s 的速率来说太远"
     ),
     "{way} is in range, but no aim lands there": "{way}在射程之内，但没有瞄准方向能落在那里",
     "{way} is {height:.2f} m up, and Max Rise is {limit:.2f} m": (

@@ -50,7 +50,7 @@ def property_lines(prefix, struct):
         if item.type == "ENUM":
             yield from (f"{name} item {each.identifier} = {each.value}" for each in item.enum_items)
         if item.type in {"POINTER", "COLLECTION"}:
-            if item.fixed_type.base.identifier == "PropertyGroup":
+            if getattr(item.fixed_type.base, "identifier", "") == "PropertyGroup":
                 yield from property_lines(name + "[]" * (item.type != "POINTER"), item.fixed_type)
             else:
                 yield f"{name}: {item.fixed_type.identifier}"

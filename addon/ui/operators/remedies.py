@@ -190,6 +190,10 @@ class SHADOW_REACH_OT_seal_leaks(OnFindings):
             return self.refuse(str(refusal).removeprefix("Error: ").strip())
         return {"CANCELLED"}
 
+    def cancel(self, context: Context) -> None:
+        if not getattr(self, "_is_asking", False):  # A dialog that is closed has no job to stop.
+            super().cancel(context)
+
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, scene = self.guide_and_scene(context)
         plan = yield from seals.seal(guide, scene, self.choice(guide))
