@@ -31,7 +31,7 @@ _STEEPEST_WALK = math.radians(65)  # Nobody would set Walk Slope higher.
 
 
 @dataclass(frozen=True)
-class Ground:
+class Profile:
     """What lies under a line. Lengths are Blender units."""
 
     gap: float  # Its length with no floor.
@@ -131,7 +131,7 @@ class Crossings:
                 return reason
         return self._in_the_open(*pairs[0], grounds[0])
 
-    def _nearly_on_foot(self, origin: int, target: int, ground: Ground) -> Reason | None:
+    def _nearly_on_foot(self, origin: int, target: int, ground: Profile) -> Reason | None:
         """Return the Step or Walk Slope with which players would walk there, if any would do."""
         rules = self._rules
         meter = rules.meter
@@ -140,20 +140,28 @@ class Crossings:
         step = rounded_up(ground.riser, 0.01 * meter)
         is_stair = rules.step_height < step <= HIGHEST_RISER * meter and step < rules.player_height
         if is_stair and self._can_walk(ends, step, self._walk_slope):
-            sizes = {"riser": step / meter, "step": rules.step_height / meter}
-            up = Message("Up steps of {riser:.2f} m, and Step is {step:.2f} m", **sizes)
-            down = Message("Down steps of {riser:.2f} m, and Step is {step:.2f} m", **sizes)
+            new = step / meter
+            old = rules.step_height / meter
+            up = Message("Up steps of {riser:.2f} m, and Step is {step:.2f} m", riser=new, step=old)
+            down = Message(
+                "Down steps of {riser:.2f} m, and Step is {step:.2f} m", riser=new, step=old
+            )
             return Reason(up if is_up else down, Fix("step_height", step), ends[1])
         slope = rounded_up(ground.slope, math.radians(1))
         is_bank = self._walk_slope < slope <= _STEEPEST_WALK
         if is_bank and self._can_walk(ends, rules.step_height, slope):
-            sizes = {"slope": math.degrees(slope), "limit": math.degrees(self._walk_slope)}
-            up = Message("Up a slope of {slope:.0f}°, and Walk Slope is {limit:.0f}°", **sizes)
-            down = Message("Down a slope of {slope:.0f}°, and Walk Slope is {limit:.0f}°", **sizes)
+            new = math.degrees(slope)
+            old = math.degrees(self._walk_slope)
+            up = Message(
+                "Up a slope of {slope:.0f}°, and Walk Slope is {limit:.0f}°", slope=new, limit=old
+            )
+            down = Message(
+                "Down a slope of {slope:.0f}°, and Walk Slope is {limit:.0f}°", slope=new, limit=old
+            )
             return Reason(up if is_up else down, Fix("walk_slope", slope), ends[1])
         return None
 
-    def _in_the_open(self, origin: int, target: int, ground: Ground) -> Reason:
+    def _in_the_open(self, origin: int, target: int, ground: Profile) -> Reason:
         rules = self._rules
         place = self._reach.points[target]
         if ground.gap > rules.player_radius:
@@ -237,7 +245,7 @@ class Crossings:
         name = self._names(int(self._level.faces.owners[faces[shares.argmin()]]))
         return name, (top - floors[0]) / rules.meter
 
-    def _ground(self, origin: int, target: int) -> Ground:
+    def _ground(self, origin: int, target: int) -> Profile:
         rules = self._rules
         start, end = self._reach.points[[origin, target]]
         length = math.dist(start[:2], end[:2])
@@ -250,7 +258,7 @@ class Crossings:
         has_floor = hits.face >= 0
         heights = top + (bottom - top) * hits.time[has_floor]
         slopes = np.arccos(hits.normal[2, has_floor].clip(0, 1))
-        return Ground(
+        return Profile(
             gap=length * np.count_nonzero(~has_floor) / count,
             riser=np.abs(np.diff(heights)).max(initial=0),
             slope=slopes.max(initial=0),

@@ -107,12 +107,22 @@ class Hindrances:
     def _past_a_limit(self, rise: float) -> Reason:
         rules = self.world.rules
         limit = (rules.max_rise if rise > 0 else rules.max_drop) / rules.meter
-        values = {"way": self.subject, "height": abs(rise) / rules.meter, "limit": limit}
+        height = abs(rise) / rules.meter
         value = rounded_up(abs(rise), 0.01 * rules.meter)
         if rise > 0:
-            text = Message("{way} is {height:.2f} m up, and Max Rise is {limit:.2f} m", **values)
+            text = Message(
+                "{way} is {height:.2f} m up, and Max Rise is {limit:.2f} m",
+                way=self.subject,
+                height=height,
+                limit=limit,
+            )
             return Reason(text, Fix("max_rise", value))
-        text = Message("{way} is {height:.2f} m down, and Max Drop is {limit:.2f} m", **values)
+        text = Message(
+            "{way} is {height:.2f} m down, and Max Drop is {limit:.2f} m",
+            way=self.subject,
+            height=height,
+            limit=limit,
+        )
         return Reason(text, Fix("max_drop", value))
 
     def _out_of_range(self, step: Array) -> Message:
