@@ -23,7 +23,9 @@ def add_what_format_2_brought():
     roles = {bpy.data.materials.new("Glass"): "PASS"}
     rules = {"ignore": sky, "materials": roles, "back_faces": "BLOCK", "footing": 0.2}
     api.add_teleport_arc(controller, preset="STEAMVR", anchors=pads, **rules).name = "Snapping Arc"
-    audit = api.add_reach_map(controller, tile_size=1, walk=True, hand_reach=0, **rules)
+    audit = api.add_reach_map(
+        controller, preset="NONE", anchors=None, tile_size=1, walk=True, hand_reach=0, **rules
+    )
     audit.name = "Audit"
     api.mark(slab(-4, 10, -2, 2, 0.001, "Inside"), "PLAY_AREA", audit)
     api.seal_leaks(audit).name = "Seals"
