@@ -199,13 +199,17 @@ def export_guides(
     *,
     with_casters: bool = False,
     per_action: bool = False,
+    with_scripts: bool = False,
 ) -> None:
     """Write guides and their baked motion to a .glb, .gltf or .fbx file.
 
     It takes shadow proxies, blockers, anchors and teleport areas too. A guide that is outdated, or
-    that the engine will not take as it is, gives a UserWarning.
+    that the engine will not take as it is, gives a UserWarning. `with_scripts` writes the shadow
+    sensor and the teleport arc for GODOT or UNITY beside the file, with each arc's settings.
     """
-    options = write.Options(collider_names, bool(with_casters), bool(per_action))
+    options = write.Options(
+        collider_names, bool(with_casters), bool(per_action), bool(with_scripts)
+    )
     for warning in write.export(guides, filepath, options):
         warnings.warn(str(warning), stacklevel=3)
 

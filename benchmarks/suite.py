@@ -7,7 +7,7 @@ import bpy
 
 from samples import stage
 
-from . import arcs, audits, drag, reach, shadow_boxes, shadows, strays, true_shadows
+from . import arcs, audits, drag, games, reach, shadow_boxes, shadows, strays, true_shadows
 
 CASES = {
     case.__name__: case
@@ -42,6 +42,8 @@ CASES = {
         audits.straight_pointer,
         audits.fast_arcs,
         audits.islands,
+        games.export_growth,
+        games.godot_sensor,
     )
 }
 # These take long, and run only if they are named.

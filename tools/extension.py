@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
 MODULE = "bl_ext.user_default.shadow_reach"
-SAMPLES = ("street", "vr_room", "reach_level")
+SAMPLES = ("street", "vr_room", "reach_level")  # Those that render a picture.
 
 
 def use_profile(folder: Path) -> None:
@@ -74,7 +74,7 @@ def run_installed(task: Callable[[], object]) -> NoReturn:
 
 
 def _main(task: str, *arguments: str) -> None:
-    for sample in SAMPLES if task != "zip" else ():
+    for sample in {"samples": (*SAMPLES, "game"), "pictures": SAMPLES}.get(task, ()):
         sys.argv = [sample, "--", *arguments]
         runpy.run_path(str(ROOT / "samples" / f"{sample}.py"), run_name="__main__")
         if task == "pictures":

@@ -27,9 +27,10 @@ BLENDERS = {
     "5.0": ("3.11", ["bpy==5.0.*"]),
     "4.2": ("3.11", ["bpy==4.2.*", "numpy<2"]),
 }
-TEST_TOOLS = ["pytest==9.*", "hypothesis==6.*", "shapely==2.*", "setuptools>=77", "wheel"]
+TEST_TOOLS = ["pytest==9.*", "hypothesis==6.*", "shapely==2.*", "ufbx==0.0.5"]
+TEST_TOOLS += ["setuptools>=77", "wheel"]
 LINT_TOOLS = ["ruff==0.17.*", "mypy==2.5.*", "fake-bpy-module==20261026", "numpy==2.5.*"]
-QUICK_TESTS = "not (slow or core or godot or window)"
+QUICK_TESTS = "not (slow or core or godot or unity or window)"
 LIBRARIES = "libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libsm6 libgl1 libegl1"
 
 

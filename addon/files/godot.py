@@ -1,17 +1,18 @@
-"""What a glTF file needs, beyond Blender's exporter, for Godot to play a moving box exactly."""
+"""What a file needs, beyond Blender's exporter, for Godot to take it as it is meant."""
 
 import configparser
 import math
-import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from ..core.messages import Message
+from .companions import Companions
 
 _BODY = "OMI_physics_body"
 _SHAPE = "OMI_physics_shape"
 _POINTER = "KHR_animation_pointer"
+_SCRIPT = "shadow_reach_import.gd"
 # Without the importer and the naming versions, Godot would fall back on those of Godot 4.1.
 _SETTINGS = """[remap]
 
@@ -23,33 +24,37 @@ animation/fps={fps:g}
 fbx/importer=0
 fbx/naming_version=2
 gltf/naming_version=2
+import_script/path="{script}"
 _subresources={{"nodes": {{"PATH:AnimationPlayer": {{"optimizer/enabled": false}}}}}}
 """
 
 
-def write_settings(written: Path, destination: Path, fps: float) -> list[Message]:
-    """Add import settings beside a file that is to be moved to `destination`. Return warnings.
+def write_settings(beside: Companions, fps: float) -> list[Message]:
+    """Add import settings beside a file, and the import script that they name. Return warnings.
 
-    Godot resamples every clip at 30 frames a second and then drops keys. Nothing inside a file
-    can stop that, but it heeds the settings in a .import file beside it.
+    Godot resamples every clip at 30 frames a second and then drops keys, and puts every body on
+    layer 1. Nothing inside a file can stop that, but it heeds a .import file beside it.
     """
-    settings = destination.resolve().with_name(f"{written.name}.import")
-    if not os.path.lexists(settings):
-        written.with_name(settings.name).write_text(_SETTINGS.format(fps=fps), encoding="utf-8")
-        return []
-    if _keeps_every_key(settings, fps):
-        return []
-    return [
-        Message(
-            '"{name}" was left as it is. In Godot\'s import settings, set the FPS to {fps:g} and '
-            "switch the animation optimizer off.",
-            name=settings.name,
-            fps=fps,
+    name = f"{beside.written.name}.import"
+    warnings = beside.add_script("godot", _SCRIPT)
+    settings = beside.existing(name)
+    if settings is None:
+        beside.add(name, _SETTINGS.format(fps=fps, script=_SCRIPT))
+    elif not _has_our_settings(settings, fps):
+        warnings.append(
+            Message(
+                '"{name}" was left as it is. Delete it and export again. Or in Godot\'s import '
+                "settings, set the FPS to {fps:g}, switch the animation optimizer off, and choose "
+                "{script} as the import script.",
+                name=name,
+                fps=fps,
+                script=_SCRIPT,
+            )
         )
-    ]
+    return warnings
 
 
-def _keeps_every_key(settings: Path, fps: float) -> bool:
+def _has_our_settings(settings: Path, fps: float) -> bool:
     # Godot spreads a dictionary over lines that are not indented, which read as keys with no value.
     parser = configparser.RawConfigParser(delimiters=["="], allow_no_value=True, strict=False)
     try:
@@ -58,7 +63,8 @@ def _keeps_every_key(settings: Path, fps: float) -> bool:
     except (configparser.Error, ValueError):
         return False
     lines = (f"{key}{value}" for key, value in parser.items("params"))
-    return has_rate and any('"optimizer/enabled": false' in line for line in lines)
+    has_script = parser.get("params", "import_script/path", fallback='""') != '""'
+    return has_rate and has_script and any('"optimizer/enabled": false' in line for line in lines)
 
 
 def make_areas(gltf: dict[str, Any], boxes: Collection[str]) -> None:

@@ -18,9 +18,6 @@ TRANSLATIONS = {
         "落到玩家所在地面的时间的 1.5 倍，至少 1 秒"
     ),
     "<guide>-convcolonly, or an Area3D if it moves": "<参考体>-convcolonly；若会移动则为 Area3D",
-    "A baked arc exports at most {limit:,} frames. Bake a shorter range.": (
-        "烘焙的弧线最多导出 {limit:,} 帧。请烘焙更短的范围。"
-    ),
     "A caster has a vertex at NaN or infinity. Delete or move that vertex.": (
         "有投影物体的顶点位于 NaN 或无穷远处。请删除或移动该顶点。"
     ),
@@ -158,7 +155,6 @@ TRANSLATIONS = {
     "Clear Deleted Marks": "清除已删除物体的标记",
     "Clear Mark": "清除标记",
     "Clear the marks of objects that were deleted": "清除已被删除的物体的标记",
-    "Collider Names": "碰撞体命名",
     "collider_names cannot be {value}. Use one of {choices}.": (
         "collider_names 不能为 {value}。请使用 {choices} 之一。"
     ),
@@ -323,7 +319,6 @@ TRANSLATIONS = {
     "It was moved. Refresh it.": "它被移动过。请刷新。",
     "Jump": "仅传送区",
     "Keep drawing in playback": "播放时继续绘制",
-    "Keep the names, as for Unity": "保留名称，适用于 Unity",
     "key of the {name} setting": "设置 {name} 的键",
     "Lamp": "灯光",
     "lamp": "灯光",
@@ -416,9 +411,6 @@ TRANSLATIONS = {
     ),
     "Must Not Reach": "禁止到达",
     "Must Reach": "必须可达",
-    "Name shadow guides and blockers so that an engine makes colliders of them": (
-        "为阴影参考体和阻挡体命名，使引擎将其导入为碰撞体"
-    ),
     "{name} cannot be {value}. Use a whole frame number.": (
         "{name} 不能为 {value}。请使用整数帧号。"
     ),
@@ -491,10 +483,6 @@ TRANSLATIONS = {
         "“{name}”已被转换为其他类型的物体。请添加新的参考体。"
     ),
     '"{name}" was exported, but is outdated. {cause}': "“{name}”已导出，但已过期。{cause}",
-    '"{name}" was left as it is. In Godot\'s import settings, set the FPS to {fps:g} and '
-    "switch the animation optimizer off.": (
-        "“{name}”未被改动。请在 Godot 的导入设置中将 FPS 设为 {fps:g}，并关闭动画优化器。"
-    ),
     '"{name}" was made by a newer Shadow & Reach, and is left as it is. Update the extension.': (
         "“{name}”由更新版本的 Shadow & Reach 创建，将保持原样。请更新本扩展。"
     ),
@@ -950,10 +938,6 @@ TRANSLATIONS = {
     "True or False": "True 或 False",
     "Turned to cover the least area": "转到覆盖面积最小的角度",
     "Turned to the sun's heading": "朝向日光的方位",
-    "UBX_<mesh>_00 for a box, UCX_<mesh>_00 for a hull": (
-        "方盒为 UBX_<网格>_00，凸壳为 UCX_<网格>_00"
-    ),
-    "Unchanged": "不更改",
     "Unhide it, or convert it to a mesh.": "请取消隐藏，或将其转换为网格。",
     "Unity XRI": "Unity XRI",
     "Unmark": "取消标记",
@@ -961,10 +945,6 @@ TRANSLATIONS = {
     "Unreal": "Unreal",
     'Unreal finds no navmesh near this point of "{name}".': (
         "Unreal 在“{name}”的这一点附近找不到导航网格。"
-    ),
-    "Unreal needs a collider and its mesh in one file. Export with Include Casters "
-    "(with_casters).": (
-        "Unreal 要求碰撞体与其网格位于同一文件。请勾选“包含投影物体”(with_casters) 后导出。"
     ),
     "Unreal VR": "Unreal VR",
     "Unreal's VR template": "Unreal 的 VR 模板",
@@ -1248,4 +1228,47 @@ TRANSLATIONS = {
         "{way}要上升 {height:.1f} m，而弧线最多升高 {top:.1f} m"
     ),
     '{way} is cut off by "{name}"': "{way}被“{name}”挡住",
+    "Write the colliders, the axes and the unit as this engine takes them": (
+        "按该引擎的要求写入碰撞体、坐标轴和单位"
+    ),
+    "Any": "通用",
+    "Keep the names and the axes": "保留名称和坐标轴",
+    "UBX_<mesh>_00 for a box and UCX_<mesh>_00 for a hull, in centimeters": (
+        "方盒为 UBX_<mesh>_00，凸包为 UCX_<mesh>_00，单位为厘米"
+    ),
+    "Unity": "Unity",
+    "Keep the names, and stand the nodes upright": "保留名称，并使节点保持直立",
+    "Include Scripts": "包含脚本",
+    "Write the shadow sensor and the teleport arc too, for Godot or Unity": (
+        "同时写出用于 Godot 或 Unity 的阴影传感器和传送弧线脚本"
+    ),
+    '"{name}" has been changed, so it was left as it is.': "“{name}”已被修改，因此保持原样。",
+    '"{name}" was left as it is. Delete it and export again. Or in Godot\'s import '
+    "settings, set the FPS to {fps:g}, switch the animation optimizer off, and choose "
+    "{script} as the import script.": (
+        "“{name}”保持原样。请删除它后重新导出；或在 Godot 的导入设置中把 FPS 设为 {fps:g}，关"
+        "闭动画优化器，并选择 {script} 作为导入脚本。"
+    ),
+    'Unreal makes no colliders in a file with a rig, so "{name}" has none. Export the '
+    "character by itself.": (
+        "Unreal 不会为含骨架的文件生成碰撞体，因此“{name}”没有碰撞体。请单独导出角色。"
+    ),
+    "There are scripts for Godot and Unity alone. Choose one of those.": (
+        "只有 Godot 和 Unity 有脚本。请选择其中之一。"
+    ),
+    "Unreal makes no colliders in a file with a rig, so each is a bare node. Attach a "
+    "box to it there, or export without Include Casters (with_casters).": (
+        "Unreal 不会为含骨架的文件生成碰撞体，因此它们都是空节点。请在引擎中为其附加方盒，或"
+        "在导出时不勾选“包含投影物体”(with_casters)。"
+    ),
+    "Unreal's Combine Meshes would join arcs and maps to the blockers. Select only the "
+    "blockers, anchors and teleport areas to leave those out.": (
+        "Unreal 的 Combine Meshes 会把弧线和可达图并入阻挡体。只选择阻挡体、锚点和传送区域即"
+        "可排除它们。"
+    ),
+    "The clips hold for one heading of the character, and one sun. If either turns in "
+    "the game, use Add Shadow Proxy and the shadow sensor.": (
+        "这些动画片段只适用于角色的一个朝向和一个日光方向。如果它们在游戏中会转动，请使用“添"
+        "加阴影代理”和阴影传感器。"
+    ),
 }

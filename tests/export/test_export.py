@@ -60,7 +60,7 @@ def test_every_frame_comes_back_within_a_millimeter(ending, tmp_path):
 @pytest.mark.parametrize(
     ("convention", "ending", "names"),
     [
-        ("UNREAL", ".fbx", {"UBX_Car_00", "UBX_Car_01", "UCX_Car_00"}),
+        ("UNREAL", ".fbx", {"Car", "UBX_Car_00", "UBX_Car_01", "UCX_Car_00"}),
         ("GODOT", ".glb", {f"Car Shadow{n}-convcolonly" for n in ("", ".001", ".002")}),
     ],
 )
@@ -73,7 +73,7 @@ def test_collider_names(convention, ending, names, tmp_path):
     imported = reimport(path)
     assert {obj.name: obj.type for obj in imported} == dict.fromkeys(names, "MESH")
     update()
-    assert [guide_span(obj) for obj in imported] == [near((-1, 3, -1, 1))] * 3
+    assert [guide_span(obj) for obj in imported if obj.name != "Car"] == [near((-1, 3, -1, 1))] * 3
 
 
 @pytest.mark.parametrize(
@@ -171,8 +171,8 @@ def test_unreal_names_match_a_mesh_in_the_file(tmp_path):
     )
     body.parent = roof.parent = root
     guide, path = api.add_shadow_bounds(root, sun()), tmp_path / "car.fbx"
-    with pytest.warns(UserWarning, match="Include Casters"):
-        api.export_guides(guide, path, "UNREAL")
+    api.export_guides(guide, path, "UNREAL")
+    assert set(fbx_models(path)[0]) == {"Body", "UBX_Body_00"}
     before = snapshot()
     api.export_guides(guide, path, "UNREAL", with_casters=True)
     assert snapshot() == before
@@ -206,11 +206,8 @@ def test_level_parts_for_unreal_are_closed_convex_pieces(tmp_path):
             (edge.is_manifold and edge.is_convex) or edge.calc_face_angle() < 1e-4
             for edge in solid.edges
         )
-        volumes.append(solid.calc_volume(signed=True))
-    assert (volumes, objects["SOCKET_SM_Teleport_00"].location[:]) == (
-        near((3, 0.01, 0.01)),
-        near((3, 1, 0)),
-    )
+        volumes.append(solid.calc_volume(signed=True) / 100**3)
+    assert volumes == near((3, 0.01, 0.01))
 
 
 @pytest.mark.parametrize("with_casters", [False, True])
@@ -221,7 +218,8 @@ def test_fbx_clips_are_a_file_each_and_relative_to_the_root(with_casters, tmp_pa
     # An Empty, because Blender imports no motion for a mesh under an armature.
     guide = api.add_shadow_bounds(fox, lamp, land_on="SCENE", shape="EMPTY")
     before = snapshot()
-    api.export_guides(guide, tmp_path / "fox.fbx", with_casters=with_casters, per_action=True)
+    with pytest.warns(UserWarning, match="one heading.*shadow sensor"):
+        api.export_guides(guide, tmp_path / "fox.fbx", with_casters=with_casters, per_action=True)
     assert snapshot() == before
     assert {path.stem for path in tmp_path.iterdir()} == {
         "fox",
@@ -273,9 +271,8 @@ def test_import_settings_are_read_as_godot_writes_them(fps, enabled, warns, tmp_
     nodes = (
         f'{{\n"nodes": {{\n"PATH:AnimationPlayer": {{\n"optimizer/enabled": {enabled}\n}}\n}}\n}}'
     )
-    text = (
-        f'[remap]\n\nimporter="scene"\n\n[params]\n\nanimation/fps={fps}\n_subresources={nodes}\n'
-    )
+    text = f'[remap]\n\nimporter="scene"\n\n[params]\n\nanimation/fps={fps}\n'
+    text += f'import_script/path="res://shadow_reach_import.gd"\n_subresources={nodes}\n'
     (tmp_path / "a.glb.import").write_text(text, newline="\r\n")
     api.export_guides(guide, tmp_path / "a.glb", "GODOT")
     assert any("FPS" in str(each.message) for each in recwarn) == warns

@@ -1,18 +1,13 @@
 """Our files in a real Godot. Set GODOT to the program; `.ci/godot` gets one."""
 
-import json
-import os
-import shutil
-import subprocess
-
 import bpy
 import numpy as np
 import pytest
+import shapely
 
-from characters import CHARACTERS, character, play, true_box
-from exports import farthest, in_centimeters, world_points
+from characters import play, true_box
+from exports import farthest, in_centimeters, in_godot, world_points
 from scenes import (
-    ROOT,
     animate,
     api,
     box,
@@ -22,39 +17,21 @@ from scenes import (
     inner,
     link,
     load,
-    missing,
     near,
-    shine,
     slab,
     snapshot,
     sun,
-    update,
     world_triangles,
 )
 
-GODOT = os.environ.get("GODOT", "")
-pytestmark = pytest.mark.godot
+pytestmark = [pytest.mark.godot, pytest.mark.filterwarnings("ignore:The clips hold")]
 
 
-@pytest.fixture(autouse=True)
-def has_godot():
-    if not GODOT:
-        missing("GODOT set to the Godot 4 program")
-
-
-def imported(path, moments=((None, None),), lights=()):
-    """The clips, and the nodes at each (clip, seconds). With lights, our script runs as well."""
-    folder = path.parent
-    (folder / "project.godot").write_text("config_version=5\n")
-    for script in ("tests/files/godot/look.gd", "engines/godot/shadow_collider.gd"):
-        shutil.copy(ROOT / script, folder)
-    job = {"file": path.name, "moments": list(moments), "lights": list(lights)}
-    (folder / "job.json").write_text(json.dumps(job))
-    for task in (["--import"], ["--script", "res://look.gd", "--quit-after", "1000"]):
-        command = [GODOT, "--headless", "--path", folder, *task]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=90)
-        assert (done.returncode, "SCRIPT ERROR" in done.stderr) == (0, False), done.stderr
-    seen = json.loads((folder / "seen.json").read_text(encoding="utf-8"))
+def imported(path, moments=((None, None),), twin=None):
+    """The clips, and the nodes at each (clip, seconds)."""
+    job = {"file": path.name, "moments": list(moments), "twin": twin}
+    seen, printed = in_godot(path.parent, "look", job)
+    assert "ERROR" not in printed and "WARNING" not in printed, printed
     return seen["clips"], seen["moments"]
 
 
@@ -100,9 +77,10 @@ def test_every_frame_of_a_baked_box(ending, names, meter, with_casters, tmp_path
     api.bake(guide := api.add_shadow_bounds(caster, lamp, fit="SUN"), 3, 26)
     api.export_guides(guide, path := tmp_path / f"baked{ending}", names, with_casters=with_casters)
     if names == "NONE":  # As the manual says to set it.
-        inner("files.godot").write_settings(path, path, 24)
+        inner("files.godot").write_settings(inner("files.companions").Companions(path, path), 24)
     first = 3 * (ending == ".fbx")  # Godot trims an FBX clip to its keys.
-    _, moments = imported(path, [(None, (frame - first) / 24) for frame in range(3, 27)])
+    # A second instance, at another time, must not share the box's shape.
+    _, moments = imported(path, [(None, (frame - first) / 24) for frame in range(3, 27)], twin=0.5)
     for frame, nodes in enumerate(moments, 3):
         bpy.context.scene.frame_set(frame)
         named = {node["name"]: node for node in nodes}
@@ -145,32 +123,13 @@ def test_a_clip_for_each_action(model, wanted, tmp_path):
                 assert farthest(np.array(node["points"]), part) < 2e-3, (name, frame)
 
 
-@pytest.mark.parametrize("name", CHARACTERS)
-def test_the_script_fits_our_box_from_a_proxy(name, tmp_path):
-    root, lamp = character(name), sun()
-    proxy, frames = api.add_shadow_proxy(root), range(1, 17)
-    api.export_guides(proxy, path := tmp_path / "proxy.glb", "GODOT")
-    suns = np.random.default_rng(0).uniform((20, 0), (80, 360), (len(frames), 2))
-    lights, expected = [], []
-    for frame, angles in zip(frames, suns, strict=True):
-        bpy.context.scene.frame_set(frame), shine(lamp, *angles), update()
-        lights.append((-lamp.matrix_world.col[2].xyz)[:])
-        expected.append((true_box(world_points(proxy), lamp), api.measure_shadow(root, fit="SUN")))
-    _, moments = imported(path, [(None, frame / 24) for frame in frames], lights)
-    size, off = np.ptp(world_points(proxy)), []
-    for nodes, (by_points, shadow) in zip(moments, expected, strict=True):
-        ((kind, points),) = shapes(nodes).values()
-        assert (kind, farthest(points, by_points) < 5e-3 * size) == ("BoxShape3D", True)
-        off.append(np.linalg.norm(points.mean(axis=0) - shadow.center))
-        assert not any(node["visible"] for node in nodes if "Proxy" in node["name"])
-    assert np.median(off) < 0.005 * size
-
-
 def test_blockers_anchors_and_the_teleport_area(tmp_path):
     slab(-2, 14, -2, 2)
     wall = box((6, 1, 0), (7, 2, 3), "Glass")
     wall.scale.y, pad = -1, link("Pad", location=(3, 1, 0))
-    named = {"blockers": collection("Blockers", wall), "anchors": collection("Anchors", pad)}
+    lava = link("Lava", location=(5, -1, 0))
+    lava.empty_display_type, lava.empty_display_size = "CUBE", 0.5
+    named = {"blockers": collection("Blockers", wall, lava), "anchors": collection("Anchors", pad)}
     wall.hide_set(True)
     api.mark(slab(-2, 10, -2, 2, 0.001, "Inside"), "PLAY_AREA")
     guide = api.add_reach_map(hand(), **named)
@@ -178,10 +137,39 @@ def test_blockers_anchors_and_the_teleport_area(tmp_path):
     api.export_guides([guide, area], path := tmp_path / "level.glb", "GODOT")
     nodes = imported(path)[1][0]
     found, named = shapes(nodes), {node["name"]: node for node in nodes}
-    for obj in (wall, seals, area):
-        assert found[obj.name][0] == "ConcavePolygonShape3D"
-        assert farthest(found[obj.name][1], world_points(obj)) < 2e-3
-    assert len(found["Glass"][1]) == 2 * 12 * 3
+    for obj, layer in ((wall, 10), (seals, 10), (area, 9)):
+        assert (found[obj.name][0], named[obj.name]["layer"]) == (
+            "ConcavePolygonShape3D",
+            1 << layer - 1,
+        )
+        points, own = found[obj.name][1], world_points(obj) + np.array([0, 0, 0.02 * (obj == area)])
+        assert np.linalg.norm(own[:, None] - points, axis=2).min(axis=1).max() < 2e-3
+        assert points.max(axis=0) - own.max(axis=0) == near((0, 0, 0.177 * (obj != area)), 2e-3)
+    assert (named["Lava"]["kind"], named["Lava"]["layer"]) == ("Area3D", 512)
+    assert np.ptp(found["Lava"][1], axis=0) == near((1, 1, 1), 2e-3)
     region = named[f"{area.name} Navigation"]
     assert (region["kind"], named["Pad"]["points"][0]) == ("NavigationRegion3D", near((3, 1, 0)))
-    assert farthest(np.array(region["points"]), world_points(area)) < 2e-3
+    assert np.ptp(region["points"], axis=0)[:2] == near((11.25, 3.25), 0.3)
+
+
+@pytest.mark.core
+@pytest.mark.parametrize(
+    ("level", "point"), [("dungeon.obj", (16.83, 0.97, 10)), ("hall.glb", (0.89, -4.43, 0.04))]
+)
+def test_the_navmesh_of_a_real_level_has_no_errors_and_no_specks(level, point, tmp_path):
+    load(f"levels/{level}")
+    guide = api.add_reach_map(link("Start", location=point))
+    area = api.add_teleport_area(guide)
+    api.export_guides(area, path := tmp_path / "area.glb", "GODOT")
+    (region,) = (node for node in imported(path)[1][0] if node["kind"] == "NavigationRegion3D")
+    points, polygons = np.array(region["points"]), np.array(region["polygons"], int)
+    sizes = inner("core.geometry.triangles").areas(points[polygons])
+    islands = inner("core.geometry.topology").components(
+        len(points), np.vstack([polygons[:, :2], polygons[:, 1:]])
+    )
+    areas = np.bincount(islands[polygons[:, 0]], sizes)
+    assert areas[areas > 0].min() > 0.75
+    corners = world_points(area)[[face.vertices[:] for face in area.data.loop_triangles]][..., :2]
+    # The hall has one floor just over another, so the area's faces count too much.
+    plan = shapely.union_all(shapely.polygons(corners))
+    assert 0.7 * plan.area < areas.sum() < sum(face.area for face in area.data.polygons)

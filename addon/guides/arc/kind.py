@@ -48,6 +48,9 @@ class ArcKind(LiveKind[Trace]):
     def level_parts(self, guide: Object) -> dict[Object, str]:
         return level_parts(self.stored(guide))
 
+    def game_settings(self, guide: Object, scene: EvaluatedScene) -> dict[str, object]:
+        return presets.in_meters(self.stored(guide), scene.meter)
+
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Trace, Watch]:
         setup = ArcSetup.from_guide(guide, scene)
         traced = trace(setup, scene)

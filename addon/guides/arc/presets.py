@@ -145,13 +145,14 @@ def name_of(path: str | Path) -> str:
     return unquote(Path(path).stem)
 
 
+def in_meters(stored: SettingsGroup, meter: float) -> dict[str, object]:
+    """Return a guide's rules as real-world values, which suit a scene of any unit scale."""
+    rules = declared(Rules)
+    return {name: each.scaled(getattr(stored, name), 1 / meter) for name, each in rules.items()}
+
+
 def write(path: Path, stored: SettingsGroup, meter: float) -> None:
-    """Save real-world values, so that the preset suits a scene of any unit scale."""
-    values = {
-        name: each.scaled(getattr(stored, name), 1 / meter)
-        for name, each in declared(Rules).items()
-    }
-    path.write_text(f"{values!r}\n", encoding="utf-8")
+    path.write_text(f"{in_meters(stored, meter)!r}\n", encoding="utf-8")
 
 
 def read(path: Path, meter: float) -> dict[str, object]:

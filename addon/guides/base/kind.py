@@ -67,6 +67,10 @@ class Kind(ABC):
         """
         return {}
 
+    def game_settings(self, guide: Object, scene: EvaluatedScene) -> dict[str, object]:
+        """Return the values that the teleport scripts take, in meters, if it has any."""
+        return {}
+
     @abstractmethod
     def shown_as(self, guide: Object) -> Object | None:
         """Return the guide whose panel appears when this one is selected."""

@@ -31,6 +31,7 @@ def new_guide(scene: EvaluatedScene, name: str, content: Mesh | Curve | None, ki
     data.format = FORMAT
     data.kind = kind
     home_collection(scene).objects.link(guide)
+    runtime().session(scene).new_guides.add(guide.session_uid)
     return guide
 
 

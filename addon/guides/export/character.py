@@ -89,11 +89,15 @@ class Character:
                 animation.action = None
 
     def take_names(self, aliases: names.Aliases) -> None:
-        for original, copy in self.copies.items():
-            aliases.give(copy, original.name)
-        for copy in self.copies.values():
+        for original, copy in list(self.copies.items()):
             if helpers.role_of(copy) == helpers.PROXY:
-                proxy_pieces.split(copy, self.scratch)
+                proxy_pieces.split(self.copies.pop(original), original.name, self.scratch, aliases)
+            else:
+                aliases.give(copy, original.name)
+
+    @property
+    def is_skinned(self) -> bool:
+        return any(obj.type == "ARMATURE" for obj in self.copies)
 
     def remove(self) -> None:
         holders = {self.copies[root].parent for root in self.roots}

@@ -2,21 +2,26 @@
 
 import re
 import uuid
+from collections import Counter
 from collections.abc import Iterable
-from itertools import count
 
-import bpy
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from ...core.errors import ShadowReachError
 from ..base.properties import SettingsGroup
 
 COLLIDER_NAMES = (
-    ("NONE", "Unchanged", "Keep the names, as for Unity", 0),
-    ("UNREAL", "Unreal", "UBX_<mesh>_00 for a box, UCX_<mesh>_00 for a hull", 1),
+    ("NONE", "Any", "Keep the names and the axes", 0),
+    ("UNREAL", "Unreal", "UBX_<mesh>_00 for a box and UCX_<mesh>_00 for a hull, in centimeters", 1),
     ("GODOT", "Godot", "<guide>-convcolonly, or an Area3D if it moves", 2),
+    ("UNITY", "Unity", "Keep the names, and stand the nodes upright", 3),
 )
-_BY_TRACING = {"GODOT_XR_TOOLS": "GODOT", "UNREAL_VR": "UNREAL"}
+_BY_TRACING = {
+    "GODOT_XR_TOOLS": "GODOT",
+    "UNREAL_VR": "UNREAL",
+    "UNITY_XRI": "UNITY",
+    "STEAMVR": "UNITY",
+}
 
 
 def engine_of(teleports: Iterable[SettingsGroup]) -> str:
@@ -35,19 +40,8 @@ def require_known(engine: str) -> None:
         )
 
 
-def for_unreal(prefix: str, mesh: str, first: int = 0) -> str:
-    """Return the next free name of a collider or socket of this mesh."""
-    names = (f"{prefix}_{_cut(mesh, 58 - len(prefix))}_{number:02}" for number in count(first))
-    return next(name for name in names if name not in bpy.data.objects)
-
-
-def for_godot(name: str, tag: str) -> str:
-    names = (f"{_cut(name, 48)}{number or ''}-{tag}" for number in count())
-    return next(name for name in names if name not in bpy.data.objects)
-
-
 def _cut(name: str, size: int) -> str:
-    """Blender 4 keeps 63 bytes of a name, and the engines' suffixes must be among them."""
+    """Blender 4 keeps 63 bytes of a name, and the placeholder must be among them."""
     return name.encode()[:size].decode(errors="ignore")
 
 
@@ -61,10 +55,17 @@ class Aliases:
     def __init__(self) -> None:
         self._token = f"!{uuid.uuid4().hex[:12]}x"
         self._pairs: list[tuple[str, str]] = []
+        self._counts = Counter[str]()
 
-    def give(self, copy: Object, name: str) -> None:
+    def give(self, copy: ID, name: str) -> None:
         copy.name = f"{_cut(name, 40)}{self._token}{len(self._pairs):07}"
         self._pairs.append((copy.name, name))
+
+    def give_for_unreal(self, copy: Object, prefix: str, mesh: str) -> None:
+        """Name the next collider or socket of a mesh. UBX_ and UCX_ are numbered apart."""
+        stem = f"{prefix}_{mesh}"
+        self.give(copy, f"{stem}_{self._counts[stem]:02}")
+        self._counts[stem] += 1
 
     def restore(self, text: str) -> str:
         """Return text with each placeholder replaced by the name that it stands for."""

@@ -1,11 +1,11 @@
 """The plain copy of a guide that goes into the file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object, Scene
+from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...core.errors import ShadowReachError
@@ -17,10 +17,11 @@ from ...scene.write import keyframes
 from ...scene.write.meshes import write_prism, write_unit_cube
 from .. import kinds
 from ..formats.storage import data_of
-from . import names
+from . import names, upright
 from .character import Character
 
 _HULL_SIDES = 64  # That makes 252 triangles, and Unity's limit for a convex collider is 255.
+_MORPH_ERROR = 4e-4  # Meters.
 _LEAST_SCALE = 1e-5  # Exporters and engines cannot take a rotation from a matrix with no size.
 
 
@@ -37,21 +38,37 @@ class GuidePose:
         evaluated = guide.evaluated_get(scene.depsgraph)
         points = None
         if guide.type == "CURVE" and (mesh := evaluated.to_mesh()) is not None:
-            points = bulk.read(mesh.vertices, "co", np.float32, 3).ravel()
+            points = bulk.read(mesh.vertices, "co", np.float32, 3)
             evaluated.to_mesh_clear()
         root = character.root_of(guide)
         above = np.array(scene.world_matrix(root), float) if root else np.eye(4)
         return cls(np.array(evaluated.matrix_world, float), above, points)
 
 
+@dataclass(frozen=True)
+class Destination:
+    """What a file is written for."""
+
+    engine: str  # As in `names.COLLIDER_NAMES`.
+    is_fbx: bool
+    # The originals of the meshes in the file that Unreal can give colliders to. None if it can
+    # give none, because the file has a rig.
+    static_meshes: frozenset[Object] | None
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether nodes need `upright`. Importers of glTF stand them up themselves."""
+        return self.engine == "UNITY" and self.is_fbx
+
+
 class StandIn:
     """A box is a unit cube with its size in its scale. A curve becomes a mesh."""
 
     def __init__(
-        self, guide: Object, scene: EvaluatedScene, scratch: Scene, engine: str, per_action: bool
+        self, guide: Object, scene: EvaluatedScene, destination: Destination, per_action: bool
     ) -> None:
         self.guide = guide
-        self._engine = engine
+        self._destination = destination
         self._meter = scene.meter
         self.kind = kinds.require_kind(guide, kinds.ALL, writing=False)
         self.collider = self.kind.collider(guide, scene)
@@ -59,17 +76,19 @@ class StandIn:
         self._is_keyed = data_of(guide).baked and not per_action
         self._is_box = bool(self.collider and self.collider.is_box)
         self.is_moving_box = self._is_box and (self._is_keyed or self.has_clips)
-        # An engine names only colliders that stand still, and after the mesh's name as it is now.
-        self._is_named = bool(self.collider) and engine != "NONE" and not self.is_moving_box
-        self._mesh_name = self.collider.mesh.name if self.collider else ""
+        engine = destination.engine
+        # An engine makes colliders by name only of what stands still.
+        has_names = engine == "GODOT" or (
+            engine == "UNREAL" and destination.static_meshes is not None
+        )
+        self.is_named = bool(self.collider) and has_names and not self.is_moving_box
+        # What it would show as a plain mesh is left a bare node.
+        self.is_bare = bool(self.collider) and engine in {"GODOT", "UNREAL"} and not self.is_named
         self.clips: list[tuple[str, Array, Array]] = []  # Name, matrices, and those of the root.
-        scene.layer.update()
         self.obj = self._copy(guide.evaluated_get(scene.depsgraph))
-        scratch.collection.objects.link(self.obj)
 
     def _copy(self, evaluated: Object) -> Object:
-        is_area = self.is_moving_box and self._engine == "GODOT"
-        if is_area or (evaluated.type == "EMPTY" and not self._is_named):
+        if self.is_bare or (evaluated.type == "EMPTY" and not self.is_named):
             return bpy.data.objects.new("Stand-In", None)
         if evaluated.type == "EMPTY":
             copy = bpy.data.objects.new("Stand-In", bpy.data.meshes.new("Box"))
@@ -90,29 +109,40 @@ class StandIn:
         matrices = np.array([p.matrix for p in poses])
         roots = np.array([p.root for p in poses])
         is_relative = bool(root) or self.has_clips
-        placements, scales = self._in_file(matrices, roots if is_relative else None)
+        turn = upright.TURN if self._destination.is_turned else np.eye(4)
+        placements, scales = self._in_file(matrices @ turn, roots if is_relative else None)
+        if self._destination.is_turned:
+            upright.turn_back(self.obj)
         # Engines take no collider that is scaled unevenly, so a still one's size is in its mesh.
-        size = scales[0] if self._is_named else np.ones(3)
-        if not self._is_box and not self._is_named and not root:
+        size = scales[0] if self.is_named else np.ones(3)
+        if not self._is_box and not self.is_named and not root:
             size = size / self._meter
         if isinstance(self.obj.data, Mesh):
             self.obj.data.transform(Matrix.Diagonal((*size.tolist(), 1.0)))
         for name, own, above in self.clips:
-            self._key(np.arange(len(own)), *self._in_file(own, above))
+            self._key(np.arange(len(own)), *self._in_file(own @ turn, above))
             keyframes.push_down(self.obj, name)
         self.obj.matrix_basis = Matrix((placements[0] * np.append(scales[0] / size, 1)).tolist())
         if self._is_keyed:
             self._key(frames, placements, scales / size)
-            tubes = [pose.points / self._meter for pose in poses if pose.points is not None]
+            tubes = [
+                pose.points @ turn[:3, :3] / self._meter
+                for pose in poses
+                if pose.points is not None
+            ]
             self._morph(frames, tubes)
 
-    def take_name(self, aliases: names.Aliases) -> None:
-        if not self._is_named:
+    def take_name(self, aliases: names.Aliases, spare_mesh: Callable[[str], str]) -> None:
+        """`spare_mesh` names a mesh for an Unreal collider whose own is not in the file."""
+        if not self.is_named or self.collider is None:
             aliases.give(self.obj, self.guide.name)
-        elif self._engine == "UNREAL":
-            self.obj.name = names.for_unreal("UBX" if self._is_box else "UCX", self._mesh_name)
+        elif self._destination.engine == "UNREAL":
+            own = self.collider.mesh
+            is_in_file = own in (self._destination.static_meshes or ())
+            mesh = own.name if is_in_file else spare_mesh(own.name)
+            aliases.give_for_unreal(self.obj, "UBX" if self._is_box else "UCX", mesh)
         else:
-            self.obj.name = names.for_godot(self.guide.name, "convcolonly")
+            aliases.give(self.obj, f"{self.guide.name}-convcolonly")
 
     def _in_file(self, matrices: Array, roots: Array | None) -> tuple[Array, Array]:
         """World matrices as the node's own placements and scales."""
@@ -140,17 +170,37 @@ class StandIn:
         """Neither format has animated curves, but both have morph targets."""
         if not tubes or not isinstance(mesh := self.obj.data, Mesh):
             return
-        if any(len(tube) != 3 * len(mesh.vertices) for tube in tubes):
+        if any(len(tube) != len(mesh.vertices) for tube in tubes):
             raise ShadowReachError(
                 '"{name}" is too short to have a shape on some frames. Bake it over other frames.',
                 name=self.guide.name,
             )
+        base, targets, weights = _few_shapes(np.array(tubes).reshape(len(tubes), -1))
+        mesh.vertices.foreach_set("co", base)
         self.obj.shape_key_add(name="Basis")
-        for frame, tube in zip(frames.tolist(), tubes, strict=True):
-            target = self.obj.shape_key_add(name=f"Frame {frame}", from_mix=False)
-            target.data.foreach_set("co", tube)
-            target.value = 0
-            near = frames[np.abs(frames - frame) <= 1]
-            keyframes.write(
-                target, "value", near, (near == frame)[:, None], np.zeros(len(near), bool)
-            )
+        for number, (shape, own) in enumerate(zip(targets, weights, strict=True), 1):
+            target = self.obj.shape_key_add(name=f"Shape {number}", from_mix=False)
+            target.data.foreach_set("co", shape)
+            target.value = own[0]
+            keyframes.write(target, "value", frames, own[:, None], np.zeros(len(frames), bool))
+
+
+def _few_shapes(shapes: Array) -> tuple[Array, Array, Array]:
+    """Return a base, K targets, and (K, N) weights from 0 to 1, that blend to N shapes in meters.
+
+    A target for each frame would need a weight for each pair of frames. These are the principal
+    components, whose number hardly grows with the frames.
+    """
+    mean = shapes.mean(axis=0)
+    left = shapes - mean
+    amounts, sizes, ways = np.linalg.svd(left, full_matrices=False)
+    count = 0
+    while count < len(sizes) and np.abs(left).max() > _MORPH_ERROR:
+        left -= np.outer(amounts[:, count] * sizes[count], ways[count])
+        count += 1
+    amounts = (amounts * sizes)[:, :count]
+    least = amounts.min(axis=0)
+    spans = np.ptp(amounts, axis=0)
+    base = mean + least @ ways[:count]
+    targets = base + spans[:, None] * ways[:count]
+    return base.astype(np.float32), targets.astype(np.float32), ((amounts - least) / spans).T

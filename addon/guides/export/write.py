@@ -20,6 +20,7 @@ from ...core.jobs import run
 from ...core.messages import Message
 from ...files import exporters, fbx, godot
 from ...files.atomic import staged
+from ...files.companions import Companions
 from ...files.exporters import Motion
 from ...files.gltf import Gltf
 from ...scene import roles
@@ -29,12 +30,11 @@ from .. import kinds
 from ..base.frames import Playhead, frame_range, sample
 from ..formats.storage import data_of
 from ..outdated import why_outdated
-from . import clips, level_parts, names
+from . import clips, names, scripts
 from .character import Character
 from .contents import Contents
-from .stand_ins import GuidePose, StandIn
-
-MAX_ARC_FRAMES = 1000  # A baked arc takes one morph target a frame.
+from .level_parts import LevelParts
+from .stand_ins import Destination, GuidePose, StandIn
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Options:
     collider_names: str = "NONE"
     with_casters: bool = False
     per_action: bool = False
+    with_scripts: bool = False
 
 
 def export(
@@ -53,6 +54,8 @@ def export(
     path = _checked_path(filepath)
     engine = options.collider_names
     names.require_known(engine)
+    if options.with_scripts and engine not in scripts.FOLDERS:
+        raise ShadowReachError("There are scripts for Godot and Unity alone. Choose one of those.")
     contents = Contents.of(listed, scene, with_level_parts=engine != "NONE")
     with staged(path) as target, ExitStack() as cleanup:
         warnings = [] if options.per_action else _outdated(contents.guides)
@@ -61,27 +64,44 @@ def export(
         playhead.hold_guides()
         aliases = names.Aliases()
         scratch = cleanup.enter_context(exporters.scratch_scene(scene.original))
-        stand_ins, motion, takes = _fill(scratch, scene, contents, options, aliases)
-        warnings += level_parts.add(contents.level_parts, scene, scratch, engine, aliases)
-        warnings += _unsuited(stand_ins, options, path)
-        if path.suffix.lower() == ".fbx":
-            _write_fbx(scratch, motion, takes, aliases, target)
+        keeps_casters = options.with_casters or bool(contents.proxies)
+        casters = contents.casters(scene) if keeps_casters or options.per_action else []
+        character = Character(casters, scene, scratch)
+        kept = frozenset(character.copies if keeps_casters else ())
+        has_rig = keeps_casters and character.is_skinned
+        destination = Destination(engine, path.suffix.lower() == ".fbx", None if has_rig else kept)
+        stand_ins, motion, takes = _fill(character, scene, contents, options, destination)
+        level = LevelParts(scene, scratch, destination, aliases)
+        warnings += level.add(contents.level_parts)
+        if keeps_casters:
+            character.take_names(aliases)
         else:
-            areas = [
-                each.obj.name for each in stand_ins if each.is_moving_box and engine == "GODOT"
-            ]
+            character.remove()
+        for stand_in in stand_ins:
+            stand_in.take_name(aliases, level.spare_mesh)
+        warnings += _unsuited(stand_ins, contents, options, destination)
+        if destination.is_fbx:
+            _write_fbx(scratch, motion, takes, aliases, target, engine == "UNREAL")
+        else:
+            areas = {each.obj.name for each in stand_ins if each.is_bare and engine == "GODOT"}
             _gltf_of(scratch, motion, areas, aliases, target.parent).write(target, path)
-        if engine == "GODOT" and motion is not Motion.STILL:
-            warnings += godot.write_settings(
-                target, path, scratch.render.fps / scratch.render.fps_base
-            )
+        beside = Companions(target, path)
+        if engine == "GODOT" and (motion is not Motion.STILL or contents.level_parts):
+            warnings += godot.write_settings(beside, scratch.render.fps / scratch.render.fps_base)
+        if options.with_scripts:
+            warnings += scripts.write(beside, engine, contents.guides, scene)
         with interrupts.postponed():  # An interrupt could skip a step of the exit.
             cleanup.close()
     return warnings
 
 
 def _write_fbx(
-    scratch: Scene, motion: Motion, takes: list[clips.Clip], aliases: names.Aliases, path: Path
+    scratch: Scene,
+    motion: Motion,
+    takes: list[clips.Clip],
+    aliases: names.Aliases,
+    path: Path,
+    in_centimeters: bool,
 ) -> None:
     """Write into the path's folder, which must be empty."""
     if takes:
@@ -89,11 +109,11 @@ def _write_fbx(
     else:
         exporters.write(scratch, path, motion)
     for written in path.parent.iterdir():
-        fbx.rename(written, aliases.restore)
+        fbx.rewrite(written, aliases.restore, in_centimeters)
 
 
 def _gltf_of(
-    scratch: Scene, motion: Motion, areas: list[str], aliases: names.Aliases, folder: Path
+    scratch: Scene, motion: Motion, areas: set[str], aliases: names.Aliases, folder: Path
 ) -> Gltf:
     draft = folder / "draft.glb"
     exporters.write(scratch, draft, motion)
@@ -101,24 +121,23 @@ def _gltf_of(
     draft.unlink()
     if areas:
         godot.make_areas(gltf.content, areas)
-    for kind in ("nodes", "skins", "animations"):
+    for kind in ("nodes", "skins", "animations", "materials"):
         for item in gltf.content.get(kind, ()):
             item["name"] = aliases.restore(item.get("name", ""))
     return gltf
 
 
 def _fill(
-    scratch: Scene,
+    character: Character,
     scene: EvaluatedScene,
     contents: Contents,
     options: Options,
-    aliases: names.Aliases,
+    destination: Destination,
 ) -> tuple[list[StandIn], Motion, list[clips.Clip]]:
-    """Put the guides and the character in the scratch scene, with their motion."""
+    """Put the guides in the character's scratch scene, and give both their motion."""
+    scratch = character.scratch
     keeps_casters = options.with_casters or bool(contents.proxies)
-    casters = contents.casters(scene) if keeps_casters or options.per_action else []
     frames = _frames(contents, scene, options)
-    character = Character(casters, scene, scratch)
 
     def on_frame() -> tuple[list[GuidePose], object]:
         return [
@@ -131,10 +150,12 @@ def _fill(
     poses, held = zip(*sampled, strict=True)
     if is_still and not options.per_action:
         character.hold_still()
+    scene.layer.update()
     stand_ins = [
-        StandIn(guide, scene, scratch, options.collider_names, options.per_action)
-        for guide in contents.guides
+        StandIn(guide, scene, destination, options.per_action) for guide in contents.guides
     ]
+    for stand_in in stand_ins:
+        scratch.collection.objects.link(stand_in.obj)
     takes = clips.bake(character, stand_ins, scene) if options.per_action else []
     scratch.frame_start = frames[0]
     scratch.frame_end = frames[-1]
@@ -142,12 +163,6 @@ def _fill(
     character.place(np.array(frames), np.array(held))
     for stand_in, own in zip(stand_ins, zip(*poses, strict=True), strict=True):
         stand_in.place(np.array(frames), own, character if keeps_casters else None)
-    if keeps_casters:
-        character.take_names(aliases)
-    else:
-        character.remove()
-    for stand_in in stand_ins:
-        stand_in.take_name(aliases)
     if takes:
         return stand_ins, Motion.CLIPS, takes
     if is_still:
@@ -179,11 +194,6 @@ def _frames(contents: Contents, scene: EvaluatedScene, options: Options) -> rang
     frames = frame_range(scene.original, min(ends, default=None), max(ends, default=None))
     if frames[0] < 0:
         raise ShadowReachError("Engines have no frames before 0. Bake from frame 0 or later.")
-    if len(frames) > MAX_ARC_FRAMES and any(guide.type == "CURVE" for guide in baked):
-        raise ShadowReachError(
-            "A baked arc exports at most {limit:,} frames. Bake a shorter range.",
-            limit=MAX_ARC_FRAMES,
-        )
     return frames
 
 
@@ -195,23 +205,39 @@ def _outdated(guides: Sequence[Object]) -> list[Message]:
     ]
 
 
-def _unsuited(stand_ins: Sequence[StandIn], options: Options, path: Path) -> list[Message]:
-    """Return warnings about colliders that the engine will not take as they are."""
-    engine = options.collider_names
+def _unsuited(
+    stand_ins: Sequence[StandIn], contents: Contents, options: Options, destination: Destination
+) -> list[Message]:
+    """Return warnings about what the engine will not take as it is."""
+    engine = destination.engine
     found = []
-    has_shapes = engine == "GODOT" and path.suffix.lower() != ".fbx"
-    if engine != "NONE" and not has_shapes and any(each.is_moving_box for each in stand_ins):
+    has_shapes = engine == "GODOT" and not destination.is_fbx
+    if not has_shapes and any(each.is_bare and each.is_moving_box for each in stand_ins):
         found.append(
             Message(
                 "This engine imports no moving collider from this format. "
                 "Attach a box to the animated node there."
             )
         )
-    if engine == "UNREAL" and not options.with_casters and any(s.collider for s in stand_ins):
+    if any(each.is_bare and not each.is_moving_box for each in stand_ins):
         found.append(
             Message(
-                "Unreal needs a collider and its mesh in one file. "
-                "Export with Include Casters (with_casters)."
+                "Unreal makes no colliders in a file with a rig, so each is a bare node. "
+                "Attach a box to it there, or export without Include Casters (with_casters)."
+            )
+        )
+    if engine == "UNREAL" and contents.level_parts and not all(each.collider for each in stand_ins):
+        found.append(
+            Message(
+                "Unreal's Combine Meshes would join arcs and maps to the blockers. "
+                "Select only the blockers, anchors and teleport areas to leave those out."
+            )
+        )
+    if any(each.has_clips for each in stand_ins):
+        found.append(
+            Message(
+                "The clips hold for one heading of the character, and one sun. "
+                "If either turns in the game, use Add Shadow Proxy and the shadow sensor."
             )
         )
     return found

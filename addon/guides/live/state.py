@@ -20,6 +20,9 @@ from ...scene.index.level_index import LevelIndex
 
 REST_SECONDS = 0.2  # With no update for this long, slow things may be drawn.
 
+# The evaluated objects' hashes, the state of the rule for what counts, and the unit scale.
+Layout = tuple[list[int], object, float]
+
 
 @dataclass
 class Watch:
@@ -64,7 +67,8 @@ class Session:
     guides: list[Object] = field(default_factory=list)
     # What takes part, and the unit scale: the scene's own updates matter only if these change.
     # None until the first update has been heard.
-    layout: object = None
+    layout: Layout | None = None
+    new_guides: set[int] = field(default_factory=set)  # Made since the last update.
     cutters: frozenset[int] = frozenset()
     cut: frozenset[int] = frozenset()  # The objects that may have been using them.
     # By the guide's `session_uid`. A live guide with no watch is recomputed at the next update.

@@ -30,7 +30,7 @@ from ..base.kind import LiveKind
 from ..base.notices import notice_of, set_notice
 from ..base.objects import guides_in
 from ..outdated import notice
-from .state import Session, Watch, runtime
+from .state import Layout, Session, Watch, runtime
 
 # From this many objects on, Blender's own update after a write to a curve makes a drag stutter.
 _CROWDED = 1000
@@ -92,6 +92,11 @@ def _catch_up(session: Session, changes: Changes) -> Array:
         layout_before = session.layout
         _read_layout(session)
         changes.scene = changes.structure or session.layout != layout_before
+        if session.new_guides and _has_only_new_guides(session, layout_before):
+            # They are no part of the level, so a script that adds many recomputes none.
+            changes.scene = changes.collections = False
+            session.guides = guides_in(scene.original)
+    session.new_guides.clear()
     if changes.scene:
         session.guides = guides_in(scene.original)
         for cache in (session.watches, session.answers, session.authored, session.without_results):
@@ -100,6 +105,16 @@ def _catch_up(session: Session, changes: Changes) -> Array:
         session.authored.pop(uid, None)
         session.without_results.discard(uid)
     return np.empty((6, 0)) if session.index is None else session.index.update(changes)
+
+
+def _has_only_new_guides(session: Session, before: Layout | None) -> bool:
+    assert session.layout is not None
+    others = [
+        hash(obj)
+        for obj in session.scene.depsgraph.objects
+        if (obj.original or obj).session_uid not in session.new_guides
+    ]
+    return before == (others, *session.layout[1:])
 
 
 def _read_layout(session: Session) -> None:

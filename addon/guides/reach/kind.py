@@ -37,6 +37,9 @@ class MapKind(ComputedKind):
     def level_parts(self, guide: Object) -> dict[Object, str]:
         return level_parts(self.stored(guide))
 
+    def game_settings(self, guide: Object, scene: EvaluatedScene) -> dict[str, object]:
+        return presets.in_meters(self.stored(guide), scene.meter)
+
     def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
         """A map is not worked out again: its inputs say all."""
         stored_map(guide)  # Refuses a mesh that was edited.

@@ -6,7 +6,7 @@ A point on a bone follows it by an Armature modifier, and one on a rigid part by
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Mesh, Object
@@ -22,7 +22,7 @@ from ...scene.animation import rigs
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.read.hierarchies import Part, read_hierarchies, with_characters
-from ...scene.write import helpers
+from ...scene.write import helpers, proxy_parts
 from ..base.frames import sample
 from ..base.objects import home_collection, require_editable
 from ..base.plans import Plan
@@ -35,8 +35,13 @@ _TINY = 1e-4  # Meters.
 _ERRORS = "shadow_reach_errors"  # A custom property, as the fields of Errors.
 _COLOR = (0.2, 0.8, 1.0, 1.0)
 
-# An object, and the name of one of its bones or else "".
-Carrier = tuple[Object, str]
+
+class Carrier(NamedTuple):
+    """What moves some points of one part of the character."""
+
+    object: Object
+    bone: str  # Of that object, or else "".
+    part: Object
 
 
 @dataclass(frozen=True)
@@ -102,7 +107,7 @@ def add(
     def apply() -> Object:
         # A point on a bone is in the rest pose, and all others are where they are now.
         to_parent = np.array(scene.world_matrix(parent).inverted_safe(), float)
-        on_bone = np.array([bool(carriers[number][1]) for number in carrier])
+        on_bone = np.array([bool(carriers[number].bone) for number in carrier])
         own = np.where(on_bone[:, None], local, points @ to_parent[:3, :3].T + to_parent[:3, 3])
         mesh = helpers.mesh_of(own, fitting.shards(points, carrier))
         mesh.shade_smooth()  # Or exporters would split the points by their faces.
@@ -112,6 +117,7 @@ def add(
         proxy.display_type = "WIRE"
         proxy.visible_camera = False
         proxy[_ERRORS] = [float(of(each)) for each in errors for of in (np.median, np.max)]
+        proxy_parts.store(proxy, [carriers[number].part for number in carrier])
         _bind(proxy, carriers, carrier, scene)
         return proxy
 
@@ -136,14 +142,16 @@ def _carriers_of(part: Part, scene: EvaluatedScene) -> list[Carrier]:
     count = len(part.placed.mesh.points) * len(part.placed.matrices)
     mesh = owner.evaluated_get(scene.depsgraph).data
     if not rig or not rig.pose or not isinstance(mesh, Mesh) or len(mesh.vertices) != count:
-        return [(owner, "")] * count
+        return [Carrier(owner, "", owner)] * count
     deforming = {bone.name for bone in rig.pose.bones if bone.bone.use_deform}
-    bones = {g.index: (rig, g.name) for g in owner.vertex_groups if g.name in deforming}
+    bones = {
+        g.index: Carrier(rig, g.name, owner) for g in owner.vertex_groups if g.name in deforming
+    }
     found = []
     for vertex in mesh.vertices:
         weights = [(each.weight, each.group) for each in vertex.groups if each.group in bones]
         weight, group = max(weights, default=(0, 0))
-        found.append(bones[group] if weight else (owner, ""))
+        found.append(bones[group] if weight else Carrier(owner, "", owner))
     # As in `face_points`, a loose vertex stands for the first corner of a face.
     on_faces = part.placed.mesh.on_faces
     first = found[int(on_faces.argmax())]
@@ -155,7 +163,7 @@ def _carriers_of(part: Part, scene: EvaluatedScene) -> list[Carrier]:
 
 def _parent(casters: Sequence[Object], carriers: Sequence[Carrier]) -> Object:
     """Return the armature, or else the caster that the first one hangs from."""
-    armatures = list(dict.fromkeys(obj for obj, bone in carriers if bone))
+    armatures = list(dict.fromkeys(each.object for each in carriers if each.bone))
     if len(armatures) > 1:
         raise ShadowReachError(
             "Several armatures deform these casters: {names}. Add a proxy for each.",
@@ -169,7 +177,7 @@ def _parent(casters: Sequence[Object], carriers: Sequence[Carrier]) -> Object:
 def _matrices(carriers: Sequence[Carrier], scene: EvaluatedScene) -> Array:
     """A bone's is from its armature's space in the rest pose to the world."""
     found = []
-    for obj, name in carriers:
+    for obj, name, _ in carriers:
         matrix = scene.world_matrix(obj)
         pose = obj.evaluated_get(scene.depsgraph).pose
         if name and pose:
@@ -185,10 +193,11 @@ def _bind(
     assert proxy.parent is not None
     here: Matrix = scene.world_matrix(proxy.parent)
     for number in np.unique(carrier).tolist():
-        (obj, bone) = carriers[number]
+        obj, bone, _ = carriers[number]
         own = np.flatnonzero(carrier == number).tolist()
         if bone:
-            proxy.vertex_groups.new(name=bone).add(own, 1, "REPLACE")
+            group = proxy.vertex_groups.get(bone) or proxy.vertex_groups.new(name=bone)
+            group.add(own, 1, "REPLACE")
         elif obj != proxy.parent:
             hook: Any = proxy.modifiers.new(obj.name, "HOOK")
             hook.object = obj

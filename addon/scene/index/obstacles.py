@@ -76,8 +76,7 @@ class SceneObstacles:
         """The cube and sphere Empties among the blockers."""
         volumes = []
         for obj in members(self._roles.blockers):
-            is_volume = obj.type == "EMPTY" and obj.empty_display_type in {"CUBE", "SPHERE"}
-            if not is_volume or obj.instance_type != "NONE":
+            if not is_volume(obj):
                 continue
             matrix = np.array(self.level.scene.world_matrix(obj))[:3]
             matrix[:, :3] *= obj.empty_display_size
@@ -233,6 +232,12 @@ class SceneObstacles:
         """
         listed = self.level.rows
         return np.isin(listed.owners[rows], ids) | np.isin(listed.sources[rows], ids)
+
+
+def is_volume(obj: Object) -> bool:
+    """Return whether an object is a cube or sphere Empty that instances nothing."""
+    has_shape = obj.type == "EMPTY" and obj.empty_display_type in {"CUBE", "SPHERE"}
+    return has_shape and obj.instance_type == "NONE"
 
 
 def members(listed: Collection | Object | None) -> list[Object]:

@@ -29,3 +29,12 @@ def color_targets(material: Material) -> list[tuple[Material | NodeSocket, str]]
 def set_color(material: Material, color: Color) -> None:
     for target, name in color_targets(material):
         assign(target, name, color)
+
+
+def clear_material() -> Material:
+    """Return a material that is wholly transparent."""
+    material = new_material("Clear", (0, 0, 0, 0))
+    for node in material.node_tree.nodes if material.node_tree else ():
+        if node.type == "BSDF_PRINCIPLED":
+            assign(node.inputs["Alpha"], "default_value", 0.0)
+    return material

@@ -49,8 +49,8 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
     collider_names: Annotated[
         str,
         EnumProperty(
-            name="Collider Names",
-            description="Name shadow guides and blockers so that an engine makes colliders of them",
+            name="Engine",
+            description="Write the colliders, the axes and the unit as this engine takes them",
             items=COLLIDER_NAMES,
             options={"SKIP_SAVE"},
         ),
@@ -67,6 +67,14 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         BoolProperty(
             name="One Clip per Action",
             description="Bake the guide for each of the character's actions, relative to its root",
+        ),
+    ]
+    with_scripts: Annotated[
+        bool,
+        BoolProperty(
+            name="Include Scripts",
+            description="Write the shadow sensor and the teleport arc too, for Godot or Unity",
+            options={"SKIP_SAVE"},
         ),
     ]
 
@@ -115,7 +123,9 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         path = self.filepath
         if path and not Path(path).suffix:
             path += self.filename_ext
-        options = Options(self.engine(context), self.with_casters, self.per_action)
+        options = Options(
+            self.engine(context), self.with_casters, self.per_action, self.with_scripts
+        )
         for warning in export(guides, path, options):
             self.tell("WARNING", warning)
         self.tell("INFO", Message("Guides exported: {count}", count=len(guides)))
