@@ -299,3 +299,11 @@ def test_the_same_level_gives_the_same_map():
     origin = start()
     first, second = (api.map_reach(origin, preset="GODOT_XR_TOOLS") for _ in range(2))
     assert first == second and np.array_equal(first._map.landings, second._map.landings)
+
+
+def test_godot_lands_on_a_picture_frame_from_below():
+    """Its ray for the floor starts 0.9 m over the hand, and the frame is too small for a tile."""
+    floor(half=4), box((4, -4, 0), (4.5, 4, 6)), box((3.96, 1.02, 2.4), (4, 1.07, 2.6), "Frame")
+    arc = api.trace_arc(hand(-20, location=(3.97, 1.04, 1.9)), preset="GODOT_XR_TOOLS")
+    assert (arc.hit_object.name, round(arc.landing.z, 2)) == ("Frame", 2.6)
+    assert api.map_reach(link("Start"), preset="GODOT_XR_TOOLS").hops_to(arc.landing) is not None

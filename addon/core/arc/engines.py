@@ -21,6 +21,7 @@ from .stops import Cause, Launches, Stops, World
 _UP = UP[:, None]
 _CHORDS_AT_ONCE = 1000  # Over all flights: few flights get all their chords in one go.
 _PROBES_AT_ONCE = 200  # Likewise, but each costs more.
+_MANY_PAIRS = 4000  # Of a probe and a face.
 
 
 class Engine:
@@ -42,6 +43,10 @@ class Engine:
     def longest_flight(self, rules: Rules) -> float:
         """Return the seconds after which no flight lands."""
         return rules.max_time
+
+    def lift(self, rules: Rules) -> float:
+        """Return how far over the end of a flight it starts to look down for a floor."""
+        return 0.0
 
     def accepts(self, normal_z: Array, rules: Rules) -> Array:
         return rules.can_stand(normal_z)
@@ -300,6 +305,9 @@ class Godot(Engine):
     def longest_flight(self, rules: Rules) -> float:
         return (self.PROBES - self._HALVINGS) * self._step_time(rules)
 
+    def lift(self, rules: Rules) -> float:
+        return 0.5 * rules.player_height
+
     @classmethod
     def _step_time(cls, rules: Rules) -> float:
         """At its own Max Time of 2.5 s and speed of 5 m/s, the steps are 0.5 m."""
@@ -322,7 +330,7 @@ class Godot(Engine):
         launch = launches.start[:, which], launches.velocity[:, which], rules.gravity
         end = points_at(*launch, time[which])
         height = rules.player_height
-        floor = world.solid.rays(end + 0.5 * height * _UP, end - 1.1 * height * _UP)
+        floor = world.solid.rays(end + self.lift(rules) * _UP, end - 1.1 * height * _UP)
         stops.land(which, time[which], end, floor, 0)
         drop = (1.6 * floor.time.clip(0, 1) - 0.5) * height
         stops.feet[2, which] += 0.001 * rules.meter - np.where(
@@ -406,6 +414,12 @@ class Godot(Engine):
 
     def _touched(self, bottoms: Array, probe: Array, face: Array, world: World) -> Array:
         """Return a face that each capsule overlaps, or -1, among pairs of a capsule and a face."""
+        found = np.full(bottoms.shape[1], -1)
+        # Beside a detailed mesh, a sample of the faces settles most capsules.
+        if len(face) > _MANY_PAIRS:
+            found = self._touched(bottoms, probe[::16], face[::16], world)
+            face = face[found[probe] < 0]
+            probe = probe[found[probe] < 0]
         solid = world.solid
         rules = world.rules
         radius = max(rules.player_radius, rules.radius)
@@ -423,7 +437,6 @@ class Godot(Engine):
         touching = touch_capsule(
             faces, bottoms[:, probe], radius, rules.player_height, margin, one_sided
         )
-        found = np.full(bottoms.shape[1], -1)
         found[probe[touching]] = face[touching]
         return found
 

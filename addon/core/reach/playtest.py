@@ -2,7 +2,8 @@
 
 Solving knows only tiles and edges. This finds what lies between them: a ledge with no tile, or a
 way that opens from just one spot. Most of the aims go anywhere. The others are solved for points
-around floor that is still out of reach. The dice are seeded, so a level always gets the same aims.
+around floor that is still out of reach, or are made from under small ledges. The dice are seeded,
+so a level always gets the same aims.
 """
 
 import math
@@ -17,6 +18,8 @@ from ..arc.parabola import solve
 from ..arc.stops import Launches, Stops
 from ..floor.grid import PointGrid
 from ..geometry.arrays import Array
+from ..geometry.constants import UP
+from ..geometry.faces import BLOCK
 from .floors import Floors
 from .hands import CLEARANCE, Hands
 from .referee import Referee
@@ -24,6 +27,7 @@ from .search import blocks
 
 _LOWEST_PITCH = math.radians(-70)
 _DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
+_TRIES = 4  # From below, for each level face.
 _LEEWAY = 0.1  # Meters that the floor may be off a tile's plane.
 
 
@@ -52,6 +56,10 @@ class Playtest:
         self._floors = floors
         self._hands = hands
         self._random = np.random.default_rng(0)
+        faces = referee.world.solid.faces
+        is_level = self._rules.can_stand(faces.normals[2]) & (faces.roles != BLOCK)
+        self._ledges = faces.corners[..., is_level].mean(axis=0)  # The centers of level faces.
+        self._tries = np.zeros(self._ledges.shape[1], np.intp)
 
     def at_random(self, origins: Array, count: int) -> Aims:
         """Return aims in any direction from around these tiles."""
@@ -63,6 +71,36 @@ class Playtest:
         level = np.cos(pitch)
         ways = np.array([level * np.cos(heading), level * np.sin(heading), np.sin(pitch)])
         return self._aims(origin, feet, hands, ways * self._rules.speed)
+
+    def from_below(self, origins: Array, is_reached: Array, count: int) -> Aims:
+        """Return up to so many aims straight down, from under level faces that have no tile.
+
+        An engine that looks for floor from above lands there, even on a letter of a sign.
+        """
+        rules = self._rules
+        random = self._random
+        lift = ENGINES[rules.tracing].lift(rules)
+        if not lift:
+            return self.at_random(origins, 0)
+        ledge = random.permutation(np.flatnonzero(self._tries < _TRIES).repeat(_TRIES))
+        ledge = ledge[: _DRAWS**2 * count]
+        goals = self._ledges[:, ledge] - 0.98 * lift * UP[:, None]
+        rest = self._hands.rest.hands[:, origins]
+        reach = self._hands.reach
+        size = self._referee.size
+        places = goals + size * random.uniform(-1, 1, goals.shape)
+        chosen = PointGrid(rest, size).any_in_cell(places, random.random(len(ledge)))
+        # A hand that cannot go so low finds the ledge too, unless another is over it.
+        goals[2] += (rest[2, chosen] - reach / 2 - goals[2]).clip(0, 2 * lift)
+        is_near = (chosen >= 0) & (np.linalg.norm(goals - rest[:, chosen], axis=0) < reach + size)
+        tried = np.flatnonzero(is_near)[:count]
+        ledges = self._ledges[:, ledge[tried]]
+        is_held = self._floors.holders(ledges, is_reached, rules.step_height) >= 0
+        np.add.at(self._tries, ledge[tried], np.where(is_held, _TRIES, 1))
+        tried = tried[~is_held]
+        origin = origins[chosen[tried]]
+        feet, hands = self._stances(origin, goals[:, tried])
+        return self._aims(origin, feet, hands, np.outer(-rules.speed * UP, np.ones(len(origin))))
 
     def toward(self, origins: Array, points: Array, count: int, scatter: float) -> Aims:
         """Return up to so many aims from around these tiles, at places near (3, N) points."""
@@ -118,8 +156,11 @@ class Playtest:
         aside = min(ENGINES[self._rules.tracing].aside, 0.6) * self._rules.meter
         return 0.75 * self._referee.size + aside
 
-    def _stances(self, origin: Array) -> tuple[Array, Array]:
-        """Return random feet that are a step from these tiles, and a hand for each."""
+    def _stances(self, origin: Array, goals: Array | None = None) -> tuple[Array, Array]:
+        """Return random feet that are a step from these tiles, and a hand for each.
+
+        It is stretched toward its goal, or else any way.
+        """
         random = self._random
         referee = self._referee
         tracer = referee.world.solid
@@ -137,10 +178,12 @@ class Playtest:
         moves &= ~tracer.between(rest, rest + feet - points)
         feet = np.where(moves, feet, points)
         rest = rest + feet - points
-        ways = random.normal(size=(3, count))
-        ways /= np.linalg.norm(ways, axis=0)
+        ways = random.normal(size=(3, count)) if goals is None else goals - rest
+        gaps = np.linalg.norm(ways, axis=0)
+        ways /= gaps
+        wanted = self._hands.reach * random.uniform(0, 2, count) if goals is None else gaps
         clearance = CLEARANCE * self._rules.meter
-        lengths = self._hands.reach * random.uniform(0, 2, count).clip(max=1) + clearance
+        lengths = wanted.clip(max=self._hands.reach) + clearance
         free = tracer.free_share(rest, rest + ways * lengths) * lengths
         return feet, rest + ways * (free - clearance).clip(0)
 
