@@ -117,7 +117,8 @@ def test_the_zip_holds_only_what_runs(archive):
     with zipfile.ZipFile(archive) as zipped:
         files = {name for name in zipped.namelist() if not name.endswith("/")}
         code = b"".join(zipped.read(name) for name in source)
-    assert files == source | {"blender_manifest.toml", "LICENSE"}
+    scripts = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("engines/*/*")}
+    assert files == source | scripts | {"blender_manifest.toml", "LICENSE"}
     # The Extensions platform's review rejects these.
     rejected = (b"sys.modules", b"atexit", b"os._exit", b"threading", b"_thread")
     assert [word for word in rejected if word in code] == []

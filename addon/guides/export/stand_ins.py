@@ -188,19 +188,19 @@ class StandIn:
 def _few_shapes(shapes: Array) -> tuple[Array, Array, Array]:
     """Return a base, K targets, and (K, N) weights from 0 to 1, that blend to N shapes in meters.
 
-    A target for each frame would need a weight for each pair of frames. These are the principal
-    components, whose number hardly grows with the frames.
+    A target for each frame would need a weight for each pair of frames. Here each adds what the
+    worst frame still lacks, so their number hardly grows with the frames.
     """
-    mean = shapes.mean(axis=0)
+    mean = shapes.mean(axis=0, dtype=float)
     left = shapes - mean
-    amounts, sizes, ways = np.linalg.svd(left, full_matrices=False)
-    count = 0
-    while count < len(sizes) and np.abs(left).max() > _MORPH_ERROR:
-        left -= np.outer(amounts[:, count] * sizes[count], ways[count])
-        count += 1
-    amounts = (amounts * sizes)[:, :count]
+    ways = np.empty((0, len(mean)))
+    while np.abs(left).max() > _MORPH_ERROR:
+        worst = left[np.abs(left).max(axis=1).argmax()]
+        ways = np.vstack([ways, worst / np.linalg.norm(worst)])
+        left -= np.outer(left @ ways[-1], ways[-1])
+    amounts = (shapes - mean) @ ways.T
     least = amounts.min(axis=0)
     spans = np.ptp(amounts, axis=0)
-    base = mean + least @ ways[:count]
-    targets = base + spans[:, None] * ways[:count]
+    base = mean + least @ ways
+    targets = base + spans[:, None] * ways
     return base.astype(np.float32), targets.astype(np.float32), ((amounts - least) / spans).T
