@@ -5,6 +5,7 @@ import datetime
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from maps import start
 from scenes import (
@@ -14,8 +15,10 @@ from scenes import (
     box,
     collection,
     grid,
+    hand,
     inner,
     link,
+    load,
     near,
     reopen,
     select,
@@ -238,3 +241,18 @@ def test_the_classes_stay_apart_for_the_color_blind():
         seen = (np.array(colors) @ matrix.T).clip(0) ** (1 / 2.2)
         gaps = np.linalg.norm(seen[:, None] - seen, axis=2) + np.eye(len(seen))
         assert gaps.min() > 0.2
+
+
+@pytest.mark.core
+def test_a_seal_holds_against_arcs_that_get_under_its_lids():
+    """A-Frame's arcs go up through the dungeon's roof, and some barely clear it."""
+    load("levels/dungeon.obj")
+    guide = api.add_reach_map(link("Start", location=(16.83, 0.97, 10)), preset="AFRAME_BLINK")
+    api.add_play_area(guide)
+    seal = api.seal_leaks(guide)
+    grazing = hand(location=(19.49, 80.27, 20.62))
+    grazing.rotation_euler = Vector((3.21, 5.28, 7.86)).to_track_quat("Y", "Z").to_euler()
+    statuses = [
+        api.trace_arc(grazing, preset="AFRAME_BLINK", blockers=b).status for b in (None, seal)
+    ]
+    assert statuses == ["VALID", "NOT_ALLOWED"]

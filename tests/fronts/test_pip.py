@@ -74,10 +74,12 @@ def test_install(source, tmp_path, archive):
     succeed(*pip, "install", *offline, "--target", site, requirement, cwd=tmp_path)
 
     package = site / "shadow_reach"
-    installed = {p.relative_to(package).as_posix(): p.read_bytes() for p in package.rglob("*.py")}
+    shipped = [*package.rglob("*.py"), *package.glob("engines/*/*")]
+    installed = {path.relative_to(package).as_posix(): path.read_bytes() for path in shipped}
     assert installed.pop("standalone.py")
     with zipfile.ZipFile(archive) as zipped:
-        assert installed == {n: zipped.read(n) for n in zipped.namelist() if n.endswith(".py")}
+        names = [name for name in zipped.namelist() if name.endswith((".py", ".gd", ".cs"))]
+        assert installed == {name: zipped.read(name) for name in names}
 
     floor(), hand(location=(0, 9, 1.5)), api.add_shadow_bounds(cube(), sun())
     reopen(path := tmp_path / "level.blend")

@@ -24,7 +24,8 @@ from . import floor_cover
 from .areas import OffLimits
 from .neighbors import NearestTiles
 
-_LID_LIFT = 0.03  # Meters.
+LID_LIFT = 0.03  # Meters.
+
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
 _AT_ONCE = 20_000
 
@@ -38,8 +39,10 @@ class Openings:
     is_off_limits: OffLimits  # Where a lid may lie.
 
 
-def covering(world: World, reach: ReachMap, openings: Openings, player: Player) -> Job[Array]:
-    """Return the seals, as (N, corner, axis) triangles."""
+def covering(
+    world: World, reach: ReachMap, openings: Openings, player: Player, lift: float
+) -> Job[Array]:
+    """Return the seals, as (N, corner, axis) triangles. Lids are `lift` meters over the floor."""
     rules = world.rules
     points = reach.points.T
     is_inside = (reach.hops >= 0) & ~openings.leaks
@@ -61,7 +64,7 @@ def covering(world: World, reach: ReachMap, openings: Openings, player: Player) 
     )
     lids = yield from stage(cutting, 0.1, 0.5)
     lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
-    found = _raised(lids, _LID_LIFT * rules.meter)
+    found = _raised(lids, lift * rules.meter)
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.
         slides = (reach.previous >= 0) & openings.leaks & (reach.times == 0)

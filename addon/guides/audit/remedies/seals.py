@@ -165,15 +165,19 @@ def _until_closed(bare: Audit, scope: Scope) -> Job[tuple[Array, Audit]]:
     """Return seals as (N, corner, axis) triangles, and the audit that proves them."""
     audit = bare
     corners = np.empty((0, 3, 3))
+    left = np.empty((0, 3))
+    lift = seals.LID_LIFT
     for number in range(_MOST_ROUNDS + 1):
         openings = scope.openings(audit)
-        left = audit.reach.points[openings.leaks | openings.falls]
+        before, left = left, audit.reach.points[openings.leaks | openings.falls]
         if not len(left):
             return corners, audit
         if number == _MOST_ROUNDS:
             break
+        if np.array_equal(before, left):
+            lift /= 16  # An arc that passes through walls and floors has got under a lid.
         begin, middle, end = 1 - np.array([1, 0.9, 0.3]) * 0.3**number
-        covering = seals.covering(bare.world, audit.reach, openings, bare.rules.player)
+        covering = seals.covering(bare.world, audit.reach, openings, bare.rules.player, lift)
         more = yield from stage(covering, begin, middle)
         if not len(more):
             break
