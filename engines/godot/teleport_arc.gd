@@ -65,6 +65,7 @@ func _ready() -> void:
 	paint.vertex_color_use_as_albedo = true
 	drawn.material_override = paint
 	drawn.mesh = _line
+	drawn.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	drawn.top_level = true
 	add_child(drawn)
 

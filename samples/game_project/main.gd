@@ -10,7 +10,7 @@ var contacts: Array = JSON.parse_string(FileAccess.get_file_as_string("res://con
 
 func _ready() -> void:
 	$Level/Sun.shadow_enabled = true
-	$Level/Sun.light_energy = 1
+	$Level/Sun.light_energy = 0.5
 	var clip := clips.get_animation_list()[0]
 	clips.get_animation(clip).loop_mode = Animation.LOOP_LINEAR
 	clips.play(clip)
