@@ -32,6 +32,7 @@ class Engine:
     passes_walls: ClassVar[bool] = False
     lands_in_solids: ClassVar[bool] = False  # Whether its procedure can get to the floor in one.
     moves_landings: ClassVar[bool] = False  # Whether it looks for a floor around the flight's end.
+    moves_in_steps: ClassVar[bool] = False  # Whether it tests nothing between them.
     sees_only_allowed: ClassVar[bool] = False
     sees_only_selectable: ClassVar[bool] = False
     anchor_lift: ClassVar[float] = 0.0  # From an anchor's origin to the center of its ball.
@@ -287,7 +288,7 @@ class Godot(Engine):
 
     label = "Godot"
     tests_body = False
-    lands_in_solids = True
+    lands_in_solids = moves_in_steps = True
     aside = 2.0
 
     PROBES = 25

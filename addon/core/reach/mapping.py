@@ -103,8 +103,9 @@ class Mapping:
                 playtest.toward(origins, sought, _AIMS_AT_ONCE // 5, playtest.scatter),
             ]
             rest = _AIMS_AT_ONCE - sum(len(aims.origins) for aims in batches)
-            below = playtest.from_below(origins, self.is_reached, _AIMS_AT_ONCE // 2)
-            aims = Aims.joined([*batches, below, playtest.at_random(origins, rest)])
+            batches.append(playtest.from_below(origins, self.is_reached, _AIMS_AT_ONCE // 2))
+            batches.append(playtest.through_walls(origins, sought, _AIMS_AT_ONCE // 3))
+            aims = Aims.joined([*batches, playtest.at_random(origins, rest)])
             if (yield from stage(self._take_strays(aims), 0.5, 0.5)):
                 self.aims_tested = self._landings = 0
                 searching = self._search.count_hops(self._player.max_hops)

@@ -2,8 +2,8 @@
 
 Solving knows only tiles and edges. This finds what lies between them: a ledge with no tile, or a
 way that opens from just one spot. Most of the aims go anywhere. The others are solved for points
-around floor that is still out of reach, or are made from under small ledges. The dice are seeded,
-so a level always gets the same aims.
+around floor that is still out of reach, or try what one engine's procedure allows. The dice are
+seeded, so a level always gets the same aims.
 """
 
 import math
@@ -27,6 +27,7 @@ from .search import blocks
 
 _LOWEST_PITCH = math.radians(-70)
 _DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
+_CLOSE_BY = 1.2  # Meters.
 _TRIES = 4  # From below, for each level face.
 _LEEWAY = 0.1  # Meters that the floor may be off a tile's plane.
 
@@ -134,6 +135,33 @@ class Playtest:
         velocity = np.where(random.random(len(near)) < 0.5, low, high)
         good = np.isfinite(velocity[0])
         return self._aims(origin[near[good]], feet[:, good], hands[:, good], velocity[:, good])
+
+    def through_walls(self, origins: Array, points: Array, count: int) -> Aims:
+        """Return up to so many aims at (3, N) points close by, with the hand held out to them.
+
+        An engine that moves in steps may take its first one through a wall.
+        """
+        rules = self._rules
+        random = self._random
+        if not ENGINES[rules.tracing].moves_in_steps or not points.size:
+            return self.at_random(origins, 0)
+        draws = _DRAWS**2 * count
+        size = self._referee.size
+        targets = points[:, random.integers(points.shape[1], size=draws)]
+        targets[:2] += size * random.uniform(-1, 1, (2, draws))
+        places = targets + _CLOSE_BY * rules.meter * random.uniform(-1, 1, (3, draws))
+        tiles = self._floors.tiles.points[:, origins]
+        chosen = PointGrid(tiles, size).any_in_cell(places, random.random(draws))
+        is_level = np.abs(tiles[2, chosen] - targets[2]) < _CLOSE_BY * rules.meter
+        near = np.flatnonzero((chosen >= 0) & is_level)[:count]
+        origin = origins[chosen[near]]
+        targets = targets[:, near]
+        goals = np.vstack([targets[:2], self._hands.rest.hands[2, origin]])
+        feet, hands = self._stances(origin, goals + size * random.uniform(-1, 1, goals.shape))
+        targets[2] += random.uniform(0, 1, len(near)) * (hands[2] - targets[2]) / 2
+        velocity = solve(targets - hands, False, rules.speed, rules.gravity)[1]
+        good = np.isfinite(velocity[0])
+        return self._aims(origin[good], feet[:, good], hands[:, good], velocity[:, good])
 
     def strays(self, aims: Aims, stops: Stops, is_reached: Array) -> Array:
         """Return the aims that land validly where no reached tile holds the player."""

@@ -152,8 +152,9 @@ def save(stored: SettingsGroup, values: Mapping[str, object]) -> None:
 def store_message(holder: PropertyGroup, name: str, text: str) -> None:
     """Store English for scripts, and beside it in `<name>_parts` what translation needs."""
     if getattr(holder, name) != text:
-        assign(holder, name, str(text))
+        # The text goes last, so that a write that is cut short and run again does both.
         setattr(holder, f"{name}_parts", messages.to_json(text))
+        assign(holder, name, str(text))
 
 
 def stored_message(holder: PropertyGroup, name: str) -> str:
