@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arc.engines import ENGINES
 from ..arc.rules import Rules
 from ..arc.stops import World
 from ..floor import grid
@@ -24,8 +25,8 @@ from . import floor_cover
 from .areas import OffLimits
 from .neighbors import NearestTiles
 
-LID_LIFT = 0.03  # Meters.
-
+_LID_LIFT = 0.03  # Meters.
+_LOW_LID_LIFT = 0.002
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
 _AT_ONCE = 20_000
 
@@ -37,6 +38,11 @@ class Openings:
     leaks: Array  # Which tiles players must be kept off.
     falls: Array  # Which they must not be able to walk off.
     is_off_limits: OffLimits  # Where a lid may lie.
+
+
+def first_lift(rules: Rules) -> float:
+    """Return the meters from a floor to its lid. An engine's ray must not start between them."""
+    return _LOW_LID_LIFT if ENGINES[rules.tracing].lift(rules) else _LID_LIFT
 
 
 def covering(
