@@ -25,8 +25,8 @@ from . import floor_cover
 from .areas import OffLimits
 from .neighbors import NearestTiles
 
-_LID_LIFT = 0.03  # Meters.
-_LOW_LID_LIFT = 0.002
+LID_LIFT = 0.03  # Meters.
+
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
 _AT_ONCE = 20_000
 
@@ -38,11 +38,6 @@ class Openings:
     leaks: Array  # Which tiles players must be kept off.
     falls: Array  # Which they must not be able to walk off.
     is_off_limits: OffLimits  # Where a lid may lie.
-
-
-def first_lift(rules: Rules) -> float:
-    """Return the meters from a floor to its lid. An engine's ray must not start between them."""
-    return _LOW_LID_LIFT if ENGINES[rules.tracing].lift(rules) else _LID_LIFT
 
 
 def covering(
@@ -71,6 +66,8 @@ def covering(
     lids = yield from stage(cutting, 0.1, 0.5)
     lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
     found = _raised(lids, lift * rules.meter)
+    if ENGINES[rules.tracing].lift(rules):  # Its ray for the floor can start under that lid.
+        found.append(lids + lift / 16 * rules.meter * UP)
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.
         slides = (reach.previous >= 0) & openings.leaks & (reach.times == 0)

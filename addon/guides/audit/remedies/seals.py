@@ -166,7 +166,7 @@ def _until_closed(bare: Audit, scope: Scope) -> Job[tuple[Array, Audit]]:
     audit = bare
     corners = np.empty((0, 3, 3))
     left = np.empty((0, 3))
-    lift = seals.first_lift(bare.world.rules)
+    lift = seals.LID_LIFT
     for number in range(_MOST_ROUNDS + 1):
         openings = scope.openings(audit)
         before, left = left, audit.reach.points[openings.leaks | openings.falls]
