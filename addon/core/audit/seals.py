@@ -28,6 +28,7 @@ from .neighbors import NearestTiles
 LID_LIFT = 0.03  # Meters.
 
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
+_PATCH = 0.2  # Meters, from its middle to a side.
 _AT_ONCE = 20_000
 
 
@@ -77,6 +78,13 @@ def covering(
         fences = _fences(inside, points[:, leaked], is_edge[is_inside], reach.tile_size, rules)
         found.append((yield from stage(merged(np.concatenate(fences), rules.meter), 0.9, 1)))
     return np.concatenate(found)
+
+
+def patches(points: Array, lift: float, meter: float) -> Array:
+    """Return a small level lid over each of (N, 3) points, whatever the floor there is like."""
+    square = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])[[[0, 1, 2], [0, 2, 3]]]
+    corners: Array = points[:, None, None] + (square * _PATCH + lift * UP) * meter
+    return corners.reshape(-1, 3, 3)
 
 
 def _within_a_hop(

@@ -174,11 +174,15 @@ def _until_closed(bare: Audit, scope: Scope) -> Job[tuple[Array, Audit]]:
             return corners, audit
         if number == _MOST_ROUNDS:
             break
-        if np.array_equal(before, left):
+        is_repeat = np.array_equal(before, left)
+        if is_repeat:
             lift /= 16  # An arc that passes through walls and floors has got under a lid.
         begin, middle, end = 1 - np.array([1, 0.9, 0.3]) * 0.3**number
         covering = seals.covering(bare.world, audit.reach, openings, bare.rules.player, lift)
         more = yield from stage(covering, begin, middle)
+        if is_repeat:
+            places = audit.reach.points[openings.leaks & (audit.reach.previous >= 0)]
+            more = np.concatenate([more, seals.patches(places, lift, bare.world.rules.meter)])
         if not len(more):
             break
         corners = np.concatenate([corners, more.astype(np.float32)])
