@@ -9,6 +9,7 @@ seeded, so a level always gets the same aims.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -57,10 +58,19 @@ class Playtest:
         self._floors = floors
         self._hands = hands
         self._random = np.random.default_rng(0)
-        faces = referee.world.solid.faces
+
+    @cached_property
+    def _ledges(self) -> Array:
+        """The (3, N) centers of the level faces. Most engines never need them."""
+        faces = self._referee.world.solid.faces
         is_level = self._rules.can_stand(faces.normals[2]) & (faces.roles != BLOCK)
-        self._ledges = faces.corners[..., is_level].mean(axis=0)  # The centers of level faces.
-        self._tries = np.zeros(self._ledges.shape[1], np.intp)
+        centers: Array = faces.corners[..., is_level].mean(axis=0)
+        return centers
+
+    @cached_property
+    def _tries(self) -> Array:
+        """How often each of those has been aimed at from below."""
+        return np.zeros(self._ledges.shape[1], np.intp)
 
     def at_random(self, origins: Array, count: int) -> Aims:
         """Return aims in any direction from around these tiles."""
