@@ -9,19 +9,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..floor.body import touch_capsule
-from ..geometry.arrays import Array, least_of_each, run_starts
+from ..floor.floor_tracer import FloorTracer
+from ..geometry.arrays import Array, least_of_each, run_starts, spread
 from ..geometry.batch_tracer import Hits
 from ..geometry.constants import UP
-from ..geometry.flights import points_at
+from ..geometry.flights import points_at, times_over
+from .capsule import Capsule
 from .parabola import fall_time
 from .rules import Rules
 from .stops import Cause, Launches, Stops, World
 
 _UP = UP[:, None]
 _CHORDS_AT_ONCE = 1000  # Over all flights: few flights get all their chords in one go.
-_PROBES_AT_ONCE = 200  # Likewise, but each costs more.
-_MANY_PAIRS = 4000  # Of a probe and a face.
+_PROBES_AT_ONCE = 500  # Likewise, but each costs more.
+_LAST_STRETCH = 0.5  # Meters. What stops a flight so near its target may still land it there.
 
 
 class Engine:
@@ -56,9 +57,20 @@ class Engine:
         """Return whether the engine takes the floor at these points to be part of its level."""
         return np.ones(feet.shape[1], bool)
 
-    def balls(self, rules: Rules) -> list[tuple[float, float]]:
-        """Return the balls that must get through, for a map's search: height over arc, radius."""
-        return []
+    def shape_blockers(self, flights: Array, level: FloorTracer, rules: Rules) -> Array:
+        """Return a face that stops the ball or body of each (7, N) flight well before it ends.
+
+        It is -1 if there is none, or if a mere line flies. A map's search saves its tries by this.
+        """
+        if not rules.radius:
+            return np.full(flights.shape[1], -1)
+        return level.blockers(_cut_short(flights, rules), rules.gravity, rules.radius)
+
+    def shape_hits(self, flights: Array, faces: Array, level: FloorTracer, rules: Rules) -> Array:
+        """Return whether each flight's own face is one that `shape_blockers` could give."""
+        flights = _cut_short(flights, rules)
+        hit: Array = level.colliders.times(faces, flights, rules.gravity, rules.radius) < flights[6]
+        return hit
 
     def fly(self, launches: Launches, world: World) -> Stops:
         rules = world.rules
@@ -70,6 +82,10 @@ class Engine:
         end = points_at(launches.start[:, which], launches.velocity[:, which], rules.gravity, time)
         stops.land(which, time, end, hits.take(which), rules.radius)
         return stops
+
+
+def _cut_short(flights: Array, rules: Rules) -> Array:
+    return np.vstack([flights[:6], flights[6] - _LAST_STRETCH * rules.meter / rules.speed])
 
 
 class Chords(Engine):
@@ -293,7 +309,6 @@ class Godot(Engine):
 
     PROBES = 25
     _HALVINGS = 5
-    _MARGIN = 0.04
 
     @classmethod
     def longest_way(cls, rules: Rules) -> float:
@@ -314,16 +329,41 @@ class Godot(Engine):
         """At its own Max Time of 2.5 s and speed of 5 m/s, the steps are 0.5 m."""
         return rules.max_time / cls.PROBES
 
-    def balls(self, rules: Rules) -> list[tuple[float, float]]:
-        radius = rules.player_radius
-        head = rules.player_height - radius
-        return [(head, 0.9 * radius), (radius, 0.7 * radius)] if radius else []
+    def shape_blockers(self, flights: Array, level: FloorTracer, rules: Rules) -> Array:
+        return self._whole_steps(flights, self._clear_steps(flights, rules), level, rules)[1]
+
+    def shape_hits(self, flights: Array, faces: Array, level: FloorTracer, rules: Rules) -> Array:
+        capsule = self._capsule(level, rules)
+        step = self._step_time(rules)
+        enter, leave = times_over(level.faces.corners.take(faces, axis=2), flights, capsule.reach)
+        last = np.minimum(leave // step, self._clear_steps(flights, rules))
+        first = np.minimum(enter // step, last)
+        flight, number = spread((last - first).astype(np.intp))
+        own = flights.take(flight, axis=1)
+        bottoms = points_at(own[:3], own[3:6], rules.gravity, (first[flight] + number + 1) * step)
+        touching = capsule.overlaps(bottoms, faces[flight])[0]
+        return np.bincount(flight[touching], minlength=len(faces)) > 0
+
+    def _clear_steps(self, flights: Array, rules: Rules) -> Array:
+        """Return how many steps each flight must be free for, to land near where it ends."""
+        step = self._step_time(rules)
+        # It lands under where it is stopped, so a steep one may be stopped early.
+        last = _LAST_STRETCH * rules.meter / np.maximum(np.hypot(*flights[3:5]), 1e-9)
+        steps: Array = ((flights[6] - np.minimum(last, 3 * step)) // step).clip(0, self.PROBES)
+        return steps.astype(np.intp)
+
+    @staticmethod
+    def _capsule(level: FloorTracer, rules: Rules) -> Capsule:
+        return Capsule(level, max(rules.player_radius, rules.radius), rules.player_height)
 
     def fly(self, launches: Launches, world: World) -> Stops:
         rules = world.rules
         stops = Stops(launches, rules.gravity, np.asarray(rules.max_time))
         stops.cause[:] = Cause.GAVE_UP
-        free, blocker = self._whole_steps(launches, world)
+        # A flight that is stopped later has too few probes left to close in on its landing.
+        most = np.full(len(launches.floor), self.PROBES - self._HALVINGS)
+        flights = np.vstack([launches.start, launches.velocity])
+        free, blocker = self._whole_steps(flights, most, world.solid, rules)
         time = free * self._step_time(rules)
         blocked_at, probes = self._close_in(launches, time, blocker, world)
 
@@ -346,25 +386,30 @@ class Godot(Engine):
         stops.normal[:, refused] = 0
         return stops
 
-    def _whole_steps(self, launches: Launches, world: World) -> tuple[Array, Array]:
-        """Return how many steps each flight is free for, and the face that then stops it, or -1."""
-        count = len(launches.floor)
-        free = np.zeros(count, np.intp)
-        blocker = np.full(count, -1)
-        flying = np.arange(count)
-        # A flight that is stopped later has too few probes left to close in on its landing.
-        last = self.PROBES - self._HALVINGS
-        first = 0
-        while len(flying) and first < last:
-            numbers = np.arange(first, min(first + max(2, _PROBES_AT_ONCE // len(flying)), last))
-            times = (np.tile(numbers, len(flying)) + 1) * self._step_time(world.rules)
-            faces = self._probe(launches.take(flying.repeat(len(numbers))), times, world)
-            faces = faces.reshape(len(flying), -1)
-            stop = (faces >= 0).argmax(axis=1)
-            free[flying] = first + stop
-            blocker[flying] = faces[np.arange(len(flying)), stop]
-            flying = flying[blocker[flying] < 0]
-            first += len(numbers)
+    def _whole_steps(
+        self, flights: Array, most: Array, level: FloorTracer, rules: Rules
+    ) -> tuple[Array, Array]:
+        """Return how many steps each flight is free for, and the face that then stops it.
+
+        That is -1 if it is free for its `most` steps.
+        """
+        capsule = self._capsule(level, rules)
+        free = np.zeros(len(most), np.intp)
+        blocker = np.full(len(most), -1)
+        flying = np.flatnonzero(most)
+        done = 0
+        while len(flying):
+            at_once = max(done // 2, 2, _PROBES_AT_ONCE // len(flying))
+            which, number = spread(np.minimum(most[flying] - done, at_once))
+            own = flights.take(flying[which], axis=1)
+            times = (done + number + 1) * self._step_time(rules)
+            faces = capsule.touched(points_at(own[:3], own[3:6], rules.gravity, times))
+            stop = np.flatnonzero(faces >= 0)
+            stop = stop[run_starts(which[stop])]
+            free[flying[which[stop]]] = done + number[stop]
+            blocker[flying[which[stop]]] = faces[stop]
+            done += at_once
+            flying = flying[(blocker[flying] < 0) & (most[flying] > done)]
         return free, blocker
 
     def _close_in(
@@ -387,12 +432,17 @@ class Godot(Engine):
             for at in (time, blocked_at)
         ]
         bulge = rules.gravity * step**2 / 8 * _UP
-        near = self._near(np.minimum(*ends), np.maximum(*ends) + bulge, world)
+        capsule = self._capsule(world.solid, rules)
+        flight, near = capsule.near(np.minimum(*ends), np.maximum(*ends) + bulge)
+        fastest = np.linalg.norm(own.velocity, axis=0) + rules.gravity * blocked_at[going]
         for _ in range(self._HALVINGS):
             step /= 2
             tried = time[going] + step
-            bottoms = points_at(own.start, own.velocity, rules.gravity, tried)
-            face = self._touched(bottoms, *near, world)
+            bottoms = points_at(own.start, own.velocity, rules.gravity, tried).take(flight, axis=1)
+            # The later probes are no farther from this one than its step.
+            touching, is_near = capsule.overlaps(bottoms, near, step * fastest.max(initial=0))
+            face = world.solid.largest(flight[touching], near[touching], len(going))
+            flight, near = flight[is_near], near[is_near]
             is_free = face < 0
             blocker[going[~is_free]] = face[~is_free]
             blocked_at[going[~is_free]] = tried[~is_free]
@@ -400,46 +450,6 @@ class Godot(Engine):
             # After a free probe, Godot's next is where one was blocked before.
             probes[going[is_free]] += 1
         return blocked_at, probes
-
-    def _probe(self, launches: Launches, times: Array, world: World) -> Array:
-        """Return a face that the capsule overlaps at each time, or -1."""
-        bottoms = points_at(launches.start, launches.velocity, world.rules.gravity, times)
-        return self._touched(bottoms, *self._near(bottoms, bottoms, world), world)
-
-    def _near(self, low: Array, high: Array, world: World) -> tuple[Array, Array]:
-        """Return pairs of a box, and a face that a capsule may touch if its bottom is in that."""
-        rules = world.rules
-        radius = max(rules.player_radius, rules.radius)
-        corner = np.array([[radius], [radius], [0]]) + self._MARGIN * rules.meter
-        return world.solid.near(low - corner, high + corner + rules.player_height * _UP)
-
-    def _touched(self, bottoms: Array, probe: Array, face: Array, world: World) -> Array:
-        """Return a face that each capsule overlaps, or -1, among pairs of a capsule and a face."""
-        found = np.full(bottoms.shape[1], -1)
-        # Beside a detailed mesh, a sample of the faces settles most capsules.
-        if len(face) > _MANY_PAIRS:
-            found = self._touched(bottoms, probe[::16], face[::16], world)
-            face = face[found[probe] < 0]
-            probe = probe[found[probe] < 0]
-        solid = world.solid
-        rules = world.rules
-        radius = max(rules.player_radius, rules.radius)
-        margin = self._MARGIN * rules.meter
-        # Most faces' planes pass the capsule by, which is far quicker to tell.
-        normals = solid.faces.normals[:, face]
-        low = min(radius, rules.player_height / 2)
-        foot = ((bottoms[:, probe] - solid.faces.corners[0][:, face]) * normals).sum(axis=0)
-        gaps = foot + normals[2] * np.array([[low], [rules.player_height - low]])
-        is_near = (gaps.min(axis=0) <= radius + margin) & (gaps.max(axis=0) >= -radius - margin)
-        probe = probe[is_near]
-        face = face[is_near]
-        faces = solid.faces.take(face)
-        one_sided = rules.back_faces == "PASS"
-        touching = touch_capsule(
-            faces, bottoms[:, probe], radius, rules.player_height, margin, one_sided
-        )
-        found[probe[touching]] = face[touching]
-        return found
 
 
 ENGINES: dict[str, Engine] = {

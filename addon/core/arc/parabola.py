@@ -48,7 +48,9 @@ class Parabola:
         return np.array([self.start, *handles, end])
 
 
-def solve(step: Array, high: bool, speed: float | Array, gravity: float) -> tuple[Array, Array]:
+def solve(
+    step: Array, high: bool | Array, speed: float | Array, gravity: float
+) -> tuple[Array, Array]:
     """Return the times and launch velocities of the low or the high arcs from hands to targets.
 
     `step` is (3, N): each target less its hand. The result is NaN where the speed falls short.
@@ -58,7 +60,7 @@ def solve(step: Array, high: bool, speed: float | Array, gravity: float) -> tupl
     power = speed**2 - gravity * step[2]
     with np.errstate(invalid="ignore", divide="ignore"):
         root = power + np.sqrt(power * power - gravity * gravity * span)
-        time = np.sqrt(2 * root / gravity**2 if high else 2 * span / root)
+        time = np.sqrt(2 * np.where(high, root / gravity**2, span / root))
         velocity = step / time
         velocity[2] += gravity / 2 * time
     return time, velocity

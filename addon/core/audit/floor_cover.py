@@ -96,7 +96,8 @@ def _in_boxes(
     """Return the parts of floors that are in each box, with that box and that face."""
     found = [(np.empty((0, 3, 3)), np.empty((2, 0), np.intp))]
     for first in range(0, low.shape[1], _AT_ONCE):
-        pairs = np.array(tracer.near(*(end[:, first : first + _AT_ONCE] for end in (low, high))))
+        some = slice(first, first + _AT_ONCE)
+        pairs = np.array(tracer.near(low[:, some], high[:, some]))
         pairs = pairs[:, is_floor[pairs[1]]] + np.array([[first], [0]])
         corners = _facing_up(tracer, pairs[1])
         for axis in range(3):

@@ -60,7 +60,7 @@ class Hindrances:
         level = self.world.solid
         top = self.player.hand_height + rules.player_height
         _, faces, heights = level.above(feet[:, None], rules.step_height, top)
-        if not engine.balls(rules) or not len(faces):
+        if not engine.moves_in_steps or not len(faces):
             return Message("{way} is in range, but no aim lands there", way=self.subject)
         return Message(
             '{engine} finds no room to aim under "{name}", which is {height:.1f} m up',
@@ -93,12 +93,8 @@ class Hindrances:
             time, velocity = solve(steps, is_high, speeds, rules.gravity)
             flights = np.vstack([hands, velocity, time * 0.995])
             found = self.world.solid.blockers(flights, rules.gravity)
-            # Some engines fly a whole body. That meets the floor before the line does.
-            for height, radius in ENGINES[rules.tracing].balls(rules):
-                raised = flights + np.array([0, 0, height, 0, 0, 0, 0])[:, None]
-                raised[6] *= 0.8
-                touched = self.world.solid.blockers(raised, rules.gravity, radius)
-                found = np.where(found < 0, touched, found)
+            touched = ENGINES[rules.tracing].shape_blockers(flights, self.world.solid, rules)
+            found = np.where(found < 0, touched, found)
             is_better = (found < 0) | (blockers >= 0)
             blockers[is_better] = found[is_better]
             times[is_better] = time[is_better]

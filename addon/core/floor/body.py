@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry import triangles
 from ..geometry.arrays import Array
-from ..geometry.faces import Faces, may_touch_cylinder, offsets_from, touch_cylinder
+from ..geometry.faces import may_touch_cylinder, touch_cylinder
 from .rules import FloorRules
 
 
@@ -50,29 +50,3 @@ class PlayerBody:
             still = touch_cylinder(parts.transpose(1, 2, 0), self.radius, self.bottom, self.top)
             touching[sloped] = np.bincount(whose, still, len(sloped)) > 0
         return touching
-
-
-def touch_capsule(
-    faces: Faces, bottoms: Array, radius: float, height: float, margin: float, one_sided: bool
-) -> Array:
-    """Return whether each face is within `margin` of its upright capsule, given by its lowest
-    point.
-    """
-    low = min(radius, height / 2)
-    high = max(height - radius, height / 2)
-    corners = faces.corners - bottoms
-    reach = radius + margin
-    touching = touch_cylinder(corners, reach, low, high)
-    lowest = corners[:, 2].min(axis=0)
-    highest = corners[:, 2].max(axis=0)
-    # A round end can matter only to a face that reaches past the cylinder, and whose plane cuts it.
-    for level, is_past in ((low, lowest < low), (high, highest > high)):
-        center = np.array([[0], [0], [level]])
-        gaps = np.abs(((center - corners[0]) * faces.normals).sum(axis=0))
-        is_near = (gaps <= reach) & (lowest <= level + reach) & (highest >= level - reach)
-        near = np.flatnonzero(is_past & is_near & ~touching)
-        away = offsets_from(corners.take(near, axis=2), faces.normals[:, near], center)
-        touching[near] = np.square(away).sum(axis=0) <= reach**2
-    if one_sided:
-        touching &= (corners[0] * faces.normals).sum(axis=0) <= faces.normals[2] * height / 2
-    return touching

@@ -52,22 +52,20 @@ def _sampled_slopes(tracer: FloorTracer, feet: Array) -> Array:
     face = face[is_ground]
 
     # Of each sample's faces, the nearest in height: one above it, and one below.
-    nearest = np.full((2, feet.shape[1], _OFFSETS.shape[1]), np.inf)
+    samples = np.vstack([_OFFSETS * rules.footing, np.ones(_OFFSETS.shape[1])])
+    nearest = np.full((2, feet.shape[1], samples.shape[1]), np.inf)
     for part in batches(np.ones(len(point), int), 1000):
-        x, y, z, offset = tracer.colliders.planes[..., face[part], None].swapaxes(0, 1)
-        at = feet[:, point[part], None]
-        level = (
-            x * (at[0] + _OFFSETS[0] * rules.footing)
-            + y * (at[1] + _OFFSETS[1] * rules.footing)
-            + offset
-        )
-        height = -level[0] / z[0]
-        rise = height - at[2]
-        pair, sample = np.nonzero(
-            ((level[1:] + z[1:] * height).min(axis=0) >= 0) & (np.abs(rise) <= reach)
-        )
-        rise = rise[pair, sample]
-        np.minimum.at(nearest, ((rise < 0).astype(int), point[part][pair], sample), np.abs(rise))
+        x, y, z, offset = tracer.colliders.planes.take(face[part], axis=2).swapaxes(0, 1)
+        at = feet.take(point[part], axis=1)
+        # A face's rise over the feet, and its gaps to its edges there, are linear in the offset.
+        lines = np.stack([x, y, x * at[0] + y * at[1] + z * at[2] + offset], axis=2)
+        lines[0] /= -z[0, :, None]
+        lines[1:] += z[1:, :, None] * lines[0]
+        rise, *gaps = lines @ samples
+        is_on = (gaps[0] >= 0) & (gaps[1] >= 0) & (gaps[2] >= 0) & (np.abs(rise) <= reach)
+        places = np.arange(samples.shape[1]) + point[part, None] * samples.shape[1]
+        rise = rise[is_on]
+        np.minimum.at(nearest.ravel(), places[is_on] + (rise < 0) * nearest[0].size, np.abs(rise))
     heights = np.where(nearest[0] < nearest[1], nearest[0], -nearest[1])
     heights = np.where(np.isfinite(heights), heights, np.nan).reshape(
         -1, len(_LINES), 2 * _STEPS + 1
@@ -77,7 +75,7 @@ def _sampled_slopes(tracer: FloorTracer, feet: Array) -> Array:
     bridged = np.minimum(heights[..., :-2], heights[..., 2:])
     heights[..., 1:-1] = np.fmax(heights[..., 1:-1], bridged)
 
-    stretches = np.lib.stride_tricks.sliding_window_view(heights, _STEPS + 1, axis=2)
-    rises = np.fmin.reduce(np.ptp(stretches, axis=3), axis=2) / (_STEPS * _SPACING * rules.footing)
+    stretches = np.array([heights[..., first : first + _STEPS + 1] for first in range(_STEPS + 1)])
+    rises = np.fmin.reduce(np.ptp(stretches, axis=0), axis=2) / (_STEPS * _SPACING * rules.footing)
     steepest: Array = np.arctan(np.maximum(np.hypot(*rises[:, :2].T), np.hypot(*rises[:, 2:].T)))
     return steepest

@@ -37,7 +37,7 @@ class Paths:
             walker.step + 1.7 * size * walker.tilt
         )  # Tiles are not at their cells' centers.
         self._beside = np.full((len(grid.SIDES), count), -1, np.int32)
-        self._links = np.empty((2, 0), np.intp)
+        self.links = np.empty((2, 0), np.intp)
         self._has_room = np.ones(count, bool)
         self.islands = np.arange(count)
 
@@ -80,15 +80,15 @@ class Paths:
             (right >= 0) & (up >= 0) & (up[right] >= 0) & (up[right] == right[up])
         )
         across = np.hstack([[square, up[right[square]]], [right[square], up[square]]])
-        return np.hstack([self._links, self._links[::-1], across, across[::-1]])
+        return np.hstack([self.links, self.links[::-1], across, across[::-1]])
 
     def _add(self, links: Array) -> None:
-        self._links = np.hstack([self._links, links])
+        self.links = np.hstack([self.links, links])
         self.islands = components(len(self.islands), self.islands[links].T)[self.islands]
 
     def _join_neighbors(self) -> Job[None]:
         points = self._points
-        found = [self._links]
+        found = [self.links]
         usable = np.flatnonzero(self._has_room)
         for first in range(0, len(usable), _AT_ONCE):
             some = usable[first : first + _AT_ONCE]

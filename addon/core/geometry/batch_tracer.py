@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from .arrays import Array, least_of_each
-from .boxes import BoxTest, BoxTree, overlap
+from .boxes import BoxTest, BoxTree, meet
 from .constants import TIE
 from .faces import Faces, offsets_from
 from .flights import Colliders, points_at, velocities_at
@@ -78,12 +78,21 @@ class BatchTracer:
             slack = 1e-5 * self.meter + 1.2e-7 * np.abs(corners).max(axis=(0, 1))
         return Colliders(self.faces, slack, self.one_sided)
 
-    def near(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Return pairs of a box and a face that may reach into it, as two arrays of numbers."""
+    def near(self, low: Array, high: Array, distance: float = 0) -> tuple[Array, Array]:
+        """Return pairs of a box and a face that may be within a distance of it, as numbers."""
+
+        def is_close(own: Array, box: Array) -> Array:
+            gaps = np.maximum(box[:3] - own[3:], own[:3] - box[3:], out=box[:3])
+            gaps += np.abs(gaps)  # Twice the gap, or 0 where they overlap.
+            gaps *= gaps
+            close: Array = gaps[0] + gaps[1] + gaps[2] <= 4 * distance**2
+            return close
+
+        test = is_close if distance else meet
         found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
         for first in range(0, low.shape[1], AT_ONCE):
             part = slice(first, first + AT_ONCE)
-            box, face = self._in_boxes(low[:, part], high[:, part])
+            box, face = self._search(np.vstack([low[:, part], high[:, part]]), test)
             found.append((first + box, face))
         boxes, faces = map(np.concatenate, zip(*found, strict=True))
         return boxes, faces
@@ -97,14 +106,21 @@ class BatchTracer:
         """
         self.flights_traced += flights.shape[1]
         flight, face, _ = self._hits(self.colliders, flights, gravity, after, radius)
-        largest = least_of_each(flight, -self.faces.areas[face])
-        blockers = np.full(flights.shape[1], -1)
-        blockers[flight[largest]] = face[largest]
-        return blockers
+        return self.largest(flight, face, flights.shape[1])
+
+    def largest(self, query: Array, face: Array, count: int) -> Array:
+        """Return the largest face of each of so many queries, or -1, given pairs of the two."""
+        order, places = self._by_size
+        best = np.full(count, -1)
+        np.maximum.at(best, query, places[face])
+        faces: Array = order[best]
+        return faces
 
     def first_hits(self, flights: Array, gravity: float, radius: float = 0) -> Hits:
         """Return what each flight hits first. With a `radius`, it is a ball that flies."""
         flight, face, time = self._hits(self.colliders, flights, gravity, 0, radius)
+        order = np.argsort(face, kind="stable")  # So that no tie goes by the shape of the tree.
+        flight, face, time = flight[order], face[order], time[order]
         start = flights[:3, flight]
         launch = flights[3:6, flight]
 
@@ -177,32 +193,33 @@ class BatchTracer:
         return replace(self.colliders, one_sided=False) if self.one_sided else self.colliders
 
     @cached_property
-    def _boxes(self) -> tuple[Array, Array]:
-        """The low and high corners of a box around each face."""
+    def _boxes(self) -> Array:
+        """The (6, N) low and high corners of a box around each face."""
         corners = self.faces.corners
         # float32 halves the work of a search, and the padding covers its rounding.
         pad = 2 * self.margin_at(corners) + 0.002 * self.meter
-        low = corners.min(axis=0) - pad
-        high = corners.max(axis=0) + pad
-        return low.astype(np.float32), high.astype(np.float32)
+        return np.vstack([corners.min(axis=0) - pad, corners.max(axis=0) + pad]).astype(np.float32)
 
     @cached_property
     def _tree(self) -> BoxTree:
-        return BoxTree(*self._boxes, width=4)
+        return BoxTree(self._boxes[:3], self._boxes[3:])
 
-    def _search(self, count: int, test: BoxTest) -> tuple[Array, Array]:
-        """Return the pairs of one of `count` queries and a face whose box passes the test."""
+    @cached_property
+    def _by_size(self) -> tuple[Array, Array]:
+        """The faces from the smallest to the largest, with -1 after them, and each one's place."""
+        order = np.argsort(self.faces.areas, kind="stable")
+        return np.append(order, -1), np.argsort(order)
+
+    def _search(self, queries: Array, test: BoxTest) -> tuple[Array, Array]:
+        """Return the pairs of a column of `queries` and a face whose box passes the test."""
+        count = queries.shape[1]
         if count * len(self.faces) > _FEW_PAIRS:
-            return self._tree.search(count, test)
-        low, high = self._boxes
-        face, query = np.nonzero(test(np.arange(count), low[..., None], high[..., None]))
+            return self._tree.search(queries, test)
+        own = queries.astype(np.float32).repeat(len(self.faces), axis=1)
+        query, face = np.divmod(
+            test(own, np.tile(self._boxes, count)).nonzero()[0], len(self.faces)
+        )
         return query, face
-
-    def _in_boxes(self, low: Array, high: Array) -> tuple[Array, Array]:
-        def meets(which: Array, face_low: Array, face_high: Array) -> Array:
-            return overlap(face_low, face_high, low[:, which], high[:, which])
-
-        return self._search(low.shape[1], meets)
 
     def _hits(
         self, colliders: Colliders, flights: Array, gravity: float, after: float, radius: float = 0
@@ -221,32 +238,43 @@ class BatchTracer:
 
     def _along(self, flights: Array, gravity: float, radius: float) -> tuple[Array, Array]:
         """Return the pairs of a flight and a face whose box it goes through."""
+        start = flights[:3]
         velocity = flights[3:6]
         duration = flights[6]
+        if not gravity and not velocity[:2].any():
+            end = start + velocity * duration
+            box = np.minimum(start, end) - radius, np.maximum(start, end) + radius
+            return self._search(np.vstack(box), meet)
         # A pace is the seconds that one unit of distance takes, along X or Y.
         pace = 1 / np.where(np.abs(velocity[:2]) < 1e-12, 1e-12, velocity[:2])
         apex = velocity[2] / gravity if gravity else np.where(velocity[2] > 0, duration, 0)
-        table = np.vstack([flights[:3], pace, velocity[2], apex, duration]).astype(np.float32)
+        pull = np.float32(-gravity / 2)
 
-        def meets(which: Array, low: Array, high: Array) -> Array:
+        def meets(own: Array, box: Array) -> Array:
             if radius:
-                low = low - radius
-                high = high + radius
-            x, y, z, x_pace, y_pace, rise, top, end = table.take(which, axis=1)
+                box[:3] -= radius
+                box[3:] += radius
+            box = box.reshape(2, 3, -1)
+            box -= own[:3]
+            rise, top, begin, end = own[5:]
             # Seen from above the flight is straight, so it is over the box for one stretch of time.
-            x0 = (low[0] - x) * x_pace
-            x1 = (high[0] - x) * x_pace
-            y0 = (low[1] - y) * y_pace
-            y1 = (high[1] - y) * y_pace
-            enter = np.maximum(np.maximum(np.minimum(x0, x1), np.minimum(y0, y1)), 0)
-            leave = np.minimum(np.minimum(np.maximum(x0, x1), np.maximum(y0, y1)), end)
+            low, high = np.multiply(box[:, :2], own[3:5], out=box[:, :2])
+            near = np.minimum(low, high)
+            far = np.maximum(low, high, out=high)
+            times = enter, leave, peak = np.empty_like(box[0])
+            np.maximum(np.maximum(near[0], near[1], out=enter), begin, out=enter)
+            np.minimum(np.minimum(far[0], far[1], out=leave), end, out=leave)
+            np.minimum(np.maximum(top, enter, out=peak), leave, out=peak)
             # Its lowest and highest points in that time must have some of the box between them.
-            peak = np.minimum(np.maximum(top, enter), leave)
-            z0, z1, z2 = ((rise - gravity / 2 * t) * t for t in (enter, leave, peak))
-            met: Array = (enter <= leave) & (np.minimum(z0, z1) + z <= high[2]) & (z2 + z >= low[2])
+            z = times * pull
+            z += rise
+            z *= times
+            lowest = np.minimum(z[0], z[1])
+            met: Array = (enter <= leave) & (lowest <= box[1, 2]) & (z[2] >= box[0, 2])
             return met
 
-        return self._search(len(duration), meets)
+        span = np.zeros_like(duration), duration
+        return self._search(np.vstack([start, pace, velocity[2], apex, *span]), meets)
 
 
 def _lines(starts: Array, ends: Array) -> Array:

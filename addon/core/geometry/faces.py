@@ -113,42 +113,65 @@ def hit_times(
     gravity: float,
     after: float,
     front_only: bool = False,
+    before: float | Array = np.inf,
 ) -> Array:
     """Return when each flight first meets its face, later than `after`.
 
-    It is infinite if it does not.
+    It is infinite if it does not, and may be so if that is not `before` a time either.
 
     Flights are (3, N), one for each face, or (3, 1), one for all.
     """
-    x, y, z, offset = planes.swapaxes(0, 1)
-    # The distance from each plane is a t^2 + b t + c.
+    x, y, z, offset = planes[0]
+    # The distance from the face's plane is a t^2 + b t + c.
     a = z * (-gravity / 2)
     b = x * velocity[0] + y * velocity[1] + z * velocity[2]
     c = x * start[0] + y * start[1] + z * start[2] + offset
-    first = np.full(b.shape[1:], np.inf)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         # This form of the roots stays exact for a wall, where a is 0.
-        q = (b[0] + np.copysign(np.sqrt(b[0] * b[0] - 4 * a[0] * c[0]), b[0])) / -2
-        for t in (q / a[0], c[0] / q):
-            inside = ((a[1:] * t + b[1:]) * t + c[1:]).min(axis=0) >= 0
-            if front_only:
-                inside &= 2 * a[0] * t + b[0] < 0
-            first = np.where(inside & (t > after) & (t < first), t, first)
-    return first
+        q = (b + np.copysign(np.sqrt(b * b - 4 * a * c), b)) / -2
+        if front_only or not gravity:
+            time = np.where(np.signbit(b) | (not front_only), c / q, q / a)
+            return _if_inside(planes, start, velocity, gravity, time, after)
+        roots = q / a, c / q
+        early, late = np.fmin(*roots), np.fmax(*roots)
+        is_twice = early > after
+        time = _if_inside(planes, start, velocity, gravity, np.where(is_twice, early, late), after)
+        again = np.flatnonzero(is_twice & (time == np.inf) & (late < before))
+        if len(again):
+            own = [each.take(again, axis=-1, mode="clip") for each in (planes, start, velocity)]
+            time[again] = _if_inside(own[0], own[1], own[2], gravity, late[again], after)
+    return time
+
+
+def _if_inside(
+    planes: Array, start: Array, velocity: Array, gravity: float, time: Array, after: float
+) -> Array:
+    """Return the times that are later than `after`, and at which a flight is within its face."""
+    point = velocity * time
+    point += start
+    point[2] -= gravity / 2 * time * time
+    x, y, z, offset = planes[1:].swapaxes(0, 1)
+    gaps = x * point[0]
+    gaps += y * point[1]
+    gaps += z * point[2]
+    gaps += offset
+    return np.where((gaps.min(axis=0) >= 0) & (time > after), time, np.inf)
 
 
 def offsets_from(corners: Array, normals: Array, points: Array) -> Array:
     """Return the (3, N) steps to some points, each from the nearest point of its triangle."""
-    sides = corners[[1, 2, 0]] - corners
-    to_point = points - corners
-    share = ((to_point * sides).sum(axis=1) / np.square(sides).sum(axis=1)).clip(0, 1)
-    from_sides = to_point - share[:, None] * sides
-    nearest = np.square(from_sides).sum(axis=1).argmin(axis=0)
-    turns = (cross(sides.swapaxes(0, 1), to_point.swapaxes(0, 1)) * normals[:, None]).sum(axis=0)
-    from_plane = normals * (to_point[0] * normals).sum(axis=0)
-    from_side = np.take_along_axis(from_sides, nearest[None, None], axis=0)[0]
-    offsets: Array = np.where((turns >= 0).all(axis=0), from_plane, from_side)
-    return offsets
+    x, y, z = (points - corners).swapaxes(0, 1)
+    dx, dy, dz = (corners[[1, 2, 0]] - corners).swapaxes(0, 1)
+    turns = normals[0] * (dy * z - dz * y) + normals[1] * (dz * x - dx * z)
+    turns += normals[2] * (dx * y - dy * x)
+    share = (x * dx + y * dy + z * dz) / (dx * dx + dy * dy + dz * dz)
+    share = np.minimum(np.maximum(share, 0), 1)
+    from_sides = np.array([x - share * dx, y - share * dy, z - share * dz])
+    first, second, third = np.square(from_sides).sum(axis=0)
+    from_side = np.where(first <= second, from_sides[:, 0], from_sides[:, 1])
+    from_side = np.where(np.minimum(first, second) <= third, from_side, from_sides[:, 2])
+    from_plane = normals * (x[0] * normals[0] + y[0] * normals[1] + z[0] * normals[2])
+    return np.where(turns.min(axis=0) >= 0, from_plane, from_side)
 
 
 def may_touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> Array:

@@ -30,6 +30,19 @@ def velocities_at(velocity: Array, gravity: float, time: float | Array) -> Array
     return np.array([velocity[0], velocity[1], velocity[2] - gravity * time])
 
 
+def times_over(corners: Array, flights: Array, reach: float) -> tuple[Array, Array]:
+    """Return when (7, N) flights come within reach of their triangles' boxes, and when they leave.
+
+    That is seen from above. One that never comes so near leaves before it comes.
+    """
+    start = flights[:2]
+    pace = 1 / np.where(np.abs(flights[3:5]) < 1e-12, 1e-12, flights[3:5])
+    at_low = (corners[:, :2].min(axis=0) - reach - start) * pace
+    at_high = (corners[:, :2].max(axis=0) + reach - start) * pace
+    enter = np.maximum(np.minimum(at_low, at_high).max(axis=0), 0)
+    return enter, np.minimum(np.maximum(at_low, at_high).min(axis=0), flights[6])
+
+
 def touch_times(
     offsets: Offsets,
     start: Array,
@@ -104,7 +117,9 @@ class Colliders:
         With a `radius`, it is a ball that flies.
         """
         if not radius:
-            return self.hit_times(which, flights[:3], flights[3:6], gravity, after)
+            planes = self.planes.take(which, axis=2)
+            launch = flights[:3], flights[3:6], gravity
+            return hit_times(planes, *launch, after, self.one_sided, flights[6])
         times = np.full(len(which), np.inf)
         near = np.flatnonzero(self._may_touch(which, flights, gravity, radius))
         if len(near):
@@ -118,11 +133,7 @@ class Colliders:
         start = flights[:3]
         velocity = flights[3:6]
         reach = 1.001 * radius
-        pace = 1 / np.where(np.abs(velocity[:2]) < 1e-12, 1e-12, velocity[:2])
-        at_low = (corners[:, :2].min(axis=0) - reach - start[:2]) * pace
-        at_high = (corners[:, :2].max(axis=0) + reach - start[:2]) * pace
-        enter = np.minimum(at_low, at_high).max(axis=0).clip(0)
-        leave = np.minimum(np.maximum(at_low, at_high).min(axis=0), flights[6])
+        enter, leave = times_over(corners, flights, reach)
         # The distance from the plane is a t^2 + b t + c, with its extremes at the ends or the turn.
         a = normals[2] * (-gravity / 2)
         b = (normals * velocity).sum(axis=0)

@@ -18,10 +18,18 @@ _AT_ONCE = 4000
 
 @dataclass(frozen=True)
 class Edges:
-    """The tiles that have a drop on one side, and the (3, N) last places to stand on that side."""
+    """The tiles that have a drop on one side, in order, and the (3, N) last places to stand."""
 
     tiles: Array
     points: Array
+
+    def steps_from(self, chosen: Array, tiles: Tiles) -> Array:
+        """Return the (3, N) steps from some of all the `tiles` to this edge. With none it is 0."""
+        steps = np.zeros((3, len(chosen)))
+        own = np.flatnonzero(np.isin(chosen, self.tiles))
+        edge = np.searchsorted(self.tiles, chosen[own])
+        steps[:, own] = self.points[:, edge] - tiles.points[:, chosen[own]]
+        return steps
 
 
 def find(referee: Referee, tiles: Tiles, among: Array) -> Job[list[Edges]]:

@@ -44,6 +44,11 @@ class Floors:
     def islands(self) -> Array:
         return self._paths.islands
 
+    @property
+    def neighbors(self) -> Array:
+        """The (2, N) tiles that are a short walk apart, each pair once."""
+        return self._paths.links
+
     def links(self) -> Array | None:
         """Return the (2, N) tiles that can be walked from and to, or None if players do not."""
         return np.hstack([self._paths.both_ways(), self._drops]) if self._walks else None

@@ -1,13 +1,13 @@
 """Where the hand is over each tile: at rest, and stretched out as far as the level lets it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arc import player_floor
-from ..arc.stops import Launches, World
+from ..arc.stops import World
 from ..floor import grid
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array
@@ -21,16 +21,16 @@ _SLANT = math.sqrt(0.5)
 
 
 @dataclass(frozen=True)
-class HandPose:
-    """One place for the hand, over every tile."""
+class HandPoses:
+    """N places for a hand. A tile may have several."""
 
+    tiles: Array
     hands: Array  # (3, N)
     floors: Array  # The height that a single arc from there takes for the player's floor.
-    usable: Array
-    facing: Edges | None = None  # The edges that face the hands, to aim at in place of their tiles.
+    sides: Array  # Which of the grid's `SIDES` each is stretched to, or -1.
 
-    def launches(self, tiles: Array, velocity: Array) -> Launches:
-        return Launches(self.hands.take(tiles, axis=1), velocity, self.floors[tiles])
+    def take(self, which: Array) -> "HandPoses":
+        return HandPoses(*(each.take(which, axis=-1) for each in vars(self).values()))
 
 
 class Hands:
@@ -49,7 +49,7 @@ class Hands:
     ) -> None:
         self._tracer = world.solid
         self._minds_floor = world.rules.minds_floor
-        self._edges = edges
+        self.edges = edges
         self.height = height
         self.reach = reach
         self.use(tiles)
@@ -70,66 +70,67 @@ class Hands:
         floors = tiles.points[2].copy()
         is_through = tiles.headroom <= heights
         floors[is_through] = self._floors(hands[:, is_through], floors[is_through])
-        self.rest = HandPose(hands, floors, tiles.owners != NO_OWNER)
+        self.rest = hands  # (3, N), over each tile.
+        self.usable = tiles.owners != NO_OWNER
+        self._rest_floors = floors
 
-    def stretched(
-        self, origins: Array, peers: Array, tile_size: float, *, few: bool
-    ) -> Iterator[HandPose]:
-        """Yield a pose for each way to stretch, which is usable over some of the `origins` alone.
+    def at_rest(self, origins: Array) -> HandPoses:
+        origins = origins[self.usable[origins]]
+        sides = np.full(len(origins), -1)
+        return HandPoses(origins, self.rest[:, origins], self._rest_floors[origins], sides)
+
+    def stretched(self, origins: Array, peers: Array, tile_size: float, *, few: bool) -> HandPoses:
+        """Return the hands that are stretched from over some tiles.
 
         `peers` are the tiles that arcs are launched from anyway. A hand that is stretched sideways
         to over one of those adds nothing, so only the tiles at the rim of a floor try that. Where
-        the rim is a drop, the player first steps to its very edge. With `few`, only the poses that
+        the rim is a drop, the player first steps to its very edge. With `few`, only the hands that
         get farthest are given: up, and out over an edge.
         """
         points = self._tiles.points
-        origins = origins[self.rest.usable[origins]]
-        if self.reach:
-            yield self._pose(origins, UP)
-        peer_cells = grid.PointGrid(points[:, peers[self.rest.usable[peers]]], tile_size)
+        origins = origins[self.usable[origins]]
+        peer_cells = grid.PointGrid(points[:, peers[self.usable[peers]]], tile_size)
         step = self._tracer.rules.step_height
+        wanted = [(origins if self.reach else origins[:0], UP, -1)]
         rims = []
         for number, side in enumerate(grid.SIDES):
             out = np.append(side, 0)
             beside = points[:, origins] + out[:, None] * tile_size
             rim = origins[~peer_cells.has(beside, step, step)]
             rims.append(rim)
-            edges = [self._edges[each % 4] for each in (number, number + 2) if self._edges]
             if few:
-                rim = np.intersect1d(rim, edges[0].tiles if edges else rim[:0])
-            if self.reach or edges:
-                yield self._pose(rim, (out + UP) * _SLANT, *edges)
+                rim = np.intersect1d(rim, self.edges[number].tiles if self.edges else rim[:0])
+            wanted.append((rim, (out + UP) * _SLANT, number))
             if self.reach and not few:
-                yield self._pose(rim, out, *edges)
+                wanted.append((rim, out, number))
         if self.reach and not few:  # For a gap under a wall.
-            yield self._pose(np.unique(np.concatenate(rims)), -UP)
+            wanted.append((np.unique(np.concatenate(rims)), -UP, -1))
+        tiles, ways, sides = zip(*wanted, strict=True)
+        counts = [len(each) for each in tiles]
+        return self._moved(
+            np.concatenate(tiles), np.repeat(ways, counts, axis=0).T, np.repeat(sides, counts)
+        )
 
-    def _pose(
-        self, chosen: Array, way: Array, edges: Edges | None = None, facing: Edges | None = None
-    ) -> HandPose:
-        """Return the pose of hands over some tiles or their `edges`, stretched one way."""
+    def _moved(self, tiles: Array, ways: Array, sides: Array) -> HandPoses:
+        """Return hands that go to their tile's edge on a side, and are stretched (3, N) ways."""
         tracer = self._tracer
         clearance = CLEARANCE * tracer.rules.meter
-        hands = self.rest.hands.copy()
-        if edges is not None:
-            own = np.isin(edges.tiles, chosen)
-            tiles = edges.tiles[own]
-            moved = hands[:, tiles] + edges.points[:, own] - self._tiles.points[:, tiles]
-            is_clear = ~tracer.between(hands[:, tiles], moved)
-            hands[:, tiles[is_clear]] = moved[:, is_clear]
+        hands = self.rest[:, tiles]
+        moved = hands.copy()
+        for number, edges in enumerate(self.edges):
+            moved[:, sides == number] += edges.steps_from(tiles[sides == number], self._tiles)
+        steps = np.flatnonzero((moved != hands).any(axis=0))
+        steps = steps[~tracer.between(hands[:, steps], moved[:, steps])]
+        hands[:, steps] = moved[:, steps]
 
         # The hand stops short of whatever is in its way.
         length = self.reach + clearance
-        starts = hands[:, chosen]
-        free = tracer.free_share(starts, starts + way[:, None] * length) * length
-        hands[:, chosen] += way[:, None] * (free - clearance).clip(0)
-        gains = np.linalg.norm(hands[:, chosen] - self.rest.hands[:, chosen], axis=0)
-        chosen = chosen[gains > clearance]
-        floors = self.rest.floors.copy()
-        floors[chosen] = self._floors(hands[:, chosen], floors[chosen])
-        usable = np.zeros(len(floors), bool)
-        usable[chosen] = True
-        return HandPose(hands, floors, usable, facing)
+        hands += ways * (tracer.free_share(hands, hands + ways * length) * length - clearance).clip(
+            0
+        )
+        gains = np.linalg.norm(hands - self.rest[:, tiles], axis=0) > clearance
+        tiles, hands = tiles[gains], hands[:, gains]
+        return HandPoses(tiles, hands, self._floors(hands, self._rest_floors[tiles]), sides[gains])
 
     def _floors(self, hands: Array, tile_heights: Array) -> Array:
         return player_floor.floors_under(self._tracer, hands) if self._minds_floor else tile_heights

@@ -19,13 +19,14 @@ from ..floor.tiles import Tiles, are_buried
 from ..geometry.arrays import Array
 from ..geometry.faces import NO_OWNER
 from ..jobs import Job, stage
-from . import by_walls, edges
+from . import by_walls, edges, ways_back
 from .floors import Floors
 from .hands import Hands
 from .playtest import Aims, Playtest
 from .reach_map import Player, ReachMap
 from .referee import Referee
-from .search.hop_finder import HopFinder, NewHops
+from .search.arcs import NewHops
+from .search.hop_finder import HopFinder
 from .search.hop_search import HopSearch
 
 CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
@@ -73,7 +74,8 @@ class Mapping:
         self._search = HopSearch(self._finder, self._hands, floors.links())
         self._cut_short = yield from stage(self._search.count_hops(player.max_hops), 0.2, 0.6)
         yield from stage(self._play(), 0.6, 0.8)
-        can_return = yield from stage(self._ways_back(), 0.8, 0.97)
+        back = ways_back.find(self._finder, self._hands, floors, self._search.hops, self._cut_short)
+        can_return = yield from stage(back, 0.8, 0.97)
         return (yield from stage(self._result(walker, can_return), 0.97, 1))
 
     @property
@@ -86,7 +88,7 @@ class Mapping:
         """The tiles that players get to, and may hop on from."""
         counts = self._search.hops.counts
         may_hop = counts < (self._player.max_hops or np.inf)
-        return np.flatnonzero((counts >= 0) & may_hop & self._hands.rest.usable)
+        return np.flatnonzero((counts >= 0) & may_hop & self._hands.usable)
 
     def _play(self) -> Job[None]:
         """Aim at random, and search on from each find, until a whole run finds nothing."""
@@ -177,17 +179,6 @@ class Mapping:
             solids = [solid_around(feet, self._level, rules) for feet in stops.feet.T[strays]]
             strays = strays[np.array([solid is None for solid in solids], bool)]
         return np.append(strays, off_level)
-
-    def _ways_back(self) -> Job[Array]:
-        """Return which tiles are in reach, and have a way back to the start."""
-        reached = self.is_reached
-        back = HopSearch(self._finder, self._hands, self._floors.links(), backward=True)
-        # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-        yield from stage(back.connect(reached), 0, 0.8)
-        if self._cut_short and (back.hops.counts[reached] < 0).any():
-            yield from stage(back.connect(np.ones(len(reached), bool)), 0.8, 1)
-        can_return: Array = reached & (back.hops.counts >= 0)
-        return can_return
 
     def _result(self, walker: Walker, can_return: Array) -> Job[tuple[ReachMap, Array]]:
         floors = self._floors

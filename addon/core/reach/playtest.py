@@ -96,7 +96,7 @@ class Playtest:
         ledge = random.permutation(np.flatnonzero(self._tries < _TRIES).repeat(_TRIES))
         ledge = ledge[: _DRAWS**2 * count]
         goals = self._ledges[:, ledge] - 0.98 * lift * UP[:, None]
-        rest = self._hands.rest.hands[:, origins]
+        rest = self._hands.rest[:, origins]
         reach = self._hands.reach
         size = self._referee.size
         places = goals + size * random.uniform(-1, 1, goals.shape)
@@ -133,7 +133,7 @@ class Playtest:
         targets = targets[:, chosen >= 0]
 
         # Only those that a hand stretched toward them could get to are worth a place to stand.
-        steps = targets - self._hands.rest.hands[:, origin]
+        steps = targets - self._hands.rest[:, origin]
         steps[:2] *= (1 - self._hands.longest / np.maximum(np.hypot(*steps[:2]), 1e-9)).clip(1e-3)
         near = np.flatnonzero(np.isfinite(solve(steps, False, rules.speed, rules.gravity)[1][0]))
         near = near[:count]
@@ -166,7 +166,7 @@ class Playtest:
         near = np.flatnonzero((chosen >= 0) & is_level)[:count]
         origin = origins[chosen[near]]
         targets = targets[:, near]
-        goals = np.vstack([targets[:2], self._hands.rest.hands[2, origin]])
+        goals = np.vstack([targets[:2], self._hands.rest[2, origin]])
         feet, hands = self._stances(origin, goals + size * random.uniform(-1, 1, goals.shape))
         targets[2] += random.uniform(0, 1, len(near)) * (hands[2] - targets[2]) / 2
         velocity = solve(targets - hands, False, rules.speed, rules.gravity)[1]
@@ -211,7 +211,7 @@ class Playtest:
         feet, _, faces = referee.ground_at(points + steps, _LEEWAY * self._rules.meter)
 
         # The hand comes along, and is then stretched: often all the way, but never through a face.
-        rest = self._hands.rest.hands[:, origin]
+        rest = self._hands.rest[:, origin]
         moves = (faces >= 0) & (tiles.owners[origin] >= 0) & tracer.is_clear(points, feet)
         moves &= ~tracer.between(rest, rest + feet - points)
         feet = np.where(moves, feet, points)

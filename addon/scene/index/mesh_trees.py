@@ -61,7 +61,9 @@ class MeshTree:
         if len(triangles) > _FEW_TRIANGLES and len(planes):
             # Planes go into the mesh's space with no inverse, which a flattened object lacks.
             local = planes @ np.vstack([matrix, (0, 0, 0, 1)])
-            _, found = self._box_tree.search(1, lambda _, low, high: reach_into(low, high, local))
+            _, found = self._box_tree.search(
+                np.zeros((0, 1)), lambda _, box: reach_into(box[:3], box[3:], local)
+            )
             numbers = np.sort(found)
             triangles = triangles[numbers]
         if np.linalg.det(linear) < 0:

@@ -5,6 +5,7 @@ All the work here is near the frontier, so a step of the search costs the same i
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ...geometry.boxes import BoxTree
 SIDE = 4  # Tiles along a block's side.
 
 _PAIRS_AT_ONCE = 1_000_000
+_FEW_PAIRS = 300  # Quicker to try all at once than in rounds.
 _FIRST_RING = 8  # Blocks.
 
 # Given the low and high corners of two sets of boxes, says which pairs an arc might join.
@@ -50,27 +52,29 @@ def within_hop(gaps: Array, climbs: Array, rules: Rules) -> Array:
 
 
 class Blocks:
-    """Some tiles, sorted by block. Block b has `counts[b]` of `tiles`, from `starts[b]` on.
+    """Some items, each of a tile, sorted by block. Block b has `counts[b]`, from `starts[b]` on.
 
-    `low` and `high` are the (3, blocks) corners of the boxes around the blocks' points.
+    An item has one or more `points`, which are (3, K, N). `low` and `high` are the (3, blocks)
+    corners of the boxes around the blocks' points.
     """
 
     def __init__(self, tiles: Array, block_of: Array, points: Array) -> None:
-        self.tiles = tiles[np.argsort(block_of[tiles], kind="stable")]
+        self._items = np.lexsort((tiles, block_of[tiles]))
+        self.tiles = tiles[self._items]
         self.starts = run_starts(block_of[self.tiles])
         self.counts = np.diff(self.starts, append=len(tiles))
-        own = points.take(self.tiles, axis=1)
-        self.low = np.minimum.reduceat(own, self.starts, axis=1)
-        self.high = np.maximum.reduceat(own, self.starts, axis=1)
+        own = points.take(self._items, axis=2)
+        self.low = np.minimum.reduceat(own.min(axis=1), self.starts, axis=1)
+        self.high = np.maximum.reduceat(own.max(axis=1), self.starts, axis=1)
 
     def boxes(self, blocks: Array) -> Array:
         """Return the low and the high corners of these blocks, as (2, 3, N)."""
         return np.array([self.low[:, blocks], self.high[:, blocks]])
 
     def members(self, blocks: Array) -> tuple[Array, Array]:
-        """Return the tiles of these blocks, and for each its place in `blocks`."""
+        """Return the items of these blocks, and for each its place in `blocks`."""
         which, place = spread(self.counts[blocks])
-        return self.tiles[self.starts[blocks][which] + place], which
+        return self._items[self.starts[blocks][which] + place], which
 
     def most(self, values: Array) -> Array:
         """Return the greatest in each block, of values that are given for all tiles."""
@@ -102,18 +106,19 @@ class Surroundings:
 
 def pairs(
     known: Blocks, sought: Blocks, is_open: Array, spans: SpanTest, size: float, farthest: float
-) -> Iterator[tuple[Array, Array, bool]]:
-    """Yield, in rounds, known blocks, the sought block that goes with each, and whether it is the
-    nearest.
+) -> Iterator[tuple[Array, bool]]:
+    """Yield rounds of (3, N) bundles: a known block, a sought one, and whether its arcs are high.
 
-    Each sought block gets its nearest known block first, and more only while it has open tiles.
-    The caller closes tiles in `is_open` between rounds.
+    Each sought block gets the low arcs from its nearest known block first, in a round that comes
+    with True. It gets more only while it has open tiles. The caller closes tiles in `is_open`
+    between rounds.
     """
-    tree = BoxTree(known.low, known.high, 8)
+    tree = BoxTree(known.low, known.high)
     side = SIDE * size
     is_new = np.ones(len(sought.starts), bool)
     inner = -1.0
-    outer = min(_FIRST_RING * side, farthest)
+    is_small = len(known.starts) * len(sought.starts) < _FEW_PAIRS * _FIRST_RING
+    outer = farthest if is_small else min(_FIRST_RING * side, farthest)
     while inner < farthest:
         waiting = np.flatnonzero(sought.most(is_open))
         step = _PAIRS_AT_ONCE // int(min(len(known.starts), (2 * outer / side + 2) ** 2)) + 1
@@ -131,11 +136,13 @@ def pairs(
             target = some[row[order]]
             rank = spread(np.diff(run_starts(target), append=len(target)))[1] + ~is_new[target]
             is_new[target] = False
-            for least, most in ((0, 1), (1, 8), (8, len(known.starts) + 1)):
-                due = (rank >= least) & (rank < most)
-                chosen = np.flatnonzero(due & sought.most(is_open)[target])
-                if len(chosen):
-                    yield source[chosen], target[chosen], least == 0
+            bundles = np.array([source, target, np.zeros_like(source), rank])
+            bundles = np.hstack([bundles, bundles + np.array([[0], [0], [1], [1]])])
+            rounds = (0, 1, 8, np.inf) if len(source) > _FEW_PAIRS else (0, np.inf)
+            for least, most in pairwise(rounds):
+                due = (bundles[3] >= least) & (bundles[3] < most) & sought.most(is_open)[bundles[1]]
+                if due.any():
+                    yield bundles[:3, due], most == 1
         inner = outer
         outer = min(3 * outer, farthest)
 
@@ -149,10 +156,10 @@ def gaps_between(low: Array, high: Array, other_low: Array, other_high: Array) -
 def _within(
     tree: BoxTree, low: Array, high: Array, distance: float, spans: SpanTest
 ) -> tuple[Array, Array]:
-    def test(rows: Array, known_low: Array, known_high: Array) -> Array:
-        box = known_low, known_high, low[:, None, rows], high[:, None, rows]
+    def test(own: Array, known: Array) -> Array:
+        box = known[:3], known[3:], own[:3], own[3:]
         near: Array = np.hypot(*gaps_between(*box)[:2]) <= distance
         passed: Array = near & spans(*box)
         return passed
 
-    return tree.search(low.shape[1], test)
+    return tree.search(np.vstack([low, high]), test)

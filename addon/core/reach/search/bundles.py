@@ -17,7 +17,7 @@ import numpy as np
 from ...arc.rules import Rules
 from ...geometry import topology
 from ...geometry.arrays import Array
-from ...geometry.boxes import BoxTree, overlap
+from ...geometry.boxes import BoxTree, meet
 from ...geometry.faces import Faces, axes_in, plane_numbers
 from .blocks import gaps_between
 
@@ -34,7 +34,7 @@ class Bundles:
     squared_times: Array
 
     @classmethod
-    def between(cls, hands: Array, targets: Array, high: bool, rules: Rules) -> "Bundles":
+    def between(cls, hands: Array, targets: Array, high: Array, rules: Rules) -> "Bundles":
         """This is `parabola.solve`, with a range in place of each number."""
         gravity = rules.gravity
         steps = targets - hands[::-1]
@@ -43,7 +43,9 @@ class Bundles:
         least_power = np.maximum(gravity * np.sqrt(nearest), 1e-30)
         power = np.maximum(rules.speed**2 - gravity * steps[::-1, 2], least_power)
         root = power + np.sqrt((power * power - gravity * gravity * span[::-1]).clip(0))
-        return cls(hands, targets, 2 * root / gravity**2 if high else 2 * span / root[::-1])
+        squared_times = 2 * span / root[::-1]
+        squared_times[:, high] = 2 * root[:, high] / gravity**2
+        return cls(hands, targets, squared_times)
 
     def take(self, which: Array) -> "Bundles":
         return Bundles(*(each[..., which] for each in vars(self).values()))
@@ -95,7 +97,7 @@ class FlatSurfaces:
         flat = np.array([(self._axes[..., surface] * points[end].T).sum(axis=1) for end in ends])
         # The surface's number is a third coordinate, so that one tree serves them all.
         low, high = (np.vstack([side, surface]) for side in np.sort(flat, axis=0))
-        self._edges = BoxTree(low, high, 4)
+        self._edges = BoxTree(low, high)
 
     def stop(self, bundles: Bundles, faces: Array, points: Array, shares: Array) -> Array:
         """Return whether each bundle is stopped by the surface of a face that one of its arcs hits.
@@ -134,9 +136,7 @@ class FlatSurfaces:
             box.append(
                 [np.minimum(least.min(axis=0), hit) - pad, np.maximum(most.max(axis=0), hit) + pad]
             )
-        low, high = np.array([*box, [surfaces, surfaces]]).swapaxes(0, 1)
-        near_edge, _ = self._edges.search(
-            len(which), lambda rows, *edge: overlap(edge[0], edge[1], low[:, rows], high[:, rows])
-        )
+        corners = np.array([*box, [surfaces, surfaces]]).swapaxes(0, 1)
+        near_edge, _ = self._edges.search(corners.reshape(6, -1), meet)
         stopped[np.delete(which, near_edge)] = True
         return stopped

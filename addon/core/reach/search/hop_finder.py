@@ -13,59 +13,34 @@ Arrays have one column for each item: points and velocities are (3, N), and flig
 the start, the velocity and the duration. Lengths are Blender units and times are seconds.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ...arc.engines import ENGINES
 from ...arc.parabola import solve
-from ...arc.stops import Launches, Stops, World
+from ...arc.stops import Launches, World
 from ...floor.floor_tracer import FloorTracer
 from ...floor.tiles import Tiles
 from ...geometry.arrays import Array, run_starts, spread
-from ...geometry.constants import TIE, UP
+from ...geometry.constants import TIE
 from ...geometry.flights import points_at
-from ..hands import HandPose
+from ..edges import Edges
+from ..hands import HandPoses
 from ..referee import Referee
 from . import blocks
+from .arcs import Arcs, NewHops, Targets
 from .bundles import Bundles, FlatSurfaces
 
 _FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
 _MOST_REFUSALS = 8  # For one tile. After so many, the rest would most likely be refused too.
-_LATER_TRIES = 3  # For each later hop or pose.
+_LATER_TRIES = 3  # For each later hop.
 _FLIGHTS_AT_ONCE = 2000
 _MOST_HINTS = 4_194_301  # A prime.
 _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
 _SURFACE_MARGIN = 0.01  # Meters.
-
-
-@dataclass(frozen=True)
-class NewHops:
-    """Hops that join new tiles, each once, to old ones."""
-
-    new: Array
-    old: Array
-    launches: Launches
-    times: Array
-    ends: Array  # (3, N), of the flights.
-    landings: Array  # (3, N), where the player really stands.
-
-    @classmethod
-    def of(
-        cls, new: Array, old: Array, launches: Launches, stops: Stops, which: Array
-    ) -> "NewHops":
-        """Keep the first to each new tile, among some of N flights."""
-        first = which[np.unique(new[which], return_index=True)[1]]
-        return cls(
-            new[first],
-            old[first],
-            launches.take(first),
-            stops.time[first],
-            stops.end[:, first],
-            stops.feet[:, first],
-        )
 
 
 class HopFinder:
@@ -97,15 +72,14 @@ class HopFinder:
         self._short_by = np.where(is_anchor, rules.anchor_radius, TIE * rules.meter / 2)
         self.block_of = blocks.numbers(tiles.points, self.size)
         self._refusals = np.pad(self._refusals, (0, len(tiles) - len(self._refusals)))
+        self._proposals = np.zeros(len(tiles), np.int32)  # Only `_propose` uses it.
 
-    def targets_for(self, pose: HandPose) -> Array:
-        """Return the (3, N) points that hands in this pose aim at."""
-        if pose.facing is None:
-            return self.targets
-        targets = self.targets.copy()
-        tiles = pose.facing.tiles
-        targets[:, tiles] += pose.facing.points - self.tiles.points[:, tiles]
-        return targets
+    def targets_on(self, tiles: Array, edges: Sequence[Edges] = ()) -> Targets:
+        """Return what to aim at on some tiles. `edges` has those for each of the grid's sides."""
+        own = self.targets[:, tiles]
+        facing = [*edges[2:], *edges[:2]]
+        rows = [own + each.steps_from(tiles, self.tiles) for each in facing]
+        return Targets(tiles, np.stack([*rows, own], axis=1))
 
     @cached_property
     def _surfaces(self) -> FlatSurfaces:
@@ -114,16 +88,17 @@ class HopFinder:
             self.tracer.faces, self.rules, margin + self.tracer.margin_at(self.targets).max()
         )
 
-    def allow_more_tries(self, tiles: Array) -> None:
-        """Let a few more arcs be proposed for tiles whose earlier ones were refused."""
-        self._refusals[tiles] = np.minimum(self._refusals[tiles], _MOST_REFUSALS - _LATER_TRIES)
+    def allow_more_tries(self, tiles: Array, *, anew: bool) -> None:
+        """Let a few more arcs be proposed for tiles whose earlier ones were refused, or all."""
+        most = 0 if anew else _MOST_REFUSALS - _LATER_TRIES
+        self._refusals[tiles] = np.minimum(self._refusals[tiles], most)
 
     def worth_trying(self, tiles: Array) -> Array:
         """Return whether each tile has had few enough arcs refused to try more."""
         worth: Array = self._refusals[tiles] < _MOST_REFUSALS
         return worth
 
-    def probe(self, bundles: Bundles, high: bool) -> tuple[Array, Array]:
+    def probe(self, bundles: Bundles, high: Array) -> tuple[Array, Array]:
         """Return whether each bundle is stopped whole, and a face that stops
         its middle arc, or -1.
         """
@@ -147,166 +122,158 @@ class HopFinder:
             )
         return stopped, faces
 
-    def settle(
-        self,
-        arcs: Array,
-        pose: HandPose,
-        targets: Array,
-        is_open: Array,
-        *,
-        high: bool,
-        backward: bool,
-    ) -> Iterator[NewHops]:
+    def arcs(
+        self, poses: HandPoses, targets: Targets, pairs: Sequence[Array], *, backward: bool
+    ) -> tuple[Arcs, Array]:
+        """Return the arcs that the rules allow, and which of the pairs those are.
+
+        `pairs` has four rows: a number in the poses, one in the targets, whether the arc is high,
+        and its group.
+        """
+        rules = self.rules
+        gravity = rules.gravity
+        hand, aim, is_high, group = pairs
+        target = targets.tiles[aim]
+        start = poses.hands.take(hand, axis=1)
+        steps = targets.points_for(poses.sides[hand], aim) - start
+        time, velocity = solve(steps, is_high, rules.speed, gravity)
+
+        # It must come down onto its tile from above, by an aim and in a time that the rules allow.
+        x, y, z = self.tiles.normals.take(target, axis=1)
+        descent = (gravity * time - velocity[2]) * z - velocity[0] * x - velocity[1] * y
+        pace = np.sqrt(np.abs(rules.speed**2 - 2 * gravity * steps[2]))
+        legal = (descent > _GRAZING * pace) & rules.can_aim(velocity[2] + 1e-6 * rules.speed)
+        launches = Launches(start, velocity, poses.floors[hand])
+        legal &= time <= self._engine.duration(launches, rules) * (1 - 1e-4)
+        if rules.max_rise or rules.max_drop:
+            legal &= rules.can_climb((self.tiles.points[2, target] - launches.floor) * (1 + 1e-5))
+        # Stop short of the landing, or its own floor would count as a hit.
+        flights = np.vstack([start, velocity, time - self._short_by[target] / pace])
+        origin = poses.tiles[hand]
+        found = Arcs(hand, origin, target, origin if backward else target, is_high, group, flights)
+        return found, np.flatnonzero(legal)
+
+    def unstopped(self, arcs: Arcs, which: Array, suspects: Array) -> Arcs:
+        """Return those of some arcs that pass their suspect, a face or -1, and the known blockers.
+
+        Those are faces that stopped arcs like these: beside them, or with the hand elsewhere.
+        """
+        which = which[~self._are_stopped(arcs, which, suspects[which])]
+        slots = self._slots(arcs, which)
+        for row in range(len(slots)):
+            faces = self._hints[slots[row]]
+            is_stopped = self._are_stopped(arcs, which, faces)
+            self._hints[slots[0, is_stopped]] = faces[is_stopped]
+            which = which[~is_stopped]
+            slots = slots.compress(~is_stopped, axis=1)
+        return arcs.take(which)
+
+    def settle(self, arcs: Arcs, poses: HandPoses, is_open: Array) -> Iterator[NewHops | None]:
         """Try arcs until each is blocked, or the caller has closed its new tile in `is_open`.
 
-        `arcs` has four rows: each arc's old tile, its new tile, its group, and a face that may well
-        stop it, or -1. A group is the arcs between one pair of blocks. They are in order of group,
-        and then of new tile.
+        One clear arc for each new tile is flown first, and more only if that is refused. A None is
+        only a moment to pause.
         """
-        old, new, group, suspects = arcs
-        origin, target = (new, old) if backward else (old, new)
-        flights, undecided = self._flights(pose, targets, origin, target, high)
-        # First try faces that stopped arcs like these: beside them, or with the hand elsewhere.
-        slots = self._slots(origin, target, high)
-        for faces in (suspects, *self._hints[slots]):
-            no_balls = np.zeros(len(undecided), bool)
-            is_stopped = self._are_stopped(flights, undecided, faces[undecided], no_balls)
-            self._hints[slots[0, undecided[is_stopped]]] = faces[undecided[is_stopped]]
-            undecided = undecided[~is_stopped]
-        got_through = np.zeros(group.max(initial=0) + 1, bool)  # Each group's last probe.
-        while len(undecided):
+        is_clear = np.zeros(len(arcs), bool)
+        left = np.arange(len(arcs))
+        wanted = 1
+        while len(left := left[is_open[arcs.new[left]] & self.worth_trying(arcs.new[left])]):
+            left = yield from self._propose(arcs, left, is_clear, wanted)
+            clear = left[is_clear[left]]
+            clear = clear[np.argsort(arcs.new[clear], kind="stable")]
+            place = spread(np.diff(run_starts(arcs.new[clear]), append=len(clear)))[1]
+            due = clear[
+                place < np.minimum(wanted, _MOST_REFUSALS - self._refusals[arcs.new[clear]])
+            ]
+            for first in range(0, len(due), _FLIGHTS_AT_ONCE):
+                yield self.flown(arcs.take(due[first : first + _FLIGHTS_AT_ONCE]), poses)
+            left = left[~np.isin(left, due, kind="table")] if len(due) else left[:0]
+            wanted *= 3
+
+    def flown(self, arcs: Arcs, poses: HandPoses) -> NewHops:
+        """Return those of some arcs that the referee lands at their tile."""
+        launches = arcs.launches(poses)
+        stops = self._referee.fly(launches, search_around=False)
+        lands = self._referee.lands_at(stops, self.tiles, arcs.target)
+        np.add.at(self._refusals, arcs.new[~lands], 1)
+        old = arcs.origin + arcs.target - arcs.new
+        return NewHops.of(arcs.new, old, launches, stops, np.flatnonzero(lands))
+
+    def _propose(
+        self, arcs: Arcs, left: Array, is_clear: Array, wanted: int
+    ) -> Generator[None, None, Array]:
+        """Trace some arcs until each new tile has so many that are clear, or has none left.
+
+        Mark those in `is_clear`, and return the arcs that are not known to be blocked.
+        """
+        counts = self._proposals
+        counts[arcs.new[left]] = 0
+        np.add.at(counts, arcs.new[left[is_clear[left]]], 1)
+        is_blocked = np.zeros(len(arcs), bool)
+        got_through = np.zeros(len(arcs), bool)  # Whether the probe beside each arc did.
+        undecided = left[~is_clear[left]]
+        while len(undecided := undecided[counts[arcs.new[undecided]] < wanted]):
             # Split the arcs into runs that share a probe. A run is a group, or where the group's
             # last probe got through, the arcs to one tile.
-            if len(undecided) <= _FEW_FLIGHTS:
-                firsts = np.arange(len(undecided))
-            else:
-                groups = group[undecided]
-                firsts = run_starts(np.where(got_through[groups], -1 - new[undecided], groups))
+            runs = np.where(got_through[undecided], ~arcs.new[undecided], arcs.group[undecided])
+            firsts = run_starts(undecided if len(undecided) <= _FEW_FLIGHTS else runs)
             sizes = np.diff(firsts, append=len(undecided))
-            middles = firsts + sizes // 2  # The middle arc has the most in common with the rest.
-            probes = undecided[middles]
+            probes = undecided[firsts + sizes // 2]  # The middle has most in common with the rest.
 
-            # Trace the probes through the whole level, and report those that get through.
-            blockers, by_ball = self._blockers(flights.take(probes, axis=1))
-            self._hints[slots[:, probes[blockers >= 0]]] = blockers[blockers >= 0]
-            clear = probes[blockers < 0]
-            launches = pose.launches(origin[clear], flights[3:6, clear])
-            yield from self._confirmed(launches, target[clear], new[clear], old[clear])
-            got_through[group[probes]] = blockers < 0
+            # Trace the probes through the whole level.
+            blockers, by_shape = self._blockers(arcs.flights.take(probes, axis=1))
+            is_clear[probes] = blockers < 0
+            is_blocked[probes] = blockers >= 0
+            np.add.at(counts, arcs.new[probes[blockers < 0]], 1)
+            telling = np.flatnonzero((blockers >= 0) & ~by_shape)
+            self._hints[self._slots(arcs, probes[telling])] = blockers[telling]
 
-            # Drop the arcs that are no longer needed, and those that their probe's blocker stops.
-            keep = is_open[new[undecided]] & self.worth_trying(new[undecided])
-            keep[middles] = False
-            undecided = undecided[keep]
-            blockers = blockers.repeat(sizes)[keep]
-            by_ball = by_ball.repeat(sizes)[keep]
-            is_stopped = self._are_stopped(flights, undecided, blockers, by_ball)
-            self._hints[slots[0, undecided[is_stopped]]] = blockers[is_stopped]
+            # Drop the arcs that their probe's blocker stops.
+            blockers = blockers.repeat(sizes)
+            got_through[undecided] = blockers < 0
+            is_rest = ~is_clear[undecided] & ~is_blocked[undecided]
+            undecided, blockers = undecided[is_rest], blockers[is_rest]
+            is_stopped = self._are_stopped(arcs, undecided, blockers)
+            again = np.flatnonzero(by_shape.repeat(sizes)[is_rest] & (blockers >= 0) & ~is_stopped)
+            if len(again):  # A ball or a body costs far more to test than a line.
+                flights = arcs.flights.take(undecided[again], axis=1)
+                is_stopped[again] = self._engine.shape_hits(
+                    flights, blockers[again], self.tracer, self.rules
+                )
+            is_blocked[undecided] = is_stopped
             undecided = undecided[~is_stopped]
+            yield
+        found: Array = left[~is_blocked[left]]
+        return found
 
-    def _slots(self, origin: Array, target: Array, high: bool) -> Array:
-        """Return the (K, N) places in `_hints` for arcs between tiles, the most telling first.
+    def _slots(self, arcs: Arcs, which: Array) -> Array:
+        """Return the (K, N) places in `_hints` for some arcs, the most telling first.
 
         Unrelated arcs may share a place. A wrong hint costs only its test.
         """
-        origin_block = self.block_of[origin]
-        target_block = self.block_of[target]
-        keys = (origin, target), (origin, ~target_block), (~origin_block, target)
+        origin = arcs.origin[which]
+        target = arcs.target[which]
+        keys = (origin, target), (origin, ~self.block_of[target]), (~self.block_of[origin], target)
         mixed = np.array([first * 2654435761 + second * 40503 for first, second in keys])
-        slots: Array = (2 * mixed + high) % len(self._hints)
+        slots: Array = (2 * mixed + arcs.is_high[which]) % len(self._hints)
         return slots
 
-    def _flights(
-        self, pose: HandPose, targets: Array, origin: Array, target: Array, high: bool
-    ) -> tuple[Array, Array]:
-        """Return the arcs between tiles, and which of them are worth tracing.
-
-        An arc is a column of its start, its velocity, and the time until which it must be clear.
-        """
-        rules = self.rules
-        tiles = self.tiles
-        gravity = self.rules.gravity
-        start = pose.hands.take(origin, axis=1)
-        time, velocity = solve(targets.take(target, axis=1) - start, high, rules.speed, gravity)
-
-        # It must come down onto its tile from above, by an aim and in a time that the rules allow.
-        normal = tiles.normals.take(target, axis=1)
-        descent = gravity * time * normal[2] - (velocity * normal).sum(axis=0)
-        pace = np.sqrt(np.abs(rules.speed**2 + gravity * time * (gravity * time - 2 * velocity[2])))
-        legal = (descent > _GRAZING * pace) & rules.can_aim(velocity[2] + 1e-6 * rules.speed)
-        launches = Launches(start, velocity, pose.floors[origin])
-        legal &= time <= self._engine.duration(launches, rules) * (1 - 1e-4)
-        if rules.max_rise or rules.max_drop:
-            legal &= rules.can_climb((tiles.points[2, target] - launches.floor) * (1 + 1e-5))
-        # Stop short of the landing, or its own floor would count as a hit.
-        flights = np.vstack([start, velocity, time - self._short_by[target] / pace])
-        return flights, np.flatnonzero(legal)
-
-    def _shapes(self, flights: Array) -> Iterator[tuple[Array, float, float]]:
-        """Yield the balls that must get through beside the line itself: flights, radius, start
-        time.
-        """
-        rules = self.rules
-        # Near its ends, the referee decides: a ball may well come down a little short of the tile.
-        ends = 0.5 * rules.meter / rules.speed
-        for height, radius in [(0.0, rules.radius), *self._engine.balls(rules)]:
-            if radius:
-                shift = np.append(height * UP, [0, 0, 0, -ends])
-                yield flights + shift[:, None], radius, ends if height else 0
-
     def _blockers(self, flights: Array) -> tuple[Array, Array]:
-        """Return a face that stops each flight, or -1, and whether its line alone would get
-        through.
-        """
+        """Return a face that stops each flight, or -1, and whether its line alone gets through."""
         blockers = self.tracer.blockers(flights, self.rules.gravity)
         line_is_clear = blockers < 0
-        for shifted, radius, after in self._shapes(flights):
-            clear = np.flatnonzero(blockers < 0)
-            if len(clear):
-                blockers[clear] = self.tracer.blockers(
-                    shifted[:, clear], self.rules.gravity, radius, after
-                )
+        if line_is_clear.any():
+            clear = flights.compress(line_is_clear, axis=1)
+            blockers[line_is_clear] = self._engine.shape_blockers(clear, self.tracer, self.rules)
         return blockers, line_is_clear
 
-    def _are_stopped(self, flights: Array, which: Array, faces: Array, by_ball: Array) -> Array:
-        """Return whether each flight in `which` hits its own face in `faces`. -1 is no face.
-
-        Sweeping a ball costs far more than a line, so it is done only where `by_ball` is true.
-        """
+    def _are_stopped(self, arcs: Arcs, which: Array, faces: Array) -> Array:
+        """Return whether the line of each arc in `which` hits its own face. -1 is no face."""
         colliders = self.tracer.colliders
-        gravity = self.rules.gravity
         stopped = np.zeros(len(which), bool)
         suspects = np.flatnonzero(faces >= 0)
         for first in range(0, len(suspects), 4096):  # So many fit in the processor's cache.
             some = suspects[first : first + 4096]
-            own = flights.take(which[some], axis=1)
-            face = faces[some]
-            hit = colliders.hit_times(face, own[:3], own[3:6], gravity) < own[6]
-            for shifted, radius, after in self._shapes(own) if by_ball[some].any() else ():
-                rest = np.flatnonzero(by_ball[some] & ~hit)
-                if len(rest):
-                    times = colliders.times(face[rest], shifted[:, rest], gravity, radius, after)
-                    hit[rest] = times < shifted[6, rest]
-            stopped[some] = hit
+            own = arcs.flights.take(which[some], axis=1)
+            stopped[some] = colliders.times(faces[some], own, self.rules.gravity, 0) < own[6]
         return stopped
-
-    def _confirmed(
-        self, launches: Launches, target: Array, new: Array, old: Array
-    ) -> Iterator[NewHops]:
-        """Yield those of some clear arcs that the referee lands at their tile.
-
-        One arc for each new tile is flown first, and more only if that is refused.
-        """
-        order = np.argsort(new, kind="stable")
-        place = spread(np.diff(run_starts(new[order]), append=len(order)))[1]
-        is_done = np.zeros(len(new), bool)
-        for least, most in ((0, 1), (1, _LATER_TRIES), (_LATER_TRIES, _MOST_REFUSALS)):
-            due = order[(place >= least) & (place < most) & ~is_done[order]]
-            for first in range(0, len(due), _FLIGHTS_AT_ONCE):
-                some = due[first : first + _FLIGHTS_AT_ONCE]
-                flown = launches.take(some)
-                stops = self._referee.fly(flown, search_around=False)
-                lands = self._referee.lands_at(stops, self.tiles, target[some])
-                np.add.at(self._refusals, new[some[~lands]], 1)
-                is_done |= np.isin(new, new[some[lands]]) | ~self.worth_trying(new)
-                yield NewHops.of(new[some], old[some], flown, stops, np.flatnonzero(lands))

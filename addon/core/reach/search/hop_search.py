@@ -25,15 +25,17 @@ from ...arc.stops import Launches
 from ...geometry.arrays import Array, batches
 from ...geometry.graph import Graph
 from ...jobs import Job
-from ..hands import HandPose, Hands
+from ..hands import HandPoses, Hands
 from . import blocks
+from .arcs import Arcs, NewHops, Targets
 from .blocks import Blocks, Surroundings
 from .bundles import Bundles
-from .hop_finder import HopFinder, NewHops
+from .hop_finder import HopFinder
 
 T = TypeVar("T")
 
-_ARCS_AT_ONCE = 200_000
+_ARCS_AT_ONCE = 12_000  # So many fit in the processor's cache.
+_UNDECIDED_AT_ONCE = 50_000
 _BUNDLES_AT_ONCE = 20_000
 _SMALLEST_BUNDLE = 12  # Arcs. Fewer are quicker to try one by one.
 
@@ -114,9 +116,10 @@ class HopSearch:
         self._walks = None if walks is None else Graph(count, walks[::-1] if backward else walks)
         self._tilts = np.hypot(*tiles.normals[:2]) / tiles.normals[2]  # Rise over run.
         self._open = np.zeros(count, bool)
+        self._may_hop = np.ones(count, bool)  # Which of the open tiles hops are tried for.
         if count > len(self.hops.counts):
             self.hops = self.hops.padded(count)
-        for name in ("_in_range", "_next_door", "_steepest"):
+        for name in ("_in_range", "_steepest"):
             vars(self).pop(name, None)
 
     def record(self, found: NewHops) -> None:
@@ -125,6 +128,8 @@ class HopSearch:
         self.hops.put(found, self.hops.counts[found.old] + 1)
         self._latest.append(found.new)
         self._found += len(found.new)
+        if self._backward:  # Hops are not counted, so no walk has to wait for its turn.
+            self._latest[-1] = self._with_walks(found.new)
 
     def count_hops(self, max_hops: int) -> Job[bool]:
         """Spread from the tiles found last, hop by hop. Returns whether `max_hops` cut it short."""
@@ -141,21 +146,25 @@ class HopSearch:
         self._latest = []
         return bool(too_far.any())
 
-    def connect(self, wanted: Array) -> Job[None]:
-        """Find which of the wanted tiles are connected at all: their counts become 0 or more."""
+    def connect(self, wanted: Array, first: Array) -> Job[None]:
+        """Find which of the wanted tiles are connected at all: their counts become 0 or more.
+
+        Hops are tried for those where `first` is true before the others, which walks may then join.
+        """
         counts = self.hops.counts
         self._open = wanted & (counts < 0)
-        self._latest = [np.flatnonzero(counts >= 0)]
         self._found = 0
         total = max(int(np.count_nonzero(self._open)), 1)
-        for _ in self._in_any_order(total):
-            yield self._found / total
+        for self._may_hop in (first, wanted):
+            self._latest = [np.flatnonzero(counts >= 0)]
+            for _ in self._breadth_first(always_stretch=False):
+                yield self._found / total
 
     def hop_once(self, frontiers: Sequence[Array], sought: Array) -> Job[None]:
         """Try one hop to the tiles where `sought` is true, from each of the frontiers in turn."""
         self._open = sought.copy()
         for number, frontier in enumerate(frontiers):
-            at_rest = self._advance(frontier, self._hands.rest)
+            at_rest = self._advance(frontier)
             for _ in chain(at_rest, self._stretch(frontier, ~sought)):
                 yield number / len(frontiers)
 
@@ -163,46 +172,22 @@ class HopSearch:
         unstretched = []  # The frontiers that only a hand at rest has been tried from.
         frontier = self._next_frontier()
         while len(frontier):
-            yield from self._advance(frontier, self._hands.rest)
+            yield from self._advance(frontier)
             unstretched.append(frontier)
             is_stuck = not any(map(len, self._latest))
             if always_stretch or is_stuck:
-                yield from self._stretch(np.concatenate(unstretched), self.hops.counts >= 0)
+                is_peer = self._open if self._backward else self.hops.counts >= 0
+                yield from self._stretch(np.concatenate(unstretched), is_peer)
                 unstretched.clear()
-            frontier = self._next_frontier()
-
-    def _in_any_order(self, total: int) -> Iterator[None]:
-        """Search until `total` tiles are found, or nothing new is, without minding the hops.
-
-        Short hops flood a whole floor cheaply, so a flood follows every long hop that gets through.
-        """
-        flooded: list[Array] = []  # The tiles that no long hop has been tried from.
-        unstretched = []
-        yield from self._flood(flooded)
-        while flooded and self._found < total:
-            frontier = np.concatenate(flooded)
-            flooded.clear()
-            unstretched.append(frontier)
-            for _ in self._advance(frontier, self._hands.rest):
-                yield
-                yield from self._flood(flooded)
-            if not flooded:
-                yield from self._stretch(np.concatenate(unstretched), self._open)
-                unstretched.clear()
-                yield from self._flood(flooded)
-
-    def _flood(self, flooded: list[Array]) -> Iterator[None]:
-        """Spread by short hops for as long as that finds tiles, and add them to `flooded`."""
-        frontier = self._next_frontier()
-        while len(frontier):
-            flooded.append(frontier)
-            yield from self._advance(frontier, self._hands.rest, short=True)
             frontier = self._next_frontier()
 
     def _next_frontier(self) -> Array:
         """Return the tiles found since the last call, and all open ones a walk from them."""
         landed = np.concatenate([np.empty(0, np.intp), *self._latest])
         self._latest = []
+        return self._with_walks(landed)
+
+    def _with_walks(self, landed: Array) -> Array:
         frontier = [landed]
         for old, new in self._walks.flood(landed, self._open) if self._walks else ():
             self.hops.counts[new] = self.hops.counts[old]
@@ -215,105 +200,122 @@ class HopSearch:
         """Return what an arc starts from, and then what it ends on. It also converts back."""
         return (sought, known) if self._backward else (known, sought)
 
-    def _usable(self, frontier: Array, others: Array, pose: HandPose) -> tuple[Array, Array]:
-        """Return those of the frontier, and the open ones of the others, that a hop could join."""
-        others = others[self._open[others]]
-        for_known, for_sought = self._in_flight_order(pose.usable, self._finder.tiles.landable)
-        return frontier[for_known[frontier]], others[for_sought[others]]
+    def _ends(self, frontier: Array) -> tuple[Array, Array]:
+        """Return the tiles that a hop for this frontier could start from, and those to end on."""
+        usable = self._in_flight_order(self._hands.usable, self._finder.tiles.landable)
+        sought = self._in_range.of(frontier)
+        sought = sought[self._open[sought] & self._may_hop[sought] & usable[1][sought]]
+        known = np.intersect1d(frontier[usable[0][frontier]], self._in_range.of(sought))
+        return self._in_flight_order(known, sought)
+
+    def _advance(self, frontier: Array) -> Iterator[None]:
+        """Try one hop from the frontier, with the hand at rest."""
+        origins, targets = self._ends(frontier)
+        self._finder.allow_more_tries(origins if self._backward else targets, anew=False)
+        yield from self._hop(self._hands.at_rest(origins), self._finder.targets_on(targets))
 
     def _stretch(self, frontier: Array, is_peer: Array) -> Iterator[None]:
         """Try one hop from the frontier with stretched hands. See `Hands.stretched` for peers."""
-        sought = self._in_range.of(frontier)
-        sought = sought[self._open[sought]]
-        if not self._backward:
-            sought = sought[self._finder.tiles.landable[sought]]
-        if not len(sought):
+        origins, targets = self._ends(frontier)
+        if not len(origins) or not len(targets):
             return
-        frontier = np.intersect1d(frontier, self._in_range.of(sought))
-        origins, _ = self._in_flight_order(frontier, sought)
-        peers = np.flatnonzero(is_peer)
-        # A way back that is missed shows as a trap, and hides no leak. So it gets fewer poses.
-        for pose in self._hands.stretched(origins, peers, self._finder.size, few=self._backward):
-            yield
-            yield from self._advance(frontier, pose)
-
-    def _advance(self, frontier: Array, pose: HandPose, *, short: bool = False) -> Iterator[None]:
-        """Try one hop from the frontier. With `short`, only low arcs to the nearest blocks."""
         finder = self._finder
-        around = self._next_door if short else self._in_range
-        known_tiles, sought_tiles = self._usable(frontier, around.of(frontier), pose)
-        if not len(known_tiles) or not len(sought_tiles):
+        finder.allow_more_tries(origins if self._backward else targets, anew=True)
+        # A way back that is missed shows as a trap, and hides no leak. So it gets fewer poses.
+        peers = np.flatnonzero(is_peer)
+        poses = self._hands.stretched(origins, peers, finder.size, few=self._backward)
+        yield
+        yield from self._hop(poses, finder.targets_on(targets, self._hands.edges))
+
+    def _hop(self, poses: HandPoses, targets: Targets) -> Iterator[None]:
+        """Try all arcs from some hands to some targets."""
+        if not len(poses.tiles) or not len(targets.tiles):
             return
-        finder.allow_more_tries(sought_tiles)
-        targets = finder.targets_for(pose)
-        known_points, sought_points = self._in_flight_order(pose.hands, targets)
-        known = Blocks(known_tiles, finder.block_of, known_points)
-        sought = Blocks(sought_tiles, finder.block_of, sought_points)
+        finder = self._finder
+        known, sought = self._in_flight_order(
+            Blocks(poses.tiles, finder.block_of, poses.hands[:, None]),
+            Blocks(targets.tiles, finder.block_of, targets.points),
+        )
+        farthest = self._in_range.distance
+        rounds = blocks.pairs(known, sought, self._open, self._spans, finder.size, farthest)
+        for pairs, is_likely in rounds:
+            if not self._rules.gravity:  # The low and the high arc are the same straight line.
+                pairs = pairs[:, pairs[2] == 0]
+            undecided: list[Arcs] = []
+            for arcs in self._unstopped(known, sought, pairs, is_likely, poses, targets):
+                undecided.append(arcs)
+                if sum(map(len, undecided)) > _UNDECIDED_AT_ONCE:
+                    yield from self._settle(undecided, poses)
+                yield
+            yield from self._settle(undecided, poses)
 
-        # With no gravity, the low and the high arc are the same straight line.
-        high_choices = (False,) if short or not self._rules.gravity else (False, True)
-        rounds = blocks.pairs(known, sought, self._open, self._spans, finder.size, around.distance)
-        for known_numbers, sought_numbers, is_nearest in rounds:
-            pairs = np.array([known_numbers, sought_numbers])
-            for high in high_choices:
-                for first in range(0, pairs.shape[1], _BUNDLES_AT_ONCE):
-                    some = pairs[:, first : first + _BUNDLES_AT_ONCE]
-                    is_likely = is_nearest and not high
-                    yield from self._try(known, sought, some, pose, targets, high, is_likely)
+    def _settle(self, undecided: list[Arcs], poses: HandPoses) -> Iterator[None]:
+        """Record the hops among some arcs, and empty their list."""
+        if undecided:
+            arcs = Arcs.joined(undecided)
+            undecided.clear()
+            for found in self._finder.settle(arcs, poses, self._open):
+                if found:
+                    self.record(found)
+                yield
 
-    def _try(
+    def _unstopped(
         self,
         known: Blocks,
         sought: Blocks,
         pairs: Array,
-        pose: HandPose,
-        targets: Array,
-        high: bool,
         is_likely: bool,
-    ) -> Iterator[None]:
-        """Try all arcs between (2, N) pairs of a known and a sought block.
+        poses: HandPoses,
+        targets: Targets,
+    ) -> Iterator[Arcs]:
+        """Yield the arcs of a round of `blocks.pairs` that no face is known to stop."""
+        finder = self._finder
+        sought_tiles = self._in_flight_order(poses.tiles, targets.tiles)[1]
+        for first in range(0, pairs.shape[1], _BUNDLES_AT_ONCE):
+            some = pairs[:, first : first + _BUNDLES_AT_ONCE]
+            counts, suspects = self._arc_counts(known, sought, some, is_likely)
+            left = np.flatnonzero(counts)
+            for part in batches(counts[left], _ARCS_AT_ONCE):
+                # Spell out the arcs of these pairs: each open item with each known one.
+                new, group = sought.members(some[1, left[part]])
+                wanted = self._open[sought_tiles[new]] & finder.worth_trying(sought_tiles[new])
+                group = left[part][group[wanted]]
+                old, which = known.members(some[0, group])
+                group = group[which]
+                ends = self._in_flight_order(old, new[wanted][which])
+                rows = (*ends, some[2, group], first + group)
+                arcs, legal = finder.arcs(poses, targets, rows, backward=self._backward)
+                yield finder.unstopped(arcs, legal, suspects[group])
+
+    def _arc_counts(
+        self, known: Blocks, sought: Blocks, pairs: Array, is_likely: bool
+    ) -> tuple[Array, Array]:
+        """Return how many arcs each pair has to try, and a face that may well stop them, or -1.
 
         `is_likely` says that most will get through, so that it is no use trying to rule them out.
         """
-        known_numbers, sought_numbers = pairs
+        known_numbers, sought_numbers, is_high = pairs
         hands, landings = self._in_flight_order(
             known.boxes(known_numbers), sought.boxes(sought_numbers)
         )
-        bundles = Bundles.between(hands, landings, high, self._rules)
+        bundles = Bundles.between(hands, landings, is_high > 0, self._rules)
 
-        # Count the arcs of each pair. It has none if they could not come down on the floor there.
+        # A pair has no arcs if they could not come down on the floor there.
         landing_blocks, numbers = (
             (known, known_numbers) if self._backward else (sought, sought_numbers)
         )
         may_land = bundles.may_land(landing_blocks.most(self._tilts)[numbers], self._rules)
-        still_open = np.add.reduceat(self._open[sought.tiles], sought.starts, dtype=np.intp)
+        is_open = self._open[sought.tiles] & self._finder.worth_trying(sought.tiles)
+        still_open = np.add.reduceat(is_open, sought.starts, dtype=np.intp)
         counts = known.counts[known_numbers] * still_open[sought_numbers] * may_land
 
         # Rule out whole pairs that one wall stops. For the rest, note the face that is in the way.
         suspects = np.full(len(counts), -1)
         large = np.flatnonzero(counts >= _SMALLEST_BUNDLE)
         if len(large) and not is_likely:
-            stopped, suspects[large] = self._finder.probe(bundles.take(large), high)
+            stopped, suspects[large] = self._finder.probe(bundles.take(large), is_high[large])
             counts[large[stopped]] = 0
-            yield
-
-        # Spell out the arcs of the pairs that are left: each open tile with each known one.
-        left = np.flatnonzero(counts)
-        for part in batches(counts[left], _ARCS_AT_ONCE):
-            some = left[part]
-            new, group = sought.members(sought_numbers[some])
-            wanted = self._open[new] & self._finder.worth_trying(new)
-            new = new[wanted]
-            group = group[wanted]
-            old, which = known.members(known_numbers[some][group])
-            arcs = np.array([old, new[which], group[which], suspects[some][group][which]])
-            settled = self._finder.settle(
-                arcs, pose, targets, self._open, high=high, backward=self._backward
-            )
-            for found in settled:
-                self.record(found)
-                yield
-            yield
+        return counts, suspects
 
     def _spans(self, known_low: Array, known_high: Array, low: Array, high: Array) -> Array:
         """Return whether each sought box is within the envelope of all arcs from its known one."""
@@ -331,11 +333,6 @@ class HopSearch:
         stretch = self._hands.longest + 2 * self._finder.size  # With a step to each edge.
         stretch += np.abs(self._finder.targets - points).max()
         return Surroundings(points, blocks.longest_hop(points, stretch, self._rules))
-
-    @cached_property
-    def _next_door(self) -> Surroundings:
-        """Gives the tiles within about one block of some others."""
-        return Surroundings(self._finder.tiles.points, blocks.SIDE * self._finder.size)
 
     @cached_property
     def _steepest(self) -> float:

@@ -1,0 +1,81 @@
+"""An upright capsule in a level, as Godot's physics tests it. It is placed by its lowest point."""
+
+import numpy as np
+
+from ..floor.floor_tracer import FloorTracer
+from ..geometry.arrays import Array
+from ..geometry.constants import UP
+
+_MARGIN = 0.04  # Meters. Godot takes what is this close to overlap.
+_MANY_PAIRS = 4000  # Of a capsule and a face.
+_AT_ONCE = 4096  # So many fit in the processor's cache.
+
+
+class Capsule:
+    """It is all that is within `reach` of its axis, an upright line. Points are (3, N)."""
+
+    def __init__(self, level: FloorTracer, radius: float, height: float) -> None:
+        self._level = level
+        self._height = height
+        self._low = min(radius, height / 2)
+        self._high = height - self._low
+        self.reach = radius + _MARGIN * level.meter
+
+    def near(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """Return pairs of a box, and a face that a capsule may touch if its bottom is in that."""
+        up = UP[:, None]
+        return self._level.near(low + self._low * up, high + self._high * up, self.reach)
+
+    def touched(self, bottoms: Array) -> Array:
+        """Return the largest face that each capsule is found to overlap, or -1."""
+        count = bottoms.shape[1]
+        which, face = self.near(bottoms, bottoms)
+        found = np.full(count, -1)
+        # Beside a detailed mesh, a sample of the faces settles most capsules.
+        for is_due in (face % 16 == 0, face % 16 > 0) if len(face) > _MANY_PAIRS else (True,):
+            due = np.flatnonzero(is_due & (found[which] < 0))
+            due = due[self.overlaps(bottoms.take(which[due], axis=1), face[due])[0]]
+            found = np.maximum(found, self._level.largest(which[due], face[due], count))
+        return found
+
+    def overlaps(self, bottoms: Array, face: Array, spare: float = 0) -> tuple[Array, Array]:
+        """Return whether each capsule overlaps its face, and whether it is within `spare` of it."""
+        faces = self._level.faces
+        normals = faces.normals.take(face, axis=1)
+        # Most faces' planes pass the capsule by, which is far quicker to tell.
+        depth = ((faces.corners[0].take(face, axis=1) - bottoms) * normals).sum(axis=0)
+        level = depth / np.where(normals[2] == 0, 1, normals[2])
+        level = np.minimum(np.maximum(level, self._low), self._high)
+        gaps = np.abs(depth - normals[2] * level)
+        near = np.flatnonzero(gaps <= self.reach + spare)
+        for first in range(0, len(near), _AT_ONCE):
+            some = near[first : first + _AT_ONCE]
+            corners = faces.corners.take(face[some], axis=2) - bottoms.take(some, axis=1)
+            is_over, to_sides = self._beside(corners, normals.take(some, axis=1), level[some])
+            gaps[some] = np.where(is_over, gaps[some], to_sides)
+        is_touching = gaps <= self.reach
+        if self._level.one_sided:
+            is_touching &= depth <= normals[2] * self._height / 2
+        return is_touching, gaps <= self.reach + spare
+
+    def _beside(self, corners: Array, normals: Array, level: Array) -> tuple[Array, Array]:
+        """Measure (corner, axis, N) triangles against the axis, which stands over the origin.
+
+        Return whether its point at this `level` is square over each, and the gap to their sides.
+        """
+        x, y, z = corners.swapaxes(0, 1)
+        dx, dy, dz = (corners[[1, 2, 0]] - corners).swapaxes(0, 1)
+        rise = level - z
+        turns = normals[0] * (dy * rise + dz * y) - normals[1] * (dz * x + dx * rise)
+        turns += normals[2] * (dy * x - dx * y)
+
+        # A side's nearest point seen from above, the axis's nearest to that, and back again.
+        run = dx * dx + dy * dy
+        toward = -(x * dx + y * dy)
+        share = (toward / np.maximum(run, 1e-100)).clip(0, 1)
+        rise = (z + share * dz).clip(self._low, self._high) - z
+        share = ((toward + rise * dz) / (run + dz * dz)).clip(0, 1)
+        z = z + share * dz
+        z -= z.clip(self._low, self._high)
+        squares = np.square(x + share * dx) + np.square(y + share * dy) + z * z
+        return turns.min(axis=0) >= 0, np.sqrt(squares.min(axis=0))

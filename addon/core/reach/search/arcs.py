@@ -1,0 +1,81 @@
+"""The arcs that a search may try: from any of some hands to any of some tiles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arc.stops import Launches, Stops
+from ...geometry.arrays import Array
+from ..hands import HandPoses
+
+
+@dataclass(frozen=True)
+class Targets:
+    """N tiles to land on, and the (3, K, N) points to aim at.
+
+    With K = 1 all hands aim alike. Otherwise a hand that is stretched to one of the grid's sides
+    has that side's row, with the tiles' edges that face it, and the others have the last.
+    """
+
+    tiles: Array
+    points: Array
+
+    def points_for(self, sides: Array, which: Array) -> Array:
+        _, rows, count = self.points.shape
+        places = sides % rows * count + which if rows > 1 else which
+        points: Array = self.points.reshape(3, -1).take(places, axis=1)
+        return points
+
+
+@dataclass(frozen=True)
+class Arcs:
+    """N arcs. A group of them is side by side, and within it those to one new tile are together."""
+
+    hand: Array  # Numbers in the `HandPoses`.
+    origin: Array  # The tile under that hand.
+    target: Array  # The tile to land on.
+    new: Array  # Whichever of those two is sought.
+    is_high: Array
+    group: Array
+    flights: Array  # (7, N): the start, the velocity, and the time until which it must be clear.
+
+    def __len__(self) -> int:
+        return len(self.hand)
+
+    def take(self, which: Array) -> "Arcs":
+        return Arcs(*(each.take(which, axis=-1) for each in vars(self).values()))
+
+    @classmethod
+    def joined(cls, parts: list["Arcs"]) -> "Arcs":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*(np.concatenate(column, axis=-1) for column in columns))
+
+    def launches(self, poses: HandPoses) -> Launches:
+        return Launches(self.flights[:3], self.flights[3:6], poses.floors[self.hand])
+
+
+@dataclass(frozen=True)
+class NewHops:
+    """Hops that join new tiles, each once, to old ones."""
+
+    new: Array
+    old: Array
+    launches: Launches
+    times: Array
+    ends: Array  # (3, N), of the flights.
+    landings: Array  # (3, N), where the player really stands.
+
+    @classmethod
+    def of(
+        cls, new: Array, old: Array, launches: Launches, stops: Stops, which: Array
+    ) -> "NewHops":
+        """Keep the first to each new tile, among some of N flights."""
+        first = which[np.unique(new[which], return_index=True)[1]]
+        return cls(
+            new[first],
+            old[first],
+            launches.take(first),
+            stops.time[first],
+            stops.end[:, first],
+            stops.feet[:, first],
+        )

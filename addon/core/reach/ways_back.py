@@ -1,0 +1,60 @@
+"""Which tiles have a way back to the start.
+
+Nearly all can hop to the tile beside them that is nearer to where players first came onto their
+floor. Those hops are flown in one go, and the search is left with the few tiles that remain.
+"""
+
+import numpy as np
+
+from ..geometry.arrays import Array, least_of_each
+from ..geometry.graph import Graph
+from ..geometry.topology import components
+from ..jobs import Job, stage
+from .floors import Floors
+from .hands import Hands
+from .search.hop_finder import HopFinder
+from .search.hop_search import Hops, HopSearch
+
+_AT_ONCE = 4000
+
+
+def find(
+    finder: HopFinder, hands: Hands, floors: Floors, hops: Hops, is_cut_short: bool
+) -> Job[Array]:
+    """Return which of the tiles that the `hops` reach have a way back."""
+    reached = hops.counts >= 0
+    links = floors.links()
+    if links is None:
+        links = yield from stage(_short_hops(finder, hands, floors, hops.counts), 0, 0.5)
+    is_root = np.bincount(links[0], minlength=len(reached)) == 0
+    onward = np.flatnonzero(hops.previous >= 0)
+    links = np.hstack([links, [hops.previous[onward], onward]])
+    back = HopSearch(finder, hands, links, backward=True)
+    # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
+    yield from stage(back.connect(reached, is_root), 0.5, 0.9)
+    if is_cut_short and (back.hops.counts[reached] < 0).any():
+        yield from stage(back.connect(np.ones(len(reached), bool), is_root), 0.9, 1)
+    can_return: Array = reached & (back.hops.counts >= 0)
+    return can_return
+
+
+def _short_hops(finder: HopFinder, hands: Hands, floors: Floors, counts: Array) -> Job[Array]:
+    """Return (2, N) tiles that a hop goes from and to. `counts` are the hops to each tile."""
+    is_open = (counts >= 0) & hands.usable & floors.tiles.landable
+    beside = floors.neighbors
+    beside = beside[:, is_open[beside].all(axis=0)]
+    own = np.flatnonzero(is_open)
+    firsts = own[least_of_each(components(len(counts), beside.T)[own], counts[own])]
+    is_open[firsts] = False
+    steps = Graph(len(counts), np.hstack([beside, beside[::-1]])).flood(firsts, is_open)
+    nearer, farther = np.hstack([np.empty((2, 0), np.intp), *steps])
+    found = [np.empty((2, 0), np.intp)]
+    for first in range(0, len(nearer), _AT_ONCE):
+        poses = hands.at_rest(farther[first : first + _AT_ONCE])
+        targets = finder.targets_on(nearer[first : first + _AT_ONCE])
+        each = np.arange(len(poses.tiles))
+        arcs, legal = finder.arcs(poses, targets, (each, each, 0 * each, each), backward=True)
+        made = finder.flown(arcs.take(legal), poses)
+        found.append(np.array([made.new, made.old]))
+        yield first / len(nearer)
+    return np.hstack(found)
