@@ -399,7 +399,7 @@ class Godot(Engine):
         flying = np.flatnonzero(most)
         done = 0
         while len(flying):
-            at_once = max(done // 2, 2, _PROBES_AT_ONCE // len(flying))
+            at_once = max(done // 2, 1, _PROBES_AT_ONCE // len(flying))
             which, number = spread(np.minimum(most[flying] - done, at_once))
             own = flights.take(flying[which], axis=1)
             times = (done + number + 1) * self._step_time(rules)

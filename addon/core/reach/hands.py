@@ -85,13 +85,13 @@ class Hands:
         `peers` are the tiles that arcs are launched from anyway. A hand that is stretched sideways
         to over one of those adds nothing, so only the tiles at the rim of a floor try that. Where
         the rim is a drop, the player first steps to its very edge. With `few`, only the hands that
-        get farthest are given: up, and out over an edge.
+        get farthest are given: up at the rim, and out over an edge.
         """
         points = self._tiles.points
         origins = origins[self.usable[origins]]
         peer_cells = grid.PointGrid(points[:, peers[self.usable[peers]]], tile_size)
         step = self._tracer.rules.step_height
-        wanted = [(origins if self.reach else origins[:0], UP, -1)]
+        wanted = []
         rims = []
         for number, side in enumerate(grid.SIDES):
             out = np.append(side, 0)
@@ -103,8 +103,11 @@ class Hands:
             wanted.append((rim, (out + UP) * _SLANT, number))
             if self.reach and not few:
                 wanted.append((rim, out, number))
+        rim = np.unique(np.concatenate(rims))
+        if self.reach:
+            wanted.insert(0, (rim if few else origins, UP, -1))
         if self.reach and not few:  # For a gap under a wall.
-            wanted.append((np.unique(np.concatenate(rims)), -UP, -1))
+            wanted.append((rim, -UP, -1))
         tiles, ways, sides = zip(*wanted, strict=True)
         counts = [len(each) for each in tiles]
         return self._moved(

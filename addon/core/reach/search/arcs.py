@@ -35,7 +35,6 @@ class Arcs:
     origin: Array  # The tile under that hand.
     target: Array  # The tile to land on.
     new: Array  # Whichever of those two is sought.
-    is_high: Array
     group: Array
     flights: Array  # (7, N): the start, the velocity, and the time until which it must be clear.
 

@@ -26,11 +26,12 @@ from ...floor.floor_tracer import FloorTracer
 from ...floor.tiles import Tiles
 from ...geometry.arrays import Array, run_starts, spread
 from ...geometry.constants import TIE
+from ...geometry.faces import hit_times
 from ...geometry.flights import points_at
 from ..edges import Edges
 from ..hands import HandPoses
 from ..referee import Referee
-from . import blocks
+from . import blocks, quads
 from .arcs import Arcs, NewHops, Targets
 from .bundles import Bundles, FlatSurfaces
 
@@ -38,7 +39,6 @@ _FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
 _MOST_REFUSALS = 8  # For one tile. After so many, the rest would most likely be refused too.
 _LATER_TRIES = 3  # For each later hop.
 _FLIGHTS_AT_ONCE = 2000
-_MOST_HINTS = 4_194_301  # A prime.
 _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
 _SURFACE_MARGIN = 0.01  # Meters.
 
@@ -57,7 +57,6 @@ class HopFinder:
             faces = self.tracer.faces
             floors = np.flatnonzero(rules.can_stand(np.abs(faces.normals[2])))
             self.tracer = FloorTracer(faces.take(floors), rules)
-        self._hints = np.full(min(200 * len(tiles) + 1, _MOST_HINTS), -1, np.int32)  # Faces.
         self._refusals = np.zeros(0, np.int32)
         self.use(tiles)
 
@@ -87,6 +86,10 @@ class HopFinder:
         return FlatSurfaces(
             self.tracer.faces, self.rules, margin + self.tracer.margin_at(self.targets).max()
         )
+
+    @cached_property
+    def _quads(self) -> Array:
+        return quads.planes_of(self.tracer.colliders, self.rules.meter)
 
     def allow_more_tries(self, tiles: Array, *, anew: bool) -> None:
         """Let a few more arcs be proposed for tiles whose earlier ones were refused, or all."""
@@ -150,23 +153,12 @@ class HopFinder:
         # Stop short of the landing, or its own floor would count as a hit.
         flights = np.vstack([start, velocity, time - self._short_by[target] / pace])
         origin = poses.tiles[hand]
-        found = Arcs(hand, origin, target, origin if backward else target, is_high, group, flights)
+        found = Arcs(hand, origin, target, origin if backward else target, group, flights)
         return found, np.flatnonzero(legal)
 
     def unstopped(self, arcs: Arcs, which: Array, suspects: Array) -> Arcs:
-        """Return those of some arcs that pass their suspect, a face or -1, and the known blockers.
-
-        Those are faces that stopped arcs like these: beside them, or with the hand elsewhere.
-        """
-        which = which[~self._are_stopped(arcs, which, suspects[which])]
-        slots = self._slots(arcs, which)
-        for row in range(len(slots)):
-            faces = self._hints[slots[row]]
-            is_stopped = self._are_stopped(arcs, which, faces)
-            self._hints[slots[0, is_stopped]] = faces[is_stopped]
-            which = which[~is_stopped]
-            slots = slots.compress(~is_stopped, axis=1)
-        return arcs.take(which)
+        """Return those of some arcs that pass their suspect, which is a face or -1."""
+        return arcs.take(which[~self._are_stopped(arcs, which, suspects[which])])
 
     def settle(self, arcs: Arcs, poses: HandPoses, is_open: Array) -> Iterator[NewHops | None]:
         """Try arcs until each is blocked, or the caller has closed its new tile in `is_open`.
@@ -225,8 +217,6 @@ class HopFinder:
             is_clear[probes] = blockers < 0
             is_blocked[probes] = blockers >= 0
             np.add.at(counts, arcs.new[probes[blockers < 0]], 1)
-            telling = np.flatnonzero((blockers >= 0) & ~by_shape)
-            self._hints[self._slots(arcs, probes[telling])] = blockers[telling]
 
             # Drop the arcs that their probe's blocker stops.
             blockers = blockers.repeat(sizes)
@@ -238,7 +228,7 @@ class HopFinder:
             if len(again):  # A ball or a body costs far more to test than a line.
                 flights = arcs.flights.take(undecided[again], axis=1)
                 is_stopped[again] = self._engine.shape_hits(
-                    flights, blockers[again], self.tracer, self.rules
+                    flights, blockers[again], self.tracer, self._referee.rules
                 )
             is_blocked[undecided] = is_stopped
             undecided = undecided[~is_stopped]
@@ -246,34 +236,24 @@ class HopFinder:
         found: Array = left[~is_blocked[left]]
         return found
 
-    def _slots(self, arcs: Arcs, which: Array) -> Array:
-        """Return the (K, N) places in `_hints` for some arcs, the most telling first.
-
-        Unrelated arcs may share a place. A wrong hint costs only its test.
-        """
-        origin = arcs.origin[which]
-        target = arcs.target[which]
-        keys = (origin, target), (origin, ~self.block_of[target]), (~self.block_of[origin], target)
-        mixed = np.array([first * 2654435761 + second * 40503 for first, second in keys])
-        slots: Array = (2 * mixed + arcs.is_high[which]) % len(self._hints)
-        return slots
-
     def _blockers(self, flights: Array) -> tuple[Array, Array]:
         """Return a face that stops each flight, or -1, and whether its line alone gets through."""
         blockers = self.tracer.blockers(flights, self.rules.gravity)
         line_is_clear = blockers < 0
         if line_is_clear.any():
             clear = flights.compress(line_is_clear, axis=1)
-            blockers[line_is_clear] = self._engine.shape_blockers(clear, self.tracer, self.rules)
+            rules = self._referee.rules
+            blockers[line_is_clear] = self._engine.shape_blockers(clear, self.tracer, rules)
         return blockers, line_is_clear
 
     def _are_stopped(self, arcs: Arcs, which: Array, faces: Array) -> Array:
-        """Return whether the line of each arc in `which` hits its own face. -1 is no face."""
-        colliders = self.tracer.colliders
+        """Return whether the line of each arc in `which` hits its own face's quad. -1 is none."""
         stopped = np.zeros(len(which), bool)
         suspects = np.flatnonzero(faces >= 0)
         for first in range(0, len(suspects), 4096):  # So many fit in the processor's cache.
             some = suspects[first : first + 4096]
             own = arcs.flights.take(which[some], axis=1)
-            stopped[some] = colliders.times(faces[some], own, self.rules.gravity, 0) < own[6]
+            planes = self._quads.take(faces[some], axis=2)
+            launch = own[:3], own[3:6], self.rules.gravity
+            stopped[some] = hit_times(planes, *launch, 0, self.tracer.one_sided, own[6]) < own[6]
         return stopped

@@ -155,10 +155,17 @@ class HopSearch:
         self._open = wanted & (counts < 0)
         self._found = 0
         total = max(int(np.count_nonzero(self._open)), 1)
-        for self._may_hop in (first, wanted):
-            self._latest = [np.flatnonzero(counts >= 0)]
-            for _ in self._breadth_first(always_stretch=False):
+        self._may_hop = first
+        self._latest = []
+        frontier = self._with_walks(np.flatnonzero(counts >= 0))
+        while len(frontier):
+            for _ in self._advance(frontier):
                 yield self._found / total
+            frontier = self._next_frontier()
+        self._may_hop = wanted
+        self._latest = [np.flatnonzero(counts >= 0)]
+        for _ in self._breadth_first(always_stretch=False):
+            yield self._found / total
 
     def hop_once(self, frontiers: Sequence[Array], sought: Array) -> Job[None]:
         """Try one hop to the tiles where `sought` is true, from each of the frontiers in turn."""
