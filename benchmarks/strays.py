@@ -17,10 +17,11 @@ from .harness import api, context, report, timed
 
 _AIMS = int(os.environ.get("SHADOW_REACH_AIMS", 10_000))
 _ONE_IN = 1500
+_PLAYERS = {"no settings": {}, "walking": {"walk": True}, **GAMES}
 
 
 def random_levels() -> None:
-    for number, (title, settings) in enumerate({"no settings": {}, **GAMES}.items()):
+    for number, (title, settings) in enumerate(_PLAYERS.items()):
         stage.new_file()
         random_player.random_level(number)
         _before_and_after_seals(f"Random level {number}, {title}", (0, 0, 0), settings)
@@ -43,7 +44,7 @@ def town_strays() -> None:
 
 
 def _every_game(name: str, point: stage.Triple) -> None:
-    for title, settings in {"no settings": {}, **GAMES}.items():
+    for title, settings in _PLAYERS.items():
         stage.new_file()
         if not levels.load(f"levels/{name}"):
             return

@@ -1,7 +1,8 @@
 """A judge of reach maps that shares no code with their search.
 
 It knows only single arcs and Blender's own rays. From the start it hops at random, each time from
-a place where an arc has really landed, with the hand anywhere that an arm could put it.
+a place where an arc has really landed, with the hand anywhere that an arm could put it. With the
+setting `walk` it also strolls, and walks off ledges.
 """
 
 import math
@@ -17,13 +18,19 @@ from . import shapes, stage
 
 _HAND_HEIGHT = 1.5
 _ARM = 0.6
+_STRIDE = 0.1
+_STEP = 0.28  # The body is a little clumsier than the default one, so it gets nowhere by a hair.
+_RADIUS = 0.3
+_BODY = (0.65, 0.95, 1.25, 1.55)  # The heights of the balls that it is made of.
+_FLAT = math.cos(math.radians(28))
+_UP = Vector((0, 0, 1))
 _GREY = (0.5, 0.5, 0.5)
 
 
 def landings(
     api: Any, start: stage.Triple, aims: int, seed: int, farthest: float = math.inf, **settings: Any
 ) -> list[Vector]:
-    """Return where so many random aims land validly, on a floor of the level.
+    """Return where so many random aims land validly, on a floor of the level, or strolls end.
 
     The player keeps within `farthest` of the start, along each axis.
     """
@@ -35,19 +42,26 @@ def landings(
     # One place in each cube of a meter, or the player would stay where most landings are.
     places = [Vector(start)]
     visited = set()
+    walks = settings.pop("walk", False)
     for _ in range(aims):
         feet = dice.choice(places[-dice.choice([5, 50, len(places)]) :])
-        chest = _toward(level, feet + Vector((0, 0, 0.4)), Vector((0, 0, _HAND_HEIGHT - 0.4)))
-        hand.location = _toward(level, chest, _any_way(dice, -90) * _ARM * dice.random() ** (1 / 3))
-        hand.rotation_quaternion = Vector((0, 1, 0)).rotation_difference(_any_way(dice, -45))
-        arc = api.trace_arc(hand, **settings)
-        is_on_floor = arc.landing is not None and arc.hit_object and arc.normal.z > 0.1
-        if is_on_floor and max(map(abs, arc.landing - places[0])) < farthest:
-            found.append(arc.landing)
-            cube = tuple(map(round, arc.landing))
+        end = None
+        if walks and dice.random() < 0.5:
+            end = _stroll(level, feet, _any_way(dice, 0).xy.normalized(), dice.randrange(5, 60))
+        else:
+            chest = _toward(level, feet + 0.4 * _UP, (_HAND_HEIGHT - 0.4) * _UP)
+            arm = _any_way(dice, -90) * _ARM * dice.random() ** (1 / 3)
+            hand.location = _toward(level, chest, arm)
+            hand.rotation_quaternion = Vector((0, 1, 0)).rotation_difference(_any_way(dice, -45))
+            arc = api.trace_arc(hand, **settings)
+            if arc.landing is not None and arc.hit_object and arc.normal.z > 0.1:
+                end = arc.landing
+        if end is not None and max(map(abs, end - places[0])) < farthest:
+            found.append(end)
+            cube = tuple(map(round, end))
             if cube not in visited:
                 visited.add(cube)
-                places.append(arc.landing)
+                places.append(end)
     bpy.data.objects.remove(hand)
     return found
 
@@ -81,6 +95,29 @@ def _any_way(dice: random.Random, lowest: float) -> Vector:
     heading = dice.uniform(0, 2 * math.pi)
     level = math.cos(pitch)
     return Vector((level * math.cos(heading), level * math.sin(heading), math.sin(pitch)))
+
+
+def _stroll(level: BVHTree, feet: Vector, heading: Vector, strides: int) -> Vector | None:
+    """Return the last level ground of a straight walk, or None if it gets nowhere."""
+
+    def fits(point: Vector) -> bool:
+        return all(level.find_nearest(point + z * _UP, _RADIUS)[0] is None for z in _BODY)
+
+    end = None
+    air = 0.0  # How far the feet are past an edge.
+    for _ in range(strides if fits(feet) else 0):
+        feet = feet + heading.to_3d() * _STRIDE
+        ground, normal, _, _ = level.ray_cast(feet + _STEP * _UP, -_UP)
+        if ground is None or normal.z < _FLAT or not fits(feet):
+            break
+        drop = feet.z - ground.z
+        air = air + _STRIDE if drop > _STEP else 0.0
+        if 0 < air <= _RADIUS:
+            continue
+        if not all(fits(ground + z * _UP) for z in np.arange(0, max(drop, _STRIDE), _STRIDE)):
+            break
+        end = feet = ground
+    return end
 
 
 def _toward(level: BVHTree, start: Vector, step: Vector) -> Vector:

@@ -5,6 +5,7 @@ Lengths in this file are meters, which `rules.meter` turns into Blender units.
 """
 
 import math
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -46,9 +47,9 @@ class Engine:
         """Return the seconds after which no flight lands."""
         return rules.max_time
 
-    def lift(self, rules: Rules) -> float:
-        """Return how far over the end of a flight it starts to look down for a floor."""
-        return 0.0
+    def catch(self, rules: Rules) -> tuple[float, float, float]:
+        """Return how far from the end of a flight it finds a floor: aside, over it and under it."""
+        return 0.0, 0.0, 0.0
 
     def accepts(self, normal_z: Array, rules: Rules) -> Array:
         return rules.can_stand(normal_z)
@@ -234,16 +235,22 @@ class Unreal(Chords):
 
     _RIM = np.array([(math.cos(a), math.sin(a), 0) for a in np.radians(np.arange(8) * 45 + 1)]).T
 
+    def catch(self, rules: Rules) -> tuple[float, float, float]:
+        return 0.5 * rules.meter, self._VERTICAL * rules.meter, self._VERTICAL * rules.meter
+
     def has_ground(self, feet: Array, world: World) -> Array:
         """A navmesh ends the agent's radius short of every edge, so a beam has none."""
         rules = world.rules
         leeway = rules.step_height + rules.player_radius * math.tan(min(rules.max_slope, 1.4))
-        rim = (feet[..., None] + self._RIM[:, None] * rules.player_radius).reshape(3, -1)
-        point, face, _ = world.solid.above(rim - leeway * _UP, 0, 2 * leeway)
-        is_floor = rules.is_flat_enough(world.solid.faces.take(face))
-        has_floor = np.bincount(point[is_floor], minlength=rim.shape[1]) > 0
-        found: Array = has_floor.reshape(-1, self._RIM.shape[1]).all(axis=1)
-        return found
+        good = np.arange(feet.shape[1])
+        # Two opposite points rule out most places, and spare them the others.
+        for ways in (self._RIM[:, ::4], self._RIM[:, 2::4], self._RIM[:, 1::2]):
+            rim = (feet[:, good, None] + ways[:, None] * rules.player_radius).reshape(3, -1)
+            point, face, _ = world.solid.above(rim - leeway * _UP, 0, 2 * leeway)
+            is_floor = rules.is_flat_enough(world.solid.faces.take(face))
+            has_floor = np.bincount(point[is_floor], minlength=rim.shape[1]) > 0
+            good = good[has_floor.reshape(-1, ways.shape[1]).all(axis=1)]
+        return np.bincount(good, minlength=feet.shape[1]) > 0
 
     def fly(self, launches: Launches, world: World) -> Stops:
         """The ball's center is then moved to the nearest place to stand, as on a navmesh."""
@@ -281,10 +288,12 @@ class Unreal(Chords):
         good = good[np.lexsort((np.abs(offsets[2]), across, flight[good]))]
         rank = np.arange(len(good)) - np.searchsorted(flight[good], flight[good])
         # The nearest places first, because testing a body is the dear part.
-        for first, last in ((0, 16), (16, 128), (128, 256), (256, len(good))):
+        for first, last in pairwise((0, 4, 16, 64, 160, len(good) + 160)):
             some = good[
                 (rank >= first) & (rank < last) & (stops.cause[flight[good]] != Cause.VALID)
             ]
+            if not len(some):
+                break
             # The underside of a slab has room for a body, but is no floor.
             some = np.delete(
                 some, solid.above(feet[:, some], 1e-4 * rules.meter, rules.step_height)[0]
@@ -321,8 +330,8 @@ class Godot(Engine):
     def longest_flight(self, rules: Rules) -> float:
         return (self.PROBES - self._HALVINGS) * self._step_time(rules)
 
-    def lift(self, rules: Rules) -> float:
-        return 0.5 * rules.player_height
+    def catch(self, rules: Rules) -> tuple[float, float, float]:
+        return 0.0, 0.5 * rules.player_height, 1.1 * rules.player_height
 
     @classmethod
     def _step_time(cls, rules: Rules) -> float:
@@ -370,10 +379,10 @@ class Godot(Engine):
         which = np.flatnonzero((blocker >= 0) & (free + probes <= self.PROBES))
         launch = launches.start[:, which], launches.velocity[:, which], rules.gravity
         end = points_at(*launch, time[which])
-        height = rules.player_height
-        floor = world.solid.rays(end + self.lift(rules) * _UP, end - 1.1 * height * _UP)
+        _, over, under = self.catch(rules)
+        floor = world.solid.rays(end + over * _UP, end - under * _UP)
         stops.land(which, time[which], end, floor, 0)
-        drop = (1.6 * floor.time.clip(0, 1) - 0.5) * height
+        drop = floor.time.clip(0, 1) * (over + under) - over
         stops.feet[2, which] += 0.001 * rules.meter - np.where(
             np.abs(drop) > 0.1 * rules.meter, drop, 0
         )

@@ -67,7 +67,7 @@ def covering(
     lids = yield from stage(cutting, 0.1, 0.5)
     lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
     found = _raised(lids, lift * rules.meter)
-    if ENGINES[rules.tracing].lift(rules):  # Its ray for the floor can start under that lid.
+    if ENGINES[rules.tracing].moves_in_steps:  # Its ray for the floor can start under that lid.
         found.append(lids + lift / 16 * rules.meter * UP)
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.

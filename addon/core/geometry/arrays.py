@@ -24,6 +24,14 @@ def run_starts(values: Array) -> Array:
     return np.flatnonzero(changes)
 
 
+def places_in_groups(groups: Array) -> Array:
+    """Return, for each item, how many before it have the same value in `groups`."""
+    order = np.argsort(groups, kind="stable")
+    places = np.empty(len(groups), np.intp)
+    places[order] = spread(np.diff(run_starts(groups[order]), append=len(groups)))[1]
+    return places
+
+
 def least_of_each(groups: Array, ranks: Array) -> Array:
     """Return, for each distinct value in `groups`, in rising order, where its lowest rank is."""
     order = np.lexsort((ranks, groups))

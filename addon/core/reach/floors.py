@@ -88,6 +88,14 @@ class Floors:
             found[point[pairs]] = tile[pairs]
         return found
 
+    def is_beside(self, feet: Array, is_wanted: Array) -> Array:
+        """Return whether a wanted tile is as near each point as a holder, walls or not."""
+        step = self._walker.step
+        point, tile = self._cells.near(feet, grid.within(1), step, step)
+        gaps = np.hypot(*(self.tiles.points[:2, tile] - feet[:2, point]))
+        is_near = is_wanted[tile] & (gaps <= self._referee.size)
+        return np.bincount(point[is_near], minlength=feet.shape[1]) > 0
+
     def one_a_place(self, feet: Array) -> tuple[Array, Array]:
         """Return the first of some points in each cell and storey, and which of those each has."""
         size = self._referee.size

@@ -7,6 +7,8 @@
 4. A second search, toward the start, finds which tiles have a way back.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arc.engines import ENGINES
@@ -22,7 +24,7 @@ from ..jobs import Job, stage
 from . import by_walls, edges, ways_back
 from .floors import Floors
 from .hands import Hands
-from .playtest import Aims, Playtest
+from .playtest import NO_AIMS, Aims, Playtest
 from .reach_map import Player, ReachMap
 from .referee import Referee
 from .search.arcs import NewHops
@@ -32,9 +34,10 @@ from .search.hop_search import HopSearch
 CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
 
 _CLEAN_LANDINGS = 2500  # Valid ones that such a run should have,
-_MANY_AIMS = 12_000  # unless so many aims have been made in all.
+_MANY_AIMS = 12_000  # unless it has so many aims.
 _AIMS_AT_ONCE = 1000
-_MOST_AIMS = 200_000
+_MOST_ROUNDS = 80  # Of `CLEAN_RUN` aims each.
+_ROUNDS_A_SEARCH = 4
 WALL = 0.1  # A face whose unit normal has less than this along Z gets no tile.
 
 
@@ -91,43 +94,71 @@ class Mapping:
         return np.flatnonzero((counts >= 0) & may_hop & self._hands.usable)
 
     def _play(self) -> Job[None]:
-        """Aim at random, and search on from each find, until a whole run finds nothing."""
+        """Aim at random, and search on from the finds, until a whole run finds nothing."""
         first_count = len(self._floors.tiles)
-        for made in range(_AIMS_AT_ONCE, _MOST_AIMS, _AIMS_AT_ONCE):
-            origins = self.origins
-            tiles = self._floors.tiles
-            playtest = self.playtest
-            # Where one place had no tile, the places around it may have none either.
-            finds = tiles.points[:, first_count:]
-            sought = tiles.points[:, tiles.landable & ~self.is_reached]
-            batches = [
-                playtest.toward(origins, finds, _AIMS_AT_ONCE // 5, 2 * playtest.scatter),
-                playtest.toward(origins, sought, _AIMS_AT_ONCE // 5, playtest.scatter),
-            ]
-            rest = _AIMS_AT_ONCE - sum(len(aims.origins) for aims in batches)
-            batches.append(playtest.from_below(origins, self.is_reached, _AIMS_AT_ONCE // 2))
-            batches.append(playtest.through_walls(origins, sought, _AIMS_AT_ONCE // 3))
-            aims = Aims.joined([*batches, playtest.at_random(origins, rest)])
-            if (yield from stage(self._take_strays(aims), 0.5, 0.5)):
-                self.aims_tested = self._landings = 0
+        waiting = 0  # Rounds with finds that have not been searched on from.
+        for number in range(1, _MOST_ROUNDS + 1):
+            before = np.count_nonzero(self.is_reached)
+            has_found = yield from stage(self._take_strays(self._round(first_count)), 0.5, 0.5)
+            after = np.count_nonzero(self.is_reached)
+            waiting += after > before
+            self.aims_tested += CLEAN_RUN
+            is_over = self._landings >= _CLEAN_LANDINGS or self.aims_tested >= _MANY_AIMS
+            is_over &= not has_found
+            # A search costs far more than a round, so it takes the finds of several.
+            if waiting and (is_over or waiting == _ROUNDS_A_SEARCH or number == _MOST_ROUNDS):
                 searching = self._search.count_hops(self._player.max_hops)
                 self._cut_short |= yield from stage(searching, 0.5, 0.5)
-                continue
-            self.aims_tested += _AIMS_AT_ONCE
-            is_enough = self._landings >= _CLEAN_LANDINGS or made >= _MANY_AIMS
-            if is_enough and self.aims_tested >= CLEAN_RUN:
+                has_found |= np.count_nonzero(self.is_reached) > after
+                waiting = 0
+            if has_found:
+                self.aims_tested = self._landings = 0
+            elif is_over:
                 return
 
-    def _take_strays(self, aims: Aims) -> Job[bool]:
-        """Fly some aims, and record those that get anywhere new. Return whether any did."""
+    def _round(self, first_count: int) -> Iterator[Aims]:
+        """Yield `CLEAN_RUN` aims or more. The tiles from `first_count` on are earlier finds."""
+        playtest = self.playtest
+        origins = self.origins
+        reached = self.is_reached
+        tiles = self._floors.tiles
+        sought = tiles.points[:, tiles.landable & ~reached]
+        # Where one place had no tile, the places around it may have none either.
+        near_finds = playtest.toward(origins, tiles.points[:, first_count:], CLEAN_RUN // 5, 1.5)
+        near_sought = playtest.toward(origins, sought, CLEAN_RUN // 5, 0.75)
+        yield from (near_finds, near_sought)
+        yield playtest.at_random(origins, CLEAN_RUN - len(near_finds) - len(near_sought))
+        yield playtest.from_below(origins, reached, CLEAN_RUN // 2)
+        yield playtest.through_walls(origins, sought, CLEAN_RUN // 3)
+        missed = self._finder.near_misses()
+        yield from playtest.again(missed[:, np.isin(missed[0], origins) & ~reached[missed[1]]])
+
+    def _fly(self, batches: Iterator[Aims]) -> Job[Aims]:
+        """Return those of some aims that land validly where no reached tile holds the player."""
+        found = [NO_AIMS]
+        for batch in batches:
+            for first in range(0, len(batch), _AIMS_AT_ONCE):
+                aims = batch.take(np.arange(first, min(first + _AIMS_AT_ONCE, len(batch))))
+                stops = self._referee.fly(aims.launches)
+                self._landings += len(stops.valid)
+                found.append(aims.take(self.playtest.strays(aims, stops, self.is_reached)))
+                yield 0.0
+        return Aims.joined(found)
+
+    def _take_strays(self, batches: Iterator[Aims]) -> Job[bool]:
+        """Fly some aims, and record those that get anywhere new. Return whether the map was wrong.
+
+        It was not for a cranny with no tile, right beside one that is in reach. That gets a tile all
+        the same, because it may lead on.
+        """
         floors = self._floors
-        stops = self._referee.fly(aims.launches)
-        self._landings += len(stops.valid)
-        yield 0.0
-        strays = self.playtest.strays(aims, stops, self.is_reached)
+        aims = yield from self._fly(batches)
+        if not len(aims):
+            return False
         # Of several to one place the first counts, so those with the fewest hops go first.
-        order = np.argsort(self._search.hops.counts[aims.origins[strays]], kind="stable")
-        strays = self._on_floors(stops, strays[order])
+        aims = aims.take(np.argsort(self._search.hops.counts[aims.origins], kind="stable"))
+        stops = self._referee.fly(aims.launches)
+        strays = self._on_floors(stops, stops.valid)
         if not len(strays):
             return False
 
@@ -136,6 +167,8 @@ class Mapping:
         new = np.full(len(aims.origins), -1)
         new[strays] = floors.holders(stops.feet[:, strays], is_open)
         unheld = strays[(new[strays] < 0) & (stops.anchor[strays] < 0)]
+        is_news = new >= 0
+        is_news[unheld] = ~floors.is_beside(stops.feet[:, unheld], self.is_reached)
         unheld = unheld[floors.one_a_place(stops.feet[:, unheld])[0]] if len(unheld) else unheld
         if len(unheld):
             faces = stops.face[unheld]
@@ -149,7 +182,7 @@ class Mapping:
             self._search.take_in_tiles(floors.links())
         found = NewHops.of(new, aims.origins, aims.launches, stops, strays[new[strays] >= 0])
         self._search.record(found)
-        return len(found.new) > 0
+        return bool(is_news.any())
 
     def _on_floors(self, stops: Stops, strays: Array) -> Array:
         """Return those of some valid landings that a tile can stand for."""

@@ -2,12 +2,13 @@
 
 Solving knows only tiles and edges. This finds what lies between them: a ledge with no tile, or a
 way that opens from just one spot. Most of the aims go anywhere. The others are solved for points
-around floor that is still out of reach, or try what one engine's procedure allows. The dice are
+around floor that is still out of reach, repeat the search's near misses from other spots, or try
+what one engine's procedure allows. The dice are
 seeded, so a level always gets the same aims.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +19,7 @@ from ..arc.engines import ENGINES
 from ..arc.parabola import solve
 from ..arc.stops import Launches, Stops
 from ..floor.grid import PointGrid
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, places_in_groups
 from ..geometry.constants import UP
 from ..geometry.faces import BLOCK
 from .floors import Floors
@@ -30,6 +31,8 @@ _LOWEST_PITCH = math.radians(-70)
 _DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
 _CLOSE_BY = 1.2  # Meters.
 _TRIES = 4  # From below, for each level face.
+_RETRIES = 16  # Of the near misses of one tile.
+_AT_ONCE = 4000
 _LEEWAY = 0.1  # Meters that the floor may be off a tile's plane.
 
 
@@ -41,6 +44,12 @@ class Aims:
     feet: Array
     launches: Launches
 
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    def take(self, which: Array) -> "Aims":
+        return Aims(self.origins[which], self.feet[:, which], self.launches.take(which))
+
     @classmethod
     def joined(cls, parts: Sequence["Aims"]) -> "Aims":
         columns = zip(*(vars(part.launches).values() for part in parts), strict=True)
@@ -49,6 +58,13 @@ class Aims:
             np.hstack([part.feet for part in parts]),
             Launches(*map(np.hstack, columns)),
         )
+
+
+NO_AIMS = Aims(
+    np.empty(0, np.intp),
+    np.empty((3, 0)),
+    Launches(np.empty((3, 0)), np.empty((3, 0)), np.empty(0)),
+)
 
 
 class Playtest:
@@ -75,7 +91,14 @@ class Playtest:
     def at_random(self, origins: Array, count: int) -> Aims:
         """Return aims in any direction from around these tiles."""
         random = self._random
-        origin = origins[random.integers(len(origins), size=count)]
+        # For half of them each block is as likely, so that a ledge is not lost among wide floors.
+        _, block, sizes = np.unique(
+            blocks.numbers(self._floors.tiles.points[:, origins], self._referee.size),
+            return_inverse=True,
+            return_counts=True,
+        )
+        shares = 1 / len(origins) + 1 / (len(sizes) * sizes[block])
+        origin = random.choice(origins, count, p=shares / 2)
         feet, hands = self._stances(origin)
         pitch = random.uniform(_LOWEST_PITCH, self._rules.max_pitch, count)
         heading = random.uniform(0, 2 * math.pi, count)
@@ -90,9 +113,10 @@ class Playtest:
         """
         rules = self._rules
         random = self._random
-        lift = ENGINES[rules.tracing].lift(rules)
-        if not lift:
-            return self.at_random(origins, 0)
+        engine = ENGINES[rules.tracing]
+        lift = engine.catch(rules)[1]
+        if not engine.moves_in_steps:
+            return NO_AIMS
         ledge = random.permutation(np.flatnonzero(self._tries < _TRIES).repeat(_TRIES))
         ledge = ledge[: _DRAWS**2 * count]
         goals = self._ledges[:, ledge] - 0.98 * lift * UP[:, None]
@@ -114,15 +138,17 @@ class Playtest:
         return self._aims(origin, feet, hands, np.outer(-rules.speed * UP, np.ones(len(origin))))
 
     def toward(self, origins: Array, points: Array, count: int, scatter: float) -> Aims:
-        """Return up to so many aims from around these tiles, at places near (3, N) points."""
+        """Return up to so many aims from around these tiles, at places near (3, N) points.
+
+        Those are up to `scatter` tiles aside, and farther where the engine looks for floor.
+        """
         rules = self._rules
         random = self._random
         if not points.size:
-            return self.at_random(origins, 0)
+            return NO_AIMS
         tiles = self._floors.tiles.points[:, origins]
         draws = _DRAWS * count
-        targets = points[:, random.integers(points.shape[1], size=draws)]
-        targets = targets + scatter * random.uniform(-1, 1, (3, draws)) * [[1], [1], [0.2]]
+        targets = self._around(points[:, random.integers(points.shape[1], size=draws)], scatter)
 
         # Each target gets a tile from a random place within the longest hop of it.
         farthest = blocks.longest_hop(np.hstack([tiles, points]), self._hands.longest, rules)
@@ -136,15 +162,41 @@ class Playtest:
         steps = targets - self._hands.rest[:, origin]
         steps[:2] *= (1 - self._hands.longest / np.maximum(np.hypot(*steps[:2]), 1e-9)).clip(1e-3)
         near = np.flatnonzero(np.isfinite(solve(steps, False, rules.speed, rules.gravity)[1][0]))
-        near = near[:count]
-        feet, hands = self._stances(origin[near])
-        low, high = (
-            solve(targets[:, near] - hands, is_high, rules.speed, rules.gravity)[1]
-            for is_high in (False, rules.gravity > 0)
+        return self._solved(origin[near[:count]], targets[:, near[:count]])
+
+    def again(self, pairs: Array) -> Iterator[Aims]:
+        """Yield aims between (2, N) tiles, from and to, with other hands and at other spots."""
+        pairs = pairs[:, self._random.permutation(pairs.shape[1])]
+        pairs = pairs[:, places_in_groups(pairs[1]) < _RETRIES]
+        for first in range(0, pairs.shape[1], _AT_ONCE):
+            origin, target = pairs[:, first : first + _AT_ONCE]
+            yield self._solved(origin, self._around(self._floors.tiles.points[:, target], 0.5))
+
+    def _around(self, points: Array, scatter: float) -> Array:
+        """Return a random place near each point. For every other one, it is as far off as the end
+        of a flight can be from the floor that the engine then finds.
+        """
+        random = self._random
+        count = points.shape[1]
+        aside, over, under = ENGINES[self._rules.tracing].catch(self._rules)
+        steps = random.uniform((-aside, -aside, -over), (aside, aside, under), (count, 3)).T
+        steps[:, ::2] = 0
+        steps += (
+            scatter * self._referee.size * random.uniform(-1, 1, (3, count)) * [[1], [1], [0.2]]
         )
-        velocity = np.where(random.random(len(near)) < 0.5, low, high)
+        places: Array = points + steps
+        return places
+
+    def _solved(self, origin: Array, targets: Array) -> Aims:
+        """Return low or high aims from around these tiles, at those (3, N) points in range."""
+        rules = self._rules
+        feet, hands = self._stances(origin)
+        is_high = (self._random.random(len(origin)) < 0.5) & (rules.gravity > 0)
+        time, velocity = solve(targets - hands, is_high, rules.speed, rules.gravity)
+        late = ~(time <= ENGINES[rules.tracing].longest_flight(rules))
+        velocity[:, late] = solve((targets - hands)[:, late], False, rules.speed, rules.gravity)[1]
         good = np.isfinite(velocity[0])
-        return self._aims(origin[near[good]], feet[:, good], hands[:, good], velocity[:, good])
+        return self._aims(origin[good], feet[:, good], hands[:, good], velocity[:, good])
 
     def through_walls(self, origins: Array, points: Array, count: int) -> Aims:
         """Return up to so many aims at (3, N) points close by, with the hand held out to them.
@@ -154,7 +206,7 @@ class Playtest:
         rules = self._rules
         random = self._random
         if not ENGINES[rules.tracing].moves_in_steps or not points.size:
-            return self.at_random(origins, 0)
+            return NO_AIMS
         draws = _DRAWS**2 * count
         size = self._referee.size
         targets = points[:, random.integers(points.shape[1], size=draws)]
@@ -187,12 +239,6 @@ class Playtest:
         stands[stands] = referee.can_stand(feet[:, stands], normals[:, stands], faces[stands])
         kept: Array = strays[is_tile | stands]
         return kept
-
-    @property
-    def scatter(self) -> float:
-        """How far from a tile an aim may come down, and still land the player on it."""
-        aside = min(ENGINES[self._rules.tracing].aside, 0.6) * self._rules.meter
-        return 0.75 * self._referee.size + aside
 
     def _stances(self, origin: Array, goals: Array | None = None) -> tuple[Array, Array]:
         """Return random feet that are a step from these tiles, and a hand for each.

@@ -24,7 +24,7 @@ from ...arc.parabola import solve
 from ...arc.stops import Launches, World
 from ...floor.floor_tracer import FloorTracer
 from ...floor.tiles import Tiles
-from ...geometry.arrays import Array, run_starts, spread
+from ...geometry.arrays import Array, places_in_groups, run_starts
 from ...geometry.constants import TIE
 from ...geometry.faces import hit_times
 from ...geometry.flights import points_at
@@ -58,6 +58,7 @@ class HopFinder:
             floors = np.flatnonzero(rules.can_stand(np.abs(faces.normals[2])))
             self.tracer = FloorTracer(faces.take(floors), rules)
         self._refusals = np.zeros(0, np.int32)
+        self._near_misses: list[Array] = []
         self.use(tiles)
 
     def use(self, tiles: Tiles) -> None:
@@ -100,6 +101,15 @@ class HopFinder:
         """Return whether each tile has had few enough arcs refused to try more."""
         worth: Array = self._refusals[tiles] < _MOST_REFUSALS
         return worth
+
+    def near_misses(self) -> Array:
+        """Return (2, N) tiles, from and to, of the clear lines that failed since the last call.
+
+        The ball or the body did not get through, or the landing was refused.
+        """
+        found = np.hstack([np.empty((2, 0), np.intp), *self._near_misses])
+        self._near_misses.clear()
+        return found
 
     def probe(self, bundles: Bundles, high: Array) -> tuple[Array, Array]:
         """Return whether each bundle is stopped whole, and a face that stops
@@ -172,8 +182,7 @@ class HopFinder:
         while len(left := left[is_open[arcs.new[left]] & self.worth_trying(arcs.new[left])]):
             left = yield from self._propose(arcs, left, is_clear, wanted)
             clear = left[is_clear[left]]
-            clear = clear[np.argsort(arcs.new[clear], kind="stable")]
-            place = spread(np.diff(run_starts(arcs.new[clear]), append=len(clear)))[1]
+            place = places_in_groups(arcs.new[clear])
             due = clear[
                 place < np.minimum(wanted, _MOST_REFUSALS - self._refusals[arcs.new[clear]])
             ]
@@ -188,6 +197,7 @@ class HopFinder:
         stops = self._referee.fly(launches, search_around=False)
         lands = self._referee.lands_at(stops, self.tiles, arcs.target)
         np.add.at(self._refusals, arcs.new[~lands], 1)
+        self._near_misses.append(np.array([arcs.origin[~lands], arcs.target[~lands]]))
         old = arcs.origin + arcs.target - arcs.new
         return NewHops.of(arcs.new, old, launches, stops, np.flatnonzero(lands))
 
@@ -217,6 +227,8 @@ class HopFinder:
             is_clear[probes] = blockers < 0
             is_blocked[probes] = blockers >= 0
             np.add.at(counts, arcs.new[probes[blockers < 0]], 1)
+            missed = probes[by_shape & (blockers >= 0)]
+            self._near_misses.append(np.array([arcs.origin[missed], arcs.target[missed]]))
 
             # Drop the arcs that their probe's blocker stops.
             blockers = blockers.repeat(sizes)

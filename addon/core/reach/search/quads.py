@@ -38,4 +38,6 @@ def planes_of(colliders: Colliders, meter: float) -> Array:
     outer = [planes[1 + (its_side + step) % 3, :, mate].T for step in (1, 2)]
     for plane in rows[1:]:
         is_mate &= (plane[:3] * far).sum(axis=0) + plane[3] >= 0
-    return np.array([*rows, *(np.where(is_mate, each, planes[1 + side, :, own].T) for each in outer)])
+    return np.array(
+        [*rows, *(np.where(is_mate, each, planes[1 + side, :, own].T) for each in outer)]
+    )
