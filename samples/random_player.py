@@ -114,7 +114,7 @@ def _stroll(level: BVHTree, feet: Vector, heading: Vector, strides: int) -> Vect
         air = air + _STRIDE if drop > _STEP else 0.0
         if 0 < air <= _RADIUS:
             continue
-        if not all(fits(ground + z * _UP) for z in np.arange(0, max(drop, _STRIDE), _STRIDE)):
+        if not all(fits(ground + n * _STRIDE * _UP) for n in range(int(drop / _STRIDE) + 1)):
             break
         end = feet = ground
     return end

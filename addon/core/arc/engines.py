@@ -47,6 +47,10 @@ class Engine:
         """Return the seconds after which no flight lands."""
         return rules.max_time
 
+    def blind_time(self, rules: Rules) -> float:
+        """Return the seconds at the start of a flight in which it tests nothing."""
+        return 0.0
+
     def catch(self, rules: Rules) -> tuple[float, float, float]:
         """Return how far from the end of a flight it finds a floor: aside, over it and under it."""
         return 0.0, 0.0, 0.0
@@ -329,6 +333,10 @@ class Godot(Engine):
 
     def longest_flight(self, rules: Rules) -> float:
         return (self.PROBES - self._HALVINGS) * self._step_time(rules)
+
+    def blind_time(self, rules: Rules) -> float:
+        """From a hand that is close to a wall, the first step goes through it."""
+        return self._step_time(rules)
 
     def catch(self, rules: Rules) -> tuple[float, float, float]:
         return 0.0, 0.5 * rules.player_height, 1.1 * rules.player_height

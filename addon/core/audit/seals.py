@@ -25,10 +25,12 @@ from . import floor_cover
 from .areas import OffLimits
 from .neighbors import NearestTiles
 
-LID_LIFT = 0.03  # Meters.
-
+_LID_LIFT = 0.03  # Meters.
+_LOW_LID_LIFT = 0.002
+_LOWEST_LID_LIFT = 0.0002  # Rounding may sink this one into its floor, so it is the last resort.
+_OVERHANG = 0.002  # Meters that a lid reaches past its floor, whose outline `merged` rounds.
+_SAME_POINT = 3e-4  # Meters.
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
-_PATCH = 0.2  # Meters, from its middle to a side.
 _AT_ONCE = 20_000
 
 
@@ -42,9 +44,9 @@ class Openings:
 
 
 def covering(
-    world: World, reach: ReachMap, openings: Openings, player: Player, lift: float
+    world: World, reach: ReachMap, openings: Openings, player: Player, is_again: bool
 ) -> Job[Array]:
-    """Return the seals, as (N, corner, axis) triangles. Lids are `lift` meters over the floor."""
+    """Return the seals, as (N, corner, axis) triangles. `is_again` if earlier ones leave these."""
     rules = world.rules
     points = reach.points.T
     is_inside = (reach.hops >= 0) & ~openings.leaks
@@ -66,9 +68,12 @@ def covering(
     )
     lids = yield from stage(cutting, 0.1, 0.5)
     lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
-    found = _raised(lids, lift * rules.meter)
-    if ENGINES[rules.tracing].moves_in_steps:  # Its ray for the floor can start under that lid.
-        found.append(lids + lift / 16 * rules.meter * UP)
+    lids, rim = _with_overhang(lids, rules.meter)
+    up = _LID_LIFT * rules.meter * UP
+    a, b = rim  # It goes down to the floor, so that no flat arc slips under.
+    found = [lids + up, np.stack([a + up, a, b], axis=1), np.stack([a + up, b, b + up], axis=1)]
+    if ENGINES[rules.tracing].lands_in_solids:  # Its rays can start under that lid.
+        found.append(lids + (_LOWEST_LID_LIFT if is_again else _LOW_LID_LIFT) * rules.meter * UP)
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.
         slides = (reach.previous >= 0) & openings.leaks & (reach.times == 0)
@@ -78,13 +83,6 @@ def covering(
         fences = _fences(inside, points[:, leaked], is_edge[is_inside], reach.tile_size, rules)
         found.append((yield from stage(merged(np.concatenate(fences), rules.meter), 0.9, 1)))
     return np.concatenate(found)
-
-
-def patches(points: Array, lift: float, meter: float) -> Array:
-    """Return a small level lid over each of (N, 3) points, whatever the floor there is like."""
-    square = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])[[[0, 1, 2], [0, 2, 3]]]
-    corners: Array = points[:, None, None] + (square * _PATCH + lift * UP) * meter
-    return corners.reshape(-1, 3, 3)
 
 
 def _within_a_hop(
@@ -108,18 +106,23 @@ def _within_a_hop(
     return found
 
 
-def _raised(floor: Array, lift: float) -> list[Array]:
-    """Return triangles lifted off the floor, and a rim down to it, so that no
-    flat arc slips under.
-    """
+def _with_overhang(floor: Array, meter: float) -> tuple[Array, Array]:
+    """Return triangles that face up, with their outline moved out, and its (2, N, 3) edges."""
     points = floor.reshape(-1, 3)
     _, first, corners = np.unique(
-        np.round(points / lift * 100), axis=0, return_index=True, return_inverse=True
+        np.round(points / (_SAME_POINT * meter)), axis=0, return_index=True, return_inverse=True
     )
-    edges, excess = open_edges(corners.reshape(-1, 3))
-    a, b = points[first][np.where(excess > 0, edges.T, edges.T[::-1])]
-    up = lift * UP
-    return [floor + up, np.stack([a + up, a, b], axis=1), np.stack([a + up, b, b + up], axis=1)]
+    points = points[first]
+    corners = corners.reshape(-1, 3)
+    edges, excess = open_edges(corners)
+    ends = np.where(excess > 0, edges.T, edges.T[::-1])
+    outward = np.cross(points[ends[1]] - points[ends[0]], UP)
+    outward /= np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1e-30)
+    moves = np.zeros_like(points)
+    np.add.at(moves, ends, outward)
+    moves /= np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), 1e-9)
+    points += _OVERHANG * meter * moves
+    return points[corners], points[ends]
 
 
 def _fences(inside: Array, leaked: Array, is_edge: Array, size: float, rules: Rules) -> list[Array]:

@@ -2,7 +2,8 @@
 
 A solid is a connected piece of a mesh, a shell, whose faces look outward and which has no opening
 above the middle of the body. So a block with no bottom is solid, and a hut with a door is not. A
-point is inside it if the first of its faces straight overhead is seen from behind.
+point is inside it if the first of its faces straight overhead is seen from behind, and most of those
+are. The floor of a room upstairs is seen from behind too, but then its ceiling is not.
 """
 
 from typing import Protocol
@@ -55,9 +56,9 @@ def enclosing(points: Array, point: Array, overhead: Faces, level: Level) -> Arr
         shell = shells.of_triangle[overhead.numbers[faces]]
         rims = shells.rim_heights(matrix)
         # A face that is doubled, to be seen from both sides, counts as seen from the front.
-        first = least_of_each(
-            point[faces] * len(rims) + shell, distance[faces] * (1 + 1e-6 * ups[faces])
-        )
+        _, column = np.unique(point[faces] * len(rims) + shell, return_inverse=True)
+        first = least_of_each(column, distance[faces] * (1 + 1e-6 * ups[faces]))
+        first = first[np.bincount(column, np.where(ups[faces], 1, -1)) > 0]
         inner = point[faces[first]]
         shell = shell[first]
         rows = np.column_stack([inner, np.full(len(first), owner), shell])

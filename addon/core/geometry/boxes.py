@@ -104,13 +104,12 @@ class BoxTree:
                     own.reshape(len(own), boxes[0].size), boxes.reshape(6, -1)
                 )
             child = passes.nonzero()[0]
-            query = query.take(child // width)
+            parent = child >> width.bit_length() - 1
             node = links.take(node, axis=0).take(child)
             is_box = node < 0
-            if is_box.any():
-                found.append((query.compress(is_box), ~node.compress(is_box)))
-                query = query.compress(~is_box)
-                node = node.compress(~is_box)
+            leaf, inner = is_box.nonzero()[0], (~is_box).nonzero()[0]
+            found.append((query.take(parent.take(leaf)), ~node.take(leaf)))
+            query, node = query.take(parent.take(inner)), node.take(inner)
         query, box = map(np.concatenate, zip(*found, strict=True))
         return query, box
 

@@ -129,7 +129,6 @@ class Mapping:
         yield from (near_finds, near_sought)
         yield playtest.at_random(origins, CLEAN_RUN - len(near_finds) - len(near_sought))
         yield playtest.from_below(origins, reached, CLEAN_RUN // 2)
-        yield playtest.through_walls(origins, sought, CLEAN_RUN // 3)
         missed = self._finder.near_misses()
         yield from playtest.again(missed[:, np.isin(missed[0], origins) & ~reached[missed[1]]])
 
@@ -148,8 +147,8 @@ class Mapping:
     def _take_strays(self, batches: Iterator[Aims]) -> Job[bool]:
         """Fly some aims, and record those that get anywhere new. Return whether the map was wrong.
 
-        It was not for a cranny with no tile, right beside one that is in reach. That gets a tile all
-        the same, because it may lead on.
+        It was not for a cranny with no tile, right beside one that is in reach. That gets a tile
+        all the same, because it may lead on.
         """
         floors = self._floors
         aims = yield from self._fly(batches)

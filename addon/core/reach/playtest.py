@@ -29,7 +29,6 @@ from .search import blocks
 
 _LOWEST_PITCH = math.radians(-70)
 _DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
-_CLOSE_BY = 1.2  # Meters.
 _TRIES = 4  # From below, for each level face.
 _RETRIES = 16  # Of the near misses of one tile.
 _AT_ONCE = 4000
@@ -198,41 +197,20 @@ class Playtest:
         good = np.isfinite(velocity[0])
         return self._aims(origin[good], feet[:, good], hands[:, good], velocity[:, good])
 
-    def through_walls(self, origins: Array, points: Array, count: int) -> Aims:
-        """Return up to so many aims at (3, N) points close by, with the hand held out to them.
-
-        An engine that moves in steps may take its first one through a wall.
-        """
-        rules = self._rules
-        random = self._random
-        if not ENGINES[rules.tracing].moves_in_steps or not points.size:
-            return NO_AIMS
-        draws = _DRAWS**2 * count
-        size = self._referee.size
-        targets = points[:, random.integers(points.shape[1], size=draws)]
-        targets[:2] += size * random.uniform(-1, 1, (2, draws))
-        places = targets + _CLOSE_BY * rules.meter * random.uniform(-1, 1, (3, draws))
-        tiles = self._floors.tiles.points[:, origins]
-        chosen = PointGrid(tiles, size).any_in_cell(places, random.random(draws))
-        is_level = np.abs(tiles[2, chosen] - targets[2]) < _CLOSE_BY * rules.meter
-        near = np.flatnonzero((chosen >= 0) & is_level)[:count]
-        origin = origins[chosen[near]]
-        targets = targets[:, near]
-        goals = np.vstack([targets[:2], self._hands.rest[2, origin]])
-        feet, hands = self._stances(origin, goals + size * random.uniform(-1, 1, goals.shape))
-        targets[2] += random.uniform(0, 1, len(near)) * (hands[2] - targets[2]) / 2
-        velocity = solve(targets - hands, False, rules.speed, rules.gravity)[1]
-        good = np.isfinite(velocity[0])
-        return self._aims(origin[good], feet[:, good], hands[:, good], velocity[:, good])
-
     def strays(self, aims: Aims, stops: Stops, is_reached: Array) -> Array:
-        """Return the aims that land validly where no reached tile holds the player."""
+        """Return the aims that land validly where no reached tile holds the player.
+
+        Or where one does, but a nearer one that is not reached does too.
+        """
         referee = self._referee
         valid = stops.valid
-        step = self._rules.step_height
-        strays = valid[self._floors.holders(stops.feet[:, valid], is_reached, step) < 0]
-        # Only now is it worth asking whether the player could really stand where they aimed from.
         tiles = self._floors.tiles
+        landings = stops.feet[:, valid]
+        reached = self._floors.holders(landings, is_reached, self._rules.step_height)
+        other = self._floors.holders(landings, tiles.landable & ~is_reached)
+        gaps = np.linalg.norm(tiles.points[:, [reached, other]] - landings[:, None], axis=0)
+        strays = valid[(reached < 0) | (other >= 0) & (gaps[1] < gaps[0])]
+        # Only now is it worth asking whether the player could really stand where they aimed from.
         is_tile = (aims.feet[:, strays] == tiles.points[:, aims.origins[strays]]).all(axis=0)
         feet, normals, faces = referee.ground_at(aims.feet[:, strays], _LEEWAY * self._rules.meter)
         stands = faces >= 0

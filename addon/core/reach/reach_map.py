@@ -64,7 +64,9 @@ class ReachMap:
         is_walled_off = np.zeros(len(near), bool)
         if level is not None and len(near) > 1:
             is_walled_off = ~level.is_clear(np.tile(point[:, None], len(near)), self.points[near].T)
-        order = np.lexsort((np.square(offset[near]).sum(axis=1), is_walled_off))
+        # Height counts for more, or a floor that is buried under the point's own could be nearest.
+        off_plane = (offset[near] * self.normals[near]).sum(axis=1)
+        order = np.lexsort((np.hypot(across[near], 4 * off_plane), is_walled_off))
         return int(near[order[0]]) if len(near) else None
 
     def hops_at(self, tile: int | None) -> int | None:

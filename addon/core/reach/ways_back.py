@@ -6,6 +6,7 @@ floor. Those hops are flown in one go, and the search is left with the few tiles
 
 import numpy as np
 
+from ..floor import grid
 from ..geometry.arrays import Array, least_of_each
 from ..geometry.graph import Graph
 from ..geometry.topology import components
@@ -27,13 +28,17 @@ def find(
     if links is None:
         links = yield from stage(_short_hops(finder, hands, floors, hops.counts), 0, 0.5)
     is_root = np.bincount(links[0], minlength=len(reached)) == 0
+    # One way out serves a whole floor, so from its middle only every few tiles look for one.
+    is_inner = np.bincount(floors.neighbors.ravel(), minlength=len(reached)) >= len(grid.SIDES)
+    x, y = np.floor(floors.tiles.points[:2] / finder.size)
+    is_tried = ~is_inner | ((x + 2 * y) % 5 == 0)
     onward = np.flatnonzero(hops.previous >= 0)
     links = np.hstack([links, [hops.previous[onward], onward]])
     back = HopSearch(finder, hands, links, backward=True)
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
-    yield from stage(back.connect(reached, is_root), 0.5, 0.9)
+    yield from stage(back.connect(reached, is_root, is_tried), 0.5, 0.9)
     if is_cut_short and (back.hops.counts[reached] < 0).any():
-        yield from stage(back.connect(np.ones(len(reached), bool), is_root), 0.9, 1)
+        yield from stage(back.connect(np.ones(len(reached), bool), is_root, is_tried), 0.9, 1)
     can_return: Array = reached & (back.hops.counts >= 0)
     return can_return
 

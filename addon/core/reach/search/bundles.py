@@ -99,10 +99,13 @@ class FlatSurfaces:
         low, high = (np.vstack([side, surface]) for side in np.sort(flat, axis=0))
         self._edges = BoxTree(low, high)
 
-    def stop(self, bundles: Bundles, faces: Array, points: Array, shares: Array) -> Array:
+    def stop(
+        self, bundles: Bundles, faces: Array, points: Array, shares: Array, blind: float
+    ) -> Array:
         """Return whether each bundle is stopped by the surface of a face that one of its arcs hits.
 
-        That arc hits it at these (3, N) points, at these shares of its way.
+        That arc hits it at these (3, N) points, at these shares of its way. What an arc meets in its
+        first `blind` seconds does not count.
         """
         stopped = np.zeros(len(faces), bool)
         rules = self._rules
@@ -117,6 +120,7 @@ class FlatSurfaces:
         after = np.where((sides != 0) & is_later, moment, len(_MOMENTS) - 1).min(axis=0)
         column = np.arange(len(which))
         crosses = sides[before, column] * sides[after, column] < 0
+        crosses &= np.square(_MOMENTS[before, 0]) * bundles.squared_times[0, which] >= blind**2
         if rules.back_faces == "PASS":
             crosses &= sides[before, column] > 0
 

@@ -25,7 +25,7 @@ from ...arc.stops import Launches, World
 from ...floor.floor_tracer import FloorTracer
 from ...floor.tiles import Tiles
 from ...geometry.arrays import Array, places_in_groups, run_starts
-from ...geometry.constants import TIE
+from ...geometry.constants import TIE, UP
 from ...geometry.faces import hit_times
 from ...geometry.flights import points_at
 from ..edges import Edges
@@ -35,9 +35,10 @@ from . import blocks, quads
 from .arcs import Arcs, NewHops, Targets
 from .bundles import Bundles, FlatSurfaces
 
-_FEW_FLIGHTS = 200  # Quicker to trace them all than to go another round.
+_FEW_FLIGHTS = 500  # Quicker to trace them all than to go another round.
 _MOST_REFUSALS = 8  # For one tile. After so many, the rest would most likely be refused too.
 _LATER_TRIES = 3  # For each later hop.
+_MORE = 3  # Times as many arcs are flown to a tile, each time that all are refused.
 _FLIGHTS_AT_ONCE = 2000
 _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
 _SURFACE_MARGIN = 0.01  # Meters.
@@ -53,6 +54,7 @@ class HopFinder:
         rules = replace(world.rules, max_time=self._engine.longest_flight(world.rules))
         self.rules = rules
         self._referee = referee
+        self._blind = self._engine.blind_time(world.rules)
         if self._engine.passes_walls:
             faces = self.tracer.faces
             floors = np.flatnonzero(rules.can_stand(np.abs(faces.normals[2])))
@@ -65,10 +67,12 @@ class HopFinder:
         """Take these tiles in place of the earlier ones, which they begin with."""
         rules = self.rules
         self.tiles = tiles
-        # What a flight aims at: the ball's center when it touches the tile, or the anchor's.
+        # What a flight aims at: the ball's center when it touches the tile, or the anchor's. An
+        # engine that looks for the floor under that center must find the tile there.
         is_anchor = tiles.owners < 0
         lift = np.where(is_anchor, self._engine.anchor_lift * rules.meter, rules.radius)
-        self.targets: Array = tiles.points + tiles.normals * lift
+        ways = UP[:, None] / tiles.normals[2] if self._engine.moves_landings else tiles.normals
+        self.targets: Array = tiles.points + ways * lift
         self._short_by = np.where(is_anchor, rules.anchor_radius, TIE * rules.meter / 2)
         self.block_of = blocks.numbers(tiles.points, self.size)
         self._refusals = np.pad(self._refusals, (0, len(tiles) - len(self._refusals)))
@@ -123,15 +127,17 @@ class HopFinder:
         flights = np.vstack([start, velocity, time * 0.99])
         stopped = np.zeros(len(time), bool)
         faces = np.full(len(time), -1)
-        faces[time > 0] = self.tracer.blockers(flights[:, time > 0], gravity)
+        faces[time > 0] = self.tracer.blockers(flights[:, time > 0], gravity, 0, self._blind)
         hit = np.flatnonzero(faces >= 0)
         if len(hit):
             start = start[:, hit]
             velocity = velocity[:, hit]
-            when = self.tracer.colliders.hit_times(faces[hit], start, velocity, gravity)
+            when = self.tracer.colliders.hit_times(
+                faces[hit], start, velocity, gravity, self._blind
+            )
             where = points_at(start, velocity, gravity, when)
             stopped[hit] = self._surfaces.stop(
-                bundles.take(hit), faces[hit], where, when / time[hit]
+                bundles.take(hit), faces[hit], where, when / time[hit], self._blind
             )
         return stopped, faces
 
@@ -187,14 +193,18 @@ class HopFinder:
                 place < np.minimum(wanted, _MOST_REFUSALS - self._refusals[arcs.new[clear]])
             ]
             for first in range(0, len(due), _FLIGHTS_AT_ONCE):
-                yield self.flown(arcs.take(due[first : first + _FLIGHTS_AT_ONCE]), poses)
+                some = arcs.take(due[first : first + _FLIGHTS_AT_ONCE])
+                yield self.flown(some, poses, search_around=wanted == _MORE)
             left = left[~np.isin(left, due, kind="table")] if len(due) else left[:0]
-            wanted *= 3
+            wanted *= _MORE
 
-    def flown(self, arcs: Arcs, poses: HandPoses) -> NewHops:
-        """Return those of some arcs that the referee lands at their tile."""
+    def flown(self, arcs: Arcs, poses: HandPoses, *, search_around: bool = False) -> NewHops:
+        """Return those of some arcs that the referee lands at their tile.
+
+        `search_around` is that of `World`.
+        """
         launches = arcs.launches(poses)
-        stops = self._referee.fly(launches, search_around=False)
+        stops = self._referee.fly(launches, search_around=search_around)
         lands = self._referee.lands_at(stops, self.tiles, arcs.target)
         np.add.at(self._refusals, arcs.new[~lands], 1)
         self._near_misses.append(np.array([arcs.origin[~lands], arcs.target[~lands]]))
@@ -250,7 +260,7 @@ class HopFinder:
 
     def _blockers(self, flights: Array) -> tuple[Array, Array]:
         """Return a face that stops each flight, or -1, and whether its line alone gets through."""
-        blockers = self.tracer.blockers(flights, self.rules.gravity)
+        blockers = self.tracer.blockers(flights, self.rules.gravity, 0, self._blind)
         line_is_clear = blockers < 0
         if line_is_clear.any():
             clear = flights.compress(line_is_clear, axis=1)
@@ -266,6 +276,6 @@ class HopFinder:
             some = suspects[first : first + 4096]
             own = arcs.flights.take(which[some], axis=1)
             planes = self._quads.take(faces[some], axis=2)
-            launch = own[:3], own[3:6], self.rules.gravity
-            stopped[some] = hit_times(planes, *launch, 0, self.tracer.one_sided, own[6]) < own[6]
+            launch = own[:3], own[3:6], self.rules.gravity, self._blind
+            stopped[some] = hit_times(planes, *launch, self.tracer.one_sided, own[6]) < own[6]
         return stopped

@@ -35,9 +35,9 @@ from .hop_finder import HopFinder
 T = TypeVar("T")
 
 _ARCS_AT_ONCE = 12_000  # So many fit in the processor's cache.
-_UNDECIDED_AT_ONCE = 50_000
+_UNDECIDED_AT_ONCE = 100_000
 _BUNDLES_AT_ONCE = 20_000
-_SMALLEST_BUNDLE = 12  # Arcs. Fewer are quicker to try one by one.
+_SMALLEST_BUNDLE = 30  # Arcs. Fewer are quicker to try one by one.
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class HopSearch:
         counts = self.hops.counts
         self._open = counts < 0
         # Under a limit every hop counts, so there the hand stretches at each.
-        for _ in self._breadth_first(always_stretch=max_hops > 0):
+        for _ in self._breadth_first([], always_stretch=max_hops > 0):
             if max_hops and counts.max() > max_hops:
                 break
             yield self._found / len(counts)
@@ -146,25 +146,16 @@ class HopSearch:
         self._latest = []
         return bool(too_far.any())
 
-    def connect(self, wanted: Array, first: Array) -> Job[None]:
+    def connect(self, wanted: Array, first: Array, then: Array) -> Job[None]:
         """Find which of the wanted tiles are connected at all: their counts become 0 or more.
 
-        Hops are tried for those where `first` is true before the others, which walks may then join.
+        Hops are tried for those where `first` is true, and `then` for more. Walks join the others.
         """
         counts = self.hops.counts
         self._open = wanted & (counts < 0)
         self._found = 0
         total = max(int(np.count_nonzero(self._open)), 1)
-        self._may_hop = first
-        self._latest = []
-        frontier = self._with_walks(np.flatnonzero(counts >= 0))
-        while len(frontier):
-            for _ in self._advance(frontier):
-                yield self._found / total
-            frontier = self._next_frontier()
-        self._may_hop = wanted
-        self._latest = [np.flatnonzero(counts >= 0)]
-        for _ in self._breadth_first(always_stretch=False):
+        for _ in self._connect(first, then):
             yield self._found / total
 
     def hop_once(self, frontiers: Sequence[Array], sought: Array) -> Job[None]:
@@ -175,10 +166,20 @@ class HopSearch:
             for _ in chain(at_rest, self._stretch(frontier, ~sought)):
                 yield number / len(frontiers)
 
-    def _breadth_first(self, *, always_stretch: bool) -> Iterator[None]:
-        unstretched = []  # The frontiers that only a hand at rest has been tried from.
-        frontier = self._next_frontier()
-        while len(frontier):
+    def _connect(self, first: Array, then: Array) -> Iterator[None]:
+        self._may_hop = first
+        self._latest = [np.flatnonzero(self.hops.counts >= 0)]
+        while len(frontier := self._next_frontier()):
+            yield from self._advance(frontier)
+        known = np.flatnonzero(self.hops.counts >= 0)
+        self._may_hop = then & ~first
+        yield from self._advance(known)
+        self._may_hop = then | first
+        yield from self._breadth_first([known], always_stretch=False)
+
+    def _breadth_first(self, unstretched: list[Array], *, always_stretch: bool) -> Iterator[None]:
+        """`unstretched` has the frontiers that only a hand at rest has been tried from."""
+        while len(frontier := self._next_frontier()) or unstretched:
             yield from self._advance(frontier)
             unstretched.append(frontier)
             is_stuck = not any(map(len, self._latest))
@@ -186,7 +187,6 @@ class HopSearch:
                 is_peer = self._open if self._backward else self.hops.counts >= 0
                 yield from self._stretch(np.concatenate(unstretched), is_peer)
                 unstretched.clear()
-            frontier = self._next_frontier()
 
     def _next_frontier(self) -> Array:
         """Return the tiles found since the last call, and all open ones a walk from them."""

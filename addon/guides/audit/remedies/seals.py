@@ -166,23 +166,16 @@ def _until_closed(bare: Audit, scope: Scope) -> Job[tuple[Array, Audit]]:
     audit = bare
     corners = np.empty((0, 3, 3))
     left = np.empty((0, 3))
-    lift = seals.LID_LIFT
     for number in range(_MOST_ROUNDS + 1):
         openings = scope.openings(audit)
         before, left = left, audit.reach.points[openings.leaks | openings.falls]
         if not len(left):
             return corners, audit
-        if number == _MOST_ROUNDS:
+        if number == _MOST_ROUNDS or np.array_equal(before, left):
             break
-        is_repeat = np.array_equal(before, left)
-        if is_repeat:
-            lift /= 16  # An arc that passes through walls and floors has got under a lid.
         begin, middle, end = 1 - np.array([1, 0.9, 0.3]) * 0.3**number
-        covering = seals.covering(bare.world, audit.reach, openings, bare.rules.player, lift)
+        covering = seals.covering(bare.world, audit.reach, openings, bare.rules.player, number > 0)
         more = yield from stage(covering, begin, middle)
-        if is_repeat:
-            places = audit.reach.points[openings.leaks & (audit.reach.previous >= 0)]
-            more = np.concatenate([more, seals.patches(places, lift, bare.world.rules.meter)])
         if not len(more):
             break
         corners = np.concatenate([corners, more.astype(np.float32)])
