@@ -56,9 +56,9 @@ def landings(
             arc = api.trace_arc(hand, **settings)
             if arc.landing is not None and arc.hit_object and arc.normal.z > 0.1:
                 end = arc.landing
-        if end is not None and max(map(abs, end - places[0])) < farthest:
+        if end is not None and np.abs((end - places[0])[:]).max() < farthest:
             found.append(end)
-            cube = tuple(map(round, end))
+            cube = end.to_tuple(0)
             if cube not in visited:
                 visited.add(cube)
                 places.append(end)
@@ -108,7 +108,7 @@ def _stroll(level: BVHTree, feet: Vector, heading: Vector, strides: int) -> Vect
     for _ in range(strides if fits(feet) else 0):
         feet = feet + heading.to_3d() * _STRIDE
         ground, normal, _, _ = level.ray_cast(feet + _STEP * _UP, -_UP)
-        if ground is None or normal.z < _FLAT or not fits(feet):
+        if ground is None or normal is None or normal.z < _FLAT or not fits(feet):
             break
         drop = feet.z - ground.z
         air = air + _STRIDE if drop > _STEP else 0.0

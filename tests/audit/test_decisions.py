@@ -256,3 +256,31 @@ def test_a_seal_holds_against_arcs_that_get_under_its_lids():
         api.trace_arc(grazing, preset="AFRAME_BLINK", blockers=b).status for b in (None, seal)
     ]
     assert statuses == ["VALID", "NOT_ALLOWED"]
+
+
+@pytest.mark.parametrize("x", [3.0003, 3.5])
+@pytest.mark.parametrize("height", [0.39, 0.585, 0.7])
+def test_a_lid_holds_for_godot_at_its_very_edge_and_from_below(x, height):
+    """Its ray for the floor starts 0.9 m over the hand: at 0.585 m, under the 3 cm lid."""
+    slab(-4, 6, -4, 4), box((3.0001, 0, 1.46), (4.1237, 1, 1.47), "Shelf")
+    guide = api.add_reach_map(start(), preset="GODOT_XR_TOOLS")
+    api.add_play_area(guide)
+    seal = api.seal_leaks(guide)
+    controller = hand(0, 90, location=(x, 0.1, height))
+    bare, sealed = (
+        api.trace_arc(controller, preset="GODOT_XR_TOOLS", blockers=each) for each in (None, seal)
+    )
+    assert (bare.hit_object.name == "Shelf") == (height > 0.57)
+    assert sealed.landing is None or sealed.landing.z < 0.2
+
+
+def test_the_hall_is_sealed_for_godot_with_all_its_clutter():
+    load("levels/hall.glb")
+    point = (0.89, -4.43, 0.04)
+    guide = api.add_reach_map(link("Start", location=point), preset="GODOT_XR_TOOLS")
+    api.add_play_area(guide)
+    seal = api.seal_leaks(guide)
+    # The rounded edge of a xylophone's bar, 0.3 mm from its side.
+    controller = hand(-90, location=(1.799, 2.038, 1.303))
+    arcs = [api.trace_arc(controller, preset="GODOT_XR_TOOLS", blockers=b) for b in (None, seal)]
+    assert [arc.status for arc in arcs] == ["VALID", "NOT_ALLOWED"]

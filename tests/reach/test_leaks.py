@@ -8,6 +8,7 @@ import pytest
 from mathutils import Vector
 
 from maps import replay
+from samples import random_player
 from scenes import (
     animate,
     api,
@@ -307,3 +308,67 @@ def test_godot_lands_on_a_picture_frame_from_below():
     arc = api.trace_arc(hand(-20, location=(3.97, 1.04, 1.9)), preset="GODOT_XR_TOOLS")
     assert (arc.hit_object.name, round(arc.landing.z, 2)) == ("Frame", 2.6)
     assert api.map_reach(link("Start"), preset="GODOT_XR_TOOLS").hops_to(arc.landing) is not None
+
+
+def test_godot_steps_through_a_wall_to_a_floor_far_behind_it(monkeypatch):
+    """Its first probe is 0.5 m from the hand, and from behind, a wall of one face is not there."""
+    box((-3, -3, 0), (3, 3, 9)).data.flip_normals()
+    slab(8, 9, 0, 1, -2, "Far")
+    arc = api.trace_arc(hand(-21, location=(2.9, 0.5, 1.5)), preset="GODOT_XR_TOOLS")
+    assert arc.hit_object.name == "Far"
+    monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 0)  # So it takes no luck.
+    reach = api.map_reach(start(), preset="GODOT_XR_TOOLS")
+    assert reach.hops_to(arc.landing) == 2
+    replay(reach.route_to(arc.landing), preset="GODOT_XR_TOOLS")
+
+
+def test_a_closed_room_upstairs_does_not_bury_the_floor_under_it():
+    floor(half=8)
+    box((3, -2, 4), (7, 2, 7)).data.flip_normals()
+    assert api.trace_arc(hand(-90, location=(5, 0, 1.5))).status == "VALID"
+    assert api.map_reach(start()).hops_to((5, 0, 0)) == 1
+
+
+def test_a_point_has_the_hops_of_its_own_floor_and_not_of_one_buried_under_it():
+    slab(-4, 2, -2, 2), slab(2, 2.04, 0, 0.04, -0.315, "Buried"), ramp(2, 0, 4, 1, 2)
+    reach = api.map_reach(start(), preset="UNITY_XRI")
+    tiles = reach._map
+    is_buried = tiles.points[:, 2] < -0.2
+    assert tiles.hops[is_buried].tolist() == [-1]
+    point = tiles.points[is_buried][0] * (1, 1, 0) + (0, 0, 0.005)
+    assert is_buried[np.linalg.norm(tiles.points - point, axis=1).argmin()]
+    assert reach.hops_to(point) == 1
+
+
+def test_unreal_gets_to_the_last_tiles_of_a_sloped_roof(monkeypatch):
+    """Its ball comes to rest downhill of where it touches, which is past the eroded edge."""
+    floor(half=6), ramp(2.405, 0.5, 5, 2.46, 2)
+    monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 0)
+    tiles = api.map_reach(start(), preset="UNREAL_VR")._map
+    on_roof = (tiles.normals[:, 2] < 0.9) & tiles.landable
+    assert on_roof.sum() > 20 and (tiles.hops[on_roof] >= 0).all()
+
+
+def test_a_floor_that_ends_early_in_its_cell_is_fenced_at_its_brink():
+    """Between the floor's end and a fence around its cells, there is room to drop."""
+    slab(-2, 2.2, -2, 2), slab(1, 6, -2, 2, -2, "Below"), slab(2.9, 2.97, -2, 2, -0.4, "Rail")
+    guide = api.add_reach_map(start(), **WALK)
+    api.add_play_area(guide)
+    seal = api.seal_leaks(guide)
+    assert verdict(guide) == "PASSED"
+    ends = random_player.landings(api, (0, 0, 0), 300, 0, walk=True, speed=1, blockers=seal)
+    assert len(ends) > 100 and min(end.z for end in ends) > -0.1
+
+
+def test_a_lid_covers_a_steep_face_and_a_small_ball():
+    """With no slope limit, players land on both."""
+    floor(half=5), ramp(3, 1, 3.3, 3, 1, "Steep")
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=3, radius=0.025, location=(-2.25, 0.25, 1))
+    guide = api.add_reach_map(start(), preset="UNITY_XRI")
+    api.add_play_area(guide)
+    seal = api.seal_leaks(guide)
+    spots = np.random.default_rng(0).uniform(-0.015, 0.015, (40, 2))
+    hands = [hand(-90, location=(x - 2.25, y + 0.25, 1.5)) for x, y in spots]
+    for controller in [*hands, *(hand(pitch) for pitch in range(2, 32, 3))]:
+        arcs = [api.trace_arc(controller, preset="UNITY_XRI", blockers=b) for b in (None, seal)]
+        assert [arc.status for arc in arcs] == ["VALID", "NOT_ALLOWED"]

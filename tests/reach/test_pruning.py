@@ -107,7 +107,7 @@ def test_the_map_is_the_same_with_no_bundle_ruled_out(seed, settings, monkeypatc
         inner("core.reach.search.bundles"),
         [],
     )
-    monkeypatch.setattr(inner("core.reach.search.hop_search"), "_SMALLEST_BUNDLE", 0)
+    monkeypatch.setattr(inner("core.reach.search.one_hop"), "_SMALLEST_BUNDLE", 0)
     stop = bundles.FlatSurfaces.stop
     monkeypatch.setattr(
         bundles.FlatSurfaces, "stop", lambda *args: ruled_out.append(stop(*args)) or ruled_out[-1]

@@ -18,13 +18,14 @@ GAMES = [
     {"preset": "BLENDER_VR"},
     {"preset": "UNITY_XRI", "max_slope": math.radians(30)},
     {"preset": "STEAMVR", "max_slope": math.radians(30)},
+    {"walk": True, "speed": 5},
 ]
 
 
 def missed(reach, seed, **settings):
     landings = random_player.landings(api, (0, 0, 0), 500, seed, **settings)
     assert len(landings) > 60
-    for landing in landings[::20]:
+    for landing in landings[::20] if "walk" not in settings else ():
         replay(reach.route_to(landing), **settings)
     return [landing[:] for landing in landings if reach.hops_to(landing) is None]
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..floor import solids
 from ..floor.floor_tracer import FloorTracer
 from ..geometry import boxes
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, end_to_end
 from ..geometry.batch_tracer import Hits
 from ..geometry.constants import UP, rounding
 from ..geometry.faces import Faces
@@ -245,7 +245,7 @@ def _joined(
     pad = rules.anchor_radius + rules.meter
     near = anchors[:, ((low - pad <= anchors.T) & (high + pad >= anchors.T)).all(axis=1)]
     reach = np.array([rules.player_radius, rules.player_radius, rules.player_height])
-    return Faces.joined(
+    return end_to_end(
         [faces, *(obstacles.faces_in(point - reach, point + reach) for point in near.T)]
     )
 

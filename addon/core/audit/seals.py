@@ -12,6 +12,7 @@ from ..arc.engines import ENGINES
 from ..arc.rules import Rules
 from ..arc.stops import World
 from ..floor import grid
+from ..geometry import triangles
 from ..geometry.arrays import Array
 from ..geometry.constants import ENDLESS, UP
 from ..geometry.faces import BLOCK
@@ -28,7 +29,8 @@ from .neighbors import NearestTiles
 _LID_LIFT = 0.03  # Meters.
 _LOW_LID_LIFT = 0.002
 _LOWEST_LID_LIFT = 0.0002  # Rounding may sink this one into its floor, so it is the last resort.
-_OVERHANG = 0.002  # Meters that a lid reaches past its floor, whose outline `merged` rounds.
+_OVERHANG = 0.002  # Meters that a rim reaches past its floor, whose outline `merged` rounds.
+_STEEP = 0.3  # The upward part of a unit normal.
 _SAME_POINT = 3e-4  # Meters.
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
 _AT_ONCE = 20_000
@@ -68,12 +70,10 @@ def covering(
     )
     lids = yield from stage(cutting, 0.1, 0.5)
     lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
-    lids, rim = _with_overhang(lids, rules.meter)
-    up = _LID_LIFT * rules.meter * UP
-    a, b = rim  # It goes down to the floor, so that no flat arc slips under.
-    found = [lids + up, np.stack([a + up, a, b], axis=1), np.stack([a + up, b, b + up], axis=1)]
+    lifts = [_LID_LIFT]
     if ENGINES[rules.tracing].lands_in_solids:  # Its rays can start under that lid.
-        found.append(lids + (_LOWEST_LID_LIFT if is_again else _LOW_LID_LIFT) * rules.meter * UP)
+        lifts.append(_LOWEST_LID_LIFT if is_again else _LOW_LID_LIFT)
+    found = _raised(lids, lifts, rules.meter)
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.
         slides = (reach.previous >= 0) & openings.leaks & (reach.times == 0)
@@ -81,6 +81,9 @@ def covering(
         is_edge[reach.previous[slides]] = True
         inside = points[:, is_inside]
         fences = _fences(inside, points[:, leaked], is_edge[is_inside], reach.tile_size, rules)
+        if is_again:  # Where a floor ends well inside its cell, players drop short of that fence.
+            falls = openings.falls
+            fences += _rails(reach.points[falls], reach.fall_tops[falls], reach.tile_size, rules)
         found.append((yield from stage(merged(np.concatenate(fences), rules.meter), 0.9, 1)))
     return np.concatenate(found)
 
@@ -106,23 +109,52 @@ def _within_a_hop(
     return found
 
 
-def _with_overhang(floor: Array, meter: float) -> tuple[Array, Array]:
-    """Return triangles that face up, with their outline moved out, and its (2, N, 3) edges."""
+def _raised(floor: Array, lifts: list[float], meter: float) -> list[Array]:
+    """Return copies of triangles that are lifted so many meters.
+
+    Each has a rim that slants out and down to the floor, so that no flat arc slips under.
+    """
     points = floor.reshape(-1, 3)
     _, first, corners = np.unique(
         np.round(points / (_SAME_POINT * meter)), axis=0, return_index=True, return_inverse=True
     )
     points = points[first]
     corners = corners.reshape(-1, 3)
+    # Straight up would leave the lid of a very steep face in that face's own plane.
+    normals = _unit(triangles.normals(floor))
+    normals[normals[:, 2] > _STEEP] = UP
+    ups = np.zeros_like(points)
+    np.add.at(ups, corners, normals[:, None])
+    ups = _unit(ups)
+
     edges, excess = open_edges(corners)
-    ends = np.where(excess > 0, edges.T, edges.T[::-1])
-    outward = np.cross(points[ends[1]] - points[ends[0]], UP)
-    outward /= np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1e-30)
-    moves = np.zeros_like(points)
-    np.add.at(moves, ends, outward)
-    moves /= np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), 1e-9)
-    points += _OVERHANG * meter * moves
-    return points[corners], points[ends]
+    a, b = np.where(excess > 0, edges.T, edges.T[::-1])
+    outward = _OVERHANG * meter * _unit(np.cross(points[b] - points[a], ups[a] + ups[b]))
+    a_foot, b_foot = points[a] + outward, points[b] + outward
+    found = []
+    for lift in lifts:
+        top = points + lift * meter * ups
+        rim = np.stack([top[a], a_foot, b_foot], axis=1), np.stack([top[a], b_foot, top[b]], axis=1)
+        found += [top[corners], *rim]
+    return found
+
+
+def _unit(vectors: Array) -> Array:
+    units: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+    return units
+
+
+def _rails(feet: Array, brinks: Array, size: float, rules: Rules) -> list[Array]:
+    """Return a short fence at each of (N, 3) brinks, across the way there from some feet."""
+    across = np.cross(UP, _unit((brinks - feet) * (1 - UP))) * (size / 2 + rules.player_radius)
+    return _panels((brinks - across).T, (brinks + across).T, rules.player_height)
+
+
+def _panels(starts: Array, ends: Array, height: float) -> list[Array]:
+    """Return upright rectangles on lines between (3, N) points, facing to the left of those."""
+    a, b = ends.T, starts.T
+    c, d = b + height * UP, a + height * UP
+    return [np.stack([a, b, c], axis=1), np.stack([a, c, d], axis=1)]
 
 
 def _fences(inside: Array, leaked: Array, is_edge: Array, size: float, rules: Rules) -> list[Array]:
@@ -151,14 +183,6 @@ def _fences(inside: Array, leaked: Array, is_edge: Array, size: float, rules: Ru
             more = np.where(has(own, [way + side], climb), -1, ~has(own, [way], climb))[is_open]
             ends.append(center + way * (size / 2 + out * more[:, None]))
         bottom = np.floor(inside[2, is_open] / size) * size
-        a, b, c, d = (
-            np.column_stack([ends[end], bottom + rise])
-            for end, rise in (
-                (1, 0),
-                (0, 0),
-                (0, size + rules.player_height),
-                (1, size + rules.player_height),
-            )
-        )
-        found += [np.stack([a, b, c], axis=1), np.stack([a, c, d], axis=1)]
+        first, last = (np.vstack([end.T, bottom]) for end in ends)
+        found += _panels(first, last, size + rules.player_height)
     return found

@@ -2,8 +2,8 @@
 
 A solid is a connected piece of a mesh, a shell, whose faces look outward and which has no opening
 above the middle of the body. So a block with no bottom is solid, and a hut with a door is not. A
-point is inside it if the first of its faces straight overhead is seen from behind, and most of those
-are. The floor of a room upstairs is seen from behind too, but then its ceiling is not.
+point is inside it if the first of its faces straight overhead is seen from behind, and most of
+those are. The floor of a room upstairs is seen from behind too, but its ceiling is not.
 """
 
 from typing import Protocol

@@ -10,7 +10,6 @@ are not `landable`, and stay on the map only if a player who walks gets to them.
 Points and normals are (3, N), one column for each tile, in Blender units.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -50,11 +49,6 @@ class Tiles:
         headroom = np.full(len(owners), np.inf)
         np.minimum.at(headroom, point, distance)
         return cls(points, normals, owners, headroom, np.ones(len(owners), bool))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Tiles"]) -> "Tiles":
-        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
-        return cls(*(np.concatenate(column, axis=-1) for column in columns))
 
     def __len__(self) -> int:
         return len(self.owners)

@@ -16,7 +16,7 @@ from itertools import product
 
 import numpy as np
 
-from ..geometry.arrays import Array, run_starts
+from ..geometry.arrays import Array, end_to_end, run_starts
 from ..geometry.constants import TIE
 from ..geometry.faces import Faces
 from ..jobs import Job
@@ -95,7 +95,7 @@ class Tiler:
         for number, candidates in enumerate(passes):
             for done, xy, face in candidates:
                 if len(self._taken) > most:
-                    return Tiles.joined(self._parts)
+                    return end_to_end(self._parts)
                 points, on = self._lifted(planes, xy, face)
                 keys = [self._taken]
                 for new in self._accepted(points, floors[on], crowded=number >= lines_from):
@@ -104,7 +104,7 @@ class Tiler:
                     yield (number + done) / len(passes)
                 if len(keys) > 1:
                     self._taken = np.sort(np.concatenate(keys), kind="stable")
-        return Tiles.joined(self._parts)
+        return end_to_end(self._parts)
 
     def _lifted(self, planes: Array, xy: Array, faces: Array) -> tuple[Array, Array]:
         """Lift (2, N) points onto their faces. Return those inside them, and those faces."""

@@ -1,12 +1,13 @@
 """Index arithmetic on numpy arrays."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Columns = TypeVar("Columns")
 
 
 def spread(counts: Array) -> tuple[Array, Array]:
@@ -48,3 +49,9 @@ def batches(costs: Array, budget: int) -> Iterator[slice]:
         stop = max(start + 1, int(np.searchsorted(total, spent + budget, side="right")))
         yield slice(start, stop)
         start = stop
+
+
+def end_to_end(parts: Sequence[Columns]) -> Columns:
+    """Return one dataclass of arrays from several. Their items are along the last axis."""
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return type(parts[0])(*(np.concatenate(column, axis=-1) for column in columns))

@@ -1,6 +1,5 @@
 """Exact tests of arcs and standing bodies against world triangles."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -48,11 +47,6 @@ class Faces:
         """Return triangles that are part of no level."""
         count = len(corners)
         return cls.of(corners, np.zeros(count, np.intp), np.full(count, FLOOR), np.arange(count))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Faces"]) -> "Faces":
-        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
-        return cls(*(np.concatenate(column, axis=-1) for column in columns))
 
     def take(self, which: Array) -> "Faces":
         return Faces(*(getattr(self, field.name).take(which, axis=-1) for field in fields(self)))

@@ -10,7 +10,7 @@ from ..floor.region import Region
 from ..floor.strides import Walker
 from ..floor.tiles import Tiles
 from ..floor.walking import Paths
-from ..geometry.arrays import Array, least_of_each
+from ..geometry.arrays import Array, end_to_end, least_of_each
 from ..geometry.constants import UP
 from ..geometry.faces import NO_OWNER
 from ..jobs import Job, stage
@@ -63,7 +63,7 @@ class Floors:
         """Add tiles at (3, N) points, and return their numbers."""
         first = len(self.tiles)
         new = replace(Tiles.at(self._walker.tracer, feet, normals, owners), landable=landable)
-        self.tiles = Tiles.joined([self.tiles, new])
+        self.tiles = end_to_end([self.tiles, new])
         self._cells = grid.PointGrid(self.tiles.points, self._referee.size)
         self._paths.add(feet)
         self.fall_tops = np.pad(self.fall_tops, ((0, 0), (0, len(new))))

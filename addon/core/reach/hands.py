@@ -1,7 +1,7 @@
 """Where the hand is over each tile: at rest, and stretched out as far as the level lets it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ from .edges import Edges
 
 CLEARANCE = 0.02  # Meters that a hand stays short of what stops it.
 
+_AT_ONCE = 10_000
 _SLANT = math.sqrt(0.5)
 
 
@@ -28,9 +29,6 @@ class HandPoses:
     hands: Array  # (3, N)
     floors: Array  # The height that a single arc from there takes for the player's floor.
     sides: Array  # Which of the grid's `SIDES` each is stretched to, or -1.
-
-    def take(self, which: Array) -> "HandPoses":
-        return HandPoses(*(each.take(which, axis=-1) for each in vars(self).values()))
 
 
 class Hands:
@@ -79,8 +77,10 @@ class Hands:
         sides = np.full(len(origins), -1)
         return HandPoses(origins, self.rest[:, origins], self._rest_floors[origins], sides)
 
-    def stretched(self, origins: Array, peers: Array, tile_size: float, *, few: bool) -> HandPoses:
-        """Return the hands that are stretched from over some tiles.
+    def stretched(
+        self, origins: Array, peers: Array, tile_size: float, *, few: bool
+    ) -> Iterator[HandPoses]:
+        """Yield, in parts, the hands that are stretched from over some tiles.
 
         `peers` are the tiles that arcs are launched from anyway. A hand that is stretched sideways
         to over one of those adds nothing, so only the tiles at the rim of a floor try that. Where
@@ -108,11 +108,13 @@ class Hands:
             wanted.insert(0, (rim if few else origins, UP, -1))
         if self.reach and not few:  # For a gap under a wall.
             wanted.append((rim, -UP, -1))
-        tiles, ways, sides = zip(*wanted, strict=True)
-        counts = [len(each) for each in tiles]
-        return self._moved(
-            np.concatenate(tiles), np.repeat(ways, counts, axis=0).T, np.repeat(sides, counts)
-        )
+        counts = [len(each[0]) for each in wanted]
+        tiles = np.concatenate([each[0] for each in wanted])
+        ways = np.repeat([each[1] for each in wanted], counts, axis=0).T
+        sides = np.repeat([each[2] for each in wanted], counts)
+        for first in range(0, len(tiles) + 1, _AT_ONCE):
+            some = slice(first, first + _AT_ONCE)
+            yield self._moved(tiles[some], ways[:, some], sides[some])
 
     def _moved(self, tiles: Array, ways: Array, sides: Array) -> HandPoses:
         """Return hands that go to their tile's edge on a side, and are stretched (3, N) ways."""

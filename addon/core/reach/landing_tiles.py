@@ -11,12 +11,13 @@ from ..floor import sampling, tiling
 from ..floor.floor_tracer import FloorTracer
 from ..floor.region import Region
 from ..floor.tiles import MAX_TILES, Tiles, check_count, plan_bounds
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, end_to_end
 from ..geometry.constants import UP
 from ..geometry.faces import BLOCK, FLOOR, Faces
 from ..jobs import Job, stage
 from .referee import Referee
 
+WALL = 0.1  # A face whose unit normal has less than this along Z gets no tile.
 STEEPEST_RIDGE = math.radians(70)  # Of the faces beside it.
 
 
@@ -26,6 +27,7 @@ def find(
     """Return the `known` tiles, followed by those on the tracer's faces with these numbers."""
     rules = referee.rules
     size = referee.size
+    floors = floors[np.abs(tracer.faces.normals[2, floors]) >= WALL]
     faces = tracer.faces.take(floors)
     low, high = _wanted_parts(referee.world, faces, region)
 
@@ -91,7 +93,7 @@ def with_anchors(world: World, tiles: Tiles, region: Region | None) -> Tiles:
     if engine.tests_body:
         usable &= world.solid.touched(anchors, level) < 0
     own = Tiles.at(world.solid, anchors[:, usable], level[:, usable], -1 - np.flatnonzero(usable))
-    return Tiles.joined([replace(tiles, landable=landable), own])
+    return end_to_end([replace(tiles, landable=landable), own])
 
 
 def _wanted_parts(world: World, faces: Faces, region: Region | None) -> tuple[Array, Array]:

@@ -1,256 +1,186 @@
-"""A player who aims at random, from anywhere on the floor that is in reach.
+"""Flies random aims until a whole run of them finds nothing that the map has missed.
 
 Solving knows only tiles and edges. This finds what lies between them: a ledge with no tile, or a
-way that opens from just one spot. Most of the aims go anywhere. The others are solved for points
-around floor that is still out of reach, repeat the search's near misses from other spots, or try
-what one engine's procedure allows. The dice are
-seeded, so a level always gets the same aims.
+way that opens from just one spot. The search then goes on from each find.
 """
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
 
 import numpy as np
 
-from ..arc import player_floor
 from ..arc.engines import ENGINES
-from ..arc.parabola import solve
-from ..arc.stops import Launches, Stops
-from ..floor.grid import PointGrid
-from ..geometry.arrays import Array, places_in_groups
-from ..geometry.constants import UP
-from ..geometry.faces import BLOCK
+from ..arc.landing import solid_around
+from ..arc.stops import Stops
+from ..arc.tracer import Obstacles
+from ..floor.region import Region
+from ..geometry.arrays import Array
+from ..geometry.faces import NO_OWNER
+from ..jobs import Job, stage
+from .aims import NO_AIMS, Aims, RandomPlayer
 from .floors import Floors
-from .hands import CLEARANCE, Hands
+from .landing_tiles import WALL
 from .referee import Referee
-from .search import blocks
+from .search.arcs import NewHops
+from .search.hop_search import HopSearch
 
-_LOWEST_PITCH = math.radians(-70)
-_DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
-_TRIES = 4  # From below, for each level face.
-_RETRIES = 16  # Of the near misses of one tile.
-_AT_ONCE = 4000
-_LEEWAY = 0.1  # Meters that the floor may be off a tile's plane.
+CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
 
-
-@dataclass(frozen=True)
-class Aims:
-    """N aims: the tile that each is made from, where the player stands, and the launch."""
-
-    origins: Array
-    feet: Array
-    launches: Launches
-
-    def __len__(self) -> int:
-        return len(self.origins)
-
-    def take(self, which: Array) -> "Aims":
-        return Aims(self.origins[which], self.feet[:, which], self.launches.take(which))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Aims"]) -> "Aims":
-        columns = zip(*(vars(part.launches).values() for part in parts), strict=True)
-        return cls(
-            np.concatenate([part.origins for part in parts]),
-            np.hstack([part.feet for part in parts]),
-            Launches(*map(np.hstack, columns)),
-        )
-
-
-NO_AIMS = Aims(
-    np.empty(0, np.intp),
-    np.empty((3, 0)),
-    Launches(np.empty((3, 0)), np.empty((3, 0)), np.empty(0)),
-)
+_CLEAN_LANDINGS = 2500  # Valid ones that such a run should have,
+_MANY_AIMS = 12_000  # unless it has so many aims.
+_AIMS_AT_ONCE = 1000
+_MOST_ROUNDS = 80  # Of `CLEAN_RUN` aims each.
+_ROUNDS_A_SEARCH = 4
 
 
 class Playtest:
-    def __init__(self, referee: Referee, floors: Floors, hands: Hands) -> None:
+    """Adds its finds to the `floors` and the `search`. It notes what it cannot judge."""
+
+    def __init__(
+        self,
+        referee: Referee,
+        floors: Floors,
+        search: HopSearch,
+        level: Obstacles,
+        region: Region | None,
+        max_hops: int,
+    ) -> None:
         self._referee = referee
-        self._rules = referee.rules
         self._floors = floors
-        self._hands = hands
-        self._random = np.random.default_rng(0)
+        self._search = search
+        self._level = level
+        self._region = region
+        self._max_hops = max_hops
+        self.player = RandomPlayer(referee, floors, search.hands)
+        self.wall: int | None = None  # The owner of a wall that the engine lands players on.
+        self.slab: int | None = None  # That of a thin solid that it lands them inside of.
+        self.aims_tested = 0
+        self._landings = 0  # The valid ones among those aims.
 
-    @cached_property
-    def _ledges(self) -> Array:
-        """The (3, N) centers of the level faces. Most engines never need them."""
-        faces = self._referee.world.solid.faces
-        is_level = self._rules.can_stand(faces.normals[2]) & (faces.roles != BLOCK)
-        centers: Array = faces.corners[..., is_level].mean(axis=0)
-        return centers
+    @property
+    def is_reached(self) -> Array:
+        reached: Array = self._search.hops.counts >= 0
+        return reached
 
-    @cached_property
-    def _tries(self) -> Array:
-        """How often each of those has been aimed at from below."""
-        return np.zeros(self._ledges.shape[1], np.intp)
+    @property
+    def origins(self) -> Array:
+        """The tiles that players get to, and may hop on from."""
+        counts = self._search.hops.counts
+        may_hop = counts < (self._max_hops or np.inf)
+        return np.flatnonzero((counts >= 0) & may_hop & self._search.hands.usable)
 
-    def at_random(self, origins: Array, count: int) -> Aims:
-        """Return aims in any direction from around these tiles."""
-        random = self._random
-        # For half of them each block is as likely, so that a ledge is not lost among wide floors.
-        _, block, sizes = np.unique(
-            blocks.numbers(self._floors.tiles.points[:, origins], self._referee.size),
-            return_inverse=True,
-            return_counts=True,
-        )
-        shares = 1 / len(origins) + 1 / (len(sizes) * sizes[block])
-        origin = random.choice(origins, count, p=shares / 2)
-        feet, hands = self._stances(origin)
-        pitch = random.uniform(_LOWEST_PITCH, self._rules.max_pitch, count)
-        heading = random.uniform(0, 2 * math.pi, count)
-        level = np.cos(pitch)
-        ways = np.array([level * np.cos(heading), level * np.sin(heading), np.sin(pitch)])
-        return self._aims(origin, feet, hands, ways * self._rules.speed)
+    def run(self) -> Job[None]:
+        """Aim at random, and search on from the finds, until a whole run finds nothing."""
+        first_count = len(self._floors.tiles)
+        waiting = 0  # Rounds with finds that have not been searched on from.
+        for number in range(1, _MOST_ROUNDS + 1):
+            before = np.count_nonzero(self.is_reached)
+            has_found = yield from stage(self._take_strays(self._round(first_count)), 0.5, 0.5)
+            after = np.count_nonzero(self.is_reached)
+            waiting += int(after > before)
+            self.aims_tested += CLEAN_RUN
+            is_over = self._landings >= _CLEAN_LANDINGS or self.aims_tested >= _MANY_AIMS
+            is_over &= not has_found
+            # A search costs far more than a round, so it takes the finds of several.
+            if waiting and (is_over or waiting == _ROUNDS_A_SEARCH or number == _MOST_ROUNDS):
+                yield from stage(self._search.count_hops(self._max_hops), 0.5, 0.5)
+                has_found |= bool(np.count_nonzero(self.is_reached) > after)
+                waiting = 0
+            if has_found:
+                self.aims_tested = self._landings = 0
+            elif is_over:
+                return
 
-    def from_below(self, origins: Array, is_reached: Array, count: int) -> Aims:
-        """Return up to so many aims straight down, from under level faces that have no tile.
-
-        An engine that looks for floor from above lands there, even on a letter of a sign.
-        """
-        rules = self._rules
-        random = self._random
-        engine = ENGINES[rules.tracing]
-        lift = engine.catch(rules)[1]
-        if not engine.moves_in_steps:
-            return NO_AIMS
-        ledge = random.permutation(np.flatnonzero(self._tries < _TRIES).repeat(_TRIES))
-        ledge = ledge[: _DRAWS**2 * count]
-        goals = self._ledges[:, ledge] - 0.98 * lift * UP[:, None]
-        rest = self._hands.rest[:, origins]
-        reach = self._hands.reach
-        size = self._referee.size
-        places = goals + size * random.uniform(-1, 1, goals.shape)
-        chosen = PointGrid(rest, size).any_in_cell(places, random.random(len(ledge)))
-        # A hand that cannot go so low finds the ledge too, unless another is over it.
-        goals[2] += (rest[2, chosen] - reach / 2 - goals[2]).clip(0, 2 * lift)
-        is_near = (chosen >= 0) & (np.linalg.norm(goals - rest[:, chosen], axis=0) < reach + size)
-        tried = np.flatnonzero(is_near)[:count]
-        ledges = self._ledges[:, ledge[tried]]
-        is_held = self._floors.holders(ledges, is_reached, rules.step_height) >= 0
-        np.add.at(self._tries, ledge[tried], np.where(is_held, _TRIES, 1))
-        tried = tried[~is_held]
-        origin = origins[chosen[tried]]
-        feet, hands = self._stances(origin, goals[:, tried])
-        return self._aims(origin, feet, hands, np.outer(-rules.speed * UP, np.ones(len(origin))))
-
-    def toward(self, origins: Array, points: Array, count: int, scatter: float) -> Aims:
-        """Return up to so many aims from around these tiles, at places near (3, N) points.
-
-        Those are up to `scatter` tiles aside, and farther where the engine looks for floor.
-        """
-        rules = self._rules
-        random = self._random
-        if not points.size:
-            return NO_AIMS
-        tiles = self._floors.tiles.points[:, origins]
-        draws = _DRAWS * count
-        targets = self._around(points[:, random.integers(points.shape[1], size=draws)], scatter)
-
-        # Each target gets a tile from a random place within the longest hop of it.
-        farthest = blocks.longest_hop(np.hstack([tiles, points]), self._hands.longest, rules)
-        places = targets + farthest * random.uniform(-1, 1, (3, draws)) * random.random(draws)
-        cells = PointGrid(tiles, max(blocks.SIDE * self._referee.size, farthest / 6))
-        chosen = cells.any_in_cell(places, random.random(draws))
-        origin = origins[chosen[chosen >= 0]]
-        targets = targets[:, chosen >= 0]
-
-        # Only those that a hand stretched toward them could get to are worth a place to stand.
-        steps = targets - self._hands.rest[:, origin]
-        steps[:2] *= (1 - self._hands.longest / np.maximum(np.hypot(*steps[:2]), 1e-9)).clip(1e-3)
-        near = np.flatnonzero(np.isfinite(solve(steps, False, rules.speed, rules.gravity)[1][0]))
-        return self._solved(origin[near[:count]], targets[:, near[:count]])
-
-    def again(self, pairs: Array) -> Iterator[Aims]:
-        """Yield aims between (2, N) tiles, from and to, with other hands and at other spots."""
-        pairs = pairs[:, self._random.permutation(pairs.shape[1])]
-        pairs = pairs[:, places_in_groups(pairs[1]) < _RETRIES]
-        for first in range(0, pairs.shape[1], _AT_ONCE):
-            origin, target = pairs[:, first : first + _AT_ONCE]
-            yield self._solved(origin, self._around(self._floors.tiles.points[:, target], 0.5))
-
-    def _around(self, points: Array, scatter: float) -> Array:
-        """Return a random place near each point. For every other one, it is as far off as the end
-        of a flight can be from the floor that the engine then finds.
-        """
-        random = self._random
-        count = points.shape[1]
-        aside, over, under = ENGINES[self._rules.tracing].catch(self._rules)
-        steps = random.uniform((-aside, -aside, -over), (aside, aside, under), (count, 3)).T
-        steps[:, ::2] = 0
-        steps += (
-            scatter * self._referee.size * random.uniform(-1, 1, (3, count)) * [[1], [1], [0.2]]
-        )
-        places: Array = points + steps
-        return places
-
-    def _solved(self, origin: Array, targets: Array) -> Aims:
-        """Return low or high aims from around these tiles, at those (3, N) points in range."""
-        rules = self._rules
-        feet, hands = self._stances(origin)
-        is_high = (self._random.random(len(origin)) < 0.5) & (rules.gravity > 0)
-        time, velocity = solve(targets - hands, is_high, rules.speed, rules.gravity)
-        late = ~(time <= ENGINES[rules.tracing].longest_flight(rules))
-        velocity[:, late] = solve((targets - hands)[:, late], False, rules.speed, rules.gravity)[1]
-        good = np.isfinite(velocity[0])
-        return self._aims(origin[good], feet[:, good], hands[:, good], velocity[:, good])
-
-    def strays(self, aims: Aims, stops: Stops, is_reached: Array) -> Array:
-        """Return the aims that land validly where no reached tile holds the player.
-
-        Or where one does, but a nearer one that is not reached does too.
-        """
-        referee = self._referee
-        valid = stops.valid
+    def _round(self, first_count: int) -> Iterator[Aims]:
+        """Yield `CLEAN_RUN` aims or more. The tiles from `first_count` on are earlier finds."""
+        player = self.player
+        origins = self.origins
+        reached = self.is_reached
         tiles = self._floors.tiles
-        landings = stops.feet[:, valid]
-        reached = self._floors.holders(landings, is_reached, self._rules.step_height)
-        other = self._floors.holders(landings, tiles.landable & ~is_reached)
-        gaps = np.linalg.norm(tiles.points[:, [reached, other]] - landings[:, None], axis=0)
-        strays = valid[(reached < 0) | (other >= 0) & (gaps[1] < gaps[0])]
-        # Only now is it worth asking whether the player could really stand where they aimed from.
-        is_tile = (aims.feet[:, strays] == tiles.points[:, aims.origins[strays]]).all(axis=0)
-        feet, normals, faces = referee.ground_at(aims.feet[:, strays], _LEEWAY * self._rules.meter)
-        stands = faces >= 0
-        stands[stands] = referee.can_stand(feet[:, stands], normals[:, stands], faces[stands])
-        kept: Array = strays[is_tile | stands]
-        return kept
+        sought = tiles.points[:, tiles.landable & ~reached]
+        # Where one place had no tile, the places around it may have none either.
+        near_finds = player.toward(origins, tiles.points[:, first_count:], CLEAN_RUN // 5, 1.5)
+        near_sought = player.toward(origins, sought, CLEAN_RUN // 5, 0.75)
+        yield from (near_finds, near_sought)
+        yield player.at_random(origins, CLEAN_RUN - len(near_finds) - len(near_sought))
+        yield from player.from_below(origins, reached)
+        missed = self._search.finder.near_misses()
+        yield from player.again(missed[:, np.isin(missed[0], origins) & ~reached[missed[1]]])
 
-    def _stances(self, origin: Array, goals: Array | None = None) -> tuple[Array, Array]:
-        """Return random feet that are a step from these tiles, and a hand for each.
+    def _fly(self, batches: Iterator[Aims]) -> Job[Aims]:
+        """Return those of some aims that land validly where no reached tile holds the player."""
+        found = [NO_AIMS]
+        for batch in batches:
+            yield 0.0
+            for first in range(0, len(batch), _AIMS_AT_ONCE):
+                aims = batch.take(np.arange(first, min(first + _AIMS_AT_ONCE, len(batch))))
+                stops = self._referee.fly(aims.launches)
+                self._landings += len(stops.valid)
+                found.append(aims.take(self.player.strays(aims, stops, self.is_reached)))
+                yield 0.0
+        return Aims.joined(found)
 
-        It is stretched toward its goal, or else any way.
+    def _take_strays(self, batches: Iterator[Aims]) -> Job[bool]:
+        """Fly some aims, and record those that get anywhere new. Return whether the map was wrong.
+
+        It was not for a cranny with no tile, right beside one that is in reach. That gets a tile
+        all the same, because it may lead on.
         """
-        random = self._random
-        referee = self._referee
-        tracer = referee.world.solid
-        tiles = self._floors.tiles
-        count = len(origin)
-        points = tiles.points[:, origin]
-        normals = tiles.normals[:, origin]
-        aside = random.uniform(-0.6, 0.6, (2, count)) * referee.size
-        steps = np.vstack([aside, -(aside * normals[:2]).sum(axis=0) / normals[2]])
-        feet, _, faces = referee.ground_at(points + steps, _LEEWAY * self._rules.meter)
+        floors = self._floors
+        aims = yield from self._fly(batches)
+        if not len(aims):
+            return False
+        # Of several to one place the first counts, so those with the fewest hops go first.
+        aims = aims.take(np.argsort(self._search.hops.counts[aims.origins], kind="stable"))
+        stops = self._referee.fly(aims.launches)
+        strays = self._on_floors(stops, stops.valid)
+        if not len(strays):
+            return False
 
-        # The hand comes along, and is then stretched: often all the way, but never through a face.
-        rest = self._hands.rest[:, origin]
-        moves = (faces >= 0) & (tiles.owners[origin] >= 0) & tracer.is_clear(points, feet)
-        moves &= ~tracer.between(rest, rest + feet - points)
-        feet = np.where(moves, feet, points)
-        rest = rest + feet - points
-        ways = random.normal(size=(3, count)) if goals is None else goals - rest
-        gaps = np.linalg.norm(ways, axis=0)
-        ways /= gaps
-        wanted = self._hands.reach * random.uniform(0, 2, count) if goals is None else gaps
-        clearance = CLEARANCE * self._rules.meter
-        lengths = wanted.clip(max=self._hands.reach) + clearance
-        free = tracer.free_share(rest, rest + ways * lengths) * lengths
-        return feet, rest + ways * (free - clearance).clip(0)
+        # A landing reaches the tile that holds it. With none, it becomes a tile itself.
+        is_open = floors.tiles.landable & ~self.is_reached
+        new = np.full(len(aims.origins), -1)
+        new[strays] = floors.holders(stops.feet[:, strays], is_open)
+        unheld = strays[(new[strays] < 0) & (stops.anchor[strays] < 0)]
+        is_news = new >= 0
+        is_news[unheld] = ~floors.is_beside(stops.feet[:, unheld], self.is_reached)
+        unheld = unheld[floors.one_a_place(stops.feet[:, unheld])[0]] if len(unheld) else unheld
+        if len(unheld):
+            faces = stops.face[unheld]
+            owners = np.append(self._referee.world.solid.faces.owners, NO_OWNER)[faces]
+            new[unheld] = floors.add(
+                stops.feet[:, unheld], stops.normal[:, unheld], owners, faces >= 0
+            )
+            yield from floors.walk_off(new[unheld])
+            self._search.take_in(floors.tiles, floors.links())
+        found = NewHops.of(new, aims.origins, aims.launches, stops, strays[new[strays] >= 0])
+        self._search.record(found)
+        return bool(is_news.any())
 
-    def _aims(self, origin: Array, feet: Array, hands: Array, velocity: Array) -> Aims:
-        heights = feet[2]
-        if self._rules.minds_floor:
-            heights = player_floor.floors_under(self._referee.world.solid, hands)
-        return Aims(origin, feet, Launches(hands, velocity, heights))
+    def _on_floors(self, stops: Stops, strays: Array) -> Array:
+        """Return those of some valid landings that a tile can stand for."""
+        rules = self._referee.rules
+        is_wall = stops.normal[2, strays] < WALL
+        if is_wall.any() and self.wall is None:
+            self.wall = int(self._referee.world.solid.faces.owners[stops.face[strays[is_wall][0]]])
+        strays = strays[~is_wall]
+
+        # A ray that starts inside a thin ceiling lands on its underside, from within.
+        solid = self._referee.world.solid
+        on_face = strays[stops.face[strays] >= 0]
+        from_behind = on_face[solid.faces.normals[2, stops.face[on_face]] < 0]
+        inside = from_behind[solid.covering(stops.feet[:, from_behind], 0.005 * rules.meter) >= 0]
+        if len(inside) and self.slab is None:
+            self.slab = int(solid.faces.owners[stops.face[inside[0]]])
+        strays = strays[~np.isin(strays, inside)]
+
+        # One tile stands for all landings off the level. Past a region, the level is not known.
+        is_off = (stops.face[strays] < 0) & (stops.anchor[strays] < 0)
+        is_known = (self._floors.tiles.owners == NO_OWNER).any()
+        off_level = strays[is_off][: 0 if is_known or self._region else 1]
+        strays = strays[~is_off]
+        if self._region is not None:
+            strays = strays[self._region.contains(stops.feet[:, strays])]
+        if ENGINES[rules.tracing].tests_body:
+            solids = [solid_around(feet, self._level, rules) for feet in stops.feet.T[strays]]
+            strays = strays[np.array([solid is None for solid in solids], bool)]
+        return np.append(strays, off_level)

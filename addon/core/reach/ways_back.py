@@ -14,19 +14,19 @@ from ..jobs import Job, stage
 from .floors import Floors
 from .hands import Hands
 from .search.hop_finder import HopFinder
-from .search.hop_search import Hops, HopSearch
+from .search.hop_search import HopSearch
 
 _AT_ONCE = 4000
 
 
-def find(
-    finder: HopFinder, hands: Hands, floors: Floors, hops: Hops, is_cut_short: bool
-) -> Job[Array]:
-    """Return which of the tiles that the `hops` reach have a way back."""
+def find(search: HopSearch, floors: Floors) -> Job[Array]:
+    """Return which of the tiles that a search has reached have a way back."""
+    finder, hands, hops = search.finder, search.hands, search.hops
     reached = hops.counts >= 0
     links = floors.links()
     if links is None:
         links = yield from stage(_short_hops(finder, hands, floors, hops.counts), 0, 0.5)
+    # Once these are joined to the start, all the others are too.
     is_root = np.bincount(links[0], minlength=len(reached)) == 0
     # One way out serves a whole floor, so from its middle only every few tiles look for one.
     is_inner = np.bincount(floors.neighbors.ravel(), minlength=len(reached)) >= len(grid.SIDES)
@@ -37,7 +37,7 @@ def find(
     back = HopSearch(finder, hands, links, backward=True)
     # A way back passes through reached tiles alone, unless the hop limit left some unvisited.
     yield from stage(back.connect(reached, is_root, is_tried), 0.5, 0.9)
-    if is_cut_short and (back.hops.counts[reached] < 0).any():
+    if search.is_cut_short and (back.hops.counts[reached] < 0).any():
         yield from stage(back.connect(np.ones(len(reached), bool), is_root, is_tried), 0.9, 1)
     can_return: Array = reached & (back.hops.counts >= 0)
     return can_return

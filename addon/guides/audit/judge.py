@@ -18,7 +18,7 @@ from ...core.errors import ShadowReachError
 from ...core.floor import tiles
 from ...core.floor.region import Region
 from ...core.floor.tiles import NO_TILES, Tiles
-from ...core.geometry.arrays import Array
+from ...core.geometry.arrays import Array, end_to_end
 from ...core.geometry.batch_tracer import BatchTracer
 from ...core.geometry.constants import UP
 from ...core.geometry.faces import Faces
@@ -276,7 +276,7 @@ class Judge:
         world = self._world(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
         tracer = world.solid
         sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
-        both = Tiles.joined([sources, spots])
+        both = end_to_end([sources, spots])
         hops = reach.hops[near]
         hands = Hands(world, both, rules.hand_height, rules.hand_reach)
         search = HopSearch(HopFinder(world, both, Referee(world, reach.tile_size)), hands)

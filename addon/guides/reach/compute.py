@@ -119,7 +119,7 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
     mapping = Mapping(world, referee, obstacles, region, settings.player)
     reach, rows = yield from stage(mapping.run(walker, found), TILES_SHARE, 0.97)
     work["flights traced"] += tracer.flights_traced
-    questions = Doubts(setup, scene, obstacles, world, mapping, reach)
+    questions = Doubts(setup, scene, obstacles, world, mapping.playtest, reach)
     reach = replace(reach, doubts=(yield from stage(questions.find(travels), 0.97, 1)))
 
     def floor_of(row: int) -> tuple[Object | None, str]:

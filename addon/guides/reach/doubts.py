@@ -12,13 +12,14 @@ from ...core.arc.stops import World
 from ...core.floor.floor_tracer import FloorTracer
 from ...core.floor.region import Region
 from ...core.geometry import triangles
-from ...core.geometry.arrays import Array
+from ...core.geometry.arrays import Array, end_to_end
 from ...core.geometry.batch_tracer import BatchTracer
 from ...core.geometry.constants import UP
 from ...core.geometry.faces import BLOCK, Faces
 from ...core.jobs import Job
 from ...core.messages import Message, quoted
-from ...core.reach.mapping import CLEAN_RUN, WALL, Mapping
+from ...core.reach.landing_tiles import WALL
+from ...core.reach.playtest import CLEAN_RUN, Playtest
 from ...core.reach.reach_map import ReachMap
 from ...core.reach.referee import Referee
 from ...core.reach.search import blocks
@@ -37,27 +38,27 @@ class Doubts:
     scene: EvaluatedScene
     obstacles: SceneObstacles
     world: World
-    mapping: Mapping
+    playtest: Playtest
     reach: ReachMap
 
     def find(self, travels: list[Travel]) -> Job[tuple[str, ...]]:
         found = []
-        if self.mapping.wall is not None:
+        if self.playtest.wall is not None:
             found.append(
                 Message(
                     '{engine} lands players on walls, such as one of "{name}", and the map cannot '
                     "follow them there. Name the teleport areas in Allowed, or lower Max Slope.",
                     engine=ENGINES[self.world.rules.tracing].label,
-                    name=self.obstacles.owner(self.mapping.wall).name,
+                    name=self.obstacles.owner(self.playtest.wall).name,
                 )
             )
-        if self.mapping.slab is not None:
+        if self.playtest.slab is not None:
             found.append(
                 Message(
                     '{engine} can land players inside "{name}", and the map cannot follow them '
                     "there. Name the floors in Allowed.",
                     engine=ENGINES[self.world.rules.tracing].label,
-                    name=self.obstacles.owner(self.mapping.slab).name,
+                    name=self.obstacles.owner(self.playtest.slab).name,
                 )
             )
         if self.reach.aims_tested < CLEAN_RUN:
@@ -110,19 +111,19 @@ class Doubts:
         world = self.world
         wider = World.of(
             rules,
-            Faces.joined([faces, seals]),
+            end_to_end([faces, seals]),
             allowed,
             world.anchors,
             world.keep_out,
             has_margin=False,
         )
         referee = Referee(wider, self.reach.tile_size)
-        playtest = self.mapping.playtest
+        player = self.playtest.player
         for _ in range(CLEAN_RUN // _AIMS_AT_ONCE):
             yield 0.0
-            aims = playtest.at_random(self.mapping.origins, _AIMS_AT_ONCE)
+            aims = player.at_random(self.playtest.origins, _AIMS_AT_ONCE)
             stops = referee.fly(aims.launches)
-            strays = playtest.strays(aims, stops, self.mapping.is_reached)
+            strays = player.strays(aims, stops, self.playtest.is_reached)
             if not region.contains(stops.feet[:, strays]).all():
                 return True
         return False
@@ -181,14 +182,14 @@ class Doubts:
         referee = Referee(replace(self.world, solid=rest), self.reach.tile_size)
         corners = faces.corners[..., own].transpose(2, 0, 1)
         points = triangles.spread_over(corners, _AIMS_AT_ONCE).T
-        playtest = self.mapping.playtest
+        player = self.playtest.player
         shut = [BatchTracer(faces.take(numbers), self.world.rules.meter) for _, numbers in doors]
         in_the_way = [np.empty((len(doors), 0), bool)]  # Of each door, for each aim.
         for _ in range(CLEAN_RUN // _AIMS_AT_ONCE):
             yield 1.0
-            aims = playtest.toward(self.mapping.origins, points, _AIMS_AT_ONCE, 0)
+            aims = player.toward(self.playtest.origins, points, _AIMS_AT_ONCE, 0)
             stops = referee.fly(aims.launches)
-            strays = playtest.strays(aims, stops, self.mapping.is_reached)
+            strays = player.strays(aims, stops, self.playtest.is_reached)
             strays = strays[(stops.face[strays] >= 0) & (stops.normal[2, strays] >= WALL)]
             for door in shut:  # The floor under a door is nowhere new.
                 strays = strays[~self._is_beside(door.faces, stops.feet[:, strays])]

@@ -11,7 +11,7 @@ from ...core.arc.rules import Rules
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
 from ...core.floor.region import Region
-from ...core.geometry.arrays import Array
+from ...core.geometry.arrays import Array, end_to_end
 from ...core.geometry.faces import Faces
 from ...core.settings import declared
 from ...scene import roles
@@ -94,7 +94,7 @@ class ReachSetup:
         faces = obstacles.faces_in(*extent)
         allowed = obstacles.allowed_in(*extent)
         if more is not None:
-            faces = Faces.joined([faces, more])
+            faces = end_to_end([faces, more])
         anchors = anchors_of(rules, scene)[1]
         return World.of(rules, faces, allowed, anchors, obstacles.keep_out, has_margin=True)
 

@@ -44,11 +44,6 @@ class Arcs:
     def take(self, which: Array) -> "Arcs":
         return Arcs(*(each.take(which, axis=-1) for each in vars(self).values()))
 
-    @classmethod
-    def joined(cls, parts: list["Arcs"]) -> "Arcs":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*(np.concatenate(column, axis=-1) for column in columns))
-
     def launches(self, poses: HandPoses) -> Launches:
         return Launches(self.flights[:3], self.flights[3:6], poses.floors[self.hand])
 

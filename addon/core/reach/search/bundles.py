@@ -104,8 +104,8 @@ class FlatSurfaces:
     ) -> Array:
         """Return whether each bundle is stopped by the surface of a face that one of its arcs hits.
 
-        That arc hits it at these (3, N) points, at these shares of its way. What an arc meets in its
-        first `blind` seconds does not count.
+        That arc hits it at these (3, N) points, at these shares of its way. What an arc meets in
+        its first `blind` seconds does not count.
         """
         stopped = np.zeros(len(faces), bool)
         rules = self._rules

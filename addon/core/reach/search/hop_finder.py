@@ -5,7 +5,7 @@ one, and `solve` gives both. One that hits nothing on the way is proposed to the
 
 Behind a wall every arc fails, and proving that is most of the work. The arcs between two blocks run
 side by side, so one of them, the probe, is traced through the level. The face that stops it may
-belong to a surface that stops them all (see `bundles`). If not, that face is tested against each of
+belong to a surface that stops them all (see `bundles`). If not, its quad is tested against each of
 the others, which is one quadratic each and no search. Those that it does not stop go round again
 with a new probe. None of this can change the answer.
 
@@ -74,6 +74,8 @@ class HopFinder:
         ways = UP[:, None] / tiles.normals[2] if self._engine.moves_landings else tiles.normals
         self.targets: Array = tiles.points + ways * lift
         self._short_by = np.where(is_anchor, rules.anchor_radius, TIE * rules.meter / 2)
+        self.tilts: Array = np.hypot(*tiles.normals[:2]) / tiles.normals[2]  # Rise over run.
+        self.steepest = float(self.tilts.max())
         self.block_of = blocks.numbers(tiles.points, self.size)
         self._refusals = np.pad(self._refusals, (0, len(tiles) - len(self._refusals)))
         self._proposals = np.zeros(len(tiles), np.int32)  # Only `_propose` uses it.

@@ -4,40 +4,29 @@ The search is breadth first: all tiles that one hop reaches, then all that one m
 from those, and so on. The tiles found last are the frontier, and those not found yet are open.
 If players walk, the frontier first grows by all that can be walked to from it.
 
-A hop has frontier x open x 2 arcs, which is far too many to try. So tiles are grouped in `blocks`,
-and two blocks that no arc can span are never paired. Each open block tries its nearest frontier
-block first. On open ground that reaches all its tiles, and the farther blocks are never looked at.
-The arcs between two blocks are then tried by `hop_finder`.
-
-All that is for a hand at rest. Stretched hands and the edges of floors are tried only when it gets
-no farther, so a tile may be given more hops than a player who stretches at every hop would need.
+`one_hop` tries the arcs from the frontier to the open tiles. Stretched hands and the edges of
+floors are tried only when a hand at rest gets no farther, so a tile may be given more hops than a
+player who stretches at every hop would need.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
 from ...arc.stops import Launches
-from ...geometry.arrays import Array, batches
+from ...floor.tiles import Tiles
+from ...geometry.arrays import Array, end_to_end
 from ...geometry.graph import Graph
 from ...jobs import Job
 from ..hands import HandPoses, Hands
 from . import blocks
-from .arcs import Arcs, NewHops, Targets
-from .blocks import Blocks, Surroundings
-from .bundles import Bundles
+from .arcs import NewHops, Targets
+from .blocks import Surroundings
 from .hop_finder import HopFinder
-
-T = TypeVar("T")
-
-_ARCS_AT_ONCE = 12_000  # So many fit in the processor's cache.
-_UNDECIDED_AT_ONCE = 100_000
-_BUNDLES_AT_ONCE = 20_000
-_SMALLEST_BUNDLE = 30  # Arcs. Fewer are quicker to try one by one.
+from .one_hop import OneHop
 
 
 @dataclass(frozen=True)
@@ -87,7 +76,7 @@ class Hops:
 class HopSearch:
     """Spreads out from tile 0, the start, and leaves what it finds in `hops`.
 
-    `walks` is (2, N): pairs of tiles that can be walked from and to.
+    `walks` is (2, N): pairs of tiles, from and to, that are joined at no cost in hops.
 
     With `backward` every arc is flown the other way, from the new tile to the known one. That
     finds the tiles that have a way back to the start.
@@ -98,29 +87,30 @@ class HopSearch:
     def __init__(
         self, finder: HopFinder, hands: Hands, walks: Array | None = None, backward: bool = False
     ) -> None:
-        self._finder = finder
-        self._rules = finder.rules
-        self._hands = hands
+        self.finder = finder
+        self.hands = hands
         self._backward = backward
         self.hops = Hops.none(len(finder.tiles))
         self.hops.counts[0] = 0
         self._latest: list[Array] = [np.zeros(1, np.intp)]  # Found, and not yet moved on from.
         self._found = 0
-        self.take_in_tiles(walks)
+        self.is_cut_short = False  # Whether a limit on the hops has kept it from any tile.
+        self._use(walks)
 
-    def take_in_tiles(self, walks: Array | None) -> None:
-        """Go on with the tiles that the finder and the hands have now, and these walks."""
-        tiles = self._finder.tiles
-        count = len(tiles)
-        backward = self._backward
-        self._walks = None if walks is None else Graph(count, walks[::-1] if backward else walks)
-        self._tilts = np.hypot(*tiles.normals[:2]) / tiles.normals[2]  # Rise over run.
+    def take_in(self, tiles: Tiles, walks: Array | None) -> None:
+        """Go on with these tiles, which begin with the earlier ones, and with these walks."""
+        self.finder.use(tiles)
+        self.hands.use(tiles)
+        self.hops = self.hops.padded(len(tiles))
+        vars(self).pop("_in_range", None)
+        self._use(walks)
+
+    def _use(self, walks: Array | None) -> None:
+        count = len(self.finder.tiles)
+        way = -1 if self._backward else 1
+        self._walks = None if walks is None else Graph(count, walks[::way])
         self._open = np.zeros(count, bool)
         self._may_hop = np.ones(count, bool)  # Which of the open tiles hops are tried for.
-        if count > len(self.hops.counts):
-            self.hops = self.hops.padded(count)
-        for name in ("_in_range", "_steepest"):
-            vars(self).pop(name, None)
 
     def record(self, found: NewHops) -> None:
         """Take these hops as found. The search goes on from their tiles."""
@@ -131,8 +121,8 @@ class HopSearch:
         if self._backward:  # Hops are not counted, so no walk has to wait for its turn.
             self._latest[-1] = self._with_walks(found.new)
 
-    def count_hops(self, max_hops: int) -> Job[bool]:
-        """Spread from the tiles found last, hop by hop. Returns whether `max_hops` cut it short."""
+    def count_hops(self, max_hops: int) -> Job[None]:
+        """Spread from the tiles found last, hop by hop, for at most `max_hops`. 0 is no limit."""
         counts = self.hops.counts
         self._open = counts < 0
         # Under a limit every hop counts, so there the hand stretches at each.
@@ -144,7 +134,7 @@ class HopSearch:
         counts[too_far] = -1
         self.hops.previous[too_far] = -1
         self._latest = []
-        return bool(too_far.any())
+        self.is_cut_short |= bool(too_far.any())
 
     def connect(self, wanted: Array, first: Array, then: Array) -> Job[None]:
         """Find which of the wanted tiles are connected at all: their counts become 0 or more.
@@ -203,144 +193,48 @@ class HopSearch:
             frontier.append(new)
         return np.concatenate(frontier)
 
-    def _in_flight_order(self, known: T, sought: T) -> tuple[T, T]:
-        """Return what an arc starts from, and then what it ends on. It also converts back."""
-        return (sought, known) if self._backward else (known, sought)
-
     def _ends(self, frontier: Array) -> tuple[Array, Array]:
         """Return the tiles that a hop for this frontier could start from, and those to end on."""
-        usable = self._in_flight_order(self._hands.usable, self._finder.tiles.landable)
+        way = -1 if self._backward else 1
+        for_known, for_sought = (self.hands.usable, self.finder.tiles.landable)[::way]
         sought = self._in_range.of(frontier)
-        sought = sought[self._open[sought] & self._may_hop[sought] & usable[1][sought]]
-        known = np.intersect1d(frontier[usable[0][frontier]], self._in_range.of(sought))
-        return self._in_flight_order(known, sought)
+        sought = sought[self._open[sought] & self._may_hop[sought] & for_sought[sought]]
+        known = np.intersect1d(frontier[for_known[frontier]], self._in_range.of(sought))
+        return (sought, known) if self._backward else (known, sought)
 
     def _advance(self, frontier: Array) -> Iterator[None]:
         """Try one hop from the frontier, with the hand at rest."""
         origins, targets = self._ends(frontier)
-        self._finder.allow_more_tries(origins if self._backward else targets, anew=False)
-        yield from self._hop(self._hands.at_rest(origins), self._finder.targets_on(targets))
+        self.finder.allow_more_tries(origins if self._backward else targets, anew=False)
+        yield from self._hop(self.hands.at_rest(origins), self.finder.targets_on(targets))
 
     def _stretch(self, frontier: Array, is_peer: Array) -> Iterator[None]:
         """Try one hop from the frontier with stretched hands. See `Hands.stretched` for peers."""
         origins, targets = self._ends(frontier)
         if not len(origins) or not len(targets):
             return
-        finder = self._finder
+        finder = self.finder
         finder.allow_more_tries(origins if self._backward else targets, anew=True)
         # A way back that is missed shows as a trap, and hides no leak. So it gets fewer poses.
         peers = np.flatnonzero(is_peer)
-        poses = self._hands.stretched(origins, peers, finder.size, few=self._backward)
-        yield
-        yield from self._hop(poses, finder.targets_on(targets, self._hands.edges))
+        poses = []
+        for some in self.hands.stretched(origins, peers, finder.size, few=self._backward):
+            poses.append(some)
+            yield
+        yield from self._hop(end_to_end(poses), finder.targets_on(targets, self.hands.edges))
 
     def _hop(self, poses: HandPoses, targets: Targets) -> Iterator[None]:
-        """Try all arcs from some hands to some targets."""
-        if not len(poses.tiles) or not len(targets.tiles):
-            return
-        finder = self._finder
-        known, sought = self._in_flight_order(
-            Blocks(poses.tiles, finder.block_of, poses.hands[:, None]),
-            Blocks(targets.tiles, finder.block_of, targets.points),
-        )
-        farthest = self._in_range.distance
-        rounds = blocks.pairs(known, sought, self._open, self._spans, finder.size, farthest)
-        for pairs, is_likely in rounds:
-            if not self._rules.gravity:  # The low and the high arc are the same straight line.
-                pairs = pairs[:, pairs[2] == 0]
-            undecided: list[Arcs] = []
-            for arcs in self._unstopped(known, sought, pairs, is_likely, poses, targets):
-                undecided.append(arcs)
-                if sum(map(len, undecided)) > _UNDECIDED_AT_ONCE:
-                    yield from self._settle(undecided, poses)
-                yield
-            yield from self._settle(undecided, poses)
-
-    def _settle(self, undecided: list[Arcs], poses: HandPoses) -> Iterator[None]:
-        """Record the hops among some arcs, and empty their list."""
-        if undecided:
-            arcs = Arcs.joined(undecided)
-            undecided.clear()
-            for found in self._finder.settle(arcs, poses, self._open):
+        if len(poses.tiles) and len(targets.tiles):
+            hop = OneHop(self.finder, poses, targets, self._open, backward=self._backward)
+            for found in hop.attempts(self._in_range.distance):
                 if found:
                     self.record(found)
                 yield
 
-    def _unstopped(
-        self,
-        known: Blocks,
-        sought: Blocks,
-        pairs: Array,
-        is_likely: bool,
-        poses: HandPoses,
-        targets: Targets,
-    ) -> Iterator[Arcs]:
-        """Yield the arcs of a round of `blocks.pairs` that no face is known to stop."""
-        finder = self._finder
-        sought_tiles = self._in_flight_order(poses.tiles, targets.tiles)[1]
-        for first in range(0, pairs.shape[1], _BUNDLES_AT_ONCE):
-            some = pairs[:, first : first + _BUNDLES_AT_ONCE]
-            counts, suspects = self._arc_counts(known, sought, some, is_likely)
-            left = np.flatnonzero(counts)
-            for part in batches(counts[left], _ARCS_AT_ONCE):
-                # Spell out the arcs of these pairs: each open item with each known one.
-                new, group = sought.members(some[1, left[part]])
-                wanted = self._open[sought_tiles[new]] & finder.worth_trying(sought_tiles[new])
-                group = left[part][group[wanted]]
-                old, which = known.members(some[0, group])
-                group = group[which]
-                ends = self._in_flight_order(old, new[wanted][which])
-                rows = (*ends, some[2, group], first + group)
-                arcs, legal = finder.arcs(poses, targets, rows, backward=self._backward)
-                yield finder.unstopped(arcs, legal, suspects[group])
-
-    def _arc_counts(
-        self, known: Blocks, sought: Blocks, pairs: Array, is_likely: bool
-    ) -> tuple[Array, Array]:
-        """Return how many arcs each pair has to try, and a face that may well stop them, or -1.
-
-        `is_likely` says that most will get through, so that it is no use trying to rule them out.
-        """
-        known_numbers, sought_numbers, is_high = pairs
-        hands, landings = self._in_flight_order(
-            known.boxes(known_numbers), sought.boxes(sought_numbers)
-        )
-        bundles = Bundles.between(hands, landings, is_high > 0, self._rules)
-
-        # A pair has no arcs if they could not come down on the floor there.
-        landing_blocks, numbers = (
-            (known, known_numbers) if self._backward else (sought, sought_numbers)
-        )
-        may_land = bundles.may_land(landing_blocks.most(self._tilts)[numbers], self._rules)
-        is_open = self._open[sought.tiles] & self._finder.worth_trying(sought.tiles)
-        still_open = np.add.reduceat(is_open, sought.starts, dtype=np.intp)
-        counts = known.counts[known_numbers] * still_open[sought_numbers] * may_land
-
-        # Rule out whole pairs that one wall stops. For the rest, note the face that is in the way.
-        suspects = np.full(len(counts), -1)
-        large = np.flatnonzero(counts >= _SMALLEST_BUNDLE)
-        if len(large) and not is_likely:
-            stopped, suspects[large] = self._finder.probe(bundles.take(large), is_high[large])
-            counts[large[stopped]] = 0
-        return counts, suspects
-
-    def _spans(self, known_low: Array, known_high: Array, low: Array, high: Array) -> Array:
-        """Return whether each sought box is within the envelope of all arcs from its known one."""
-        gaps = np.hypot(*blocks.gaps_between(known_low, known_high, low, high)[:2])
-        climb = known_low[2] - high[2] if self._backward else low[2] - known_high[2]
-        within = blocks.within_hop(gaps, climb, self._rules)
-        if not self._rules.gravity:  # A straight line comes down only from above a floor's plane.
-            within &= climb <= self._steepest * self._in_range.distance
-        return within
-
     @cached_property
     def _in_range(self) -> Surroundings:
         """Gives the tiles that the longest hop might join to some others."""
-        points = self._finder.tiles.points
-        stretch = self._hands.longest + 2 * self._finder.size  # With a step to each edge.
-        stretch += np.abs(self._finder.targets - points).max()
-        return Surroundings(points, blocks.longest_hop(points, stretch, self._rules))
-
-    @cached_property
-    def _steepest(self) -> float:
-        return float(self._tilts.max())
+        points = self.finder.tiles.points
+        stretch = self.hands.longest + 2 * self.finder.size  # With a step to each edge.
+        stretch += np.abs(self.finder.targets - points).max()
+        return Surroundings(points, blocks.longest_hop(points, stretch, self.finder.rules))

@@ -36,10 +36,6 @@ class Candidates:
         count = corners.shape[1]
         return cls(corners, rays, np.broadcast_to(surfaces, count), np.full(count, np.inf))
 
-    @classmethod
-    def joined(cls, parts: list["Candidates"]) -> "Candidates":
-        return cls(*map(np.hstack, zip(*(vars(part).values() for part in parts), strict=True)))
-
     def take(self, which: Array) -> "Candidates":
         return Candidates(*(column.take(which, axis=-1) for column in vars(self).values()))
 

@@ -20,7 +20,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from ...geometry import boxes, polygon, triangles
-from ...geometry.arrays import Array, run_starts
+from ...geometry.arrays import Array, end_to_end, run_starts
 from ..cast import Cast, Surfaces
 from ..view import CasterView, contour_of, point_keys
 from . import candidates
@@ -350,7 +350,7 @@ def _pooled(batches: Iterator[Candidates]) -> Iterator[Candidates]:
     for batch in batches:
         pool.append(batch)
         if sum(each.rays.shape[1] for each in pool) > _LINES_AT_ONCE:
-            yield Candidates.joined(pool)
+            yield end_to_end(pool)
             pool = []
     if pool:
-        yield Candidates.joined(pool)
+        yield end_to_end(pool)
