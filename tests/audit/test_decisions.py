@@ -227,7 +227,9 @@ def test_a_terrain_is_not_cut_to_crumbs(remedy):
     api.mark(volume((-12, -12, -5), (12, 12, 5)), "PLAY_AREA")
     guide = api.add_reach_map(link("Start", location=(0, 0, 1)))
     made = api.seal_leaks(guide) if remedy == "seals" else api.add_teleport_area(guide)
-    from_above = sum(face.area * max(face.normal.z, 0) for face in made.data.polygons)
+    from_above = sum(
+        face.area * face.normal.z for face in made.data.polygons if face.normal.z > 0.5
+    )
     assert from_above == near(40**2 - 24**2 if remedy == "seals" else 24**2, 2)
     assert len(made.data.polygons) < 1.7 * len(terrain.data.loop_triangles) * from_above / 40**2
 

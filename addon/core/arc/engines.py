@@ -298,11 +298,11 @@ class Unreal(Chords):
             ]
             if not len(some):
                 break
+            some = some[self.has_ground(feet[:, some], world)]
             # The underside of a slab has room for a body, but is no floor.
             some = np.delete(
                 some, solid.above(feet[:, some], 1e-4 * rules.meter, rules.step_height)[0]
             )
-            some = some[self.has_ground(feet[:, some], world)]
             some = some[solid.touched(feet[:, some], normal[:, some]) < 0]
             some = some[run_starts(flight[some])]
             found = flight[some]

@@ -54,18 +54,20 @@ def _sampled_slopes(tracer: FloorTracer, feet: Array) -> Array:
     # Of each sample's faces, the nearest in height: one above it, and one below.
     samples = np.vstack([_OFFSETS * rules.footing, np.ones(_OFFSETS.shape[1])])
     nearest = np.full((2, feet.shape[1], samples.shape[1]), np.inf)
-    for part in batches(np.ones(len(point), int), 1000):
+    for part in batches(np.ones(len(point), int), 400):
         x, y, z, offset = tracer.colliders.planes.take(face[part], axis=2).swapaxes(0, 1)
         at = feet.take(point[part], axis=1)
         # A face's rise over the feet, and its gaps to its edges there, are linear in the offset.
         lines = np.stack([x, y, x * at[0] + y * at[1] + z * at[2] + offset], axis=2)
         lines[0] /= -z[0, :, None]
         lines[1:] += z[1:, :, None] * lines[0]
-        rise, *gaps = lines @ samples
+        rise, *gaps = (lines.reshape(-1, 3) @ samples).reshape(4, len(x[0]), -1)
         is_on = (gaps[0] >= 0) & (gaps[1] >= 0) & (gaps[2] >= 0) & (np.abs(rise) <= reach)
+        found = is_on.ravel().nonzero()[0]
         places = np.arange(samples.shape[1]) + point[part, None] * samples.shape[1]
-        rise = rise[is_on]
-        np.minimum.at(nearest.ravel(), places[is_on] + (rise < 0) * nearest[0].size, np.abs(rise))
+        rise = rise.take(found)
+        places = places.take(found) + (rise < 0) * nearest[0].size
+        np.minimum.at(nearest.ravel(), places, np.abs(rise))
     heights = np.where(nearest[0] < nearest[1], nearest[0], -nearest[1])
     heights = np.where(np.isfinite(heights), heights, np.nan).reshape(
         -1, len(_LINES), 2 * _STEPS + 1

@@ -170,7 +170,7 @@ def _clusters(boxes: Array) -> tuple[Array, Array]:
     boxes = np.hstack([boxes, np.full_like(boxes, np.nan)])
     halves = np.zeros((2, 2 * count), np.intp)
     # Among equal boxes in a row, only one pair would agree in each round.
-    jitter = np.random.default_rng(0).uniform(1, 1.05, count).astype(boxes.dtype)
+    jitter = np.asarray(np.random.default_rng(0).uniform(1, 1.05, count), boxes.dtype)
     while len(loose) > 1:
         own = boxes.take(loose, axis=1)
         place = np.arange(len(loose))

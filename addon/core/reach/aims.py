@@ -17,7 +17,7 @@ from ..arc.parabola import solve
 from ..arc.stops import Launches, Stops
 from ..floor.grid import PointGrid
 from ..geometry.arrays import Array, end_to_end, places_in_groups
-from ..geometry.constants import UP
+from ..geometry.constants import ENDLESS, UP
 from ..geometry.faces import BLOCK
 from .floors import Floors
 from .hands import CLEARANCE, Hands
@@ -26,6 +26,7 @@ from .search import blocks
 
 _LOWEST_PITCH = math.radians(-70)
 _DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
+_GRAZE = 0.08  # Meters.
 _TRIES = 4  # From below, for each level face.
 _RETRIES = 16  # Of the near misses of one tile.
 _AT_ONCE = 4000
@@ -87,6 +88,7 @@ class RandomPlayer:
 
     def at_random(self, origins: Array, count: int) -> Aims:
         """Return aims in any direction from around these tiles."""
+        rules = self._rules
         random = self._random
         # For half of them each block is as likely, so that a ledge is not lost among wide floors.
         _, block, sizes = np.unique(
@@ -97,11 +99,18 @@ class RandomPlayer:
         shares = 1 / len(origins) + 1 / (len(sizes) * sizes[block])
         origin = random.choice(origins, count, p=shares / 2)
         feet, hands = self._stances(origin)
-        pitch = random.uniform(_LOWEST_PITCH, self._rules.max_pitch, count)
+        pitch = random.uniform(_LOWEST_PITCH, rules.max_pitch, count)
+        # Some only just clear the ceiling: indoors those go farthest, and chords can cut into it.
+        tiles = self._floors.tiles
+        room = tiles.points[2, origin] + tiles.headroom[origin] - hands[2]
+        room = (room - random.uniform(0, _GRAZE * rules.meter, count)).clip(0, ENDLESS)
+        rise = np.sqrt(2 * rules.gravity * room) / rules.speed
+        grazes = (np.arange(count) % 8 == 0) & (rise > 0) & (rise < math.sin(rules.max_pitch))
+        pitch[grazes] = np.arcsin(rise[grazes])
         heading = random.uniform(0, 2 * math.pi, count)
         level = np.cos(pitch)
         ways = np.array([level * np.cos(heading), level * np.sin(heading), np.sin(pitch)])
-        return self._aims(origin, feet, hands, ways * self._rules.speed)
+        return self._aims(origin, feet, hands, ways * rules.speed)
 
     def from_below(self, origins: Array, is_reached: Array) -> Iterator[Aims]:
         """Yield aims straight down, from under or over level places that no reached tile holds.

@@ -77,6 +77,10 @@ class Hands:
         sides = np.full(len(origins), -1)
         return HandPoses(origins, self.rest[:, origins], self._rest_floors[origins], sides)
 
+    def raised(self, origins: Array) -> HandPoses:
+        rest = self.at_rest(origins)
+        return self._moved(rest.tiles, UP[:, None], rest.sides)
+
     def stretched(
         self, origins: Array, peers: Array, tile_size: float, *, few: bool
     ) -> Iterator[HandPoses]:

@@ -25,8 +25,9 @@ from .search.hop_search import HopSearch
 
 CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
 
-_CLEAN_LANDINGS = 2500  # Valid ones that such a run should have,
-_MANY_AIMS = 12_000  # unless it has so many aims.
+# Valid landings that such a run should have. They miss what one in 1,500 finds one time in twenty.
+_CLEAN_LANDINGS = 4500
+_MANY_AIMS = 15_000  # A run of so many is enough, however few of them land.
 _AIMS_AT_ONCE = 1000
 _MOST_ROUNDS = 80  # Of `CLEAN_RUN` aims each.
 _ROUNDS_A_SEARCH = 4

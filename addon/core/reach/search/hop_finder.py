@@ -74,6 +74,9 @@ class HopFinder:
         ways = UP[:, None] / tiles.normals[2] if self._engine.moves_landings else tiles.normals
         self.targets: Array = tiles.points + ways * lift
         self._short_by = np.where(is_anchor, rules.anchor_radius, TIE * rules.meter / 2)
+        # At the end of a flight, in which rounding could put its own floor in its way.
+        rounding = self.tracer.margin_at(tiles.points).max() / _GRAZING
+        self._unsure_time = float(rounding / rules.speed)
         self.tilts: Array = np.hypot(*tiles.normals[:2]) / tiles.normals[2]  # Rise over run.
         self.steepest = float(self.tilts.max())
         self.block_of = blocks.numbers(tiles.points, self.size)
@@ -96,7 +99,8 @@ class HopFinder:
 
     @cached_property
     def _quads(self) -> Array:
-        return quads.planes_of(self.tracer.colliders, self.rules.meter)
+        """In float32, which is twice as quick. The faces' margin is wider than its rounding."""
+        return quads.planes_of(self.tracer.colliders, self.rules.meter).astype(np.float32)
 
     def allow_more_tries(self, tiles: Array, *, anew: bool) -> None:
         """Let a few more arcs be proposed for tiles whose earlier ones were refused, or all."""
@@ -276,7 +280,8 @@ class HopFinder:
         suspects = np.flatnonzero(faces >= 0)
         for first in range(0, len(suspects), 4096):  # So many fit in the processor's cache.
             some = suspects[first : first + 4096]
-            own = arcs.flights.take(which[some], axis=1)
+            own = arcs.flights.take(which[some], axis=1).astype(np.float32)
+            own[6] -= self._unsure_time
             planes = self._quads.take(faces[some], axis=2)
             launch = own[:3], own[3:6], self.rules.gravity, self._blind
             stopped[some] = hit_times(planes, *launch, self.tracer.one_sided, own[6]) < own[6]

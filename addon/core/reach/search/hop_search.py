@@ -152,8 +152,9 @@ class HopSearch:
         """Try one hop to the tiles where `sought` is true, from each of the frontiers in turn."""
         self._open = sought.copy()
         for number, frontier in enumerate(frontiers):
-            at_rest = self._advance(frontier)
-            for _ in chain(at_rest, self._stretch(frontier, ~sought)):
+            # The plainest way to each tile is the one to show, so a raised hand goes next.
+            raised = self._advance(frontier, raised=True)
+            for _ in chain(self._advance(frontier), raised, self._stretch(frontier, ~sought)):
                 yield number / len(frontiers)
 
     def _connect(self, first: Array, then: Array) -> Iterator[None]:
@@ -202,11 +203,12 @@ class HopSearch:
         known = np.intersect1d(frontier[for_known[frontier]], self._in_range.of(sought))
         return (sought, known) if self._backward else (known, sought)
 
-    def _advance(self, frontier: Array) -> Iterator[None]:
-        """Try one hop from the frontier, with the hand at rest."""
+    def _advance(self, frontier: Array, *, raised: bool = False) -> Iterator[None]:
+        """Try one hop from the frontier, with the hand at rest, or else stretched straight up."""
         origins, targets = self._ends(frontier)
         self.finder.allow_more_tries(origins if self._backward else targets, anew=False)
-        yield from self._hop(self.hands.at_rest(origins), self.finder.targets_on(targets))
+        poses = self.hands.raised(origins) if raised else self.hands.at_rest(origins)
+        yield from self._hop(poses, self.finder.targets_on(targets))
 
     def _stretch(self, frontier: Array, is_peer: Array) -> Iterator[None]:
         """Try one hop from the frontier with stretched hands. See `Hands.stretched` for peers."""
