@@ -372,3 +372,21 @@ def test_a_lid_covers_a_steep_face_and_a_small_ball():
     for controller in [*hands, *(hand(pitch) for pitch in range(2, 32, 3))]:
         arcs = [api.trace_arc(controller, preset="UNITY_XRI", blockers=b) for b in (None, seal)]
         assert [arc.status for arc in arcs] == ["VALID", "NOT_ALLOWED"]
+
+
+def test_the_back_of_a_ceiling_gives_no_footing_at_the_top_of_a_wall():
+    floor(half=6), ramp(3, 0, 3.03, 3, name="Wall"), slab(3.03, 5, -3, 3, 3).data.flip_normals()
+    controller = hand(-90, location=(3.0298, 0, 3.5))
+    arc = api.trace_arc(controller)
+    assert (arc.hit_object.name, arc.status) == ("Wall", "TOO_STEEP")
+    assert api.trace_arc(controller, back_faces="SOLID").status == "VALID"
+
+
+def test_a_seal_covers_the_top_of_a_wall_that_leans():
+    """Across the footing its last few centimeters are level with the floor on it."""
+    slab(-3, 3, -3, 3), ramp(3, 0, 3.4, 2, name="Wall"), slab(3.4, 6, -3, 3, 2)
+    controller = hand(-90, location=(3.392, 0, 2.5))
+    assert api.trace_arc(controller).status == "VALID"
+    guide = api.add_reach_map(start())
+    api.add_play_area(guide)
+    assert api.trace_arc(controller, blockers=api.seal_leaks(guide)).status != "VALID"

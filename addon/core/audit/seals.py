@@ -4,6 +4,7 @@ A lid lies just over each leaked floor that a hop could get to. Unlike a wall, a
 go over, and is in the way of no other hop. Players who walk get a fence as well.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,12 +15,11 @@ from ..arc.stops import World
 from ..floor import grid
 from ..geometry import triangles
 from ..geometry.arrays import Array
-from ..geometry.constants import ENDLESS, UP
+from ..geometry.constants import ENDLESS, UP, UPRIGHT
 from ..geometry.faces import BLOCK
 from ..geometry.flat_union import merged
 from ..geometry.topology import open_edges
 from ..jobs import Job, stage
-from ..reach.landing_tiles import STEEPEST_RIDGE
 from ..reach.reach_map import Player, ReachMap
 from ..reach.search.blocks import Surroundings, longest_hop
 from . import floor_cover
@@ -55,9 +55,9 @@ def covering(
     leaked = yield from stage(
         _within_a_hop(reach, is_inside, openings.leaks, player, rules), 0, 0.1
     )
-    # Steep faces get lids too: across the footing, a ridge or the top of a bank is level.
+    # Steep faces get lids too: across the footing, a ridge or the top of a leaning wall is level.
     faces = world.solid.faces
-    slope = max(rules.max_slope, STEEPEST_RIDGE if rules.footing else 0)
+    slope = max(rules.max_slope, math.acos(UPRIGHT) if rules.footing else 0)
     is_floor = (faces.roles != BLOCK) & replace(rules, max_slope=slope).is_flat_enough(faces)
     cutting = floor_cover.under(
         world.solid,

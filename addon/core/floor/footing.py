@@ -45,9 +45,9 @@ def _sampled_slopes(tracer: FloorTracer, feet: Array) -> Array:
     reach = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
     extent = np.array([[rules.footing], [rules.footing], [reach]])
     point, face = tracer.near(feet - extent, feet + extent)
-    is_ground = (tracer.faces.roles[face] != BLOCK) & (
-        np.abs(tracer.faces.normals[2, face]) > UPRIGHT
-    )
+    upward = tracer.faces.normals[2, face]
+    upward = np.abs(upward) if rules.back_faces == "SOLID" else upward
+    is_ground = (tracer.faces.roles[face] != BLOCK) & (upward > UPRIGHT)
     point = point[is_ground]
     face = face[is_ground]
 

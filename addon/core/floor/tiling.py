@@ -104,6 +104,7 @@ class Tiler:
                     yield (number + done) / len(passes)
                 if len(keys) > 1:
                     self._taken = np.sort(np.concatenate(keys), kind="stable")
+                yield (number + done) / len(passes)
         return end_to_end(self._parts)
 
     def _lifted(self, planes: Array, xy: Array, faces: Array) -> tuple[Array, Array]:

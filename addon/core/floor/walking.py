@@ -45,8 +45,10 @@ class Paths:
         """Link the points. Unless `all_have_room`, each is first tested for a walking body."""
         points = self._points
         walker = self._walker
-        if not all_have_room:
-            self._has_room = walker.has_room(points)
+        for first in () if all_have_room else range(0, points.shape[1], _AT_ONCE):
+            some = slice(first, first + _AT_ONCE)
+            self._has_room[some] = walker.has_room(points[:, some])
+            yield 0.0
         yield from stage(self._join_neighbors(), 0, 0.8)
         yield from stage(self._join_closely(), 0.8, 1)
         self._add(self._leaning(np.flatnonzero(~self._has_room)))

@@ -27,7 +27,8 @@ from .search import blocks
 _LOWEST_PITCH = math.radians(-70)
 _DRAWS = 12  # Pairs of a hand and a point, for each aim that is wanted. Most are out of range.
 _GRAZE = 0.08  # Meters.
-_TRIES = 4  # From below, for each level face.
+_TRIES = 10  # To get the hand under a ledge.
+_UNDER = 0.03  # Meters that it may then be off, seen from above.
 _RETRIES = 16  # Of the near misses of one tile.
 _AT_ONCE = 4000
 _LEEWAY = 0.1  # Meters that the floor may be off a tile's plane.
@@ -127,8 +128,8 @@ class RandomPlayer:
         reach = self._hands.reach
         size = self._referee.size
         cells = PointGrid(rest, size)
-        for first in range(0, len(untried), _AT_ONCE):
-            ledge = untried[first : first + _AT_ONCE]
+        for first in range(0, len(untried), _AT_ONCE // 2):
+            ledge = untried[first : first + _AT_ONCE // 2]
             is_held = (
                 self._floors.holders(self._ledges[:, ledge], is_reached, rules.step_height) >= 0
             )
@@ -144,7 +145,9 @@ class RandomPlayer:
             np.add.at(self._tries, ledge[tried], 1)
             origin = origins[chosen[tried]]
             feet, hands = self._stances(origin, goals[:, tried])
-            yield self._aims(origin, feet, hands, np.outer(-rules.speed * UP, np.ones(len(origin))))
+            good = np.flatnonzero(np.hypot(*(hands - goals[:, tried])[:2]) < _UNDER * rules.meter)
+            down = np.outer(-rules.speed * UP, np.ones(len(good)))
+            yield self._aims(origin[good], feet[:, good], hands[:, good], down)
 
     def toward(self, origins: Array, points: Array, count: int, scatter: float) -> Aims:
         """Return up to so many aims from around these tiles, at places near (3, N) points.

@@ -18,7 +18,7 @@ from ..jobs import Job, stage
 from .referee import Referee
 
 WALL = 0.1  # A face whose unit normal has less than this along Z gets no tile.
-STEEPEST_RIDGE = math.radians(70)  # Of the faces beside it.
+_STEEPEST_RIDGE = math.radians(70)  # Of the faces beside it.
 
 
 def find(
@@ -63,7 +63,7 @@ def with_ridges(
     """
     rules = referee.rules
     faces = tracer.faces
-    is_upward = replace(rules, max_slope=STEEPEST_RIDGE).is_flat_enough(faces)
+    is_upward = replace(rules, max_slope=_STEEPEST_RIDGE).is_flat_enough(faces)
     steep = np.flatnonzero(is_upward & ~rules.is_flat_enough(faces) & (faces.roles != BLOCK))
     if not rules.footing or not len(steep):
         return known

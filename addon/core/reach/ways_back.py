@@ -51,6 +51,7 @@ def _short_hops(finder: HopFinder, hands: Hands, floors: Floors, counts: Array) 
     own = np.flatnonzero(is_open)
     firsts = own[least_of_each(components(len(counts), beside.T)[own], counts[own])]
     is_open[firsts] = False
+    yield 0.0
     steps = Graph(len(counts), np.hstack([beside, beside[::-1]])).flood(firsts, is_open)
     nearer, farther = np.hstack([np.empty((2, 0), np.intp), *steps])
     found = [np.empty((2, 0), np.intp)]
