@@ -16,7 +16,7 @@ from ..floor import grid
 from ..geometry import triangles
 from ..geometry.arrays import Array
 from ..geometry.constants import ENDLESS, UP, UPRIGHT
-from ..geometry.faces import BLOCK
+from ..geometry.faces import BLOCK, axes_in
 from ..geometry.flat_union import merged
 from ..geometry.topology import open_edges
 from ..jobs import Job, stage
@@ -28,11 +28,14 @@ from .neighbors import NearestTiles
 
 _LID_LIFT = 0.03  # Meters.
 _LOW_LID_LIFT = 0.002
-_LOWEST_LID_LIFT = 0.0002  # Rounding may sink this one into its floor, so it is the last resort.
+_PATCH_LIFTS = (0.0002, 0.02)
+_PATCH = 0.15  # Meters, from its middle to a side.
 _OVERHANG = 0.002  # Meters that a rim reaches past its floor, whose outline `merged` rounds.
 _STEEP = 0.3  # The upward part of a unit normal.
+_SAME_WAY = 0.01
 _SAME_POINT = 3e-4  # Meters.
 _LID_MARGIN = 1  # Cells. Floor that is too near a wall for a tile is covered too.
+_WIDE_MARGIN = 3
 _AT_ONCE = 20_000
 
 
@@ -48,13 +51,16 @@ class Openings:
 def covering(
     world: World, reach: ReachMap, openings: Openings, player: Player, is_again: bool
 ) -> Job[Array]:
-    """Return the seals, as (N, corner, axis) triangles. `is_again` if earlier ones leave these."""
+    """Return the seals, as (N, corner, axis) triangles.
+
+    With `is_again`, earlier seals have left these openings. They then get wider lids, and patches.
+    """
     rules = world.rules
     points = reach.points.T
     is_inside = (reach.hops >= 0) & ~openings.leaks
-    leaked = yield from stage(
-        _within_a_hop(reach, is_inside, openings.leaks, player, rules), 0, 0.1
-    )
+    leaked = np.flatnonzero(openings.leaks)
+    near = _within_a_hop(reach, is_inside, reach.points[leaked], player, rules)
+    leaked = leaked[(yield from stage(near, 0, 0.1))]
     # Steep faces get lids too: across the footing, a ridge or the top of a leaning wall is level.
     faces = world.solid.faces
     slope = max(rules.max_slope, math.acos(UPRIGHT) if rules.footing else 0)
@@ -65,15 +71,18 @@ def covering(
         points[:, leaked],
         reach.normals[leaked].T,
         reach.tile_size,
-        _LID_MARGIN,
+        _WIDE_MARGIN if is_again else _LID_MARGIN,
         lambda floor, _: openings.is_off_limits(floor),
     )
     lids = yield from stage(cutting, 0.1, 0.5)
     lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
     lifts = [_LID_LIFT]
     if ENGINES[rules.tracing].lands_in_solids:  # Its rays can start under that lid.
-        lifts.append(_LOWEST_LID_LIFT if is_again else _LOW_LID_LIFT)
+        lifts.append(_LOW_LID_LIFT)
     found = _raised(lids, lifts, rules.meter)
+    if is_again:
+        entered = leaked[is_inside[reach.previous[leaked]]]
+        found.append(_patches(reach.points[entered], reach.normals[entered], rules.meter))
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.
         slides = (reach.previous >= 0) & openings.leaks & (reach.times == 0)
@@ -89,24 +98,24 @@ def covering(
 
 
 def _within_a_hop(
-    reach: ReachMap, is_inside: Array, is_leak: Array, player: Player, rules: Rules
+    reach: ReachMap, is_inside: Array, points: Array, player: Player, rules: Rules
 ) -> Job[Array]:
-    """Return the leaked tiles that are no farther from one inside than the longest hop."""
+    """Return which of (N, 3) points are no farther from a tile inside than the longest hop."""
     stretch = player.hand_height + player.hand_reach + 2 * reach.tile_size
     distance = longest_hop(reach.points.T, stretch, rules)
-    near = Surroundings(reach.points.T, distance).of(np.flatnonzero(is_inside))
-    near = near[is_leak[near]]
+    inner = reach.points[is_inside].T
+    around = Surroundings(np.hstack([points.T, inner]), distance)
+    near = around.of(len(points) + np.arange(inner.shape[1]))
+    near = near[near < len(points)]
     inside = NearestTiles(reach, is_inside, in_plan=True)
     # One that lies over or under the middle of the inside is far from its rim, but not from it.
-    cells = grid.PointGrid(reach.points[is_inside].T, reach.tile_size)
-    is_near = cells.has(reach.points[near].T, ENDLESS, ENDLESS)
+    is_near = grid.PointGrid(inner, reach.tile_size).has(points.T, ENDLESS, ENDLESS)
     for first in range(0, len(near), _AT_ONCE):
-        points = reach.points[near[first : first + _AT_ONCE]]
-        steps = points - reach.points[inside.to(points, 1)[1]]
-        is_near[first : first + _AT_ONCE] |= np.hypot(*steps.T[:2]) <= distance
+        some = near[first : first + _AT_ONCE]
+        steps = points[some] - reach.points[inside.to(points[some], 1)[1]]
+        is_near[some] |= np.hypot(*steps.T[:2]) <= distance
         yield first / len(near)
-    found: Array = near[is_near]
-    return found
+    return is_near
 
 
 def _raised(floor: Array, lifts: list[float], meter: float) -> list[Array]:
@@ -114,29 +123,34 @@ def _raised(floor: Array, lifts: list[float], meter: float) -> list[Array]:
 
     Each has a rim that slants out and down to the floor, so that no flat arc slips under.
     """
-    points = floor.reshape(-1, 3)
-    _, first, corners = np.unique(
-        np.round(points / (_SAME_POINT * meter)), axis=0, return_index=True, return_inverse=True
-    )
-    points = points[first]
-    corners = corners.reshape(-1, 3)
     # Straight up would leave the lid of a very steep face in that face's own plane.
-    normals = _unit(triangles.normals(floor))
-    normals[normals[:, 2] > _STEEP] = UP
-    ups = np.zeros_like(points)
-    np.add.at(ups, corners, normals[:, None])
-    ups = _unit(ups)
-
-    edges, excess = open_edges(corners)
-    a, b = np.where(excess > 0, edges.T, edges.T[::-1])
-    outward = _OVERHANG * meter * _unit(np.cross(points[b] - points[a], ups[a] + ups[b]))
-    a_foot, b_foot = points[a] + outward, points[b] + outward
+    ups = _unit(triangles.normals(floor))
+    ups[ups[:, 2] > _STEEP] = UP
+    points = floor.reshape(-1, 3)
+    keys = np.column_stack([points / (_SAME_POINT * meter), ups.repeat(3, axis=0) / _SAME_WAY])
+    _, first, corners = np.unique(np.round(keys), axis=0, return_index=True, return_inverse=True)
+    edges, excess = open_edges(corners.reshape(-1, 3))
+    ends = first[np.where(excess > 0, edges.T, edges.T[::-1])]
+    a, b = points[ends]
+    way = ups[ends[0] // 3]
+    outward = _OVERHANG * meter * _unit(np.cross(b - a, way))
     found = []
     for lift in lifts:
-        top = points + lift * meter * ups
-        rim = np.stack([top[a], a_foot, b_foot], axis=1), np.stack([top[a], b_foot, top[b]], axis=1)
-        found += [top[corners], *rim]
+        up = lift * meter * way
+        rim = (a + up, a + outward, b + outward), (a + up, b + outward, b + up)
+        found += [floor + lift * meter * ups[:, None], *(np.stack(each, axis=1) for each in rim)]
     return found
+
+
+def _patches(points: Array, normals: Array, meter: float) -> Array:
+    """Return small squares just over (N, 3) points, in the planes of these normals.
+
+    They need no face to be cut from, so they also close a sliver that has no area.
+    """
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])[[0, 1, 2, 0, 2, 3]] * _PATCH * meter
+    corners = points[:, None] + square @ axes_in(normals.T).transpose(2, 0, 1)
+    layers = [corners + lift * meter * normals[:, None] for lift in _PATCH_LIFTS]
+    return np.concatenate(layers).reshape(-1, 3, 3)
 
 
 def _unit(vectors: Array) -> Array:
