@@ -351,7 +351,7 @@ def test_unreal_gets_to_the_last_tiles_of_a_sloped_roof(monkeypatch):
 
 def test_a_floor_that_ends_early_in_its_cell_is_fenced_at_its_brink():
     """Between the floor's end and a fence around its cells, there is room to drop."""
-    slab(-2, 2.2, -2, 2), slab(1, 6, -2, 2, -2, "Below"), slab(2.9, 2.97, -2, 2, -0.4, "Rail")
+    slab(-2, 2.1, -2, 2), slab(1, 6, -2, 2, -2, "Below")
     guide = api.add_reach_map(start(), **WALK)
     api.add_play_area(guide)
     seal = api.seal_leaks(guide)
@@ -390,3 +390,13 @@ def test_a_seal_covers_the_top_of_a_wall_that_leans():
     guide = api.add_reach_map(start())
     api.add_play_area(guide)
     assert api.trace_arc(controller, blockers=api.seal_leaks(guide)).status != "VALID"
+
+
+def test_a_sliver_with_no_area_to_cut_a_lid_from_is_patched():
+    floor(half=5)
+    mesh("Sliver", [(3, 0, 1), (4, 0, 1), (3.5, 1e-8, 1)], [(0, 1, 2)])
+    guide = api.add_reach_map(start(), preset="AFRAME_BLINK")
+    api.mark(bpy.data.objects["Floor"], "PLAY_AREA")
+    assert verdict(guide) == "FAILED"
+    api.seal_leaks(guide)
+    assert verdict(guide) == "PASSED"

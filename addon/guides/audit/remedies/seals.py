@@ -171,13 +171,13 @@ def _until_closed(bare: Audit, scope: Scope) -> Job[tuple[Array, Audit]]:
         before, left = left, audit.reach.points[openings.leaks | openings.falls]
         if not len(left):
             return corners, audit
-        if number == _MOST_ROUNDS or np.array_equal(before, left):
+        if number == _MOST_ROUNDS or (number > 1 and np.array_equal(before, left)):
             break
         begin, middle, end = 1 - np.array([1, 0.9, 0.3]) * 0.3**number
         covering = seals.covering(bare.world, audit.reach, openings, bare.rules.player, number > 0)
         more = yield from stage(covering, begin, middle)
         if not len(more):
-            break
+            continue
         corners = np.concatenate([corners, more.astype(np.float32)])
         faces = Faces.loose(corners)
         count = len(faces)
