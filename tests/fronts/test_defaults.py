@@ -78,7 +78,8 @@ def test_a_figure_on_the_towns_road(cli, tmp_path):
     [
         ("levels/hall.glb", (0.89, -4.43, 0.04), 173),
         ("levels/dungeon.obj", (16.83, 0.97, 10), 1908),
-        ("levels/zdm2.glb", (15.443, -16.341, -2.016), 6060),
+        # With a passage of 3.2 m by 12.8 m that lies under a closed room.
+        ("levels/zdm2.glb", (15.443, -16.341, -2.016), 6060 + 41),
     ],
 )
 @pytest.mark.core

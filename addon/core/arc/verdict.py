@@ -50,6 +50,8 @@ def _judge_slope(stops: Stops, world: World, engine: Engine) -> Array:
     is_steep = ~engine.accepts(stops.normal[2], rules)
     narrow = np.empty(0, np.intp)
     upward = on_face[stops.normal[2, on_face] > UPRIGHT]
+    if rules.back_faces != "SOLID":  # The back of a face is refused as that, however wide it is.
+        upward = upward[world.solid.faces.normals[2, stops.face[upward]] > 0]
     if rules.footing and len(upward):
         # The slope across the footing counts, and not that of the one face.
         slopes = footing.slopes(world.solid, stops.feet[:, upward], stops.face[upward])

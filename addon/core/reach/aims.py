@@ -267,4 +267,7 @@ class RandomPlayer:
         heights = feet[2]
         if self._rules.minds_floor:
             heights = player_floor.floors_under(self._referee.world.solid, hands)
-        return Aims(origin, feet, Launches(hands, velocity, heights))
+        aims = Aims(origin, feet, Launches(hands, velocity, heights))
+        # A single arc takes a ledge under the hand for the player's floor. A game does not.
+        is_cheat = (heights > feet[2] + self._rules.step_height) & bool(self._rules.max_rise)
+        return aims.take(np.flatnonzero(~is_cheat))
