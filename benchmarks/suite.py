@@ -7,7 +7,18 @@ import bpy
 
 from samples import stage
 
-from . import arcs, audits, drag, games, reach, shadow_boxes, shadows, strays, true_shadows
+from . import (
+    arcs,
+    audits,
+    drag,
+    games,
+    reach,
+    real_car,
+    shadow_boxes,
+    shadows,
+    strays,
+    true_shadows,
+)
 
 CASES = {
     case.__name__: case
@@ -16,6 +27,7 @@ CASES = {
         shadows.instances,
         shadow_boxes.figure,
         shadow_boxes.knight,
+        real_car.car_frames,
         shadow_boxes.leaves,
         shadow_boxes.bumpy_ground,
         true_shadows.copies,
@@ -50,6 +62,7 @@ CASES = {
 LONG_CASES = {
     case.__name__: case
     for case in (
+        real_car.car_accuracy,
         strays.random_levels,
         strays.hall_strays,
         strays.dungeon_strays,

@@ -22,6 +22,7 @@ from ..guides.shadow import guide as shadow_guide
 from ..guides.shadow.advice import Advice
 from ..guides.shadow.contacts import contact_list
 from ..guides.shadow.contacts import search as contact_search
+from ..guides.shadow.results import Contact
 from ..guides.shadow.settings import ShadowSettings
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
@@ -55,6 +56,7 @@ def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
         result = measured.result(Advice(measured).warnings)
     lines = [f"Center: {numbers(result.center[:])}", f"Size: {numbers(result.size[:])}"]
     lines.append(f"Outline area: {result.area:.4g}")
+    lines.append(f"Lit: {result.lit_share:.0%}")
     values = fields_of(result)
     warnings = list(result.warnings)
     if not isinstance(measured, shadow.Fit) or measured.is_exact or not measured.is_convex:
@@ -122,7 +124,12 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         contact_list.store(guide, findings)
     found = findings.contacts()
     tally = findings.tally()
-    lines = [f"{c.obstacle.name}: frames {span(c.first_frame, c.last_frame)}" for c in found]
+    by_shadow, by_guide = findings.shadow_contacts(), findings.guide_contacts()
+    lines = _contact_lines(found)
+    if by_shadow != by_guide:
+        lines = _contact_lines(by_shadow, ", by the shadow") + _contact_lines(
+            by_guide, ", by the guide"
+        )
     lines.append(contact_list.summary(*tally) if any(tally) else "No contacts.")
     if findings.in_shade:
         lines.append(contact_list.shade_note(findings.in_shade))
@@ -135,6 +142,8 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         lines + [f"Warning: {warning}" for warning in warnings],
         {
             "contacts": found,
+            "shadow_contacts": by_shadow,
+            "guide_contacts": by_guide,
             **values,
             "frames_in_shade": findings.in_shade,
             "exact": args.exact,
@@ -142,6 +151,12 @@ def _find_contacts(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
             "warnings": warnings,
         },
     )
+
+
+def _contact_lines(contacts: list[Contact], test: str = "") -> list[str]:
+    return [
+        f"{c.obstacle.name}: frames {span(c.first_frame, c.last_frame)}{test}" for c in contacts
+    ]
 
 
 def _ends(frames: range) -> dict[str, Any]:

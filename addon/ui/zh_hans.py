@@ -983,8 +983,8 @@ TRANSLATIONS = {
     "Yes": "是",
     "Your own keys were kept on frames {frames}.": "这些帧保留了你自己的关键帧：{frames}。",
     "Whole Character": "整个角色",
-    "Let a caster or an obstacle bring all that shares its armature": (
-        "让投影物体或障碍物带上与其共用骨架的所有部件"
+    "Let a caster or an obstacle bring the rest of its character or vehicle": (
+        "让投影物体或障碍物带上其角色或载具的其余部件"
     ),
     "Cast from Parent": "由父级投影",
     "Cast from the casters' parent, with all of its parts": ("由投影物体的父级连同其所有部件投影"),
@@ -1007,6 +1007,12 @@ TRANSLATIONS = {
     "Hull Area": "凸壳面积",
     "Box Area": "方盒面积",
     "Shadow Area": "阴影面积",
+    "Lit": "受光",
+    "Casters: {names}": "投影物体：{names}",
+    '"{name}" with {others}': "“{name}”连同 {others}",
+    "The shadow touches on:": "阴影接触的帧：",
+    "The guide touches on:": "参考体接触的帧：",
+    "Use the list of the other test": "使用另一种检测的列表",
     'Cast from All of "{name}"': "由整个“{name}”投影",
     "material": "材质",
     'The start "{name}" is more than 50 km from the origin, where Blender places things '
@@ -1016,11 +1022,6 @@ TRANSLATIONS = {
     ),
     "The see-through material {names} shades the casters, and counts as solid.": (
         "透光材质 {names} 遮住了投影物体，并按不透光处理。"
-    ),
-    "Some {count:,} triangles are in the casters' light, and the limit is {limit:,}. "
-    "Ignore dense scenery, or use a Sun and land_on PLANE.": (
-        "投影物体的光路中约有 {count:,} 个三角形，而上限为 {limit:,}。请忽略密集的景物，或改"
-        "用日光和 land_on PLANE。"
     ),
     "In shade of {names}, so there is no shadow.": ("处于 {names} 的阴影中，因此没有自己的阴影。"),
     "No shadow lands within the lamp's Custom Distance. Raise that.": (
@@ -1038,8 +1039,8 @@ TRANSLATIONS = {
     ),
     "In shade on frames {frames}.": "在第 {frames} 帧处于遮荫中。",
     "The exact shadow has some {count:,} edges and crossings, and the limit is {limit:,}. "
-    "Use a Box or a Hull with Exact off, simpler casters, or ignore dense scenery.": (
-        "精确阴影约有 {count:,} 条边和交点，而上限为 {limit:,}。请使用方盒或凸壳并关闭“精确”"
+    "Use a Box or a Hull in place of Exact, simpler casters, or ignore dense scenery.": (
+        "精确阴影约有 {count:,} 条边和交点，而上限为 {limit:,}。请改用方盒或凸壳"
         "、使用更简单的投影物体，或忽略密集的景物。"
     ),
     "Too many edges line up in this light to cut the shadow out. Move the lamp a little.": (

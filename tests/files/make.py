@@ -42,6 +42,17 @@ def add_what_format_3_brought():
     api.bake(guide)
 
 
+def add_what_format_4_brought():
+    bpy.context.scene.frame_end = 1
+    robot, cart = link("Robot"), link("Cart")
+    leg, torso = box((0, 0, 0), (1, 1, 1), "Leg"), box((0, 0, 1), (1, 2, 2), "Torso")
+    axle, bed = box((4, 0, 0), (5, 1, 1), "Axle"), box((3.5, 0, 0.1), (4, 1, 1), "Bed")
+    leg.parent, torso.parent, axle.parent, bed.parent = robot, robot, cart, cart
+    select(axle, guide := api.add_shadow_bounds(leg, sun(), margin=0.75))
+    guide.name = "Robot Box"
+    bpy.ops.shadow_reach.find_contacts(exact=True)
+
+
 def test_make_the_file_of_this_format():
     path = ROOT / f"tests/files/format_{inner('guides.formats.versioning').FORMAT}.blend"
     assert not path.exists(), "A released format's file must never be saved again."
@@ -78,6 +89,8 @@ def test_make_the_file_of_this_format():
     add_what_format_2_brought()
     bpy.context.window.scene = bpy.data.scenes.new("Since Format 3")
     add_what_format_3_brought()
+    bpy.context.window.scene = bpy.data.scenes.new("Since Format 4")
+    add_what_format_4_brought()
     bpy.context.window.scene = first
     # The other workspaces are most of a small file, and their file browsers hold local paths.
     bpy.data.batch_remove([space for space in bpy.data.workspaces if space.name != "Layout"])

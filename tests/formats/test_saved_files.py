@@ -25,7 +25,9 @@ def test_guides_keep_the_defaults_that_they_were_made_with(path):
         assert not api.is_outdated(objects[name]), name
         assert "outdated" not in objects[name].shadow_reach.warning
     assert api.refresh(objects["Hull"]).shadow_reach.shadow.land_on == "PLANE"
-    assert objects["Hull"].shadow_reach.shadow.whole_character == ("format_3" in path)
+    assert objects["Hull"].shadow_reach.shadow.whole_character == (
+        int(path.split("format_")[-1][0]) > 2
+    )
     assert api.refresh(objects["Arc"]).shadow_reach.arc.footing == 0
     stored = objects["Map"].shadow_reach.reach
     area = stored.reachable_area
@@ -173,3 +175,16 @@ def test_what_format_3_brought(number):
     assert [row.material.name for row in stored.contact_materials] == ["Road"]
     assert [row.object.name for row in stored.movers] == ["Van"]
     assert [(run.first_frame, run.last_frame) for run in stored.contacts] == [(1, 3)]
+
+
+@pytest.mark.parametrize("number", FORMATS[3:])
+def test_what_format_4_brought(number):
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / f"tests/files/format_{number}.blend"))
+    bpy.context.window.scene = bpy.data.scenes["Since Format 4"]
+    guide = api.refresh(bpy.data.objects["Robot Box"])
+    stored = guide.shadow_reach.shadow
+    assert guide_span(guide) == near((-0.75, 3.75, -0.75, 2.75), 1e-3)
+    assert [(row.part.name, row.object.name) for row in stored.obstacle_wholes] == [
+        ("Axle", "Cart")
+    ]
+    assert (len(stored.contacts), len(stored.other_contacts)) == (0, 1)

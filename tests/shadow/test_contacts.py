@@ -228,3 +228,32 @@ def test_panel_operators():
     ops.add_contact_markers(), ops.add_contact_markers()
     assert sorted(marker.frame for marker in scene.timeline_markers) == [2, 8, 12, 18]
     assert all(car.name in marker.name for marker in scene.timeline_markers)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_where_the_tests_disagree_both_lists_are_kept(exact, cli, tmp_path):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    guide = there_and_back(margin=1)
+    select(box((5.5, 0, 0), (6.5, 3, 1), "Car"), guide)
+    bpy.ops.shadow_reach.find_contacts(frame_start=0, frame_end=10, exact=exact)
+    stored = guide.shadow_reach.shadow
+    asked, other = (
+        [(run.first_frame, run.last_frame) for run in rows]
+        for rows in (stored.contacts, stored.other_contacts)
+    )
+    assert (asked, other) == (([(3, 7)], [(2, 8)]) if exact else ([(2, 8)], [(3, 7)]))
+    bpy.ops.shadow_reach.show_contact(index=0, other=True)
+    assert bpy.context.scene.frame_current == other[0][0]
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "car.blend"))
+    printed = cli("contacts", "--obstacles", "Car", "--frame-end", "10", file=path)[2]
+    assert "3 to 7, by the shadow" in printed and "2 to 8, by the guide" in printed
+
+
+def test_a_box_is_not_tested_past_its_keys():
+    guide = there_and_back()
+    select(car := box((5.5, 0, 0), (6.5, 3, 1), "Car"), guide)
+    bpy.ops.shadow_reach.find_contacts(frame_start=0, frame_end=10)
+    api.bake(guide, 4, 5)
+    listed = [(run.first_frame, run.last_frame) for run in guide.shadow_reach.shadow.contacts]
+    assert (listed, runs(guide, car, 0, 10)) == ([(3, 7)], [("Car", 3, 7)])
+    assert not api.is_outdated(guide)

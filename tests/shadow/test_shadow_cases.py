@@ -113,11 +113,11 @@ def test_a_part_added_later_joins_the_live_guide():
     assert guide_span(guide)[3] > 8
 
 
-def test_a_plain_parent_is_offered_and_not_taken():
+def test_a_parent_of_parts_that_do_not_touch_is_offered_and_not_taken():
     floor()
     sun()
     root = link("Robot")
-    body, arm = cube(), box((-1, 1, 1), (1, 3, 2), "Arm")
+    body, arm = cube(), box((-1, 1.5, 1), (1, 3, 2), "Arm")
     body.parent = arm.parent = root
     select(guide := api.add_shadow_bounds(body))
     assert guide_span(guide) == near((-1, 3, -1, 1), 1e-3)

@@ -47,6 +47,12 @@ def reach_into(low: Array, high: Array, planes: Array) -> Array:
     return meets
 
 
+def are_inside(points: Array, planes: Array) -> Array:
+    """Return which of (N, 3) points are inside all of (K, 4) planes."""
+    inside: Array = (planes[:, :3] @ points.T + planes[:, 3:] >= 0).all(axis=0)
+    return inside
+
+
 def sides(low: Array, high: Array) -> Array:
     """Return the planes that a box is inside of. An infinite side has none."""
     planes = np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.append(-low, high)])

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from . import polygon
 from .arrays import Array
 
 _POINTS_AT_ONCE = 500_000
@@ -25,6 +26,8 @@ class Mesh(Protocol):
     def edges(self) -> Array:
         """The sides of its faces. Loose edges are left out."""
 
+    @property
+    def is_finite(self) -> bool: ...
     @property
     def triangles(self) -> Array: ...
     @property
@@ -95,6 +98,23 @@ def merged(meshes: Iterable[PlacedMesh]) -> list[PlacedMesh]:
     ]
 
 
+def as_one_mesh(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
+    """Return the (P, 3) placed points and the (N, 3) triangles of all, in order."""
+    points = []
+    faces = []
+    count = 0
+    for placed in meshes:
+        local = face_points(placed.mesh)
+        matrices = placed.matrices
+        points.append(
+            (local @ matrices[:, :, :3].swapaxes(1, 2) + matrices[:, None, :, 3]).reshape(-1, 3)
+        )
+        firsts = count + len(local) * np.arange(len(matrices))
+        faces.append((placed.mesh.triangles + firsts[:, None, None]).reshape(-1, 3))
+        count += len(points[-1])
+    return np.concatenate(points), np.concatenate(faces)
+
+
 def bounds(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
     """Return the tightest axis-aligned box around the meshes."""
     ends = [
@@ -106,6 +126,16 @@ def bounds(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
     return np.min(ends, axis=0), np.max(ends, axis=0)
 
 
+def footprint(meshes: Sequence[PlacedMesh]) -> Array:
+    """Return the convex hull of the meshes, seen from above."""
+    hulls = [
+        polygon.hull(cloud[:, :2].transpose(1, 0, 2).reshape(2, -1)) + offset[:2]
+        for placed in meshes
+        for cloud, offset in placed.clouds()
+    ]
+    return polygon.hull(np.vstack(hulls).T)
+
+
 @dataclass(frozen=True)
 class MeshArrays:
     points: Array
@@ -115,6 +145,10 @@ class MeshArrays:
     @property
     def on_faces(self) -> Array:
         return np.ones(len(self.points), bool)
+
+    @property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.points).all())
 
     @property
     def triangle_count(self) -> int:
@@ -137,11 +171,23 @@ _UNIT_BOX = MeshArrays(
 
 def box_corners(meshes: Sequence[PlacedMesh]) -> Array:
     """Return the (N, 3) world corners of each mesh's own box, at each of its places."""
+    if not meshes:
+        return np.empty((0, 3))
+    ends = np.array([placed.mesh.bounds() for placed in meshes]).reshape(-1, 2, 1, 3)
+    ends = ends.repeat([len(placed.matrices) for placed in meshes], axis=0)
+    local = np.where(_UNIT_BOX.points, ends[:, 1], ends[:, 0])
+    matrices = np.concatenate([placed.matrices for placed in meshes])
+    corners: Array = local @ matrices[:, :, :3].swapaxes(1, 2) + matrices[:, None, :, 3]
+    return corners.reshape(-1, 3)
+
+
+def some_points(meshes: Sequence[PlacedMesh], most: int) -> Array:
+    """Return (N, 3) world corners of faces: up to so many from all over each mesh, at one place."""
     found = [np.empty((0, 3))]
     for placed in meshes:
-        low, high = np.reshape(placed.mesh.bounds(), (2, 3))
-        local = np.column_stack([np.where(_UNIT_BOX.points, high, low), np.ones(8)])
-        found.append((local @ placed.matrices.swapaxes(1, 2)).reshape(-1, 3))
+        step = 1 + len(placed.mesh.points) // most
+        local = placed.mesh.points[::step][placed.mesh.on_faces[::step]]
+        found.append(local @ placed.matrices[0, :, :3].T + placed.matrices[0, :, 3])
     return np.vstack(found)
 
 

@@ -130,3 +130,27 @@ def enclosing(polygon: Array, most: int) -> Array:
         corners[side] += reach[side]
         corners = np.delete(corners, (side + 1) % len(corners))
     return np.column_stack([corners.real, corners.imag])
+
+
+def overlap(one: Array, other: Array, slack: float = 0.0) -> bool:
+    """Convex polygons overlap unless some side of one has a gap, of over `slack`, to the other."""
+    # The axes cover polygons that have shrunk to a point.
+    normals = np.vstack([_normals(one), _normals(other), np.eye(2)]).T
+    first = one @ normals
+    second = other @ normals
+    gaps = np.maximum(
+        first.min(axis=0) - second.max(axis=0), second.min(axis=0) - first.max(axis=0)
+    )
+    return bool(gaps.max() <= slack)
+
+
+def width(polygon: Array) -> float:
+    """Return the least distance between two parallel lines around it."""
+    return float(np.ptp(polygon @ _normals(polygon).T, axis=0).min()) if len(polygon) > 2 else 0.0
+
+
+def _normals(polygon: Array) -> Array:
+    sides = np.roll(polygon, -1, axis=0) - polygon
+    lengths = np.hypot(*sides.T)
+    normals: Array = sides[lengths > 0, ::-1] * (1, -1) / lengths[lengths > 0, None]
+    return normals

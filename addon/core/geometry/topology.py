@@ -38,6 +38,21 @@ def open_edges(triangles: Array) -> tuple[Array, Array]:
     return edges[is_open], excess[is_open]
 
 
+def edge_wings(triangles: Array) -> Array:
+    """Return each edge of (T, 3) triangles once, as (E, 4) points: its ends, then its two wings.
+
+    A wing is the far corner of a triangle on that edge. An open edge has the same wing twice.
+    """
+    start = triangles.ravel().astype(np.int64)
+    end = triangles[:, [1, 2, 0]].ravel()
+    wing = triangles[:, [2, 0, 1]].ravel()
+    keys = np.minimum(start, end) << 31 | np.maximum(start, end)
+    order = np.argsort(keys)
+    starts = run_starts(keys[order])
+    first, last = order[starts], order[np.append(starts[1:], len(order))[: len(starts)] - 1]
+    return np.column_stack([start[first], end[first], wing[first], wing[last]])
+
+
 def components(count: int, pairs: Array) -> Array:
     """Return, for each of `count` items, the number of its connected group. (N, 2) pairs join
     items.

@@ -5,13 +5,17 @@ from itertools import chain
 import numpy as np
 from mathutils.geometry import delaunay_2d_cdt
 
-from ..errors import ShadowReachError
+from ..errors import TooDetailedError
 from ..geometry.arrays import Array, least_of_each
 from ..geometry.topology import components
 
 # Keeps a cell's sample off the diagonals and axes that symmetric models have.
 _OFF_CENTER = np.array([0.931, 1.043, 1.117])
 _ATTEMPTS = 8
+_MOST_POINTS = 200_000  # In all attempts together. So many take about two seconds.
+# Blender merges what is nearer than this. More corrupts its mesh and can crash it, and 0 is worse.
+_EPSILON = 1e-9
+_SMALL_FLAW = 1.0  # A thousandth of the view's width.
 
 
 class Arrangement:
@@ -29,38 +33,53 @@ class Arrangement:
         # Blender can lose a segment among several that all but coincide, as when the lamp is in
         # line with faces. Shaken by less than the tolerance, they come apart.
         shakes = np.random.default_rng(0)
+        spent = 0
         for attempt in range(_ATTEMPTS):
             shake = shakes.uniform(-1, 1, places.shape) * tolerance / 4 if attempt else 0
-            walls = self._triangulate(places + shake, edges, tolerance)
-            if walls is not None:
-                self._group(walls, tolerance)
+            walls, flaws = self._triangulate(places + shake, edges)
+            spent += len(self.points)
+            is_last = attempt == _ATTEMPTS - 1 or spent + len(self.points) > _MOST_POINTS
+            # A small flaw is borne when there is no time left to be rid of it.
+            if flaws.max(initial=0) <= (_SMALL_FLAW if is_last else tolerance):
+                self._group(walls, walls[flaws[: len(walls)] > tolerance], tolerance)
                 return
-        raise ShadowReachError(
+            if is_last:
+                break
+        raise TooDetailedError(
             "Too many edges line up in this light to cut the shadow out. Move the lamp a little."
         )
 
-    def _triangulate(self, places: Array, edges: Array, tolerance: float) -> Array | None:
-        """Set the points and triangles. Return the sides that lie along the given edges.
+    def _triangulate(self, places: Array, edges: Array) -> tuple[Array, Array]:
+        """Set the points and triangles. Return the sides that lie along the given edges, and flaws.
 
-        Return None if any of those edges is not all there, or strays from its line.
+        A side's flaw is how much of its edge is missing, or how far the side strays from it. The
+        flaws of the edges themselves come after those of the sides.
         """
-        result = delaunay_2d_cdt(places.tolist(), edges.tolist(), [], 0, tolerance / 8, True)
+        result = delaunay_2d_cdt(places.tolist(), edges.tolist(), [], 0, _EPSILON, True)
         vertices, all_edges, faces, _, sources, _ = result
-        self.points = np.array([vertex[:] for vertex in vertices], np.float64).reshape(-1, 2)
-        self.triangles = np.fromiter(chain.from_iterable(faces), np.intp).reshape(-1, 3)
-        sides = np.fromiter(chain.from_iterable(all_edges), np.intp).reshape(-1, 2)
+        coordinates = chain.from_iterable(vertex[:] for vertex in vertices)
+        self.points = np.fromiter(coordinates, np.float64).reshape(-1, 2)
+        corners = np.fromiter(chain.from_iterable(faces), np.intp)
+        if len(corners) != 3 * len(faces):
+            return edges[:0], np.array([np.inf])
+        self.triangles = corners.reshape(-1, 3)
         counts = np.fromiter(map(len, sources), np.intp)
         given = np.fromiter(chain.from_iterable(sources), np.intp)
+        sides = (
+            np.fromiter(chain.from_iterable(all_edges), np.intp).reshape(-1, 2).repeat(counts, 0)
+        )
         # Each side as its given edge sees it: along that edge, and across it.
         start, end = (places[edges] @ (1, 1j)).T
         lengths = np.abs(end - start)
-        ends = (self.points[sides] @ (1, 1j)).repeat(counts, axis=0) - start[given, None]
+        ends = self.points[sides] @ (1, 1j) - start[given, None]
         ends *= ((end - start) / lengths).conj()[given, None]
-        found = np.bincount(given, np.ptp(ends.real, axis=1), len(edges))
-        is_whole = (found >= lengths - tolerance).all() and (np.abs(ends.imag) <= tolerance).all()
-        return sides[counts > 0] if is_whole else None
+        missing = lengths - np.bincount(
+            given, np.abs(ends.real[:, 1] - ends.real[:, 0]), len(edges)
+        )
+        strays = np.maximum(*np.abs(ends.imag.T))
+        return sides, np.append(np.maximum(strays, missing[given]), missing)
 
-    def _group(self, walls: Array, tolerance: float) -> None:
+    def _group(self, walls: Array, flawed: Array, tolerance: float) -> None:
         count = len(self.points)
         corners = self.points[self.triangles]
         # Side 3 t + i is the one opposite corner i of triangle t.
@@ -70,10 +89,16 @@ class Arrangement:
         shared = np.flatnonzero(keys[order[1:]] == keys[order[:-1]])
         twins = np.column_stack([order[shared], order[shared + 1]])
         along = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
-        lengths = np.hypot(along[..., 0], along[..., 1])
+        # In float32, the corners of a tiny triangle can all be in one place.
+        lengths = np.maximum(np.hypot(along[..., 0], along[..., 1]), _EPSILON)
         # Rounding can leave a gap between segments that should meet. It must not join two cells.
         is_wall = np.isin(keys, _keys(walls, count)) | (lengths.ravel() < 2 * tolerance)
         self.cell_of = components(len(corners), twins[~is_wall[twins[:, 0]]] // 3)
+        if len(flawed):
+            # A cell beside a flaw may be two that ran together. Each of its triangles stands alone.
+            beside = self.cell_of[np.isin(self.triangles, flawed).any(axis=1)]
+            is_wall |= np.isin(self.cell_of, beside).repeat(3)
+            self.cell_of = components(len(corners), twins[~is_wall[twins[:, 0]]] // 3)
 
         areas = np.abs(along[:, 0, 0] * along[:, 1, 1] - along[:, 0, 1] * along[:, 1, 0]) / 2
         borders = np.bincount(self.cell_of, (lengths * is_wall.reshape(-1, 3)).sum(axis=1))

@@ -19,7 +19,6 @@ class Surfaces:
     numbers: Array  # Each one's place among its owner's triangles.
     shades: Array  # False for one that light goes through.
     receives: Array  # False for one that the lamp does not light, and so shows no shadow.
-    is_preferred: Array  # Whether it takes the shadow from another that lies in the same place.
 
     @classmethod
     def joined(cls, parts: Sequence["Surfaces"]) -> "Surfaces":
@@ -46,7 +45,6 @@ class Cast:
 
     corners: Array
     owners: Array  # What each lies on.
-    is_preferred: Array  # Whether that is a preferred surface.
     # The faces, by owner and number, that were found to keep the light from the casters.
     shaded_by: frozenset[tuple[int, int]]
     misses: bool  # Whether some of it was found to land on nothing.
@@ -56,7 +54,6 @@ class Cast:
         return cls(
             np.concatenate([np.empty((0, corner_count, 3)), *(part.corners for part in parts)]),
             np.concatenate([np.empty(0, np.intp), *(part.owners for part in parts)]),
-            np.concatenate([np.empty(0, bool), *(part.is_preferred for part in parts)]),
             frozenset[tuple[int, int]]().union(*(part.shaded_by for part in parts)),
             any(part.misses for part in parts),
         )

@@ -10,26 +10,36 @@ from ..geometry.placed_meshes import PlacedMesh
 from .fitting import Box
 
 _FINEST_STEP = 0.05  # Meters. What is thinner than two of these is sampled no more finely.
+_FEW_POINTS = 50
 
 
 def may_touch(obstacle: Sequence[PlacedMesh], box: Box) -> bool:
-    """Return whether the obstacle's bounds, taken along the box's own axes, meet the box."""
+    """Return whether the boxes of an obstacle's meshes, taken together, meet a guide's box."""
+    return _meet(placed_meshes.box_corners(obstacle), box, box.footprint)
+
+
+def touches_guide(obstacle: Sequence[PlacedMesh], box: Box, outline: Array) -> bool:
+    """Return whether an obstacle's convex footprint meets an outline, within the box's height.
+
+    The outline is in the box's frame.
+    """
+    # A few points settle most touches, without reading all of a dense mesh.
+    if _meet(placed_meshes.some_points(obstacle, _FEW_POINTS), box, outline):
+        return True
     in_frame = [placed.mapped(box.frame.rows) for placed in obstacle]
-    # The meshes' own boxes are known, and settle most cases without reading a vertex.
-    rough = placed_meshes.box_corners(in_frame)
-    if not boxes.overlap(rough.min(axis=0), rough.max(axis=0), -box.size / 2, box.size / 2):
+    if not boxes.overlap(*placed_meshes.bounds(in_frame), -box.size / 2, box.size / 2):
         return False
-    return bool(boxes.overlap(*placed_meshes.bounds(in_frame), -box.size / 2, box.size / 2))
+    return polygon.overlap(placed_meshes.footprint(in_frame), outline)
 
 
-def convex_footprint(obstacle: Sequence[PlacedMesh], box: Box) -> Array:
-    """Return the obstacle's convex hull from above, in the box's frame."""
-    parts = [
-        polygon.hull(cloud[:, :2].transpose(1, 0, 2).reshape(2, -1)) + offset[:2]
-        for placed in obstacle
-        for cloud, offset in placed.mapped(box.frame.rows).clouds()
-    ]
-    return polygon.hull(np.vstack(parts).T)
+def _meet(points: Array, box: Box, outline: Array) -> bool:
+    """Test the upright convex prism around (N, 3) world points."""
+    if not len(points):
+        return False
+    local = box.frame.axes @ (points - box.frame.origin).T
+    if not boxes.overlap(local.min(axis=1), local.max(axis=1), -box.size / 2, box.size / 2):
+        return False
+    return polygon.overlap(polygon.hull(local[:2]), outline)
 
 
 def prism_planes(box: Box, outline: Array) -> Array:
@@ -40,17 +50,6 @@ def prism_planes(box: Box, outline: Array) -> Array:
     local = np.vstack([boxes.sides(-box.size / 2, box.size / 2), upright])
     planes: Array = local @ np.vstack([box.frame.rows, (0, 0, 0, 1)])
     return planes
-
-
-def touches(one: Array, other: Array) -> bool:
-    """Convex polygons overlap unless some side of one has a gap to the other."""
-    sides = np.vstack([np.roll(corners, -1, axis=0) - corners for corners in (one, other)])
-    # The axes cover polygons that have shrunk to a point.
-    normals = np.vstack([sides[:, ::-1] * (1, -1), np.eye(2)]).T
-    first = one @ normals
-    second = other @ normals
-    apart = (first.min(axis=0) > second.max(axis=0)) | (first.max(axis=0) < second.min(axis=0))
-    return not apart.any()
 
 
 def may_pass(
@@ -84,12 +83,13 @@ def _matched(before: Array, after: Array) -> tuple[Array, Array]:
     """Return corners that go together one by one. If parts came or went, the whole's have to do."""
     if before.shape == after.shape:
         return before, after
-    return extremes(before), extremes(after)
+    return around(before), around(after)
 
 
-def extremes(corners: Array) -> Array:
-    """Return the low and the high corner of the box around (N, 3) points."""
-    return np.array([corners.min(axis=0), corners.max(axis=0)])
+def around(points: Array) -> Array:
+    """Return the (8, 3) corners of the box around (N, 3) points."""
+    box = placed_meshes.placed_box(points.min(axis=0), points.max(axis=0))
+    return placed_meshes.box_corners([box])
 
 
 def _longest_step(before: Array, after: Array) -> float:

@@ -29,7 +29,7 @@ from .arrangement import Arrangement
 from .cast import Cast, Surfaces
 from .view import CasterView
 
-# Of the edges to cut along, and the places where they cross, together. Each takes up to 4 KB.
+# Of the edges to cut along, and the places where they cross, together. So many take a few seconds.
 MAX_CUTS = 200_000
 _FORWARD = (0.0, 0.0, 1.0)
 
@@ -46,17 +46,20 @@ class Cutout:
     def onto(self, surfaces: Surfaces, most_cuts: int) -> Cast:
         """Return the shadow on these surfaces, which also shade the casters and each other."""
         seen, sources = self._view.look_at(surfaces)
+        near = self._view.near_casters(seen)  # Much of the beam goes past the casters.
+        seen, sources = seen.take(near, axis=2), sources[near]
         if not len(sources):
             return replace(Cast.joined([], 3), misses=True)
         surfaces = surfaces.take(sources)
         corners = seen.transpose(2, 0, 1)
         normals = triangles.normals(corners)
         nearer = corners.copy()
-        nearer[..., 2] -= self._view.lead(surfaces.is_preferred)[:, None]
+        nearer[..., 2] -= self._tolerance  # So a caster's face that lies in a surface is behind it.
 
         # Find the lines to cut along. Too many are refused before they take any memory.
         edges = np.stack([nearer, nearer[:, [1, 2, 0]]], axis=2).reshape(-1, 2, 3)
-        cuts = _distinct(np.concatenate([self._view.contour.transpose(2, 0, 1), edges])[..., :2])
+        contour = self._view.unhidden_contour()
+        cuts = _distinct(np.concatenate([contour.transpose(2, 0, 1), edges])[..., :2])
         check_cuts(_count_with_crossings(cuts, most_cuts), most_cuts)
         faces = np.arange(3 * len(nearer)).reshape(-1, 3).tolist()
         tree = BVHTree.FromPolygons(nearer.reshape(-1, 3).tolist(), faces, all_triangles=True)
@@ -74,7 +77,7 @@ class Cutout:
         on = landed[layer, triangle]
         dropped = self._drop(cells.points, cells.triangles[triangle], corners[on], normals[on])
         shaded_by = surfaces.faces(np.array(shading, np.intp))
-        return Cast(dropped, surfaces.owners[on], surfaces.is_preferred[on], shaded_by, misses)
+        return Cast(dropped, surfaces.owners[on], shaded_by, misses)
 
     @cached_property
     def _tree(self) -> BVHTree:
@@ -205,7 +208,7 @@ def check_cuts(count: int, most: int) -> None:
     if count > most:
         raise TooDetailedError(
             "The exact shadow has some {count:,} edges and crossings, and the limit is {limit:,}. "
-            "Use a Box or a Hull with Exact off, simpler casters, or ignore dense scenery.",
+            "Use a Box or a Hull in place of Exact, simpler casters, or ignore dense scenery.",
             count=count,
             limit=most,
         )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import triangles
+from ..geometry import boxes, triangles
 from ..geometry.arrays import Array
 
 _CONE_SIDES = 192
@@ -35,12 +35,39 @@ class Lamp:
             sources = sources[kept]
         return corners, sources
 
+    def shines_on(self, points: Array) -> Array:
+        """Return which of (N, 3) points are in the cone, and within the distance."""
+        is_lit = np.ones(len(points), bool)
+        if self.position is not None and self.distance < math.inf:
+            is_lit &= np.linalg.norm(points - self.position, axis=1) <= self.distance
+        return is_lit if self.cone is None else is_lit & boxes.are_inside(points, self.cone)
+
+    def rays_to(self, points: Array) -> tuple[Array, Array]:
+        """Return the light's direction at (N, 3) points, and how far it has come to each.
+
+        A Sun has one (1, 3) direction for all.
+        """
+        if self.position is None:
+            return self.direction[None], np.full(len(points), np.inf)
+        ways = points - self.position
+        lengths = np.linalg.norm(ways, axis=1)
+        ways[lengths == 0] = self.direction
+        return ways / np.where(lengths, lengths, 1)[:, None], lengths
+
     def toward(self, point: Array) -> Array:
         """Return the direction in which light arrives at a point."""
-        if self.position is None or not (length := np.linalg.norm(point - self.position)):
-            return self.direction
-        direction: Array = (point - self.position) / length
+        direction: Array = self.rays_to(point[None])[0][0]
         return direction
+
+    def flatten(self, points: Array, center: Array) -> Array:
+        """Return (N, 3) points moved along the light until they are as far away as the center."""
+        directions, travelled = self.rays_to(points)
+        if self.position is None:
+            ahead = (points - center) @ self.direction
+        else:
+            ahead = travelled - np.linalg.norm(center - self.position)
+        moved: Array = points - directions * ahead[:, None]
+        return moved
 
     def spaces(self, center: Array, radius: float) -> list["LightSpace"]:
         """Return light spaces that see every way, the first toward a ball around the casters."""
@@ -80,7 +107,10 @@ class LightSpace:
     focus: float | None  # The distance at which sizes are true. None for a Sun.
 
     def project(self, points: Array) -> Array:
-        seen: Array = (points - self.origin) @ self.axes.T
+        """Return (..., N, 3) world points in this space."""
+        # With a row for each axis, numpy's inner loops are long, and so are quick.
+        by_axis = points.swapaxes(-1, -2) - self.origin[:, None]
+        seen: Array = (self.axes @ by_axis).swapaxes(-1, -2)
         if self.focus is not None:
             scale = self.focus / seen[..., 2]
             seen[..., 2] -= self.focus

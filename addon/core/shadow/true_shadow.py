@@ -1,8 +1,8 @@
 """The shadow itself, on any surfaces: all that the lamp would light if the casters were not there.
 
 The casters are joined into one mesh, and looked at from the lamp: in one light space for a Sun or a
-far lamp, and in six for a lamp that is among them. In each, `cutout.py` finds the whole shadow,
-or else `extremes` finds its outermost points.
+far lamp, and in six for a lamp that is among them. In each, `cutout.py` finds the whole shadow.
+Its outermost points are found by `extremes` on plain surfaces, and by `traced` on dense ones.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,11 +13,14 @@ import numpy as np
 from ..errors import ShadowReachError
 from ..geometry import triangles
 from ..geometry.arrays import Array
-from ..geometry.placed_meshes import PlacedMesh, face_points
+from ..geometry.placed_meshes import PlacedMesh, as_one_mesh
 from .cast import Cast, Surfaces
 from .cutout import Cutout
 from .extremes.search import ExtremesSearch
 from .lamp import Lamp
+from .rays import Body
+from .traced.bounds import outermost
+from .traced.sampler import Sampler
 from .view import CasterView
 
 MAX_CASTER_TRIANGLES = 2_000_000
@@ -25,10 +28,13 @@ MAX_CASTER_TRIANGLES = 2_000_000
 _ROUNDING = 2e-5  # Meters, near the world's origin.
 # Meters. Far out, float32 places objects more coarsely, but their own shapes stay as fine.
 _MOST_ROUNDING = 2e-4
+_HULL_DIRECTIONS = 24
 
 
 # Given the (K, 4) planes around a beam of light: at least the surfaces that reach into it.
 Gather = Callable[[Array], Surfaces]
+# The same, for rays.
+GatherBodies = Callable[[Array], Sequence[Body]]
 
 
 class Casters:
@@ -43,7 +49,7 @@ class Casters:
                 count=count,
                 limit=MAX_CASTER_TRIANGLES,
             )
-        self.points, faces = _as_one_mesh(meshes)
+        self.points, faces = as_one_mesh(meshes)
         by_axis = np.ascontiguousarray(self.points.T)
         self.low = by_axis.min(axis=1)
         self.high = by_axis.max(axis=1)
@@ -54,34 +60,57 @@ class Casters:
         rounding = min(_ROUNDING * meter, 1e-4 * radius) + far_out
         spaces = lamp.spaces(self.center, radius) if radius else []
         views = (CasterView.of(space, self.points, faces, rounding) for space in spaces)
-        self._views = [view for view in views if view]
+        self.views = [view for view in views if view]
 
     @property
     def beams(self) -> list[Array]:
         """All light that meets the casters is inside one of these sets of planes."""
-        return [view.beam for view in self._views]
+        return [view.beam for view in self.views]
+
+    @property
+    def cross_section(self) -> float:
+        """The area of those beams at the casters."""
+        return float(sum(np.ptp(view.window, axis=0).prod() / view.zoom**2 for view in self.views))
 
     def cut_out(self, gather: Gather, limits: Array, most_cuts: int) -> Cast:
         """Return the whole shadow on some surfaces, inside (K, 4) planes."""
-        parts = [Cutout(view).onto(gather(view.beam), most_cuts) for view in self._views]
+        parts = [Cutout(view).onto(gather(view.beam), most_cuts) for view in self.views]
         whole = Cast.joined(parts, 3)
         corners, sources = self._lamp.lit_parts(whole.corners, limits)
         has_area = triangles.areas(corners) > 0
         sources = sources[has_area]
-        return replace(
-            whole,
-            corners=corners[has_area],
-            owners=whole.owners[sources],
-            is_preferred=whole.is_preferred[sources],
-        )
+        return replace(whole, corners=corners[has_area], owners=whole.owners[sources])
 
-    def extremes(self, gather: Gather, limits: Array, axes: Array, *, any_will_do: bool) -> Cast:
+    def extremes(self, gather: Gather, limits: Array, axes: Array) -> Cast:
         """Return only the outermost points of that shadow. See `ExtremesSearch` for the rest."""
         searches = (
             ExtremesSearch(view, self._limited(gather(view.beam), limits), axes)
-            for view in self._views
+            for view in self.views
         )
-        return Cast.joined([search.run(any_will_do=any_will_do) for search in searches], 1)
+        return Cast.joined([search.run() for search in searches], 1)
+
+    def extremes_by_rays(
+        self, gather: GatherBodies, limits: Array, axes: Array, *, all_round: bool
+    ) -> Cast:
+        """Return its outermost points along three axes, or else `all_round` the third."""
+        count = _HULL_DIRECTIONS if all_round else 4
+        turns = np.arange(count)[:, None] * (2 * np.pi / count)
+        around = np.cos(turns) * axes[0] + np.sin(turns) * axes[1]
+        directions = np.vstack([-axes[2], axes[2], around])
+        parts = [
+            outermost(each, gather(each.view.beam), directions) for each in self.samplers(limits)
+        ]
+        return Cast.joined(parts, 1)
+
+    def lit_share(self, gather: GatherBodies) -> float:
+        """Return the part of the casters that the lamp reaches, as it sees them."""
+        samplers = self.samplers(np.empty((0, 4)))
+        sizes = [each.lit_and_whole(gather(each.view.beam)) for each in samplers]
+        lit, whole = np.sum([(0, 0), *sizes], axis=0)
+        return float(lit / whole) if whole else 0.0
+
+    def samplers(self, limits: Array) -> list[Sampler]:
+        return [Sampler(view, self._lamp, limits) for view in self.views]
 
     def _limited(self, surfaces: Surfaces, limits: Array) -> Surfaces:
         """Return surfaces that shade as these do, and receive only where the shadow may be."""
@@ -93,19 +122,3 @@ class Casters:
         )
         shading = replace(surfaces, receives=np.zeros(len(surfaces.owners), bool))
         return Surfaces.joined([shading, receiving])
-
-
-def _as_one_mesh(meshes: Sequence[PlacedMesh]) -> tuple[Array, Array]:
-    points = []
-    faces = []
-    count = 0
-    for placed in meshes:
-        local = face_points(placed.mesh)
-        matrices = placed.matrices
-        points.append(
-            (local @ matrices[:, :, :3].swapaxes(1, 2) + matrices[:, None, :, 3]).reshape(-1, 3)
-        )
-        firsts = count + len(local) * np.arange(len(matrices))
-        faces.append((placed.mesh.triangles + firsts[:, None, None]).reshape(-1, 3))
-        count += len(points[-1])
-    return np.concatenate(points), np.concatenate(faces)

@@ -1,6 +1,6 @@
-"""The casters as one light space sees them. Both the cut-out and the extremes start from this."""
+"""The casters as one light space sees them. Every route to a shadow starts from this."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -8,10 +8,13 @@ from ..geometry import triangles
 from ..geometry.arrays import Array, run_starts
 from ..geometry.faces import cross
 from .cast import Surfaces
+from .flat_search import Coverage, FlatTriangles
 from .lamp import LightSpace
 
 # Light space is enlarged to this width, because Blender's rays pass through very small triangles.
 WIDTH = 1000.0
+_FEW_RAYS = 5000
+_FEW_TRIANGLES = 30_000
 _MIX = np.random.default_rng(0).integers(1 << 62, size=3, dtype=np.uint64) * 2 + 1
 
 
@@ -44,6 +47,7 @@ class CasterView:
         self.beam = space.beam(*window)  # The world planes around the light through that.
         # What is narrower or nearer than this comes of rounding, and not of the geometry.
         self.tolerance = self.zoom * max(rounding, 1e-6 * float(np.abs([low, high]).max()))
+        self.hair = 2 * self.tolerance  # How far a ray keeps from an edge, to be on one side of it.
         self.points = seen * self.zoom  # (3, P)
         self.faces = faces
 
@@ -51,6 +55,15 @@ class CasterView:
     def corners(self) -> Array:
         """The casters' triangles, as (corner, axis, N)."""
         return self.points.take(self.faces.T, axis=1).swapaxes(0, 1)
+
+    @cached_property
+    def facing_corners(self) -> Array:
+        """The same, less those that the lamp sees edge on."""
+        corners = self.corners
+        first = corners[1, :2] - corners[0, :2]
+        second = corners[2, :2] - corners[0, :2]
+        has_area = np.abs(first[0] * second[1] - first[1] * second[0]) > 1e-12
+        return corners if has_area.all() else corners.take(np.flatnonzero(has_area), axis=2)
 
     @cached_property
     def contour(self) -> Array:
@@ -63,24 +76,55 @@ class CasterView:
         What the lamp sees edge on gets no light, and is left out.
         """
         world, sources = triangles.within(surfaces.corners, self.beam)
-        seen = self.space.project(world.reshape(-1, 3)).reshape(-1, 3, 3)
-        corners = np.ascontiguousarray(seen.transpose(1, 2, 0)) * self.zoom
+        seen = self.from_world(world.reshape(-1, 3)).reshape(-1, 3, 3)
+        corners = np.ascontiguousarray(seen.transpose(1, 2, 0))
         normals = cross(corners[1] - corners[0], corners[2] - corners[0])
         facing = np.flatnonzero(np.square(normals[2]) > 1e-14 * np.square(normals).sum(axis=0))
         return corners.take(facing, axis=2), sources[facing]
 
-    def lead(self, is_preferred: Array) -> Array:
-        """Return how much nearer to the lamp surfaces are taken to be.
+    def near_casters(self, shapes: Array) -> Array:
+        """Return the numbers of the (corner, axis, N) triangles or lines near a caster."""
+        return self._coverage(shapes).near(self._caster_coverage)
 
-        So a caster's face that lies in a surface is behind it, and a preferred surface is before
-        another in the same place.
-        """
-        lead: Array = self.tolerance * (1 + 2 * is_preferred)
-        return lead
+    def unhidden_contour(self) -> Array:
+        """Return the contour, less much of what is behind other casters and so bounds nothing."""
+        if len(self.faces) > _FEW_TRIANGLES:  # Small triangles seldom hide a whole edge.
+            return self.contour
+        return self._all_casters.unhidden(self.contour, 2 * self.hair)
+
+    def caster_depths(self, rays: Array) -> Array:
+        """Return the depth of the first caster on each of (2, N) rays, or infinity."""
+        depths = np.full(rays.shape[1], np.inf)
+        if not len(depths):
+            return depths
+        if len(depths) > _FEW_RAYS or len(self.faces) < _FEW_TRIANGLES:
+            casters = self._all_casters
+        else:  # A grid of only the triangles near these rays is quicker to make.
+            near = self._caster_coverage.near(self._coverage(rays[None]))
+            casters = FlatTriangles(self.facing_corners.take(near, axis=2), self.window)
+        ray, _, depth = casters.under(rays)
+        np.minimum.at(depths, ray, depth)
+        return depths
 
     def to_world(self, points: Array) -> Array:
         """Return (..., 3) points of the view in the world."""
         return self.space.to_world(points / self.zoom)
+
+    def from_world(self, points: Array) -> Array:
+        """Return (..., 3) world points, which must be in the beam, in the view."""
+        return self.space.project(points) * self.zoom
+
+    def _coverage(self, shapes: Array) -> Coverage:
+        flat = shapes[:, :2]
+        return Coverage(reduce(np.minimum, flat), reduce(np.maximum, flat), self.window)
+
+    @cached_property
+    def _caster_coverage(self) -> Coverage:
+        return self._coverage(self.facing_corners)
+
+    @cached_property
+    def _all_casters(self) -> FlatTriangles:
+        return FlatTriangles(self.facing_corners, self.window)
 
 
 def point_keys(points: Array) -> Array:

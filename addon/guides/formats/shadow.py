@@ -43,6 +43,13 @@ class Obstacle(PropertyGroup):
     object: Annotated[Object | None, PointerProperty(type=Object)]
 
 
+class BroughtObject(PropertyGroup):
+    """One of the objects that make a caster or an obstacle whole. It is None if that needs none."""
+
+    part: Annotated[Object | None, PointerProperty(type=Object)]
+    object: Annotated[Object | None, PointerProperty(type=Object)]
+
+
 class ContactMaterial(PropertyGroup):
     material: Annotated[
         Material | None,
@@ -63,6 +70,7 @@ class ContactRun(PropertyGroup):
 
 class ShadowData(SettingsGroup):
     casters: Annotated[Rows[Caster], CollectionProperty(type=Caster)]
+    caster_wholes: Annotated[Rows[BroughtObject], CollectionProperty(type=BroughtObject)]
     sun: Annotated[
         Object | None,
         source_property(
@@ -77,8 +85,12 @@ class ShadowData(SettingsGroup):
     swept: Annotated[bool, BoolProperty()]
     contacts: Annotated[Rows[ContactRun], CollectionProperty(type=ContactRun)]
     contact_index: Annotated[int, IntProperty(name="Contact", default=-1)]
+    # Those of the other test, where they differ: the shadow's, or with Exact the guide's.
+    other_contacts: Annotated[Rows[ContactRun], CollectionProperty(type=ContactRun)]
+    other_contact_index: Annotated[int, IntProperty(name="Contact", default=-1)]
     # How the contacts were tested, and the fingerprint of the inputs then.
     obstacles: Annotated[Rows[Obstacle], CollectionProperty(type=Obstacle)]
+    obstacle_wholes: Annotated[Rows[BroughtObject], CollectionProperty(type=BroughtObject)]
     contact_start: Annotated[int, IntProperty()]
     contact_end: Annotated[int, IntProperty()]
     contact_exact: Annotated[bool, BoolProperty()]

@@ -29,6 +29,7 @@ from .reach import FindingRow, ReachData, StoredMark, StoredMarkResult
 from .shadow import (
     MAX_SUBSTEPS,
     SUBSTEPS_TOOLTIP,
+    BroughtObject,
     Caster,
     ContactMaterial,
     ContactRun,
@@ -142,6 +143,7 @@ def scene_data(scene: Scene) -> SceneData:
 _CLASSES = (
     Caster,
     Obstacle,
+    BroughtObject,
     ContactMaterial,
     ContactRun,
     ShadowData,

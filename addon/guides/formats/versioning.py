@@ -10,6 +10,9 @@ compared by their answers.
 
 Format 2 lacks the settings that came after it. `ABSENT` says what they then mean. Its maps, like
 those of format 1, had no playtest, no real landings and no falls.
+
+Format 3 does not say what its casters and obstacles bring with them, besides an armature's parts.
+They bring nothing.
 """
 
 import hashlib
@@ -23,7 +26,7 @@ from ...core.geometry.arrays import Array
 from ...core.reach.by_walls import WHOLE_CELL
 from ...core.settings import declared
 
-FORMAT = 3
+FORMAT = 4
 
 # What a setting that is not stored stands for, where that is not today's default. In meters.
 # Format 1 guides and presets lack the later settings, and records and fingerprints leave out these

@@ -28,6 +28,7 @@ from ..formats.storage import data_of
 from .advice import Advice
 from .compute import Fit, ShadowSetup, measure
 from .contacts import contact_list
+from .contacts.contact_test import Keys
 from .contacts.search import ContactFrames, find
 from .guide import refuse_swept
 
@@ -115,7 +116,7 @@ def _contacts_of_keys(
         query = contact_list.stored_query(guide)
         if query is None:
             return None
-        return (yield from find(guide, query, compare=True, keyed_box=keyed_box))
+        return (yield from find(guide, query, compare=True, keys=Keys(frames, keyed_box)))
     except ShadowReachError:  # The keys are still good, and the list says that it is outdated.
         return None
 
@@ -153,7 +154,7 @@ def replay(
         for copy in set(copies.values()).difference(casters):
             rest.objects.link(copy)
         settings = replace(settings, ground=ground, ignore=rest, whole_character=False)
-        moved = ShadowSetup(casters, held_still(setup.sun, setup.sun.data), settings)
+        moved = ShadowSetup(casters, held_still(setup.sun, setup.sun.data), settings, {})
         boxes = _continuous((yield from sample(played, frames, lambda: _box(moved, played))))
     return np.array([box.placement * np.append(box.size, 1) for box in boxes])
 

@@ -1,13 +1,14 @@
-"""Casts the true shadow in a scene: on the level, on the ground plane, or on an obstacle."""
+"""Casts the true shadow in a scene: on the level, or on the ground plane."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 import bpy
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import Object
 
 from ...core.errors import InShadeError, NoShadowError, TooDetailedError
 from ...core.geometry import boxes, triangles
@@ -18,9 +19,10 @@ from ...core.shadow.cast import Cast, Surfaces
 from ...core.shadow.cutout import check_cuts
 from ...core.shadow.fitting import beyond_max_length
 from ...core.shadow.projection import Ground, Silhouette
+from ...core.shadow.rays import Body, bodies_of
 from ...core.shadow.true_shadow import Casters
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.index.receivers import NO_ROWS, Receivers
+from ...scene.index.receivers import Receivers
 from ...scene.read.shading import is_see_through
 from ..live.state import runtime
 from . import lamps
@@ -30,7 +32,11 @@ PLANE = -1  # In place of a row of the level, as the owner of the ground plane.
 LEVEL = Ground(np.zeros(3), np.eye(3))
 
 _ENDLESS = 2000.0  # Meters. A point lamp's shadow that gets this far over a plane has no end.
-_MOST_SURFACES = 2_000_000  # Triangles in the casters' light, for the extremes.
+# Surfaces are plain up to so many triangles for each square meter of the casters' light, but the
+# count that is allowed in all stays in this range.
+_PLAIN_DENSITY = 200
+_PLAIN_TRIANGLES = 1200, 30_000
+_NO_LIMITS = np.empty((0, 4))
 _SQUARE = np.array([[(-1, -1), (1, -1), (1, 1)], [(-1, -1), (1, 1), (-1, 1)]])
 
 
@@ -55,6 +61,8 @@ class Casting:
         self._plane = plane
         self._settings = settings
         self._scene = scene
+        self._rows_by_beam: dict[bytes, Array] = {}
+        self._bodies_by_beam: dict[bytes, list[Body]] = {}
         self.on_scene = settings.land_on == "SCENE"
         self.casters = Casters(meshes, lamp, scene.meter)
         # What lengths and headings are measured along: a box on the scene stays upright.
@@ -72,8 +80,11 @@ class Casting:
         return [*self.casters.beams, under]
 
     def shadow(self, most_cuts: int | None) -> Cast:
-        """Return the shadow, as `cast` does. If there is none, the refusal says why."""
-        cast = self.cast(most_cuts)
+        """Return the shadow: cut out by at most so many cuts, or with None its extremes.
+
+        If there is none, the refusal says why.
+        """
+        cast = self._cast(most_cuts, self.limits)
         if not len(cast.corners):
             raise self._no_shadow(cast)
         on_plane = cast.corners[cast.owners == PLANE] - self.casters.center
@@ -87,45 +98,93 @@ class Casting:
             )
         return cast
 
-    def cast(
-        self,
-        most_cuts: int | None,
-        obstacles: Array = NO_ROWS,
-        materials: Sequence[Material] = (),
-        *,
-        limited: bool = True,
-    ) -> Cast:
-        """Return the shadow, if any: cut out by at most so many cuts, or with None its extremes.
+    @cached_property
+    def lit_share(self) -> float:
+        """The part of the casters that the lamp reaches. The ground plane shades nothing."""
+        return self.casters.lit_share(self._level_bodies)
 
-        The `obstacles` are rows of the level that receive it whatever else does, and whose faces
-        are preferred, as in `Receivers.surfaces`. In place of the extremes, they give any points
-        that lie on those faces.
-        """
-        limits = self._limits if limited else np.empty((0, 4))
+    @cached_property
+    def uses_plane(self) -> bool:
+        """Whether the ground plane catches the shadow."""
+        if not self.on_scene:
+            return True
+        return not self._has_floor and self._extremes(self.limits, None).misses
 
-        def gather(beam: Array, with_plane: bool) -> Surfaces:
-            parts = [self._plane_surface(limits)] if with_plane else []
-            if self.on_scene or len(obstacles):
-                rows = self.receivers.among(obstacles, beam)
-                rows = np.union1d(rows, self.receivers.rows_in(beam)) if self.on_scene else rows
-                self._require_few_surfaces(rows, beam, most_cuts)
-                parts.append(self.receivers.surfaces(rows, beam, obstacles, materials))
-            return Surfaces.joined(parts)
+    def heights_over_plane(self, points: Array) -> Array:
+        """Return how far (N, 3) points are on the lit side of the ground plane."""
+        normal, lamp = self._plane.axes[2], self._lamp
+        to_lamp = -lamp.direction if lamp.position is None else lamp.position - self._plane.origin
+        heights: Array = (points - self._plane.origin) @ normal * np.sign(to_lamp @ normal)
+        return heights
 
-        def onto(with_plane: bool) -> Cast:
-            surfaces = partial(gather, with_plane=with_plane)
-            if most_cuts is not None:
-                return self.casters.cut_out(surfaces, limits, most_cuts)
-            is_contact = len(obstacles) > 0
-            return self.casters.extremes(surfaces, limits, self.base.axes, any_will_do=is_contact)
+    @cached_property
+    def _has_floor(self) -> bool:
+        return self.receivers.is_anything_under(self.casters.low, self.casters.high)
+
+    def _cast(self, most_cuts: int | None, limits: Array) -> Cast:
+        def onto(plane: Surfaces | None) -> Cast:
+            if most_cuts is None:
+                return self._extremes(limits, plane)
+            # Each triangle brings at least one and a half edges.
+            check_cuts(int(1.5 * self._count_triangles(math.inf)), most_cuts)
+            gather = partial(self._surfaces, plane=plane)
+            return self.casters.cut_out(gather, limits, most_cuts)
 
         if self.on_scene:
-            cast = onto(with_plane=False)
-            if not cast.misses or self.receivers.is_anything_under(
-                self.casters.low, self.casters.high
-            ):
+            cast = onto(None)
+            if not cast.misses or self._has_floor:
                 return cast
-        return onto(with_plane=True)
+        return onto(self._plane_surface(limits))
+
+    def _extremes(self, limits: Array, plane: Surfaces | None) -> Cast:
+        if not self._is_dense:
+            with suppress(TooDetailedError):  # Rays do not mind how many faces lie in a row.
+                gather = partial(self._surfaces, plane=plane)
+                return self.casters.extremes(gather, limits, self.base.axes)
+        settings = self._settings
+        turn = (self.heading or 0.0) if settings.fit == "SUN" else 0.0
+        return self.casters.extremes_by_rays(
+            partial(self._bodies, plane=plane),
+            limits,
+            self.base.turned(turn).axes,
+            all_round=settings.fit == "TIGHTEST" or settings.shape not in {"BOX", "EMPTY"},
+        )
+
+    @property
+    def _is_dense(self) -> bool:
+        """Whether rays are the better route. They are less exact the larger the casters are."""
+        allowed = _PLAIN_DENSITY * self.casters.cross_section / self._scene.meter**2
+        allowed = float(np.clip(allowed, *_PLAIN_TRIANGLES))
+        return self._count_triangles(allowed) > allowed
+
+    def _count_triangles(self, enough: float) -> float:
+        """Return about how many of the level's are in the casters' light, or over `enough`."""
+        count = 0.0
+        for beam in self.casters.beams if self.on_scene else ():
+            for row in self._rows(beam).tolist():
+                count += self.receivers.count_in(row, beam) if count <= enough else 0
+        return count
+
+    def _rows(self, beam: Array) -> Array:
+        if beam.tobytes() not in self._rows_by_beam:
+            self._rows_by_beam[beam.tobytes()] = self.receivers.rows_in(beam)
+        return self._rows_by_beam[beam.tobytes()]
+
+    def _surfaces(self, beam: Array, plane: Surfaces | None) -> Surfaces:
+        parts = [plane] if plane else []
+        if self.on_scene:
+            parts.append(self.receivers.surfaces(self._rows(beam), beam))
+        return Surfaces.joined(parts)
+
+    def _bodies(self, beam: Array, plane: Surfaces | None) -> list[Body]:
+        return (bodies_of(plane, beam) if plane else []) + self._level_bodies(beam)
+
+    def _level_bodies(self, beam: Array) -> list[Body]:
+        if self.on_scene and beam.tobytes() not in self._bodies_by_beam:
+            receivers = self.receivers
+            bodies = receivers.bodies(self._rows(beam), beam, receivers.taking_part)
+            self._bodies_by_beam[beam.tobytes()] = bodies
+        return self._bodies_by_beam.get(beam.tobytes(), [])
 
     def objects_of(self, rows: Iterable[int]) -> set[Object]:
         return {self.receivers.obstacles.owner(row) for row in rows if row != PLANE}
@@ -148,25 +207,12 @@ class Casting:
             names=quoted(names),
         )
 
-    def _require_few_surfaces(self, rows: Array, beam: Array, most_cuts: int | None) -> None:
-        if most_cuts is not None:  # Each triangle brings at least one and a half edges.
-            check_cuts(3 * self.receivers.count_in(rows, beam, most_cuts // 2) // 2, most_cuts)
-            return
-        count = self.receivers.count_in(rows, beam, _MOST_SURFACES)
-        if count > _MOST_SURFACES:
-            raise TooDetailedError(
-                "Some {count:,} triangles are in the casters' light, and the limit is {limit:,}. "
-                "Ignore dense scenery, or use a Sun and land_on PLANE.",
-                count=count,
-                limit=_MOST_SURFACES,
-            )
-
     @cached_property
-    def _limits(self) -> Array:
+    def limits(self) -> Array:
         """The planes that `max_length` cuts along: one, or four if the lamp is over the casters."""
         length = self._settings.max_length
         if not length:
-            return np.empty((0, 4))
+            return _NO_LIMITS
         x, y, _ = self.base.turned(self.heading or 0.0).axes
         points = self.casters.points
         lamp = self._lamp.position
@@ -188,21 +234,18 @@ class Casting:
         else:
             half = 2 * (extent + _ENDLESS * self._scene.meter)
         # Cut now, because near its horizon light space is coarse.
-        corners, _ = triangles.within(
-            plane.to_world(center + half * _SQUARE), limits[: 4 * (self._lamp.position is not None)]
-        )
+        cuts = limits[: 4 * (self._lamp.position is not None)]
+        corners, _ = triangles.within(plane.to_world(center + half * _SQUARE), cuts)
         count = len(corners)
         owners = np.full(count, PLANE)
         yes = np.ones(count, bool)
-        return Surfaces(
-            corners, owners, np.arange(count), shades=yes, receives=yes, is_preferred=~yes
-        )
+        return Surfaces(corners, owners, np.arange(count), shades=yes, receives=yes)
 
     def _no_shadow(self, cast: Cast) -> NoShadowError:
         is_sun = self._lamp.position is None
         owners = frozenset(row for row, _ in cast.shaded_by)
         shading = self.objects_of(owners)
-        if self._settings.max_length and len(self.cast(None, limited=False).corners):
+        if self._settings.max_length and len(self._cast(None, _NO_LIMITS).corners):
             return beyond_max_length()
         if is_sun and self.on_scene and self._lamp.direction[2] > 0:
             return NoShadowError(

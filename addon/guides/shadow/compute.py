@@ -27,6 +27,7 @@ from ...scene.read.hierarchies import (
     read_hierarchies,
     with_characters,
 )
+from ...scene.read.wholes import Brought, Wholes, with_brought
 from ...scene.write.helpers import role_of
 from ..base import inputs
 from ..base.objects import require_source
@@ -34,7 +35,7 @@ from ..base.properties import load
 from ..base.validation import resolve
 from ..base.vectors import vector, vectors
 from ..formats.storage import data_of
-from . import lamps
+from . import lamps, stored_wholes
 from .casting import PLANE, Casting
 from .results import CastShadow, Shadow
 from .settings import ShadowSettings
@@ -51,6 +52,7 @@ class ShadowSetup:
     casters: list[Object]
     sun: Object
     settings: ShadowSettings
+    brought: Brought  # What each caster brings if Whole Character is on.
 
     @classmethod
     def from_arguments(
@@ -62,7 +64,9 @@ class ShadowSetup:
             settings = {"land_on": "PLANE", **settings}  # Whoever names a plane means to use it.
         resolved = resolve(ShadowSettings, settings, scene.meter)
         sun = lamps.choose(scene) if sun is None else sun
-        return cls(objects, sun, resolved), scene
+        for caster in objects:
+            scene.check(caster, roles.CASTER)
+        return cls(objects, sun, resolved, Wholes(scene).brought_by(objects)), scene
 
     @classmethod
     def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ShadowSetup":
@@ -70,6 +74,9 @@ class ShadowSetup:
         casters = [require_source(guide, row.object, roles.CASTER) for row in stored.casters]
         settings = resolve(ShadowSettings, load(stored, ShadowSettings), scene.meter)
         sun = require_source(guide, stored.sun, roles.LAMP)
+        brought = stored_wholes.load(stored.caster_wholes)
+        picked_since = [caster for caster in casters if caster not in brought] if brought else []
+        brought |= Wholes(scene).brought_by(picked_since)
         for obj in filter(None, (*casters, sun, settings.ground)):
             if guide.session_uid in lineage(obj):
                 raise ShadowReachError(
@@ -78,12 +85,19 @@ class ShadowSetup:
                     name=obj.name,
                     guide=guide.name,
                 )
-        return cls(casters, sun, settings)
+        return cls(casters, sun, settings, brought)
+
+    @property
+    def brought_by_casters(self) -> list[Object]:
+        return [obj for caster in self.casters for obj in self.brought.get(caster, ())]
 
     def read_casters(self, scene: EvaluatedScene) -> Hierarchy:
-        whole = self.settings.whole_character
         return read_hierarchies(
-            scene, [self.casters], [self.settings.ground], whole_characters=whole
+            scene,
+            [self.casters],
+            [self.settings.ground],
+            whole_characters=self.settings.whole_character,
+            brought=[self.brought_by_casters],
         )[0]
 
 
@@ -186,6 +200,11 @@ class Fit:
             return None
 
     @property
+    def lit_share(self) -> float:
+        """The part of the casters that the lamp reaches. With no level, a Sun reaches all."""
+        return 1.0 if self.is_convex else self.casting.lit_share
+
+    @property
     def is_exact(self) -> bool:
         return self.settings.shape == "EXACT"
 
@@ -213,6 +232,7 @@ class Fit:
             outline=vectors(self.outline()),
             area=polygon.area(self.shadow.outline),
             warnings=tuple(map(str, warnings)),
+            lit_share=self.lit_share,
         )
 
     def cast_result(self) -> CastShadow:
@@ -275,7 +295,7 @@ def fingerprint(
     """Return a hash of a shadow guide's inputs on all frames, and of other objects and text."""
     stored = data_of(guide).shadow
     named = [obj for obj in (*(caster.object for caster in stored.casters), *others) if obj]
-    roots = [stored.sun, *(with_characters(scene, named) if stored.whole_character else named)]
+    roots = [stored.sun, *with_wholes(guide, scene, named)]
     with_level = stored.land_on != "PLANE"
     return inputs.fingerprint(
         stored,
@@ -286,6 +306,16 @@ def fingerprint(
         with_keys=with_keys,
         extra=extra,
     )
+
+
+def with_wholes(guide: Object, scene: EvaluatedScene, parts: list[Object]) -> list[Object]:
+    """Return some of a guide's casters and obstacles, with the roots of all that they bring."""
+    stored = data_of(guide).shadow
+    if not stored.whole_character:
+        return parts
+    for rows in (stored.caster_wholes, stored.obstacle_wholes):
+        parts = with_brought(parts, stored_wholes.load(rows))
+    return with_characters(scene, parts)
 
 
 def footprint_of(box: Box, settings: ShadowSettings, outline: Callable[[], Array]) -> Array:

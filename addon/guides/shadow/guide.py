@@ -30,6 +30,7 @@ from ..base.plans import Plan
 from ..base.properties import save
 from ..formats.shadow import KIND
 from ..formats.storage import data_of
+from . import stored_wholes
 from .advice import Advice
 from .compute import Fit, ShadowSetup
 
@@ -85,6 +86,7 @@ def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
     save(group, {**values_of(setup.settings), "sun": setup.sun})
     for caster in setup.casters:
         group.casters.add().object = caster
+    stored_wholes.store(group.caster_wholes, setup.brought)
     return guide
 
 

@@ -17,7 +17,8 @@ from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.fingerprint.authored import matches
 from ...scene.participation import Participation
-from ...scene.read.hierarchies import descendants, with_characters
+from ...scene.read.hierarchies import descendants
+from ...scene.read.wholes import with_brought
 from ...scene.write.objects import assign
 from ..base.keying import Baked
 from ..base.kind import Collider, LiveKind
@@ -27,10 +28,10 @@ from ..base.properties import add_stored_settings
 from ..formats.shadow import KIND, ShadowData
 from ..formats.storage import SceneData, data_of
 from ..live.state import Watch
-from . import bake, sweep
+from . import bake, stored_wholes, sweep
 from . import guide as shadow_guide
 from .advice import Advice
-from .compute import Fit, ShadowSetup, fingerprint
+from .compute import Fit, ShadowSetup, fingerprint, with_wholes
 from .contacts import contact_list
 from .contacts.contact_test import ContactTargets, ContactTest
 from .guide import Shape
@@ -60,8 +61,9 @@ class ShadowKind(LiveKind[Answer]):
     def sources(self, guide: Object) -> list[Object | None]:
         stored = self.stored(guide)
         casters = [caster.object for caster in stored.casters]
-        whole = filter(None, casters) if stored.whole_character else ()
-        return [stored.sun, *casters, *filter(None, map(rigs.character_of, whole))]
+        parts = list(filter(None, casters)) if stored.whole_character else []
+        brought = with_brought(parts, stored_wholes.load(stored.caster_wholes))[len(set(parts)) :]
+        return [stored.sun, *casters, *brought, *filter(None, map(rigs.character_of, parts))]
 
     def is_over_frames(self, guide: Object) -> bool:
         return super().is_over_frames(guide) or self.stored(guide).swept
@@ -75,12 +77,13 @@ class ShadowKind(LiveKind[Answer]):
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Answer, Watch]:
         setup = ShadowSetup.from_guide(guide, scene)
         obstacles = contact_list.obstacles_of(guide, scene.original)
-        targets = ContactTargets(obstacles, contact_list.chosen_materials(guide))
+        brought = stored_wholes.load(self.stored(guide).obstacle_wholes)
+        targets = ContactTargets(obstacles, brought, contact_list.chosen_materials(guide))
         test = ContactTest(guide, setup, scene, targets)
         fit = test.fit()
         advice = Advice(fit)
         is_exact = obstacles and self.stored(guide).contact_exact
-        touched = test.by_shadow(cut_out=False) if is_exact else test.by_guide()
+        touched = test.by_shadow() if is_exact else test.by_guide()
         answer = Answer(fit, Shape.of(fit, advice), bool(touched))
         seen = {*lineage(setup.sun), *lineage(setup.settings.ground)}
         roots = set()
@@ -94,6 +97,7 @@ class ShadowKind(LiveKind[Answer]):
     def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
         shadow_guide.write(guide, scene, answer.shape)
         assign(self.stored(guide), "touching", answer.touching)
+        stored_wholes.store(self.stored(guide).caster_wholes, answer.fit.setup.brought)
 
     def clear(self, guide: Object, error: ShadowReachError) -> None:
         shadow_guide.collapse(guide, error)
@@ -192,7 +196,7 @@ class ShadowKind(LiveKind[Answer]):
     def _whole_casters(self, guide: Object, scene: EvaluatedScene) -> list[Object]:
         stored = self.stored(guide)
         named = [row.object for row in stored.casters if row.object]
-        return with_characters(scene, named) if stored.whole_character else named
+        return with_wholes(guide, scene, named)
 
     def replay(
         self,

@@ -22,6 +22,7 @@ from ...scene.animation import rigs
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.read.hierarchies import Part, read_hierarchies, with_characters
+from ...scene.read.wholes import Wholes, with_brought
 from ...scene.write import helpers, proxy_parts
 from ..base.frames import sample
 from ..base.objects import home_collection, require_editable
@@ -74,7 +75,9 @@ def add(
         )
     for obj in objects:
         scene.check(obj, roles.CASTER)
-    parts = _parts(objects, scene, whole_character)
+    brought = Wholes(scene).brought_by(objects) if whole_character else {}
+    more = with_brought(objects, brought)[len(objects) :]
+    parts = _parts(objects, more, scene, whole_character)
     if not parts:
         raise nothing_casts(objects, read_hierarchies(scene, [objects])[0])
     numbers: dict[Carrier, int] = {}
@@ -82,13 +85,15 @@ def add(
     carrier = np.array([numbers.setdefault(each, len(numbers)) for each in carried])
     carriers = list(numbers)
     points = _points(parts)
-    parent = _parent(with_characters(scene, objects) if whole_character else objects, carriers)
+    parent = _parent(
+        with_characters(scene, objects + more) if whole_character else objects, carriers
+    )
     matrices = _matrices(carriers, scene)
     inverse = np.linalg.pinv(matrices[..., :3])
     local = np.einsum("nij,nj->ni", inverse[carrier], points - matrices[carrier, :, 3])
 
     def on_frame() -> fitting.CharacterPose | None:
-        shown = _parts(objects, scene, whole_character)
+        shown = _parts(objects, more, scene, whole_character)
         return (
             fitting.CharacterPose.of(_matrices(carriers, scene), _points(shown)) if shown else None
         )
@@ -124,8 +129,10 @@ def add(
     return Plan(apply)
 
 
-def _parts(casters: Sequence[Object], scene: EvaluatedScene, whole: bool) -> list[Part]:
-    hierarchy = read_hierarchies(scene, [casters], whole_characters=whole)[0]
+def _parts(
+    casters: Sequence[Object], brought: Sequence[Object], scene: EvaluatedScene, whole: bool
+) -> list[Part]:
+    hierarchy = read_hierarchies(scene, [casters], whole_characters=whole, brought=[brought])[0]
     hierarchy.refuse_broken()
     return hierarchy.casting()
 

@@ -10,8 +10,10 @@ from ...core.errors import InShadeError, NoShadowError, ShadowReachError
 from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.read.hierarchies import may_have_geometry
+from ...scene.read.wholes import with_brought
 from ...scene.write.objects import is_editable
 from ..formats.storage import data_of
+from . import stored_wholes
 from .advice import Advice
 from .compute import Fit, ShadowSetup
 
@@ -68,7 +70,10 @@ def offered_parent(guide: Object) -> Object | None:
 
     It is the highest that is not far larger than the caster, or else the nearest.
     """
-    casters = [row.object for row in data_of(guide).shadow.casters if row.object]
+    stored = data_of(guide).shadow
+    casters = [row.object for row in stored.casters if row.object]
+    if stored.whole_character:
+        casters = with_brought(casters, stored_wholes.load(stored.caster_wholes))
     if not casters or casters[0].parent is None or rigs.character_of(casters[0]):
         return None
     first = casters[0]

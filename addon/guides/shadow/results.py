@@ -17,6 +17,7 @@ class Shadow:
     area: float  # Of the outline.
     warnings: tuple[str, ...]
     in_shade: bool = False  # Then it has no size, and the warning says what shades the casters.
+    lit_share: float = 0.0  # The part of the casters that the lamp reaches, as it sees them.
 
 
 @dataclass(frozen=True, eq=False)

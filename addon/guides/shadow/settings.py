@@ -63,7 +63,7 @@ class ShadowSettings:
         bool,
         Setting(
             "Whole Character",
-            "Let a caster or an obstacle bring all that shares its armature",
+            "Let a caster or an obstacle bring the rest of its character or vehicle",
             True,
             section=_SIZE,
             animatable=False,

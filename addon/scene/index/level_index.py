@@ -10,7 +10,6 @@ from bpy.types import Material, Object
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
-from ...core.geometry.faces import Faces
 from ..depsgraph_changes import Changes
 from ..evaluated_scene import EvaluatedScene
 from ..participation import Participation, rides_on_guide
@@ -20,8 +19,10 @@ from ..read.mesh_listing import local_bounds, scan
 from ..read.meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, box_if_broken, materials_of
 from ..write.helpers import role_of
 from .mesh_trees import MeshTree, MeshTrees
+from .ray_trees import RayTrees, are_worth_joining
 
 _PATCH_LIMIT = 200  # With more objects changed than this, a new scan is quicker.
+_MOST_SIBLINGS = 100
 _MIX = np.random.default_rng(1).integers(1 << 62, size=15) * 2 + 1
 
 
@@ -31,6 +32,7 @@ class LevelIndex:
     def __init__(self, scene: EvaluatedScene) -> None:
         self.scene = scene
         self.trees = MeshTrees()
+        self.ray_trees = RayTrees()
         self._own_meshes: dict[int, SceneMesh] = {}
         self._shared_meshes: dict[int, SceneMesh] = {}
         self._also: dict[int, Object] = {}  # Objects that are wanted even while they are hidden.
@@ -38,6 +40,7 @@ class LevelIndex:
         self._scan({})
 
     def _scan(self, known: dict[int, InstanceMesh]) -> None:
+        self._siblings: dict[int, Array] = {}  # By their parent's id.
         self.rule = rule = Participation(self.scene)
         self.rows = rows = scan(self.scene.depsgraph, rule.takes_part, rule.instance_takes_part)
         self.shown = len(rows.owners)  # The rows after these are of hidden objects.
@@ -128,13 +131,13 @@ class LevelIndex:
         ids: Array = by_slot.take(self.mesh(row).slots[numbers], mode="clip")
         return ids
 
-    def have_materials(self, faces: Faces, materials: Sequence[Material]) -> Array:
-        """Return whether each of the level's faces has one of these materials."""
+    def have_materials(self, rows: Array, numbers: Array, materials: Sequence[Material]) -> Array:
+        """Return whether each triangle, given by its row and number, has one of these materials."""
         ids = [material.session_uid for material in materials]
-        found = np.zeros(len(faces), bool)
-        for row in np.unique(faces.owners).tolist():
-            own = faces.owners == row
-            found[own] = np.isin(self.face_materials(row, faces.numbers[own]), ids)
+        found = np.zeros(len(rows), bool)
+        for row in np.unique(rows).tolist():
+            own = rows == row
+            found[own] = np.isin(self.face_materials(row, numbers[own]), ids)
         return found
 
     def _forget(self, *names: str) -> None:
@@ -198,8 +201,34 @@ class LevelIndex:
             self._own_meshes[uid] = mesh
         return mesh
 
+    def own_mesh(self, obj: Object) -> SceneMesh | None:
+        """Return a real object's mesh with all that has been read of it, if it has a row."""
+        row = self._simple_rows.get(obj.session_uid)
+        mesh = None if row is None else self.mesh(row)
+        return mesh if isinstance(mesh, SceneMesh) else None
+
     def tree(self, row: int) -> MeshTree:
         return self.trees[self.mesh(row)]
+
+    def rigid_siblings(self, row: int) -> Array:
+        """Return the rows that may share a tree for rays with this one, like a car's parts."""
+        rows = self.rows
+        parent = rows.objects[int(rows.owners[row])].parent
+        if parent is None or row >= len(rows.real):
+            return np.array([row])
+        if parent.session_uid not in self._siblings:
+            children = [child.session_uid for child in parent.children]
+            found = np.flatnonzero(np.isin(rows.owners[: len(rows.real)], children))
+            parts = {
+                each: self.ray_trees.as_rigid_part(rows.objects[uid], self.mesh(each))
+                for each, uid in zip(found.tolist(), rows.owners[found].tolist(), strict=True)
+                if len(found) <= _MOST_SIBLINGS and uid in self._finite
+            }
+            rigid = {each: part for each, part in parts.items() if part and part[0].triangle_count}
+            joined = list(rigid) if are_worth_joining(list(rigid.values())) else []
+            self._siblings[parent.session_uid] = np.array(joined, np.intp)
+        siblings = self._siblings[parent.session_uid]
+        return siblings if row in siblings else np.array([row])
 
     def update(self, changes: Changes) -> Array:
         """Catch up with the scene. Returns (6, N) boxes where geometry came, went or changed."""
@@ -292,7 +321,9 @@ class LevelIndex:
             if all(each in current and each not in reshaped for each in (uid, mesh.uid))
         }
         self._shared_meshes.clear()  # Blender reuses addresses.
-        self.trees.keep_only({*self._own_meshes.values(), *self.rows.meshes})
+        kept: set[AnyMesh] = {*self._own_meshes.values(), *self.rows.meshes}
+        self.trees.keep_only(kept)
+        self.ray_trees.keep_only(kept)
 
 
 def _world_boxes(matrices: Array, local: Array) -> tuple[Array, Array]:

@@ -69,7 +69,7 @@ class SceneObstacles:
         if level.missing:
             raise ShadowReachError(level.missing.message)
         if len(level.broken):
-            self._refuse_broken(self._solid(level.broken))
+            self.refuse_broken(self.solid(level.broken))
 
     @cached_property
     def keep_out(self) -> list[Region]:
@@ -92,16 +92,16 @@ class SceneObstacles:
         remaining = self._listed(np.flatnonzero(~np.isnan(heights)))
         while len(remaining):
             row = remaining[heights[remaining].argmin()]
-            if len(self._solid(np.array([row]))):
+            if len(self.solid(np.array([row]))):
                 return float(heights[row])
             remaining = remaining[self.level.rows.owners[remaining] != self.level.rows.owners[row]]
         return math.inf
 
     def rows_in(self, low: Array, high: Array) -> Array:
-        return self._solid(self.level.rows_in(low, high))
+        return self.solid(self.level.rows_in(low, high))
 
     def rows_within(self, planes: Array) -> Array:
-        return self._solid(np.flatnonzero(reach_into(self.level.low, self.level.high, planes)))
+        return self.solid(np.flatnonzero(reach_into(self.level.low, self.level.high, planes)))
 
     def faces_in(self, low: Array, high: Array) -> Faces:
         return self.faces_of(self.rows_in(low, high), sides(low, high))
@@ -122,7 +122,7 @@ class SceneObstacles:
     def faces_of(self, rows: Array, planes: Array) -> Faces:
         """Return at least those triangles of these rows that are inside (K, 4) planes."""
         level = self.level
-        self._refuse_broken(level.with_broken_vertices(rows))
+        self.refuse_broken(level.with_broken_vertices(rows))
         parts = [self._tree(row).corners_in(level.rows.matrices[row], planes) for row in rows]
         counts = np.array([len(numbers) for _, numbers in parts], np.intp)
         corners = np.concatenate([np.empty((0, 3, 3)), *(corners for corners, _ in parts)])
@@ -163,7 +163,7 @@ class SceneObstacles:
         return self._tree(owner).shells, self.level.rows.matrices[owner]
 
     def boxes(self) -> tuple[Array, Array, Array]:
-        rows = self._solid(np.flatnonzero(~np.isnan(self.level.low[0])))
+        rows = self.solid(np.flatnonzero(~np.isnan(self.level.low[0])))
         return rows, self.level.low[:, rows], self.level.high[:, rows]
 
     def triangle_count(self, low: Array, high: Array) -> int:
@@ -197,7 +197,7 @@ class SceneObstacles:
         """Return whether a row is a collider whose name makes the engine take its convex hull."""
         return self._colliders is not None and collider_names.is_convex(self.source(row))
 
-    def _refuse_broken(self, rows: Array) -> None:
+    def refuse_broken(self, rows: Array) -> None:
         for row in rows[:1]:
             has_place = np.isfinite(self.level.rows.matrices[row]).all()
             raise (broken_vertex if has_place else broken_transform)(self.owner(row))
@@ -216,7 +216,8 @@ class SceneObstacles:
         listed: Array = rows[keep]
         return listed
 
-    def _solid(self, rows: Array) -> Array:
+    def solid(self, rows: Array) -> Array:
+        """Return those of the rows that are part of this level."""
         rows = self._listed(rows)
         owners = [self.owner(row) for row in rows]
         keep = np.array([self._own.isdisjoint(lineage(obj)) for obj in owners], bool)

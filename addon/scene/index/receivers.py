@@ -1,20 +1,23 @@
 """The level as a lamp lights it: what shadows land on, and what shades the casters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from bpy.types import Collection, Material, Object
+from bpy.types import Collection, Object
 
 from ...core.geometry import triangles
 from ...core.geometry.arrays import Array
-from ...core.geometry.boxes import reach_into, sides
+from ...core.geometry.boxes import are_inside, reach_into, sides
 from ...core.geometry.faces import hit_times
 from ...core.shadow.cast import Surfaces
+from ...core.shadow.rays import Body, bodies_of
 from ..light_links import LightLinks
 from .level_index import LevelIndex
 from .obstacles import SceneObstacles
+from .ray_trees import IDENTITY
 
-NO_ROWS = np.empty(0, np.intp)
+_FEW_TRIANGLES = 256
+_MOST_SKIPPED = 63  # Of a mesh's points, one in so many is counted.
 _DOWN = np.array([[0], [0], [-1.0]])
 
 
@@ -27,62 +30,92 @@ class Receivers:
         self._links = LightLinks(lamp)
         self.level = level
         self.obstacles = SceneObstacles(level, casters, ignore, None)
+        self._takes_part: dict[int, bool] = {}
 
-    def rows_in(self, beam: Array) -> Array:
-        rows = self.obstacles.rows_within(beam)
+    def rows_in(self, beam: Array, without: Array | None = None) -> Array:
+        is_in = reach_into(self.level.low, self.level.high, beam)
+        if without is not None:
+            is_in[without] = False
+        return self.taking_part(np.flatnonzero(is_in))
+
+    def taking_part(self, rows: Array) -> Array:
+        """Return those of any rows that receive or shade."""
         obstacles = self.obstacles
-        shown = [
-            self.level.rule.renders(obstacles.owner(row), obstacles.source(row)) for row in rows
-        ]
-        rendered: Array = rows[np.array(shown, bool)]
-        return rendered
+        unknown = [row for row in rows.tolist() if row not in self._takes_part]
+        self._takes_part |= dict.fromkeys(unknown, False)
+        for row in obstacles.solid(np.array(unknown, np.intp)).tolist() if unknown else ():
+            is_rendered = self.level.rule.renders(obstacles.owner(row), obstacles.source(row))
+            self._takes_part[row] = is_rendered
+        taking: Array = rows[np.array([self._takes_part[row] for row in rows.tolist()], bool)]
+        return taking
 
     def among(self, rows: Array, beam: Array) -> Array:
         """Return those of any rows, receivers or not, that reach into a beam."""
         near: Array = rows[reach_into(self.level.low[:, rows], self.level.high[:, rows], beam)]
         return near
 
-    def count_in(self, rows: Array, beam: Array, enough: int) -> int:
-        """Return about how many triangles these rows have in a beam, without building any tree.
+    def count_in(self, row: int, beam: Array) -> float:
+        """Return about how many triangles a row has in a beam, without building any tree."""
+        mesh = self.level.mesh(row)
+        if mesh.triangle_count <= _FEW_TRIANGLES:
+            return mesh.triangle_count
+        local = beam[:, :3] @ self.level.rows.matrices[row]
+        local[:, 3] += beam[:, 3]
+        points = mesh.points[:: min(1 + len(mesh.points) // _FEW_TRIANGLES, _MOST_SKIPPED)]
+        return mesh.triangle_count * np.count_nonzero(are_inside(points, local)) / len(points)
 
-        If they have no more than `enough` in all, that number is returned.
-        """
-        meshes = [self.level.mesh(row) for row in rows.tolist()]
-        total = sum(mesh.triangle_count for mesh in meshes)
-        if total <= enough:
-            return total
-        step = 1 + total // 100_000
-        count = 0.0
-        for row, mesh in zip(rows.tolist(), meshes, strict=True):
-            local = beam @ np.vstack([self.level.rows.matrices[row], (0, 0, 0, 1)])
-            inside = (mesh.points[::step] @ local[:, :3].T + local[:, 3] >= 0).all(axis=1)
-            count += mesh.triangle_count * inside.sum() / max(len(inside), 1)
-        return int(count)
-
-    def surfaces(
-        self, rows: Array, beam: Array, preferred: Array, materials: Sequence[Material] = ()
-    ) -> Surfaces:
-        """Return the rows' triangles in a beam.
-
-        Those of the `preferred` rows are preferred, or with `materials`, only those that have one.
-        """
+    def surfaces(self, rows: Array, beam: Array) -> Surfaces:
+        """Return the rows' triangles in a beam."""
         faces = self.obstacles.faces_of(rows, beam)
-        shades = np.ones(len(self.level.rows.owners), bool)
-        receives = shades.copy()
+        switches = np.ones((2, len(self.level.rows.owners)), bool)
         for row in rows.tolist():
-            both = self.obstacles.owner(row), self.obstacles.source(row)
-            shades[row] = all(obj.visible_shadow for obj in both) and self._links.blockers.has(
-                *both
-            )
-            receives[row] = self._links.receivers.has(*both)
-        is_preferred = np.isin(faces.owners, preferred)
-        if materials:
-            is_preferred &= self.level.have_materials(faces, materials)
-        owners = faces.owners
+            switches[:, row] = self._switches(row)
         corners = faces.corners.transpose(2, 0, 1)
-        return Surfaces(
-            corners, owners, faces.numbers, shades[owners], receives[owners], is_preferred
-        )
+        return Surfaces(corners, faces.owners, faces.numbers, *switches[:, faces.owners])
+
+    def bodies(self, rows: Array, beam: Array, choose: Callable[[Array], Array]) -> list[Body]:
+        """Return the rows for rays in a beam. Only those that are dense there keep their trees.
+
+        A body brings the rigid parts that lie outside the beam too, so that its tree lasts.
+        `choose` returns those of them that count.
+        """
+        level = self.level
+        self.obstacles.refuse_broken(level.with_broken_vertices(rows))
+        # A flattened mesh has no inverse, by which rays could be taken into its own space.
+        linear = level.rows.matrices[rows, :, :3]
+        is_whole = np.abs(np.linalg.det(linear)) > 1e-9 * np.abs(linear).max(axis=(1, 2)) ** 3
+        bodies = []
+        taken: set[int] = set()
+        for row in sorted(rows[is_whole].tolist(), key=lambda row: -level.mesh(row).triangle_count):
+            if row not in taken and self.count_in(row, beam) > _FEW_TRIANGLES:
+                bodies.append(self._body(row, choose(level.rigid_siblings(row))))
+                taken.update(bodies[-1].owners.tolist())
+        rest = rows[~np.isin(rows, list(taken))]
+        return bodies + bodies_of(self.surfaces(rest, beam), beam) if len(rest) else bodies
+
+    def _body(self, row: int, siblings: Array) -> Body:
+        """Return a row as a body, with those of its siblings that are rigid and lit as it is."""
+        level = self.level
+        switches = self._switches(row)
+        parent = self.obstacles.owner(row).parent
+        parts = {}
+        for each in siblings.tolist() if len(siblings) > 1 else ():
+            obj = self.obstacles.owner(each)
+            if obj.parent == parent and self._switches(each) == switches:
+                parts[each] = level.ray_trees.as_rigid_part(obj, level.mesh(each))
+        rigid = {each: part for each, part in parts.items() if part}
+        if row not in rigid or not np.linalg.det(np.reshape(rigid[row][1], (4, 4))):
+            rigid = {row: (level.mesh(row), IDENTITY)}
+        tree = level.ray_trees[tuple(rigid.values())]
+        placed = np.vstack([level.rows.matrices[row], (0, 0, 0, 1)])
+        matrix = placed @ np.linalg.solve(np.reshape(rigid[row][1], (4, 4)), tree.matrix)
+        return Body(tree, matrix, np.array(list(rigid)), *switches)
+
+    def _switches(self, row: int) -> tuple[bool, bool]:
+        """Return whether a row shades, and whether it receives."""
+        both = owner, source = self.obstacles.owner(row), self.obstacles.source(row)
+        shades = owner.visible_shadow and source.visible_shadow and self._links.blockers.has(*both)
+        return shades, self._links.receivers.has(*both)
 
     def is_anything_under(self, low: Array, high: Array) -> bool:
         """Under a box, or in it."""

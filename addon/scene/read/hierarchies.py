@@ -1,8 +1,9 @@
 """Reads objects, together with their descendants, as placed meshes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import bpy
 import numpy as np
@@ -93,7 +94,7 @@ class Hierarchy:
 
     def refuse_broken(self) -> None:
         for part in {id(part.placed.mesh): part for part in self.parts}.values():
-            if not np.isfinite(part.placed.mesh.points).all():
+            if not part.placed.mesh.is_finite:
                 raise broken_vertex(part.source)
 
 
@@ -104,35 +105,42 @@ def read_hierarchies(
     *,
     apart: bool = False,
     whole_characters: bool = False,
+    brought: Sequence[Sequence[Object]] = (),
+    known_mesh: Callable[[Object], SceneMesh | None] = lambda _: None,
 ) -> list[Hierarchy]:
     """Return one hierarchy for each group of objects, from one pass over the scene.
 
     With `apart`, no object is in two of them. The first group keeps all its descendants, and each
     other group loses those that are in a group of their own.
 
-    With `whole_characters`, a group also gets all that shares an armature with it.
+    With `whole_characters`, a group also gets all that shares an armature with it, and its
+    list of `brought` objects.
+    `known_mesh` gives meshes that were read before, and are still current.
     """
-    children = _children(scene)
+    children = children_in(scene)
     rule = Participation(scene)
     missing = rule.missing_geometry()
     if missing:
         raise missing
-    tops = (
-        [_with_characters(scene, each, children) for each in groups] if whole_characters else groups
-    )
-    hierarchies = [Hierarchy(groups[0], _descend(tops[0], children), rule)]
+    tops = list(groups)
+    if whole_characters:
+        tops = [
+            _with_characters(scene, [*group, *more], children)
+            for group, more in zip_longest(groups, brought, fillvalue=())
+        ]
+    hierarchies = [Hierarchy(groups[0], descend(tops[0], children), rule)]
     first = set(hierarchies[0].members) if apart else set()
     listed = first.union(*groups) if apart else set()
     for group, top in zip(groups[1:], tops[1:], strict=True):
         own = [obj for obj in top if obj not in first and (obj in group or obj not in listed)]
-        hierarchies.append(Hierarchy(group, _descend(own, children, listed), rule))
+        hierarchies.append(Hierarchy(group, descend(own, children, listed), rule))
     homes = defaultdict(list)
     for hierarchy in hierarchies:
         for member in hierarchy.members:
             if member not in without and may_have_geometry(member) and rule.takes_part(member):
                 homes[member].append(hierarchy)
 
-    kinds, matrices, ends = _placements(scene, homes, rule)
+    kinds, matrices, ends = _placements(scene, homes, rule, known_mesh)
     finite = np.isfinite(matrices).all(axis=(1, 2))
     if not finite.all():
         raise broken_transform(kinds[np.searchsorted(ends, finite.argmin(), side="right")][0])
@@ -193,7 +201,7 @@ def render_differences(hierarchy: Hierarchy) -> list[Message]:
 
 def descendants(scene: EvaluatedScene, roots: Sequence[Object]) -> list[Object]:
     """Return the roots and all their descendants."""
-    return _descend(roots, _children(scene))
+    return descend(roots, children_in(scene))
 
 
 def with_characters(scene: EvaluatedScene, objects: Sequence[Object]) -> list[Object]:
@@ -201,22 +209,22 @@ def with_characters(scene: EvaluatedScene, objects: Sequence[Object]) -> list[Ob
 
     Those are the armatures that they are part of, and what is skinned to those but hangs elsewhere.
     """
-    return _with_characters(scene, objects, _children(scene))
+    return _with_characters(scene, objects, children_in(scene))
 
 
 def _with_characters(
     scene: EvaluatedScene, objects: Sequence[Object], children: dict[Object, list[Object]]
 ) -> list[Object]:
     found = list(dict.fromkeys([*objects, *filter(None, map(rigs.character_of, objects))]))
-    members = set(_descend(found, children))
+    members = set(descend(found, children))
     armatures = {obj for obj in members if obj.type == "ARMATURE"}
     others = scene.original.objects if armatures else ()
     skinned = (obj for obj in others if obj.modifiers and rigs.rig_of(obj) in armatures)
     return found + [obj for obj in skinned if obj not in members and not role_of(obj)]
 
 
-def _children(scene: EvaluatedScene) -> dict[Object, list[Object]]:
-    """`Object.children` would walk the whole file for each object."""
+def children_in(scene: EvaluatedScene) -> dict[Object, list[Object]]:
+    """Return each object's children. `Object.children` would walk the whole file each time."""
     children = defaultdict(list)
     for obj in scene.original.objects:
         parent = obj.parent
@@ -225,9 +233,10 @@ def _children(scene: EvaluatedScene) -> dict[Object, list[Object]]:
     return children
 
 
-def _descend(
+def descend(
     roots: Sequence[Object], children: dict[Object, list[Object]], stop_at: Collection[Object] = ()
 ) -> list[Object]:
+    """Return the roots and all their descendants, but for those that it is to stop at."""
     members: dict[Object, None] = {}
     pending = list(roots)
     while pending:
@@ -242,7 +251,10 @@ def _descend(
 
 
 def _placements(
-    scene: EvaluatedScene, wanted: Collection[Object], rule: Participation
+    scene: EvaluatedScene,
+    wanted: Collection[Object],
+    rule: Participation,
+    known_mesh: Callable[[Object], SceneMesh | None],
 ) -> tuple[list[tuple[Object, Object, AnyMesh]], Array, list[int]]:
     """Return each (owner, source, mesh), all their (N, 3, 4) matrices, and where each one's run
     ends.
@@ -254,7 +266,7 @@ def _placements(
         # Linked duplicates with no modifiers share one evaluated mesh.
         address = hash(obj.evaluated_get(depsgraph).data)
         if address not in shared:
-            shared[address] = SceneMesh(obj, depsgraph)
+            shared[address] = known_mesh(obj) or SceneMesh(obj, depsgraph)
         return shared[address]
 
     # For a small part of the scene with no instances, there is no need to walk all of it.

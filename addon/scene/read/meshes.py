@@ -40,6 +40,10 @@ class SceneMesh:
         return _digest(self.points, self.triangles)
 
     @cached_property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.points).all())
+
+    @cached_property
     def on_faces(self) -> Array:
         return self._read(_on_faces)
 
@@ -55,6 +59,10 @@ class SceneMesh:
         return self._read(_slots)
 
     def bounds(self) -> tuple[float, ...]:
+        return self._own_bounds
+
+    @cached_property
+    def _own_bounds(self) -> tuple[float, ...]:
         if not self.on_faces.all():
             return _bounds(self.points[self.on_faces])
         return bounds_of(self._obj.evaluated_get(self._depsgraph))

@@ -24,6 +24,9 @@ from ...guides.reach.setup import ReachSetup
 from ...guides.shadow import compute as shadow
 from ...guides.shadow import guide as shadow_guide
 from ...guides.shadow.settings import ShadowSettings
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.read.wholes import Wholes
 from ...scene.stub_types import FullContext
 from .. import selection
 from ..panels import widgets
@@ -116,7 +119,8 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
         given = self.chosen()
         casters = selection.roots(self.targets(context))
         if self.per_object and given.get("whole_character", True):
-            casters = selection.one_per_character(casters)
+            wholes = Wholes(EvaluatedScene.of(casters[0], roles.CASTER))
+            casters = wholes.one_of_each(selection.one_per_character(casters))
         sun = lookup(Object, self.sun) if self.sun else None
         found: list[tuple[shadow.ShadowSetup, shadow.Fit | InShadeError]] = []
         refusals = []

@@ -13,9 +13,12 @@ from ...guides.base.plans import Plan
 from ...guides.base.validation import lookup
 from ...guides.formats.shadow import MAX_SUBSTEPS, SUBSTEPS_TOOLTIP
 from ...guides.kinds import require_kind
+from ...guides.shadow.compute import ShadowSetup
 from ...guides.shadow.contacts import contact_list
 from ...guides.shadow.contacts import search as contact_search
 from ...guides.shadow.kind import SHADOW
+from ...scene import roles
+from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Rows
 from .. import selection
 from .base import BaseOperator
@@ -75,6 +78,10 @@ class SHADOW_REACH_OT_find_contacts(RangeOperator):
             # The same test again, but for what the caller says.
             exact = exact if self.is_set("exact") else stored.contact_exact
             substeps = substeps if self.is_set("substeps") else stored.contact_substeps
+        elif stored.whole_character:
+            scene = EvaluatedScene.of(guide, roles.GUIDE)
+            wholes = contact_search.obstacle_wholes(ShadowSetup.from_guide(guide, scene), scene)
+            obstacles = wholes.one_of_each(obstacles)
         named = [lookup(Material, row.name) for row in self.materials]
         materials = named or contact_list.chosen_materials(guide)
         query = contact_search.ContactQuery(
@@ -123,7 +130,8 @@ class WithContacts(BaseOperator):
     @classmethod
     def targets(cls, context: FullContext) -> Object:
         guide = selection.shadow_guide(context)
-        if not SHADOW.stored(guide).contacts:
+        stored = SHADOW.stored(guide)
+        if not stored.contacts and not stored.other_contacts:
             raise ShadowReachError("There are no contacts. Use Find Contacts first.")
         return guide
 
@@ -136,16 +144,21 @@ class SHADOW_REACH_OT_show_contact(WithContacts):
     bl_options = {"UNDO", "INTERNAL"}
 
     index: Annotated[int, IntProperty(min=0)]
+    other: Annotated[
+        bool, BoolProperty(description="Use the list of the other test", options={"SKIP_SAVE"})
+    ]
 
     def act(self, context: FullContext) -> None:
         guide = self.targets(context)
         stored = SHADOW.stored(guide)
-        if self.index >= len(stored.contacts):
+        runs = stored.other_contacts if self.other else stored.contacts
+        if self.index >= len(runs):
             raise ShadowReachError(
                 "There is no contact {index}. Use Find Contacts again.", index=self.index
             )
-        run = stored.contacts[self.index]
-        stored.contact_index = self.index
+        run = runs[self.index]
+        stored.contact_index = -1 if self.other else self.index
+        stored.other_contact_index = self.index if self.other else -1
         context.scene.frame_set(run.first_frame)
         selection.select_only(context, [obj for obj in (run.obstacle, guide) if obj])
 

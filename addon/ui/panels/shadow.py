@@ -2,19 +2,20 @@
 
 from bpy.types import Context, Object, UILayout, UIList
 
-from ...core.messages import Message, quoted
+from ...core.messages import Message, joined
 from ...guides.base.frames import span
 from ...guides.base.notices import notice_of
 from ...guides.base.properties import stored_message
-from ...guides.formats.shadow import ContactRun, ShadowData
+from ...guides.formats.shadow import BroughtObject, ContactRun, ShadowData
 from ...guides.formats.storage import data_of, scene_data
 from ...guides.live.state import runtime
-from ...guides.shadow import lamps, proxy, remedies
+from ...guides.shadow import lamps, proxy, remedies, stored_wholes
 from ...guides.shadow.contacts import contact_list
 from ...guides.shadow.kind import SHADOW, Answer
 from ...guides.shadow.settings import ShadowSettings
+from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.stub_types import FullContext
+from ...scene.stub_types import FullContext, Rows
 from .. import selection
 from ..language import localized
 from ..operators.add import SHADOW_REACH_OT_add_shadow_bounds
@@ -22,6 +23,7 @@ from ..operators.contacts import SHADOW_REACH_OT_find_contacts
 from ..overlay import is_at_rest
 from . import widgets
 
+_MOST_NAMED = 3
 _REMEDIES = {
     "USE_FLOOR": "shadow_reach.use_floor_height",
     "IGNORE_SHADE": "shadow_reach.ignore_shade",
@@ -37,15 +39,17 @@ class SHADOW_REACH_UL_contacts(UIList):
         item: ContactRun,
         _icon: int,
         _active: ShadowData,
-        _field: str,
+        field: str,
         index: int,
     ) -> None:
         name = item.obstacle.name if item.obstacle else localized(Message("Deleted"))
         text = f"{localized(span(item.first_frame, item.last_frame))}: {name}"
         layout.context_pointer_set(selection.GUIDE, data.id_data)
-        widgets.operator(
+        show = widgets.operator(
             layout, "shadow_reach.show_contact", text=text, translate=False, emboss=False
-        ).index = index
+        )
+        show.index = index
+        show.other = field == "other_contact_index"
 
 
 class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
@@ -70,6 +74,10 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
             return
         data = data_of(guide)
         group = data.shadow
+        casters = [row.object for row in group.casters if row.object]
+        if group.whole_character and any(_others(each, group.caster_wholes) for each in casters):
+            names = _describe(casters, group, group.caster_wholes)
+            widgets.paragraph(box, context, Message("Casters: {names}", names=names))
         _draw_remedy(box, guide)
         if group.swept:
             widgets.paragraph(
@@ -120,23 +128,40 @@ def _draw_size(layout: UILayout, context: FullContext, guide: Object) -> None:
         label = Message("Hull Area") if group.shape == "HULL" else Message("Box Area")
         area = size.x * size.y if baked else group.area
         readings.append((label, widgets.length(context, area, 2)))
-    shadow_area = _shadow_area(context, guide)
-    if shadow_area:
-        readings.append((Message("Shadow Area"), shadow_area))
-    widgets.readings(layout, readings)
+    widgets.readings(layout, readings + _shadow_readings(context, guide))
 
 
-def _shadow_area(context: FullContext, guide: Object) -> str:
-    """Return the area of the shadow itself. For a live box it is worked out only at rest."""
+def _shadow_readings(context: FullContext, guide: Object) -> list[tuple[Message, str]]:
+    """Return the shadow's own area, and the lit share. A live box works them out only at rest."""
     group = data_of(guide).shadow
-    if group.shape == "EXACT":
-        return widgets.length(context, group.shadow_area, 2)
+    area = widgets.length(context, group.shadow_area, 2) if group.shape == "EXACT" else ""
+    lit = ""
     session = runtime().known_session(context.scene)
     answer = session and session.answers.get(guide.session_uid)
-    if session is None or not isinstance(answer, Answer) or answer.fit.is_convex:
-        return ""
-    preview = answer.fit.preview if is_at_rest(context, session) else None
-    return widgets.length(context, float(preview.areas.sum()), 2) if preview else "…"
+    if session and isinstance(answer, Answer) and not answer.fit.is_convex:
+        if not is_at_rest(context, session):
+            area, lit = area or "…", "…"
+        else:
+            lit = f"{answer.fit.lit_share:.0%}"
+            if preview := answer.fit.preview:
+                area = widgets.length(context, float(preview.areas.sum()), 2)
+    readings = (Message("Shadow Area"), area), (Message("Lit"), lit)
+    return [reading for reading in readings if reading[1]]
+
+
+def _others(part: Object, rows: Rows[BroughtObject]) -> list[Object]:
+    """Return what Whole Character takes with a part: its armature, or else what it brought."""
+    rig = rigs.character_of(part)
+    return [rig] if rig and rig != part else stored_wholes.load(rows).get(part, [])
+
+
+def _describe(parts: list[Object], group: ShadowData, rows: Rows[BroughtObject]) -> Message:
+    named = [
+        stored_wholes.describe(part, _others(part, rows) if group.whole_character else [])
+        for part in parts[:_MOST_NAMED]
+    ]
+    rest = len(parts) - len(named)
+    return joined([joined(named, ", "), f"(+{rest})" if rest else ""])
 
 
 def _draw_proxy(layout: UILayout, context: FullContext, obj: Object, errors: proxy.Errors) -> None:
@@ -181,16 +206,9 @@ def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> N
     find.substeps = options.substeps
     remembered = contact_list.obstacles_of(group.id_data, context.scene)
     if remembered:
-        widgets.paragraph(
-            body,
-            context,
-            Message("Obstacles: {names}", names=quoted((o.name for o in remembered), 3)),
-        )
-    if group.contacts:
-        body.template_list(
-            "SHADOW_REACH_UL_contacts", "", group, "contacts", group, "contact_index", rows=3
-        )
-        body.operator("shadow_reach.add_contact_markers", text="Add Markers", icon="MARKER_HLT")
+        names = _describe(remembered, group, group.obstacle_wholes)
+        widgets.paragraph(body, context, Message("Obstacles: {names}", names=names))
+    _draw_contacts(body, context, group)
     if group.shade_frames:
         widgets.paragraph(body, context, stored_message(group, "shade_frames"), "LIGHT_SUN")
     if contact_list.OUTDATED in notice_of(group.id_data):
@@ -203,6 +221,22 @@ def _draw_motion(layout: UILayout, context: FullContext, group: ShadowData) -> N
             widgets.alert(body, context, text)
         else:
             widgets.paragraph(body, context, text, "INFO" if group.contact_frames else "CHECKMARK")
+
+
+def _draw_contacts(layout: UILayout, context: FullContext, group: ShadowData) -> None:
+    """List the runs. Where the two tests disagree, the shadow's come before the guide's."""
+    asked, other = ("contacts", "contact_index"), ("other_contacts", "other_contact_index")
+    shadow, guide = (asked, other) if group.contact_exact else (other, asked)
+    titles = Message("The shadow touches on:"), Message("The guide touches on:")
+    has_two = group.other_contacts or group.rejected_frames or group.missed_frames
+    for (runs, index), title in zip((shadow, guide), titles, strict=True):
+        if count := len(getattr(group, runs)):
+            if has_two:
+                widgets.paragraph(layout, context, title)
+            kind = "SHADOW_REACH_UL_contacts"
+            layout.template_list(kind, runs, group, runs, group, index, rows=min(count, 3))
+    if group.contacts:
+        layout.operator("shadow_reach.add_contact_markers", text="Add Markers", icon="MARKER_HLT")
 
 
 CLASSES = (SHADOW_REACH_UL_contacts, SHADOW_REACH_PT_shadow)

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...geometry import triangles
 from ...geometry.arrays import Array, spread
+from ..flat_search import FlatTriangles, RectangleGrid, triangle_bounds
 from ..view import WIDTH
-from .flat_search import FlatTriangles, RectangleGrid, triangle_bounds
 
 _LONGEST_LINE = WIDTH / 32  # Longer ones are split, so that each one's rectangle stays small.
 # How far along its line a ray is from a corner, as a multiple of how far aside it is.

@@ -15,47 +15,43 @@ above, from the lowest to the highest. What would land inside that can add nothi
 """
 
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from ...geometry import boxes, polygon, triangles
 from ...geometry.arrays import Array, end_to_end, run_starts
 from ..cast import Cast, Surfaces
+from ..flat_search import FlatTriangles, Occluders, triangle_bounds
 from ..view import CasterView, contour_of, point_keys
 from . import candidates
 from .candidates import Candidates
-from .flat_search import Coverage, FlatTriangles, Occluders, triangle_bounds
 from .prism import Prism
 
 _LINES_AT_ONCE = 100_000
 # In tolerances. Where a caster's edge lines up with a surface's, a ray must not meet both.
 _OFF_THE_EDGES = np.array([[0.37], [0.61]])
 _FEW_SURFACES = 100
-_FEW_RAYS = 5000
 _FIRST_RAYS = 256  # Enough to span most of the prism, and to see what shades the casters.
 
 
 class ExtremesSearch:
     """One search, for the shadow of a view's casters on some surfaces.
 
-    `axes` has the prism's two level axes and its upright one as rows. If any of the surfaces are
-    preferred, only the shadow on those counts.
+    `axes` has the prism's two level axes and its upright one as rows.
     """
 
     def __init__(self, view: CasterView, surfaces: Surfaces, axes: Array) -> None:
         self._view = view
-        self._hair = 2 * view.tolerance
-        self._caster_corners = _not_edge_on(view.corners)
+        self._hair = view.hair
         corners, self._sources = view.look_at(surfaces)
         if len(self._sources) > _FEW_SURFACES:  # Most of the beam goes past the casters.
-            near = self._coverage(corners).near(self._caster_coverage)
+            near = view.near_casters(corners)
             corners = corners.take(near, axis=2)
             self._sources = self._sources[near]
         self._all_surfaces = surfaces
         self._keys = point_keys(corners)
-        self._lead = view.lead(surfaces.is_preferred[self._sources])
-        corners[:, 2] -= self._lead
+        corners[:, 2] -= view.tolerance  # So a caster's face that lies in a surface is behind it.
         self._surfaces = FlatTriangles(corners, view.window)
         self._occluders = Occluders(self._surfaces, view.window)
         self._shades = surfaces.shades[self._sources]
@@ -63,8 +59,6 @@ class ExtremesSearch:
 
         # The shadow is looked for on the targets alone. None is wholly before the casters.
         self._is_target = self._receives & (self._surfaces.high[2] >= view.points[2].min())
-        if surfaces.is_preferred.any():
-            self._is_target &= surfaces.is_preferred[self._sources]
         self._may_have_shadow = np.zeros(len(self._sources), bool)
 
         self._prism = Prism(view.space.origin, axes, view.tolerance / view.zoom)
@@ -73,32 +67,18 @@ class ExtremesSearch:
         self._shading = np.zeros(len(self._sources), bool)
         self._misses = False
 
-    def run(self, *, any_will_do: bool = False) -> Cast:
-        """Return points of the shadow, among which are all its outermost ones.
-
-        With `any_will_do`, it stops at the first that it finds.
-        """
+    def run(self) -> Cast:
+        """Return points of the shadow, among which are all its outermost ones."""
         if self._is_one_open_plane():
             self._project_onto_plane()
         else:
             for batch in self._candidates():
                 self._settle(batch)
-                if any_will_do and len(self._points) > 1:
-                    break
         surfaces = self._all_surfaces
         on = self._sources[np.concatenate(self._landed_on)]
         shaded_by = surfaces.faces(self._sources[self._shading])
         points = np.concatenate(self._points)[:, None]
-        return Cast(points, surfaces.owners[on], surfaces.is_preferred[on], shaded_by, self._misses)
-
-    @cached_property
-    def _caster_coverage(self) -> Coverage:
-        return self._coverage(self._caster_corners)
-
-    def _coverage(self, shapes: Array) -> Coverage:
-        """Return the coverage of (corner, axis, N) triangles, lines or points."""
-        flat = shapes[:, :2]
-        return Coverage(reduce(np.minimum, flat), reduce(np.maximum, flat), self._view.window)
+        return Cast(points, surfaces.owners[on], shaded_by, self._misses)
 
     @cached_property
     def _jumps(self) -> Array:
@@ -123,7 +103,7 @@ class ExtremesSearch:
 
     def _project_onto_plane(self) -> None:
         """Keep the hull of all of the casters that is before that plane. It needs no rays."""
-        corners = self._caster_corners
+        corners = self._view.facing_corners
         before = self._surfaces.depths(np.zeros(1, np.intp), corners.swapaxes(0, 1)) - corners[:, 2]
         is_before = before >= 0
         is_cut = is_before.any(axis=0) & ~is_before.all(axis=0)
@@ -144,8 +124,8 @@ class ExtremesSearch:
         surfaces = self._surfaces
 
         # A few rays all over the casters tell what is in the light's way, if none gets through.
-        step = 1 + self._caster_corners.shape[2] // _FIRST_RAYS
-        middles = self._caster_corners[:, :2, ::step].mean(axis=0)
+        step = 1 + self._view.facing_corners.shape[2] // _FIRST_RAYS
+        middles = self._view.facing_corners[:, :2, ::step].mean(axis=0)
         yield Candidates.at(middles, middles)
         if not self._is_target.any():
             return
@@ -201,17 +181,8 @@ class ExtremesSearch:
 
         The others are clear of the casters, or wholly behind one triangle that shades them.
         """
-        lines = lines[..., self._coverage(lines).near(self._caster_coverage)]
-        line, surface, depth = self._surfaces.under(lines[0, :2])
-        margin = 2 * self._hair
-        is_before = self._shades[surface] & (depth < lines[0, 2, line] - margin)
-        line = line[is_before]
-        surface = surface[is_before]
-        covers = self._surfaces.holds_well(surface, lines[0, :2].take(line, axis=1), margin)
-        ends = lines[1].take(line, axis=1)
-        covers &= self._surfaces.holds_well(surface, ends, margin)
-        covers &= self._surfaces.depths(surface, ends) < ends[2] - margin
-        return candidates.off_casters(np.delete(lines, line[covers], axis=2))
+        lines = lines[..., self._view.near_casters(lines)]
+        return candidates.off_casters(self._surfaces.unhidden(lines, 2 * self._hair, self._shades))
 
     def _sunk_casters(self) -> Array:
         """Return at least those of the casters' triangles that a surface passes through."""
@@ -268,7 +239,8 @@ class ExtremesSearch:
         is_wanted = self._is_target[surface] | (len(self._points) == 1)
         is_tested = (light_ends == np.inf) & (not self._misses)
         is_tested[ray[is_wanted & ~is_held]] = True
-        caster_depth = self._caster_depths(rays, np.flatnonzero(is_tested))
+        caster_depth = np.full(len(is_tested), np.inf)
+        caster_depth[is_tested] = self._view.caster_depths(rays[:, is_tested])
 
         # Shadow is on what is lit, and behind a caster.
         is_behind = depth >= caster_depth[ray]
@@ -310,38 +282,12 @@ class ExtremesSearch:
         depth = np.append(depth, light_ends[known])
         return ray, surface, depth, light_ends
 
-    def _caster_depths(self, rays: Array, tested: Array) -> Array:
-        """Return the depth of the first caster on each tested ray. All else is infinite."""
-        depths = np.full(rays.shape[1], np.inf)
-        if not len(tested):
-            return depths
-        points = rays.take(tested, axis=1)
-        if len(tested) > _FEW_RAYS:
-            casters = self._all_casters
-        else:  # A grid of only the triangles near these rays is quicker to make.
-            near = self._caster_coverage.near(self._coverage(points[None]))
-            casters = FlatTriangles(self._caster_corners.take(near, axis=2), self._view.window)
-        ray, _, depth = casters.under(points)
-        np.minimum.at(depths, tested[ray], depth)
-        return depths
-
-    @cached_property
-    def _all_casters(self) -> FlatTriangles:
-        return FlatTriangles(self._caster_corners, self._view.window)
-
     def _in_world(self, points: Array, surface: Array) -> Array:
         """Return (2, N) points of the view, each dropped onto its surface, as (N, 3)."""
         surfaces = self._surfaces
         depth = surfaces.depths(surface, points)
         depth = depth.clip(surfaces.low[2][surface], surfaces.high[2][surface])
-        return self._view.to_world(np.vstack([points, depth + self._lead[surface]]).T)
-
-
-def _not_edge_on(corners: Array) -> Array:
-    first = corners[1, :2] - corners[0, :2]
-    second = corners[2, :2] - corners[0, :2]
-    has_area = np.abs(first[0] * second[1] - first[1] * second[0]) > 1e-12
-    return corners if has_area.all() else corners.take(np.flatnonzero(has_area), axis=2)
+        return self._view.to_world(np.vstack([points, depth + self._view.tolerance]).T)
 
 
 def _pooled(batches: Iterator[Candidates]) -> Iterator[Candidates]:

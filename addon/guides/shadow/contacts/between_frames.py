@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -23,34 +23,38 @@ _MOST_CORNERS = 400  # That are kept for each obstacle and frame.
 
 @dataclass(frozen=True)
 class Snapshot:
-    """What is touched at one time, and where things are then, as `may_pass` takes them."""
+    """What one test finds touched at one time, and where things are, as `may_pass` takes them."""
 
-    by_guide: set[int]
-    exactly: set[int] | None  # None if the true shadow was not tested.
-    shadow: Array  # All the way from the casters to their box.
+    touched: set[int]
+    shadow: Array
     shadow_width: float
     obstacles: list[Array]
-    is_in_shade: bool
 
     @classmethod
-    def of(cls, test: ContactTest, exactly: set[int] | None) -> "Snapshot":
-        by_guide = test.by_guide()
+    def by_guide(cls, test: ContactTest) -> "Snapshot":
         box = test.box
-        shadow = _corners(test.casters)
+        casters = _corners(test.casters)
         return cls(
-            by_guide,
-            exactly,
-            np.vstack([shadow, box.corners]) if box else shadow,
+            test.by_guide(),
+            np.vstack([casters, box.corners]) if box else casters,
             float(box.size[:2].min()) if box else 0.0,
             [_corners(hierarchy) for hierarchy in test.obstacles],
-            test.is_in_shade(),
         )
+
+    @classmethod
+    def by_shadow(cls, test: ContactTest) -> "Snapshot":
+        """Seen from the lamp, the shadow is where the casters are. So this needs no box."""
+        casters, *obstacles = map(_corners, (test.casters, *test.obstacles))
+        if not len(casters):
+            return cls(set(), casters, 0.0, obstacles)
+        center = casters.mean(axis=0)
+        width = float(np.ptp(casters, axis=0).min())
+        shadow, *seen = (test.lamp.flatten(corners, center) for corners in (casters, *obstacles))
+        return cls(test.by_shadow(), shadow, width, seen)
 
     def may_miss_contact(self, later: "Snapshot", meter: float) -> bool:
         """Return whether an obstacle that neither time touches may be touched between them."""
-        touched = self.by_guide | later.by_guide
-        if self.exactly is not None and later.exactly is not None:
-            touched &= self.exactly | later.exactly
+        touched = self.touched | later.touched
         shadow = self.shadow, later.shadow
         width = min(self.shadow_width, later.shadow_width)
         return any(
@@ -59,20 +63,15 @@ class Snapshot:
             if number not in touched and all(map(len, (*shadow, *obstacle)))
         )
 
-    def without(self, other: "Snapshot") -> "Snapshot":
-        """Return this, less the contacts that the other has."""
-        exactly = self.exactly and self.exactly - (other.exactly or set())
-        return replace(self, by_guide=self.by_guide - other.by_guide, exactly=exactly)
-
 
 def _corners(hierarchy: Hierarchy) -> Array:
     corners = box_corners(merged(part.placed for part in hierarchy.surfaces))
-    return contact.extremes(corners) if len(corners) > _MOST_CORNERS else corners
+    return contact.around(corners) if len(corners) > _MOST_CORNERS else corners
 
 
 def find_between(
     scene: EvaluatedScene, on_frames: Mapping[float, Snapshot], look: Callable[[], Snapshot]
-) -> Job[dict[float, Snapshot]]:
+) -> Job[dict[float, set[int]]]:
     """Find the contacts that begin and end between two frames, by halving where one may hide."""
     seen_at = dict(on_frames)
     spans = list(pairwise(on_frames))
@@ -87,7 +86,9 @@ def find_between(
         spans = [half for a, b in spans for half in pairwise((a, (a + b) / 2, b))]
     # A contact that a frame on either side has already is not made longer.
     return {
-        time: seen.without(on_frames[math.floor(time)]).without(on_frames[math.ceil(time)])
+        time: seen.touched
+        - on_frames[math.floor(time)].touched
+        - on_frames[math.ceil(time)].touched
         for time, seen in seen_at.items()
         if time not in on_frames
     }

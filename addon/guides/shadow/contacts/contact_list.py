@@ -7,10 +7,14 @@ from ....core.messages import Message, joined
 from ....scene import roles
 from ....scene.evaluated_scene import EvaluatedScene, ids_of
 from ....scene.fingerprint import authored
+from ....scene.stub_types import Rows
 from ...base.frames import describe
 from ...base.objects import require_source
 from ...base.properties import store_message
+from ...formats.shadow import ContactRun
 from ...formats.storage import data_of
+from ...formats.versioning import FORMAT
+from .. import stored_wholes
 from ..compute import fingerprint
 from ..results import Contact
 from .search import ContactFrames, ContactQuery, find
@@ -19,19 +23,19 @@ OUTDATED = Message("The contacts are outdated: their inputs have changed. Find t
 
 
 def store(guide: Object, found: ContactFrames) -> None:
+    data_of(guide).format = FORMAT
     stored = data_of(guide).shadow
-    stored.contacts.clear()
-    for contact in found.contacts():
-        run = stored.contacts.add()
-        run.obstacle = contact.obstacle
-        run.first_frame = contact.first_frame
-        run.last_frame = contact.last_frame
+    listed = found.contacts()
+    other = found.guide_contacts() if found.query.exact else found.shadow_contacts()
+    _store_runs(stored.contacts, listed)
+    _store_runs(stored.other_contacts, [] if other == listed else other)
     stored.contact_frames, stored.rejected_frames, stored.missed_frames = found.tally()
     store_message(stored, "shade_frames", shade_note(found.in_shade))
 
     stored.obstacles.clear()
     for obstacle in found.targets.objects:
         stored.obstacles.add().object = obstacle
+    stored_wholes.store(stored.obstacle_wholes, found.targets.brought)
     stored.contact_materials.clear()
     for material in found.targets.materials:
         stored.contact_materials.add().material = material
@@ -41,6 +45,15 @@ def store(guide: Object, found: ContactFrames) -> None:
     stored.contact_substeps = found.query.substeps or 0
     stored.contact_inputs = _fingerprint(guide, EvaluatedScene.of(guide, roles.GUIDE))
     guide.update_tag(refresh={"OBJECT"})  # For its notice and its color to be looked at again.
+
+
+def _store_runs(rows: Rows[ContactRun], contacts: list[Contact]) -> None:
+    rows.clear()
+    for contact in contacts:
+        run = rows.add()
+        run.obstacle = contact.obstacle
+        run.first_frame = contact.first_frame
+        run.last_frame = contact.last_frame
 
 
 def stored_query(guide: Object) -> ContactQuery | None:
@@ -55,6 +68,7 @@ def stored_query(guide: Object) -> ContactQuery | None:
         stored.contact_exact,
         stored.contact_substeps or None,
         chosen_materials(guide),
+        brought=stored_wholes.load(stored.obstacle_wholes),
     )
 
 
@@ -105,7 +119,7 @@ def is_still_found(guide: Object) -> Job[bool]:
     query = stored_query(guide)
     if query is None:
         return stored.contact_frames < 0
-    found = yield from find(guide, query, compare=True)
+    found = yield from find(guide, query)
     listed = [
         Contact(run.obstacle, run.first_frame, run.last_frame)
         for run in stored.contacts

@@ -1,6 +1,6 @@
 """Tests a guide, and its true shadow, against obstacles at one moment."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,22 +10,25 @@ from bpy.types import Material, Object
 from ....core.errors import InShadeError, NoShadowError
 from ....core.geometry import triangles
 from ....core.geometry.arrays import Array
+from ....core.geometry.boxes import reach_into
 from ....core.geometry.placed_meshes import merged
-from ....core.shadow.contact import convex_footprint, may_touch, prism_planes, touches
-from ....core.shadow.cutout import MAX_CUTS
+from ....core.shadow.contact import may_touch, prism_planes, touches_guide
 from ....core.shadow.fitting import Box
+from ....core.shadow.lamp import Lamp
 from ....core.shadow.projection import Ground
 from ....scene import roles
 from ....scene.counters import work
 from ....scene.evaluated_scene import EvaluatedScene
 from ....scene.index.obstacles import SceneObstacles
-from ....scene.index.receivers import NO_ROWS
 from ....scene.read.hierarchies import Hierarchy, read_hierarchies
+from ....scene.read.wholes import Brought
 from ....scene.write.keyframes import split_scale
 from ...formats.storage import data_of
 from ...live.state import runtime
+from .. import lamps
 from ..casting import Casting
 from ..compute import Fit, ShadowSetup, casting_of
+from .exact import lands_on
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,23 @@ class ContactTargets:
     """What a shadow is tested against."""
 
     objects: Sequence[Object]
+    brought: Brought  # What each brings if Whole Character is on.
     materials: Sequence[Material]  # If there are any, only the faces that have one count.
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The keys of a baked box. Outside their frames, the box is the one that a live guide has."""
+
+    frames: range
+    box_now: Callable[[], Box | None]
 
 
 class ContactTest:
     """A guide's casters and its obstacles, as they are now.
 
-    The results are sets of the obstacles' numbers. `keyed_box` gives the box of keys that are about
-    to be written, in place of the guide's own.
+    The results are sets of the obstacles' numbers. `keys` are those that are about to be written,
+    in place of the guide's own.
     """
 
     def __init__(
@@ -49,21 +61,35 @@ class ContactTest:
         setup: ShadowSetup,
         scene: EvaluatedScene,
         obstacles: ContactTargets,
-        keyed_box: Callable[[], Box | None] | None = None,
+        keys: Keys | None = None,
     ) -> None:
         self._guide = guide
         self._setup = setup
         self._scene = scene
         self._materials = obstacles.materials
-        self._keyed_box = keyed_box or (self._box_by_keys if data_of(guide).baked else None)
-        groups = [setup.casters, *([obstacle] for obstacle in obstacles.objects)]
+        data = data_of(guide)
+        if keys is None and data.baked:
+            keys = Keys(range(data.frame_start, data.frame_end + 1), self._box_by_keys)
+        now = scene.original.frame_current_final
+        self._keys = keys if keys and keys.frames[0] <= now <= keys.frames[-1] else None
+        # A car's meshes are the same on every frame, and the index has them.
+        is_indexed = obstacles.objects and scene.depsgraph.mode == "VIEWPORT"
         self.casters, *self.obstacles = read_hierarchies(
             scene,
-            groups,
+            [setup.casters, *([obj] for obj in obstacles.objects)],
             [setup.settings.ground],
             apart=True,
             whole_characters=setup.settings.whole_character,
+            brought=[
+                setup.brought_by_casters,
+                *(obstacles.brought.get(obj, ()) for obj in obstacles.objects),
+            ],
+            known_mesh=runtime().index(scene).own_mesh if is_indexed else lambda _: None,
         )
+
+    @cached_property
+    def lamp(self) -> Lamp:
+        return lamps.read(self._scene, self._setup.sun)
 
     def fit(self) -> Fit:
         if isinstance(self._measured, NoShadowError):
@@ -76,30 +102,27 @@ class ContactTest:
     @cached_property
     def box(self) -> Box | None:
         """The guide's box, or None if there is no shadow."""
-        if self._keyed_box:
-            return self._keyed_box()
+        if self._keys:
+            return self._keys.box_now()
         return self._measured.box if isinstance(self._measured, Fit) else None
 
     def by_guide(self) -> set[int]:
         """Return the obstacles that a game's collider would say are touched."""
         if self.box is None:
             return set()
-        if self._keyed_box:
+        if self._keys:
             return self._touching(self.box, self.box.footprint)
-        if self.fit().is_exact:
-            return self._landed_on(self.fit().casting, cut_out=True)
+        if data_of(self._guide).shadow.shape == "EXACT":
+            return self._landed_on(self.fit().casting)
         return self._touching(self.box, self.fit().footprint())
 
-    def by_shadow(self, *, cut_out: bool) -> set[int]:
-        """Return the obstacles on whose own triangles some of the shadow lands.
-
-        Unless it is to be `cut_out`, the search for the shadow's extremes looks for a point there.
-        """
-        measured = None if self._keyed_box else self._measured
+    def by_shadow(self) -> set[int]:
+        """Return the obstacles on whose own triangles some of the shadow lands."""
+        measured = vars(self).get("_measured")
         if isinstance(measured, Fit) and self._setup.settings.source == "GEOMETRY":
-            return self._landed_on(measured.casting, cut_out)
+            return self._landed_on(measured.casting)
         casting = casting_of(self._setup, self._scene, self.casters)
-        return self._landed_on(casting, cut_out) if casting else set()
+        return self._landed_on(casting) if casting else set()
 
     @cached_property
     def _measured(self) -> Fit | NoShadowError:
@@ -124,7 +147,7 @@ class ContactTest:
             if self._materials:
                 is_touched = self._has_material_in(hierarchy, prism_planes(box, outline))
             else:
-                is_touched = touches(convex_footprint(meshes, box), outline)
+                is_touched = touches_guide(meshes, box, outline)
             if is_touched:
                 touched.add(number)
         return touched
@@ -134,37 +157,24 @@ class ContactTest:
         level = runtime().index(self._scene)
         rows = np.flatnonzero(np.isin(level.rows.owners, _ids(obstacle)))
         faces = SceneObstacles(level, (), None).faces_of(rows, planes)
-        wanted = faces.corners[..., level.have_materials(faces, self._materials)]
+        is_wanted = level.have_materials(faces.owners, faces.numbers, self._materials)
+        wanted = faces.corners[..., is_wanted]
         return len(triangles.within(wanted.transpose(2, 0, 1), planes)[0]) > 0
 
-    def _landed_on(self, casting: Casting, cut_out: bool) -> set[int]:
-        receivers = casting.receivers
-        beams = casting.casters.beams
-        everything = np.arange(len(receivers.level.rows.owners))
-        lit = _in_any(receivers.among(everything, beam) for beam in beams)
-        owners = receivers.level.rows.owners[lit]
-        rows_of = (lit[np.isin(owners, _ids(hierarchy))] for hierarchy in self.obstacles)
-        near = {number: rows for number, rows in enumerate(rows_of) if len(rows)}
-
-        # One cut-out tests all obstacles that are part of the level. Any other is added alone,
-        # so that no obstacle's contacts depend on which others are listed.
-        together = []
-        if cut_out and casting.on_scene and near:
-            level = _in_any(map(receivers.rows_in, beams))
-            together = [number for number, rows in near.items() if np.isin(rows, level).all()]
-        groups = [[number] for number in near if number not in together]
-        touched = set()
-        for group in [together, *groups] if together else groups:
-            rows = np.concatenate([near[number] for number in group])
-            cast = casting.cast(MAX_CUTS if cut_out else None, rows, self._materials)
-            landed = cast.owners[cast.is_preferred]
-            touched |= {number for number in group if np.isin(near[number], landed).any()}
-        return touched
+    def _landed_on(self, casting: Casting) -> set[int]:
+        """Test each obstacle alone, so that its contacts do not depend on the others."""
+        level = casting.receivers.level
+        is_in_light = np.zeros(len(level.rows.owners), bool)
+        for beam in casting.casters.beams:
+            is_in_light |= reach_into(level.low, level.high, beam)
+        in_light = set(level.rows.owners[is_in_light].tolist())
+        return {
+            number
+            for number, ids in enumerate(map(_ids, self.obstacles))
+            if not in_light.isdisjoint(ids)
+            and lands_on(casting, np.flatnonzero(np.isin(level.rows.owners, ids)), self._materials)
+        }
 
 
 def _ids(hierarchy: Hierarchy) -> list[int]:
     return [part.owner.session_uid for part in hierarchy.parts]
-
-
-def _in_any(rows: Iterable[Array]) -> Array:
-    return np.unique(np.concatenate([NO_ROWS, *rows]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -9,13 +10,13 @@ import numpy as np
 from bpy.types import Material, Object
 
 from ....core.errors import ShadowReachError
-from ....core.jobs import Job, stage
+from ....core.jobs import Job, in_turn, stage
 from ....core.messages import quoted
-from ....core.shadow.fitting import Box
 from ....scene import roles
 from ....scene.checks import object_list, require
 from ....scene.evaluated_scene import EvaluatedScene
 from ....scene.read.hierarchies import descendants, with_characters
+from ....scene.read.wholes import Brought, Wholes, with_brought
 from ...base.frames import frame_range, moments, runs, sample
 from ...base.objects import require_guide
 from ...formats.shadow import KIND, MAX_SUBSTEPS
@@ -25,7 +26,7 @@ from .. import guide as shadow_guide
 from ..compute import ShadowSetup
 from ..results import Contact
 from .between_frames import Snapshot, find_between
-from .contact_test import ContactTargets, ContactTest
+from .contact_test import ContactTargets, ContactTest, Keys
 
 _FRAMES_SHARE = 0.9  # Of the progress. The rest is for the times between frames.
 
@@ -41,6 +42,7 @@ class ContactQuery:
     substeps: int | None = None  # Moments in each frame. None for as many as the motion needs.
     materials: Material | Iterable[Material] | None = None
     whole_character: bool | None = None  # None for the guide's own setting.
+    brought: Brought | None = None  # What the obstacles brought before. None to find that now.
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,18 @@ class ContactFrames:
         return sum(map(bool, self.by_guide)), rejected, missed
 
     def contacts(self) -> list[Contact]:
+        """Return those of the test that was asked for."""
+        return self._runs(self.exactly if self.query.exact else self.by_guide)
+
+    def shadow_contacts(self) -> list[Contact]:
+        return self._runs(self.exactly)
+
+    def guide_contacts(self) -> list[Contact]:
+        return self._runs(self.by_guide)
+
+    def _runs(self, found: list[set[int]]) -> list[Contact]:
         obstacles = self.targets.objects
         touched: list[list[int]] = [[] for _ in obstacles]
-        found = self.exactly if self.query.exact else self.by_guide
         for frame, hits in zip(self.frames, found, strict=True):
             for number in hits:
                 touched[number].append(frame)
@@ -86,52 +97,74 @@ def find(
     query: ContactQuery,
     *,
     compare: bool = False,
-    keyed_box: Callable[[], Box | None] | None = None,
+    keys: Keys | None = None,
 ) -> Job[ContactFrames]:
-    """Test each frame, and moments between them. `keyed_box` is as in `ContactTest`.
+    """Test each frame, and moments between them. `keys` are as in `ContactTest`.
 
-    With `compare`, the true shadow is tested even if it is not asked for, to make the tally.
+    With `compare`, both the guide and the true shadow are tested, and not just what is asked for.
     """
     require_guide(guide, KIND, writing=False)
     shadow_guide.refuse_swept(guide)
     scene = EvaluatedScene.of(guide, roles.GUIDE)
-    targets = _targets(query, scene)
     frames = frame_range(scene.original, query.frame_start, query.frame_end)
     _require_substeps(query.substeps)
 
-    def look() -> Snapshot:
+    def setup_now() -> ShadowSetup:
         setup = ShadowSetup.from_guide(guide, scene)
+        settings = setup.settings
         if query.whole_character is not None:
-            settings = replace(setup.settings, whole_character=bool(query.whole_character))
-            setup = replace(setup, settings=settings)
-        test = ContactTest(guide, setup, scene, targets, keyed_box)
-        exactly = test.by_shadow(cut_out=query.exact) if query.exact or compare else None
-        return Snapshot.of(test, exactly)
+            settings = replace(settings, whole_character=bool(query.whole_character))
+        # A hull is all that is needed of an Exact shape, and is never refused for detail.
+        return replace(setup, settings=replace(settings, shape="HULL") if is_exact else settings)
+
+    stored = data_of(guide).shadow
+    is_exact = stored.shape == "EXACT"
+    targets = _targets(query, setup_now(), scene)
+    # An Exact shape is the shadow itself, so one test serves for both.
+    guide_test = (
+        Snapshot.by_shadow if is_exact and stored.source == "GEOMETRY" else Snapshot.by_guide
+    )
+    asked_for = Snapshot.by_shadow if query.exact else guide_test
+    tests = list(dict.fromkeys([guide_test, Snapshot.by_shadow] if compare else [asked_for]))
+
+    def look(test: Callable[[ContactTest], Snapshot]) -> Snapshot:
+        return test(ContactTest(guide, setup_now(), scene, targets, keys))
+
+    def look_at_all() -> tuple[list[Snapshot], bool]:
+        now = ContactTest(guide, setup_now(), scene, targets, keys)
+        is_in_shade = compare and now.is_in_shade()
+        return [test(now) for test in tests], is_in_shade
 
     times = moments(frames, query.substeps or 1)
-    found = yield from stage(sample(scene, times, look), 0, _FRAMES_SHARE)
-    if not any(len(corners) for seen in found for corners in seen.obstacles):
+    found = yield from stage(sample(scene, times, look_at_all), 0, _FRAMES_SHARE)
+    if not any(len(corners) for seen, _ in found for corners in seen[0].obstacles):
         raise ShadowReachError(
             "The obstacles have no visible geometry; guides, casters and the ground do not count. "
             "Choose or unhide meshes."
         )
-    seen_at = dict(zip(times, found, strict=True))
-    in_shade = [frame for frame in frames if seen_at[frame].is_in_shade]
-    if query.substeps is None:
-        between = yield from stage(find_between(scene, seen_at, look), _FRAMES_SHARE, 1)
-        seen_at.update(between)
+    in_shade = [
+        int(time) for time, (_, is_in) in zip(times, found, strict=True) if is_in and time % 1 == 0
+    ]
 
-    # What is touched between two frames counts for the nearest.
-    by_guide = [set[int]() for _ in frames]
-    exactly = [set[int]() for _ in frames]
-    for time, seen in seen_at.items():
-        nearest = int(time - frames[0] + 0.5)
-        by_guide[nearest] |= seen.by_guide
-        exactly[nearest] |= seen.exactly or set()
+    def frames_of(number: int) -> Job[list[set[int]]]:
+        """Finish one of the tests. What is touched between two frames counts for the nearest."""
+        seen_at = {time: seen[number] for time, (seen, _) in zip(times, found, strict=True)}
+        touched = {time: seen.touched for time, seen in seen_at.items()}
+        if query.substeps is None:
+            touched |= yield from find_between(scene, seen_at, partial(look, tests[number]))
+        by_frame = [set[int]() for _ in frames]
+        for time, numbers in touched.items():
+            by_frame[int(time - frames[0] + 0.5)] |= numbers
+        return by_frame
+
+    jobs = [frames_of(number) for number in range(len(tests))]
+    results = dict(zip(tests, (yield from stage(in_turn(jobs), _FRAMES_SHARE, 1)), strict=True))
+    untested = [set[int]() for _ in frames]
+    by_guide, exactly = (results.get(test, untested) for test in (guide_test, Snapshot.by_shadow))
     return ContactFrames(query, targets, frames, by_guide, exactly, in_shade)
 
 
-def _targets(query: ContactQuery, scene: EvaluatedScene) -> ContactTargets:
+def _targets(query: ContactQuery, setup: ShadowSetup, scene: EvaluatedScene) -> ContactTargets:
     obstacles = object_list(query.obstacles, roles.OBSTACLE)
     for obstacle in obstacles:
         scene.check(obstacle, roles.OBSTACLE)
@@ -140,9 +173,16 @@ def _targets(query: ContactQuery, scene: EvaluatedScene) -> ContactTargets:
     materials: list[Any] = [] if given is None else [*given] if is_many else [given]  # type: ignore[misc]
     for material in materials:
         require(material, Material, roles.MATERIAL)
+    brought = query.brought
+    if brought is None:
+        brought = obstacle_wholes(setup, scene).brought_by(obstacles)
     if materials:
-        _require_used(materials, obstacles, scene)
-    return ContactTargets(obstacles, materials)
+        _require_used(materials, with_brought(obstacles, brought), scene)
+    return ContactTargets(obstacles, brought, materials)
+
+
+def obstacle_wholes(setup: ShadowSetup, scene: EvaluatedScene) -> Wholes:
+    return Wholes(scene, with_characters(scene, [*setup.casters, *setup.brought_by_casters]))
 
 
 def _require_used(

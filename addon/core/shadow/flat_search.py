@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...errors import TooDetailedError
-from ...geometry.arrays import Array, batches, spread
-from ...geometry.faces import cross
+from ..errors import TooDetailedError
+from ..geometry.arrays import Array, batches, spread
+from ..geometry.faces import cross
 
 _SIDE = 256  # Cells along the finest grid. A cell's number then fits 16 bits, which sort quickly.
 _PAIRS_AT_ONCE = 20_000  # So many fit in the processor's cache.
@@ -65,21 +65,27 @@ class RectangleGrid:
         # Each step in a shift halves the grid. A few rectangles need no fine one.
         shifts = 2 * ((span > 3).astype(int) + (span > 12) + (span > 48))
         shifts = np.maximum(shifts, 2 * (len(span) < 1000) + 2 * (len(span) < 50))
-        self._grids = []
-        for shift in np.flatnonzero(np.bincount(shifts)).tolist():
+        # The grids' cells are numbered one grid after another. Each cell has a run of `_members`.
+        self._shifts = np.flatnonzero(np.bincount(shifts))[:, None]
+        counts, members = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+        for shift in self._shifts.ravel().tolist():
             own = np.flatnonzero(shifts == shift)
             item, x, y = _covered(self._first[:, own] >> shift, last[:, own] >> shift)
-            cell = y * _SIDE + x
-            counts = np.bincount(cell, minlength=(_SIDE >> shift) * _SIDE)
-            members = own[item[np.argsort(cell.astype(np.uint16), kind="stable")]]
-            self._grids.append((shift, np.cumsum(counts) - counts, counts, members))
+            cell = y * (_SIDE >> shift) + x
+            counts.append(np.bincount(cell, minlength=(_SIDE >> shift) ** 2))
+            members.append(own[item[np.argsort(cell.astype(np.uint16), kind="stable")]])
+        self._first_cells = np.cumsum([len(each) for each in counts[:-1]], dtype=np.intp)[:, None]
+        self._counts, self._members = np.concatenate(counts), np.concatenate(members)
+        self._starts = np.cumsum(self._counts) - self._counts
 
     def at(self, points: Array) -> Iterator[tuple[Array, Array]]:
         """Yield pairs of a point and a rectangle that may hold it."""
         x, y = _cells(points, self._window, _SIDE)
-        for shift, starts, counts, members in self._grids:
-            cell = (y >> shift) * _SIDE + (x >> shift)
-            yield from _members(starts[cell], counts[cell], members)
+        shifts = self._shifts
+        cells = self._first_cells + (y >> shifts) * (_SIDE >> shifts) + (x >> shifts)
+        point = np.tile(np.arange(len(x)), len(shifts))
+        for entry, ours in self._in_cells(cells.ravel()):
+            yield point[entry], ours
 
     def overlapping(self, low: Array, high: Array) -> Iterator[tuple[Array, Array]]:
         """Yield each pair of one of these rectangles and one of ours that overlap, once."""
@@ -98,14 +104,13 @@ class RectangleGrid:
             yield some[asker], ours
 
         small = np.flatnonzero(~is_large)
-        for shift, starts, counts, members in self._grids:
+        for (shift,), (first_cell,) in zip(self._shifts, self._first_cells, strict=True):
             areas = np.prod((last[:, small] >> shift) - (first[:, small] >> shift) + 1, axis=0)
             _require_few(areas)
             for part in batches(areas, _PAIRS_AT_ONCE):
                 some = small[part]
                 asker, x, y = _covered(first[:, some] >> shift, last[:, some] >> shift)
-                cell = y * _SIDE + x
-                for entry, ours in _members(starts[cell], counts[cell], members):
+                for entry, ours in self._in_cells(first_cell + y * (_SIDE >> shift) + x):
                     theirs = some[asker[entry]]
                     # Two rectangles may share many cells. The pair counts in the lowest.
                     for axis, place in enumerate((x, y)):
@@ -115,6 +120,14 @@ class RectangleGrid:
                         keep &= high[axis][theirs] >= self._low[axis][ours]
                         entry, theirs, ours = (each[keep] for each in (entry, theirs, ours))
                     yield theirs, ours
+
+    def _in_cells(self, cells: Array) -> Iterator[tuple[Array, Array]]:
+        """Yield pairs of a place in `cells` and a rectangle that is listed in that cell."""
+        starts, counts = self._starts[cells], self._counts[cells]
+        _require_few(counts)
+        for part in batches(counts, _PAIRS_AT_ONCE):
+            run, place = spread(counts[part])
+            yield run + part.start, self._members[starts[part][run] + place]
 
 
 class FlatTriangles:
@@ -163,6 +176,21 @@ class FlatTriangles:
         inside: Array = (first > margin * np.hypot(a, b)) & (second > margin * np.hypot(c, d))
         inside &= 1 - first - second > margin * np.hypot(a + c, b + d)
         return inside
+
+    def unhidden(self, lines: Array, margin: float, hides: Array | None = None) -> Array:
+        """Return (end, axis, N) lines, less those that are wholly behind one triangle.
+
+        `hides` says which triangles count, if not all do.
+        """
+        line, triangle, depth = self.under(lines[0, :2])
+        is_before = depth < lines[0, 2, line] - margin
+        if hides is not None:
+            is_before &= hides[triangle]
+        line, triangle = line[is_before], triangle[is_before]
+        starts, ends = lines.take(line, axis=2)
+        covers = self.holds_well(triangle, starts, margin) & self.holds_well(triangle, ends, margin)
+        covers &= self.depths(triangle, ends) < ends[2] - margin
+        return np.delete(lines, line[covers], axis=2)
 
     def clip(self, triangle: Array, lines: Array) -> tuple[Array, Array]:
         """Return the shares of its way at which each line enters and leaves its own triangle.
@@ -237,14 +265,6 @@ def _covered(first: Array, last: Array) -> tuple[Array, Array, Array]:
     y = ((place + 0.5) / width).astype(np.intp)  # Far quicker than a division of integers.
     x = place - y * width
     return item, first[0][item] + x, first[1][item] + y
-
-
-def _members(starts: Array, counts: Array, members: Array) -> Iterator[tuple[Array, Array]]:
-    """Yield, for runs of `members`, each member with the number of its run."""
-    _require_few(counts)
-    for part in batches(counts, _PAIRS_AT_ONCE):
-        run, place = spread(counts[part])
-        yield run + part.start, members[starts[part][run] + place]
 
 
 def _require_few(counts: Array) -> None:
