@@ -70,6 +70,9 @@ def car_frames() -> None:
         car.delta_location.x = x
         car.keyframe_insert("delta_location", frame=frame)
     work = inner("scene.counters").work
+    frame_time(guides[1])
+    for frame in range(32):  # So that each part has been in the light.
+        context.scene.frame_set(frame)
     work.clear()
     plane, scene = np.median([list(map(frame_time, guides)) for _ in range(7)], axis=0)
     built, memory = work["ray trees built"], megabytes("VmHWM")
@@ -104,7 +107,8 @@ def car_accuracy() -> None:
         frame = context.scene.frame_current
         return bool(api.find_contacts(guide, bpy.data.objects["tire"], frame, frame, exact=True))
 
-    errors, shares, contacts, seconds = [], [], [], []
+    errors: list[Any] = []
+    shares, contacts, seconds = [], [], []
     while len(errors) < _PLACEMENTS:
         knight.rotation_euler.z = random.uniform(0, 2 * math.pi)
         context.scene.frame_set(int(random.integers(1, 24)))

@@ -52,7 +52,7 @@ def judge(
     They start `far` before the casters.
     """
     axes = np.array(sun.matrix_world.to_3x3(), float)
-    light = -axes[:, 2]
+    light: Any = -axes[:, 2]
     seen = casters.points @ axes
     u, v = np.meshgrid(*(np.arange(seen[:, n].min(), seen[:, n].max(), step) for n in (0, 1)))
     starts = (

@@ -1009,7 +1009,7 @@ TRANSLATIONS = {
     "Shadow Area": "阴影面积",
     "Lit": "受光",
     "Casters: {names}": "投影物体：{names}",
-    '"{name}" with {others}': "“{name}”连同 {others}",
+    '"{name}" with all of {others}': "“{name}”连同整个 {others}",
     "The shadow touches on:": "阴影接触的帧：",
     "The guide touches on:": "参考体接触的帧：",
     "Use the list of the other test": "使用另一种检测的列表",

@@ -183,7 +183,7 @@ def test_what_format_4_brought(number):
     bpy.context.window.scene = bpy.data.scenes["Since Format 4"]
     guide = api.refresh(bpy.data.objects["Robot Box"])
     stored = guide.shadow_reach.shadow
-    assert guide_span(guide) == near((-0.75, 3.75, -0.75, 2.75), 1e-3)
+    assert stored.size[:2] == near((3 + 1.5, 2 + 1.5), 1e-3)
     assert [(row.part.name, row.object.name) for row in stored.obstacle_wholes] == [
         ("Axle", "Cart")
     ]

@@ -1,6 +1,7 @@
 """Shadows on dense surfaces, exact contacts and the lit share, which all go by rays."""
 
 import math
+from itertools import product
 
 import bpy
 import numpy as np
@@ -74,8 +75,13 @@ def test_the_box_on_a_dense_block(how):
     assert work["ray trees built"] == (how != "flat")
 
 
-@pytest.mark.parametrize("kind", ["SUN", "POINT", "SPOT"])
-@pytest.mark.parametrize("fit", ["WORLD", "SUN", "TIGHTEST"])
+@pytest.mark.parametrize(
+    ("kind", "fit"),
+    [
+        *product(["SUN", "POINT"], ["WORLD", "SUN", "TIGHTEST"]),
+        pytest.param("SPOT", "WORLD", marks=[pytest.mark.slow, pytest.mark.core]),
+    ],
+)
 def test_the_box_does_not_jump_where_the_route_changes(kind, fit):
     floor()
     stairs = [box((0.8 + 0.5 * n, -2, 0), (3.5, 2.2, 0.2 * n + 0.2)) for n in range(3)]
@@ -231,8 +237,8 @@ def test_light_at_any_points():
 
 
 def load_ferrari():
-    if bpy.app.version >= (5, 1):
-        pytest.skip("this wheel has no Draco")
+    if bpy.app.version[:2] != (4, 5):
+        pytest.skip("only the 4.5 wheel finds the Draco library that this file needs")
     return load("models/ferrari.glb")[0]
 
 

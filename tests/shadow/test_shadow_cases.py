@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from samples import human, shapes
 from scenes import (
@@ -295,3 +296,14 @@ def test_a_see_through_material_is_named(kind):
         tree.links.new(tree.nodes.new("ShaderNodeTexImage").outputs["Alpha"], inputs["Alpha"])
     (warning,) = api.measure_shadow(caster, lamp).warnings
     assert '"Clear" shades the casters, and counts as solid' in warning
+
+
+@pytest.mark.parametrize("loose", [(9, 0, 0), (0.9, 0.9, 0), (0, 0, -9), (np.nan, 0, 0)])
+def test_a_loose_vertex_of_a_dense_mesh_casts_nothing(loose):
+    sheet = grid(250, 2**0.5)
+    sheet.data.transform(Matrix.Rotation(np.pi / 4, 4, "Z"))
+    sheet.location.z = 1
+    sheet.data.vertices.add(1)
+    sheet.data.vertices[-1].co = loose
+    shadow = api.measure_shadow(sheet, sun(), land_on="PLANE")
+    assert (*span(shadow), shadow.area) == near((0, 2, -1, 1, 2))

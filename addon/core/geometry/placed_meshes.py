@@ -10,6 +10,9 @@ import numpy as np
 from . import polygon
 from .arrays import Array
 
+# From so many on, finding all loose points takes longer than a box. Only its ends need that test.
+_DENSE_POINTS = 50_000
+_POINTS_IN_CACHE = 32_768
 _POINTS_AT_ONCE = 500_000
 
 
@@ -21,6 +24,9 @@ class Mesh(Protocol):
     @property
     def on_faces(self) -> Array:
         """Whether each point is a corner of some face."""
+
+    def are_on_faces(self, numbers: Array) -> bool:
+        """Return whether a few points all are. For a dense mesh this is far quicker."""
 
     @property
     def edges(self) -> Array:
@@ -78,6 +84,26 @@ class PlacedMesh:
             if len(matrices) > 1:
                 cloud += (matrices[:, :, 3] - offset).astype(np.float32)[:, :, None]
             yield cloud, offset
+
+    def dense_bounds(self) -> Array | None:
+        """Return the low and high corner of a dense mesh that stands once, by the quickest way.
+
+        Return None for any other, and if a loose or broken point is outermost.
+        """
+        points = self.mesh.points
+        if len(self.matrices) > 1 or len(points) <= _DENSE_POINTS:
+            return None
+        linear = self.matrices[0, :, :3].astype(np.float32)
+        # The outermost points of each piece, and then the outermost of those.
+        found = []
+        for first in range(0, len(points), _POINTS_IN_CACHE):
+            piece = linear @ points[first : first + _POINTS_IN_CACHE].T
+            found += [first + piece.argmin(axis=1), first + piece.argmax(axis=1)]
+        numbers = np.concatenate(found)
+        placed = self.matrices[0, :, :3] @ points[numbers].T + self.matrices[0, :, 3:]
+        ends = np.array([placed.argmin(axis=1), placed.argmax(axis=1)])
+        is_sound = np.isfinite(placed).all() and self.mesh.are_on_faces(numbers[ends].ravel())
+        return placed[[0, 1, 2], ends] if is_sound else None
 
     def corners(self) -> Iterator[Array]:
         """Yield the placed triangles in pieces, as (T, corner, axis)."""
@@ -145,6 +171,9 @@ class MeshArrays:
     @property
     def on_faces(self) -> Array:
         return np.ones(len(self.points), bool)
+
+    def are_on_faces(self, numbers: Array) -> bool:
+        return True
 
     @property
     def is_finite(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import NoShadowError
 from ..geometry import boxes, polygon
 from ..geometry.arrays import Array
-from ..geometry.placed_meshes import PlacedMesh, face_points
+from ..geometry.placed_meshes import PlacedMesh, face_points, footprint
 
 _LEVEL = 1e-5  # Sine of the sun's elevation. A level sun in float32 is a hundredth of this off.
 _MANY_INSTANCES = 64
@@ -66,8 +66,14 @@ class Silhouette:
     def __init__(self, meshes: Sequence[PlacedMesh], ground: Ground, light: Array) -> None:
         rows = shadow_rows(ground, light)
         self._clouds: list[tuple[Array, Array]] = []
+        self._dense: list[tuple[PlacedMesh, Array]] = []  # With their bounds.
         lit = dark = False
         for placed in (each.mapped(rows) for each in meshes):
+            bounds = placed.dense_bounds()
+            if bounds is not None and bounds[0, 2] > 0:
+                self._dense.append((placed, bounds))
+                lit = True
+                continue
             outer = _outer_instances(placed)
             dark |= not len(outer.matrices)
             for cloud, offset in outer.clouds():
@@ -97,16 +103,19 @@ class Silhouette:
 
     @property
     def point_count(self) -> int:
-        return sum(xy.shape[1] for xy, _ in self._clouds)
+        dense = sum(len(placed.mesh.points) for placed, _ in self._dense)
+        return dense + sum(xy.shape[1] for xy, _ in self._clouds)
 
     def extent(self) -> tuple[Array, Array]:
         """Return the low and high corner. Far cheaper than the outline."""
         ends = [end + at for xy, at in self._clouds for end in (xy.min(axis=1), xy.max(axis=1))]
+        ends += [end[:2] for _, bounds in self._dense for end in bounds]
         return np.min(ends, axis=0), np.max(ends, axis=0)
 
     @cached_property
     def outline(self) -> Array:
         parts = [polygon.hull(xy) + offset for xy, offset in self._clouds]
+        parts += [footprint([placed]) for placed, _ in self._dense]
         return parts[0] if len(parts) == 1 else polygon.hull(np.vstack(parts).T)
 
 

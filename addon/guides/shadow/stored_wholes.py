@@ -39,5 +39,5 @@ def describe(part: Object, others: list[Object]) -> Message:
     if not others:
         return Message('"{name}"', name=part.name)
     return Message(
-        '"{name}" with {others}', name=part.name, others=quoted((o.name for o in others), 3)
+        '"{name}" with all of {others}', name=part.name, others=quoted((o.name for o in others), 3)
     )

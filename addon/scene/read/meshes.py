@@ -11,8 +11,11 @@ from bpy.types import Depsgraph, Mesh, Object
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
+from ...core.geometry.placed_meshes import PlacedMesh
 from .. import bulk
 from ..counters import work
+
+_NEARBY = 30_000  # Corners.
 
 
 class SceneMesh:
@@ -47,6 +50,15 @@ class SceneMesh:
     def on_faces(self) -> Array:
         return self._read(_on_faces)
 
+    def are_on_faces(self, numbers: Array) -> bool:
+        corners = self._read(_corner_points)
+        # Faces mostly come in the order of their points, so look near the same place first.
+        places = numbers * len(corners) // len(self.points)
+        return all(
+            number in corners[max(place - _NEARBY, 0) : place + _NEARBY] or number in corners
+            for number, place in zip(numbers.tolist(), places.tolist(), strict=True)
+        )
+
     @cached_property
     def triangle_count(self) -> int:
         """Known without reading or triangulating anything."""
@@ -63,6 +75,8 @@ class SceneMesh:
 
     @cached_property
     def _own_bounds(self) -> tuple[float, ...]:
+        if (ends := PlacedMesh(self, np.eye(4)[None, :3]).dense_bounds()) is not None:
+            return tuple(ends.ravel().tolist())
         if not self.on_faces.all():
             return _bounds(self.points[self.on_faces])
         return bounds_of(self._obj.evaluated_get(self._depsgraph))
@@ -98,6 +112,9 @@ class InstanceMesh:
     def identity(self) -> int:
         """The same for two copies that are alike in their materials too."""
         return hash((self.digest, self.slots.tobytes(), *self.materials))
+
+    def are_on_faces(self, numbers: Array) -> bool:
+        return bool(self.on_faces[numbers].all())
 
     def bounds(self) -> tuple[float, ...]:
         return _bounds(self.points) if self.is_finite else (np.nan,) * 6
@@ -201,7 +218,11 @@ def _used(mesh: Mesh, name: str, count: int) -> Array:
 
 def _triangles(mesh: Mesh) -> Array:
     corners = bulk.read(mesh.loop_triangles, "loops", np.uint32, 3)
-    return attribute(mesh, ".corner_vert", "value", 1, np.int32).ravel().take(corners)
+    return _corner_points(mesh).take(corners)
+
+
+def _corner_points(mesh: Mesh) -> Array:
+    return attribute(mesh, ".corner_vert", "value", 1, np.int32).ravel()
 
 
 def _slots(mesh: Mesh) -> Array:
