@@ -135,7 +135,8 @@ def add_shadow_proxy(
 @_entry
 def trace_arc(controller: Object, **settings: object) -> Arc:
     """Return the teleport from the controller, and the verdict on it. Changes nothing."""
-    return arc.trace(*arc.ArcSetup.from_arguments(controller, settings)).result()
+    setup, scene = arc.ArcSetup.from_arguments(controller, settings)
+    return arc.trace(setup, scene).result(scene.meter)
 
 
 @_entry

@@ -65,7 +65,7 @@ def crowd() -> None:
     _aim(controller, 0)
     context.view_layer.update()
     theirs, hit = median_time(lambda: _by_chords(controller), 5)
-    runtime = inner("guides.live.state").runtime()
+    runtime = inner("guides.base.session").runtime()
     ours, arc = median_time(lambda: api.trace_arc(controller), 5, lambda _: runtime.forget())
     agree((arc.end - hit).length < 0.03, "the landing")
     report_speedup("First arc among 10,000 objects", ours, theirs, 1)

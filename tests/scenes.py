@@ -22,7 +22,7 @@ work = inner("scene.counters").work
 
 
 def runtime():
-    return inner("guides.live.state").runtime()
+    return inner("guides.base.session").runtime()
 
 
 def box(low, high, name="Box", **where):

@@ -75,7 +75,7 @@ def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
 
 def _trace_arc(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
     setup, scene = _arc_setup(args)
-    result = arc.trace(setup, scene).result()
+    result = arc.trace(setup, scene).result(scene.meter)
     yield 1.0
     if args.save:
         arc_guide.add(setup, scene).commit()

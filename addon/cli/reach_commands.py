@@ -55,7 +55,7 @@ def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         *_finding_lines(report, verdict, ()),
     ]
     values = {**fields_of(result), "verdict": verdict.ruling, "findings": list(report.rows())}
-    values["sealed_area"] = audit.sealed[1]
+    values["sealed_area"] = audit.sealed[1] * scene.meter**2
     if not args.html:
         return Report(lines, values)
     sections = [section_of(report, setup.start.name)]
@@ -122,7 +122,7 @@ def _check_report(
                 "verdict": row.verdict.ruling,
                 "aims_tested": row.audit.reach.aims_tested,
                 "doubts": row.verdict.doubts,
-                "sealed_area": row.audit.sealed[1],
+                "sealed_area": row.audit.sealed[1] * row.audit.scene.meter**2,
             }
             for row in result.maps
         ],
@@ -169,7 +169,7 @@ def _finding_lines(report: MapReport, verdict: Verdict, failing: Collection[str]
     yield from (f"Doubt: {doubt}" for doubt in verdict.doubts)
     for number, row in enumerate(finding_list.rows(audit)):
         first = report.finding(row.pieces[0])
-        area = audit.reach.area(row.tiles >= 0)
+        area = audit.reach.area(row.tiles >= 0) * audit.scene.meter**2
         if first.kind in failing or number < _MOST_LINES:
             label = finding_list.title(first.kind, number + 1, len(row.pieces) * row.is_specks)
             ways = "; ".join(way.text for way in report.ways_in.get(row.pieces[0], ()))

@@ -5,13 +5,14 @@ stored property, the operator's property, the check on a keyword, the flag, the 
 and the saved presets all follow from that one declaration.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
-from typing import Any, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 # One choice of an enum: identifier, label, tooltip, and the number that files store.
 Item = tuple[str, str, str, int]
+Group = TypeVar("Group")
 
 _SYMBOLS = {
     "LENGTH": "m",
@@ -68,9 +69,9 @@ class Setting:
         """Of its unit, if it has one."""
         return _SYMBOLS.get(self.unit, "")
 
-    def scaled(self, value: Any, meter: float) -> Any:
-        """Return a real-world value in Blender units, of which `meter` make one meter."""
-        return value * meter if self.is_metric else value
+    def scaled(self, value: Any, factor: float) -> Any:
+        """Return a value as it is when all lengths are multiplied by a factor."""
+        return value * factor if self.is_metric else value
 
 
 @cache
@@ -88,6 +89,14 @@ def declared(group: type) -> dict[str, Setting]:
 def values_of(settings: object, group: type | None = None) -> dict[str, Any]:
     """Return the values of a group's settings, read from an instance or from Blender properties."""
     return {name: getattr(settings, name) for name in declared(group or type(settings))}
+
+
+def scaled(settings: Group, factor: float) -> Group:
+    """Return a group of settings with all its lengths and speeds multiplied by a factor."""
+    group: Any = settings
+    metric = (name for name, each in declared(cast(type, type(group))).items() if each.is_metric)
+    result: Group = replace(group, **{name: getattr(group, name) * factor for name in metric})
+    return result
 
 
 def sections(group: type) -> dict[Section, list[str]]:

@@ -24,11 +24,10 @@ class Pin:
 
 @dataclass(frozen=True)
 class Storey:
-    """Points are in the world, seen from above."""
+    """Points are in the world, in meters, seen from above."""
 
     title: str
     tile_size: float
-    meter: float
     floors: dict[str, Array]  # For each CSS class, the (N, 2) points of its tiles.
     walls: Array  # (N, 2, 2)
     routes: list[tuple[str, Array]]  # A CSS class, and the (N, 2) points of a line.
@@ -66,11 +65,11 @@ def _drawing(storey: Storey, ground: Array, prefix: str) -> str:
     for pin in reversed(storey.pins):  # The worst ends up on top.
         link = f'id="{prefix}-pin-{pin.number}" href="#{prefix}-row-{pin.number}"'
         parts.append(f"<a {link}>{_label(pin.kind, str(pin.number), pin.point * scale, pen)}</a>")
-    meters = 10 ** np.floor(np.log10(size[0] / 3 / scale[0] / storey.meter))
+    meters = 10 ** np.floor(np.log10(size[0] / 3 / scale[0]))
     x = low[0] + pen
     y = low[1] + size[1] - pen
     parts.append(
-        f'<path class="wall" d="M{x:.0f} {y:.0f}h{meters * storey.meter * scale[0]:.0f}"/>'
+        f'<path class="wall" d="M{x:.0f} {y:.0f}h{meters * scale[0]:.0f}"/>'
         f'<text x="{x:.0f}" y="{y - pen / 3:.0f}" font-size="{pen:.1f}">{meters:g} m</text>'
     )
     box = " ".join(f"{value:.0f}" for value in (*low, *size))

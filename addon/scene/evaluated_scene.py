@@ -1,4 +1,8 @@
-"""One evaluated state of a scene, and where its objects are in it."""
+"""One evaluated state of a scene, and where its objects are in it.
+
+All that is read of a scene is in meters, because each matrix that is read takes its object's own
+space to meters. Lengths go back to Blender units where a guide is written or a result returned.
+"""
 
 import math
 from dataclasses import dataclass
@@ -69,9 +73,9 @@ class EvaluatedScene:
             raise _deleted(obj, role)
 
     def matrix(self, obj: Object, role: Message) -> Array:
-        """Return the object's 4x4 world matrix, as it is now."""
+        """Return the object's 4x4 matrix to meters, or refuse one that is deleted or broken."""
         self.check(obj, role)
-        matrix = np.array(self.world_matrix(obj), float)
+        matrix = self.to_meters(obj)
         if not np.isfinite(matrix).all():
             raise ShadowReachError(
                 'The {role} "{name}" has NaN or infinity in its transform. '
@@ -81,7 +85,14 @@ class EvaluatedScene:
             )
         return matrix
 
+    def to_meters(self, obj: Object) -> Array:
+        """Return the 4x4 matrix from an object's own space to the world in meters."""
+        matrix = np.array(self.world_matrix(obj), float)
+        matrix[:3] /= self.meter
+        return matrix
+
     def world_matrix(self, obj: Object) -> Matrix:
+        """Return Blender's own matrix, which gives Blender units."""
         evaluated = obj.evaluated_get(self.depsgraph)
         if obj.visible_get(view_layer=self.layer) or not self.is_disabled(obj):
             return evaluated.matrix_world

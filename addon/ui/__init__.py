@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..guides.base.properties import ROW_CLASSES, register_classes
+from ..guides.formats.properties import ROW_CLASSES, register_classes
 from . import language, menus, overlay
 from .operators import add as add_operators
 from .operators import audit as audit_operators

@@ -36,32 +36,28 @@ def look_at(space: Any, listing: Listing) -> None:
 
     floor = reach.points[row.tiles]
     gaps = np.linalg.norm((floor - way[-1]) * (1, 1, 2), axis=1)
-    floor = floor[gaps <= gaps.min() + _AROUND * rules.meter]
-    floor = floor[:: 1 + len(floor) // _MOST_POINTS] + 0.05 * rules.meter * UP
+    floor = floor[gaps <= gaps.min() + _AROUND]
+    floor = floor[:: 1 + len(floor) // _MOST_POINTS] + 0.05 * UP
     # Where the way begins counts for much, or the eye would settle outside the room.
-    origin = (
-        reach.points[entry.origin] + 0.05 * rules.meter * UP
-        if entry and is_entered_here
-        else way[0]
-    )
+    origin = reach.points[entry.origin] + 0.05 * UP if entry and is_entered_here else way[0]
     points = np.vstack([floor, way, *[origin] * (1 + len(floor) // 3)])
     cut = None
     if viewport_slice.height_in(space) is not None:
         cut = max(floor[:, 2].max() + rules.player_height, way[0, 2] + rules.step_height)
-        scene_data(audit.scene.original).slice_height = cut
+        scene_data(audit.scene.original).slice_height = cut * audit.scene.meter
 
     # A point of the way is sure to be in the open.
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    middle[2] = floor[:, 2].mean() + rules.meter
+    middle[2] = floor[:, 2].mean() + 1.0
     focus = way[np.linalg.norm(way - middle, axis=1).argmin()]
     eye = viewpoint.find(
         audit.world.solid, focus, points, math.atan(_HALF_SENSOR / space.lens), cut
     )
     view = space.region_3d
     view.view_perspective = "PERSP"  # In the others, the walls behind the eye would hide it.
-    view.view_location = focus
+    view.view_location = focus * audit.scene.meter
     view.view_rotation = Vector(eye - focus).to_track_quat("Z", "Y")
-    view.view_distance = math.dist(eye, focus)
+    view.view_distance = math.dist(eye, focus) * audit.scene.meter
 
 
 def _way(leg: Leg, listing: Listing) -> Array:

@@ -13,9 +13,9 @@ from ..core.messages import Message
 from ..guides import kinds
 from ..guides.base.kind import LiveKind
 from ..guides.base.lines import Lines
+from ..guides.base.session import REST_SECONDS, Session, runtime
 from ..guides.formats.storage import data_of, scene_data
 from ..guides.live.handlers import wake_soon
-from ..guides.live.state import REST_SECONDS, Session, runtime
 from ..guides.live.updates import is_dragging
 from ..guides.reach import section
 from ..scene import viewport_slice
@@ -63,12 +63,14 @@ def _all_lines(context: FullContext, session: Session) -> Iterator[Lines]:
         if shown:
             yield from kind.lines(guide, style)
         if isinstance(kind, LiveKind) and (answer := session.answers.get(guide.session_uid)):
+            in_meters: list[Lines] = []
             if guide.session_uid in session.deferred:
-                yield from kind.stand_in_lines(answer)  # It is the guide, so no switch hides it.
+                in_meters += kind.stand_in_lines(answer)  # It is the guide, so no switch hides it.
             if shown:
-                yield from kind.answer_lines(answer, style)
+                in_meters += kind.answer_lines(answer, style)
             if shown and is_at_rest(context, session):
-                yield from kind.resting_lines(answer, style)
+                in_meters += kind.resting_lines(answer, style)
+            yield from (lines.scaled(session.scene.meter) for lines in in_meters)
 
 
 def is_at_rest(context: FullContext, session: Session) -> bool:

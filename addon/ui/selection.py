@@ -9,8 +9,8 @@ from ..core.messages import Message
 from ..guides import kinds
 from ..guides.audit.kind import REACH
 from ..guides.base.kind import ComputedKind, Kind
+from ..guides.base.session import runtime
 from ..guides.formats.storage import data_of
-from ..guides.live.state import runtime
 from ..guides.shadow.kind import SHADOW
 from ..scene.animation import rigs
 from ..scene.evaluated_scene import lineage

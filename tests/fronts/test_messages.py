@@ -23,6 +23,6 @@ def test_stored_messages_are_english_and_can_be_translated_after_reopening(tmp_p
     stored = reopen(tmp_path / "a.blend")["Hand Arc"].shadow_reach.arc
     update()
     assert stored.reason == 'The player can stand on "地板".'
-    message = inner("guides.base.properties").stored_message(stored, "reason")
+    message = inner("guides.formats.properties").stored_message(stored, "reason")
     words = {'The player can stand on "{name}".': "可以站在{name}上"}
     assert messages.translated(message, words.get) == "可以站在地板上"

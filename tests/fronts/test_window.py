@@ -18,7 +18,7 @@ from tools.window import Window, background, prepare
 BLENDER = os.environ.get("BLENDER", "")
 pytestmark = pytest.mark.window
 
-SESSION = "inner('guides.live.state').runtime().known_session(bpy.context.scene)"
+SESSION = "inner('guides.base.session').runtime().known_session(bpy.context.scene)"
 GREEN, RED = (65, 230, 108), (255, 38, 26)
 YELLOW = (255, 243, 0)
 SCENE = """
@@ -604,7 +604,7 @@ def test_chinese(ui):
             bpy.ops.object.mode_set(mode="OBJECT")
             stage.block("Player", (-50, -50, -3), (50, 50, -2), (1, 1, 1))
             made = api.add_teleport_arc(stage.add("Far", None, (30, 30, 0))).shadow_reach.arc
-            reason = inner("guides.base.properties").stored_message(made, "reason")
+            reason = inner("guides.formats.properties").stored_message(made, "reason")
         """)
         assert ui.get("made.reason, language.localized(reason)") == [
             'The player can stand on "Player".',

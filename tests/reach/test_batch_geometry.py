@@ -51,7 +51,7 @@ def test_a_capsule_touches_what_is_within_reach_of_its_axis():
     corners[50:100, 1, :2] = corners[50:100, 0, :2]  # and upright ones.
     faces = inner("core.geometry.faces").Faces.loose(corners)
     tracer = inner("core.floor.floor_tracer").FloorTracer(faces, rules)
-    capsule = inner("core.arc.capsule").Capsule(tracer, 0.4, 1.8)
+    capsule = inner("core.arc.engines.capsule").Capsule(tracer, 0.4, 1.8)
     touching, is_near = capsule.overlaps(np.zeros((3, 400)), np.arange(400), 0.2)
     trees = [BVHTree.FromPolygons(each.tolist(), [(0, 1, 2)]) for each in corners]
     axis = [(0, 0, z) for z in np.linspace(0.4, 1.4, 201)]

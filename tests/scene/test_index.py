@@ -201,6 +201,6 @@ def test_caches_do_not_survive(event, tmp_path):
         window.view_layer = bpy.context.scene.view_layers.new("Other")
     else:
         addon_utils.disable(MODULE)
-        assert not inner("guides.live.state").is_started()
+        assert not inner("guides.base.session").is_started()
         addon_utils.enable(MODULE)
     assert level() is not old

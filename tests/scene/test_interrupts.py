@@ -51,7 +51,7 @@ def state():
             data = obj.shadow_reach
             found[obj.name] += map(stored, (data, data.shadow, data.arc, data.reach))
     marks = len(bpy.context.scene.shadow_reach.marks)
-    return snapshot(), found, marks, inner("guides.live.state").runtime().pauses
+    return snapshot(), found, marks, inner("guides.base.session").runtime().pauses
 
 
 def build():

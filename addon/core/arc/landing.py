@@ -6,24 +6,24 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..floor import solids
 from ..floor.floor_tracer import FloorTracer
+from ..floor.solids import Solids
 from ..geometry import boxes
-from ..geometry.arrays import Array, end_to_end
-from ..geometry.batch_tracer import Hits
-from ..geometry.constants import UP, rounding
-from ..geometry.faces import Faces
+from ..geometry.arrays import Array
+from ..geometry.constants import UP, rounding_at
 from . import player_floor
-from .engines import ENGINES, Engine
+from .engines import engine_of
 from .parabola import Parabola
 from .rules import Rules
-from .stops import ALLOWED_DEPTH, Cause, Launches, Stops, World, allowed_lift
-from .tracer import Obstacles, first_hit
+from .stops import ALLOWED_DEPTH, Cause, Launches, Obstacles, Stops, World, allowed_lift
 from .verdict import judge
 
 NO_ANCHORS = np.empty((3, 0))
 
-_MISS_DEPTH = 0.1  # Meters below the lowest geometry.
+# The level is read for this many meters of a flight at first, and for more if it gets that far.
+_FIRST_STRETCH = 16.0
+_GROWTH = 4
+_FARTHEST_ASIDE = 0.75  # Meters. Engines look mostly up and down.
 
 
 class Status(StrEnum):
@@ -90,50 +90,42 @@ def land(
     anchors: Array = NO_ANCHORS,
 ) -> Landing:
     """Follow a flight to its end, and judge it. `head` must have a clear line to its start."""
-    engine = ENGINES[rules.tracing]
-    seen = [path.start]
-    floor = path.start[2] - player_floor.USUAL_HAND_HEIGHT * rules.meter
+    engine = engine_of(rules)
+    looked_at = [path.start]
+    floor = path.start[2] - player_floor.USUAL_HAND_HEIGHT
     if rules.minds_floor:
-        floor, looked_at = _player_floor(path.start, obstacles, rules)
-        seen += looked_at
-    launch = Launches(path.start[:, None], path.velocity[:, None], np.array([floor]))
-    duration = float(np.ravel(engine.duration(launch, rules))[0])
+        aside = player_floor.FLOOR_SEARCH * (1 - UP)
+        looked_at += [np.append((path.start - aside)[:2], -np.inf), path.start + aside]
+        below = _tracer_around(looked_at, obstacles, rules)
+        floor = player_floor.floors_under(below, path.start[:, None])[0]
 
-    is_thin = rules.tracing == "EXACT" and not rules.radius
-    if is_thin:
-        path, stops, world = _fly_thin(path, duration, launch, obstacles, rules, anchors)
-    else:
-        planes, bounds = _corridor(path, duration, obstacles, rules, engine)
-        world = _world(obstacles.faces_within(planes), bounds, obstacles, rules, anchors)
-        stops = engine.fly(launch, world)
+    launch, stops, world = _fly(path, floor, obstacles, rules, anchors)
+    lift = 4 * rounding_at(launch.start)[0]
+    if stops.face[0] >= 0 and stops.time[0] * rules.speed < lift:
+        # A controller that lies on the floor is above it, not in it.
+        path = replace(path, start=path.start + lift * UP)
+        launch, stops, world = _fly(path, floor, obstacles, rules, anchors)
     lowest = None
-    if stops.cause[0] == Cause.NO_HIT and rules.tracing == "EXACT":
+    if stops.cause[0] == Cause.NO_HIT:
         lowest = obstacles.lowest()
-        bottom = min(lowest, path.start[2], *anchors[2]) - _MISS_DEPTH * rules.meter - rules.radius
-        stops = Stops(launch, rules.gravity, np.asarray(min(duration, path.time_to_fall(bottom))))
-    if anchors.size:  # The body at an anchor is tested too.
-        faces = _joined(world.solid.faces, path, stops, anchors, obstacles, rules)
-        world = replace(world, solid=FloorTracer(faces, rules, has_margin=False))
+        shown = engine.miss_time(launch, rules, min([lowest, *anchors[2]]))
+        stops = Stops(launch, rules.gravity, shown)
     judge(stops, launch, world, engine)
 
     cause = Cause(stops.cause[0])
     feet = stops.feet[:, 0]
     face = int(stops.face[0])
     culprit = _or_none(stops.culprit)
-    if cause is Cause.VALID and engine.tests_body:
-        seen.append(np.append(feet[:2], np.inf))
-        column = world.solid.faces if is_thin and face >= 0 else None
-        culprit = solid_around(feet, obstacles, rules, column)
-        if culprit is not None:
-            cause = Cause.BURIED
+    if cause in {Cause.VALID, Cause.BURIED}:  # The top of a solid may be at any height.
+        looked_at.append(np.append(feet[:2], np.inf))
     if head is not None and (path.start != head).any():
-        seen.append(head)
-        between = first_hit(Parabola(head, path.start - head, 0), 1.0, obstacles, rules)
-        if between:
+        looked_at.append(head)
+        between = _tracer_around([head, path.start], obstacles, rules)
+        if (blocker := between.rays(head[:, None], path.start[:, None]).face[0]) >= 0:
             cause = Cause.HEAD_BLOCKED
-            culprit = between.owner
-    seen += [feet, *path.bounds(0, stops.time[0])]
-    pad = _aside(rules, engine)
+            culprit = int(between.faces.owners[blocker])
+    looked_at += [feet, *path.bounds(0, stops.time[0])]
+    pad = _body_width(rules) + engine.look_around()
     return Landing(
         path=path,
         time=float(stops.time[0]),
@@ -146,131 +138,74 @@ def land(
         anchor=_or_none(stops.anchor),
         culprit=culprit,
         passed=_or_none(stops.passed),
-        bounds=(np.min(seen, axis=0) - pad, np.max(seen, axis=0) + pad + rules.player_height * UP),
+        bounds=(
+            np.min(looked_at, axis=0) - pad,
+            np.max(looked_at, axis=0) + pad + rules.player_height * UP,
+        ),
         lowest=lowest,
     )
 
 
-def _player_floor(hand: Array, obstacles: Obstacles, rules: Rules) -> tuple[float, list[Array]]:
-    """Return the height at which the player stands, and points around all that this depends on."""
-    under = first_hit(Parabola(hand, -UP, 0), math.inf, obstacles, rules)
-    drop = under.time if under else math.inf
-    looked_at = [np.append(hand[:2], hand[2] - drop)]
-    if drop <= player_floor.HIGHEST_HAND * rules.meter:
-        return hand[2] - drop, looked_at
-    aside = player_floor.ARMS_LENGTH * rules.meter * (1 - UP)
-    box = [hand - aside - player_floor.HIGHEST_HAND * rules.meter * UP, hand + aside]
-    tracer = FloorTracer(obstacles.faces_in(*box), rules, has_margin=False)
-    floors = player_floor.floors_by(tracer, hand[:, None], np.array([drop]))
-    return float(floors[0]), looked_at + box
-
-
-def _fly_thin(
-    path: Parabola,
-    duration: float,
-    launch: Launches,
-    obstacles: Obstacles,
-    rules: Rules,
-    anchors: Array,
-) -> tuple[Parabola, Stops, World]:
-    """Fly a thin, exact arc. Its world is only the faces around the hit, which is quicker."""
-    hit = first_hit(path, duration, obstacles, rules)
-    lift = 4 * rounding(path.start, rules.meter)
-    if hit and hit.time * rules.speed < lift:
-        # A controller that lies on the floor is above it, not in it.
-        path = replace(path, start=path.start + lift * UP)
-        hit = first_hit(path, duration, obstacles, rules)
-    stops = Stops(launch, rules.gravity, np.asarray(duration))
-    if hit is None:
-        nothing = Faces.loose(np.empty((0, 3, 3)))
-        return (
-            path,
-            stops,
-            World.of(rules, nothing, None, anchors, obstacles.keep_out, has_margin=False),
-        )
-    end = path.at(hit.time)
-    pad = _aside(rules, ENGINES["EXACT"])
-    low = end - pad
-    high = np.append(end[:2] + pad, np.inf)
-    faces = obstacles.faces_in(low, high)
-    world = _world(faces, (low, end + pad), obstacles, rules, anchors)
-    face = np.flatnonzero((faces.owners == hit.owner) & (faces.numbers == hit.number))
-    time = np.array([hit.time])
-    stops.land(np.zeros(1, int), time, end[:, None], Hits(time, face, hit.normal[:, None]), 0)
-    return path, stops, world
-
-
-def _aside(rules: Rules, engine: Engine) -> float:
-    """Return how far from the arc anything can matter."""
-    footing = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
-    return rules.radius + max(rules.player_radius, footing) + (engine.aside + 0.01) * rules.meter
+def _fly(
+    path: Parabola, floor: float, obstacles: Obstacles, rules: Rules, anchors: Array
+) -> tuple[Launches, Stops, World]:
+    """Fly by the engine's procedure, in a world that holds all that the flight comes near."""
+    engine = engine_of(rules)
+    launch = Launches(path.start[:, None], path.velocity[:, None], np.array([floor]))
+    solids = Solids(obstacles, path.start, floor + rules.step_height)
+    level = obstacles.bounds()
+    bottom = min(level[0][2] if level else np.inf, path.start[2], *anchors[2])
+    fall = path.time_to_fall(bottom - rules.radius - rules.player_height)
+    whole = min(float(np.ravel(engine.duration(launch, rules))[0]), fall)
+    covered = _FIRST_STRETCH / rules.speed
+    while True:
+        low, high = path.bounds(0, min(covered, whole))
+        world = _corridor(path, low, high, obstacles, rules, solids, anchors)
+        stops = engine.fly(launch, world)
+        # A stop is final if nothing that was left unread could have come before it.
+        is_stopped = stops.face[0] >= 0 or stops.culprit[0] >= 0
+        is_early = stops.time[0] + engine.blind_time(rules) <= covered
+        if covered >= whole or (is_stopped and is_early and stops.end[2, 0] >= low[2]):
+            return launch, stops, world
+        covered *= _GROWTH
 
 
 def _corridor(
-    path: Parabola, duration: float, obstacles: Obstacles, rules: Rules, engine: Engine
-) -> tuple[Array, tuple[Array, Array]]:
-    """Return the planes around all that a flight may meet, and the box around those."""
-    level = obstacles.bounds()
-    bottom = (
-        min(level[0][2] if level else np.inf, path.start[2]) - rules.radius - rules.player_height
-    )
-    low, high = path.bounds(0, min(duration, path.time_to_fall(bottom)))
-    pad = _aside(rules, engine)
-    low = low - pad
-    high = high + pad + rules.player_height * UP
-    planes = boxes.sides(low, high)
-    level_speed = math.hypot(*path.velocity[:2])
-    if level_speed:
-        across = np.array([path.velocity[1], -path.velocity[0], 0]) / level_speed
-        width = pad - max(engine.aside - 0.75, 0) * rules.meter  # Engines look mostly up and down.
-        planes = np.vstack(
-            [planes, *((*side, width - side @ path.start) for side in (across, -across))]
-        )
-    return planes, (low, high)
-
-
-def _world(
-    faces: Faces, bounds: tuple[Array, Array], obstacles: Obstacles, rules: Rules, anchors: Array
+    path: Parabola,
+    low: Array,
+    high: Array,
+    obstacles: Obstacles,
+    rules: Rules,
+    solids: Solids,
+    anchors: Array,
 ) -> World:
-    depth = ALLOWED_DEPTH * rules.meter + allowed_lift(rules)
-    allowed = obstacles.allowed_in(bounds[0] - depth * UP, bounds[1] + depth * UP)
-    return World.of(rules, faces, allowed, anchors, obstacles.keep_out, has_margin=False)
+    """Return what is along the part of a flight that is in a box, and all that is over that."""
+    look_around = engine_of(rules).look_around()
+    width = _body_width(rules) + (2 * rules.anchor_radius if anchors.size else 0)
+    low = low - width - look_around
+    high = np.append(high[:2] + width + look_around, np.inf)
+    planes = boxes.sides(low, high)
+    # Seen from above the flight is straight, so two upright planes hold it closely.
+    if level_speed := math.hypot(*path.velocity[:2]):
+        across = np.array([path.velocity[1], -path.velocity[0], 0]) / level_speed
+        width += min(look_around, _FARTHEST_ASIDE)
+        planes = np.vstack(
+            [planes, *((*way, width - way @ path.start) for way in (across, -across))]
+        )
+    allowed = obstacles.allowed_in(low - (ALLOWED_DEPTH + allowed_lift(rules)) * UP, high)
+    faces = obstacles.faces_within(planes)
+    return World.of(rules, faces, solids, allowed, anchors, obstacles.keep_out, has_margin=False)
 
 
-def _joined(
-    faces: Faces, path: Parabola, stops: Stops, anchors: Array, obstacles: Obstacles, rules: Rules
-) -> Faces:
-    """Return the faces, and after them those around the anchors that the flight may come near."""
-    low, high = path.bounds(0, stops.time[0])
-    pad = rules.anchor_radius + rules.meter
-    near = anchors[:, ((low - pad <= anchors.T) & (high + pad >= anchors.T)).all(axis=1)]
-    reach = np.array([rules.player_radius, rules.player_radius, rules.player_height])
-    return end_to_end(
-        [faces, *(obstacles.faces_in(point - reach, point + reach) for point in near.T)]
-    )
+def _tracer_around(points: list[Array], obstacles: Obstacles, rules: Rules) -> FloorTracer:
+    faces = obstacles.faces_in(np.min(points, axis=0) - 0.01, np.max(points, axis=0) + 0.01)
+    return FloorTracer(faces, rules, has_margin=False)
 
 
-def solid_around(
-    feet: Array, obstacles: Obstacles, rules: Rules, column: Faces | None = None
-) -> int | None:
-    """Return the owner of a solid that the player would stand in, if there is one.
-
-    `column` has all faces over the feet, if they have been read already.
-    """
-    center = solids.centers(feet[:, None], rules)
-    pad = 1e-3 * rules.meter
-    near = (
-        obstacles.faces_in(feet - pad, np.append(feet[:2] + pad, np.inf))
-        if column is None
-        else column
-    )
-    overhead = near.take(np.flatnonzero(near.corners[:, 2].max(axis=0) > center[2]))
-    for _, owner, shell in solids.enclosing(
-        center, np.zeros(len(overhead), np.intp), overhead, obstacles
-    ).tolist():
-        if not solids.is_room(owner, shell, feet, obstacles, rules):
-            return int(owner)
-    return None
+def _body_width(rules: Rules) -> float:
+    """Return how far from the arc the ball, the body or the footing can meet anything."""
+    footing = rules.footing * (1 + math.tan(min(rules.max_slope, 1.4)))
+    return rules.radius + max(rules.player_radius, footing) + 0.01
 
 
 def _or_none(numbers: Array) -> int | None:

@@ -8,7 +8,7 @@ from ..geometry.constants import UP
 
 USUAL_HAND_HEIGHT = 1.5  # Meters, for a hand with no floor under it.
 HIGHEST_HAND = 2.6  # Meters. A floor that is farther under the hand is not the player's.
-ARMS_LENGTH = 0.8  # Meters from the hand within which the player's floor is looked for.
+FLOOR_SEARCH = 0.8  # Meters from the hand within which the player's floor is looked for.
 
 _DEEP = 1e5  # Meters.
 _ANGLES = np.radians(np.arange(8) * 45 + 1)
@@ -18,27 +18,20 @@ _AROUND = np.hstack(
 
 
 def floors_under(tracer: FloorTracer, hands: Array) -> Array:
-    """Return the player's floor for each of (3, N) hands."""
-    meter = tracer.rules.meter
-    drops = tracer.rays(hands, hands - _DEEP * meter * UP[:, None]).time * _DEEP * meter
-    return floors_by(tracer, hands, drops)
-
-
-def floors_by(tracer: FloorTracer, hands: Array, drops: Array) -> Array:
-    """Do as `floors_under`, given how far the first face is under each hand.
+    """Return the player's floor for each of (3, N) hands.
 
     A hand may be held out over a cliff. The player then stands on the highest floor beside it.
     """
     rules = tracer.rules
-    highest = HIGHEST_HAND * rules.meter
-    over_cliff = np.flatnonzero(drops > highest)
-    drops = np.where(np.isfinite(drops), drops, USUAL_HAND_HEIGHT * rules.meter)
+    drops = tracer.rays(hands, hands - _DEEP * UP[:, None]).time * _DEEP
+    over_cliff = np.flatnonzero(drops > HIGHEST_HAND)
+    drops = np.where(np.isfinite(drops), drops, USUAL_HAND_HEIGHT)
     if len(over_cliff):
-        around = hands[:, over_cliff, None] + _AROUND[:, None] * ARMS_LENGTH * rules.meter
+        around = hands[:, over_cliff, None] + _AROUND[:, None] * FLOOR_SEARCH
         starts = around.reshape(3, -1)
-        hits = tracer.rays(starts, starts - highest * UP[:, None])
+        hits = tracer.rays(starts, starts - HIGHEST_HAND * UP[:, None])
         shares = np.where(rules.can_stand(hits.normal[2]), hits.time, np.inf)
-        beside = shares.reshape(len(over_cliff), -1).min(axis=1) * highest
+        beside = shares.reshape(len(over_cliff), -1).min(axis=1) * HIGHEST_HAND
         drops[over_cliff] = np.where(np.isfinite(beside), beside, drops[over_cliff])
     floors: Array = hands[2] - drops
     return floors

@@ -155,7 +155,7 @@ class Rules(FloorRules):
 
     def can_climb(self, rise: Array) -> Array:
         """Return whether landings this far above the player's floor are within the limits."""
-        slack = 1e-4 * self.meter
+        slack = 1e-4
         allowed: Array = (rise <= (self.max_rise or np.inf) + slack) & (
             -rise <= (self.max_drop or np.inf) + slack
         )

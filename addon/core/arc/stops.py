@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from typing import Protocol
 
 import numpy as np
 
 from ..floor.floor_tracer import FloorTracer
 from ..floor.region import Region
 from ..floor.rules import FloorRules
+from ..floor.solids import Level, Solids
 from ..geometry.arrays import Array
 from ..geometry.batch_tracer import BatchTracer, Hits
-from ..geometry.constants import UP
+from ..geometry.constants import DECAL, UP
 from ..geometry.faces import BLOCK, FLOOR, Faces
 from ..geometry.flights import points_at
 from .rules import Rules
@@ -22,7 +24,7 @@ _NAVMESH_LIFT = 0.6  # Meters that it may float over it. Godot bakes them 0.5 m 
 
 def allowed_lift(rules: FloorRules) -> float:
     """Return how far over a floor an allowed mesh may be."""
-    return max(rules.step_height, _NAVMESH_LIFT * rules.meter)
+    return max(rules.step_height, _NAVMESH_LIFT)
 
 
 class Cause(IntEnum):
@@ -59,12 +61,33 @@ class Launches:
         return Launches(self.start[:, which], self.velocity[:, which], self.floor[which])
 
 
+class Obstacles(Level, Protocol):
+    """What stands in an arc's way, as the scene gives it."""
+
+    @property
+    def keep_out(self) -> Sequence[Region]:
+        """The volumes in which nobody lands."""
+
+    def bounds(self) -> tuple[Array, Array] | None:
+        """Return the low and high corner of a box around all of it, or None if there is nothing."""
+
+    def lowest(self) -> float:
+        """Return the height of its lowest part, which is infinite if there is nothing."""
+
+    def faces_within(self, planes: Array) -> Faces:
+        """Return at least the triangles that are inside (K, 4) planes."""
+
+    def allowed_in(self, low: Array, high: Array) -> Faces | None:
+        """Do as `faces_in` for the allowed meshes, even hidden. Return None if there are none."""
+
+
 @dataclass(frozen=True)
 class World:
     """All that a teleport can meet."""
 
     rules: Rules
     solid: FloorTracer
+    solids: Solids
     allowed: BatchTracer | None  # The allowed meshes, hidden or not.
     anchors: Array  # (3, K)
     keep_out: Sequence[Region] = ()  # Where nobody lands. Flights pass through.
@@ -76,6 +99,7 @@ class World:
         cls,
         rules: Rules,
         faces: Faces,
+        solids: Solids,
         allowed: Faces | None,
         anchors: Array,
         keep_out: Sequence[Region],
@@ -84,8 +108,8 @@ class World:
     ) -> "World":
         """`has_margin` is for the solid faces, as in `BatchTracer`."""
         solid = FloorTracer(faces, rules, has_margin=has_margin)
-        listed = None if allowed is None else BatchTracer(allowed, rules.meter, has_margin=False)
-        return cls(rules, solid, listed, anchors, keep_out)
+        listed = None if allowed is None else BatchTracer(allowed, has_margin=False)
+        return cls(rules, solid, solids, listed, anchors, keep_out)
 
     def permits(self, feet: Array, face: Array) -> Array:
         """Return whether points on these faces may be landed on."""
@@ -95,7 +119,7 @@ class World:
         unsure = np.flatnonzero(~permitted & (roles != BLOCK))
         if not self.allowed or not len(unsure):
             return permitted
-        depth = ALLOWED_DEPTH * rules.meter
+        depth = ALLOWED_DEPTH
         below = feet[:, unsure] - depth * UP[:, None]
         point, _, distance = self.allowed.above(below, 0, depth + allowed_lift(rules))
         # Higher than a step, it is this floor's only if it does not belong to one in between.
@@ -110,7 +134,7 @@ class World:
         """Return whether players would stand in a volume. One may float a step over its floor."""
         inside = np.zeros(feet.shape[1], bool)
         for volume in self.keep_out:
-            for lift in (0.005 * self.rules.meter, self.rules.step_height):
+            for lift in (DECAL, self.rules.step_height):
                 inside |= volume.contains(feet + lift * UP[:, None])
         return inside
 

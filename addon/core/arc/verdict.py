@@ -7,10 +7,8 @@ from ..geometry.arrays import Array, least_of_each
 from ..geometry.constants import UP, UPRIGHT
 from ..geometry.faces import BLOCK
 from ..geometry.flights import points_at, touch_times, velocities_at
-from .engines import ENGINES, Engine
+from .engines import Engine, engine_of
 from .stops import Cause, Launches, Stops, World
-
-_LEAST_GAP = 0.005  # Meters. What lies closer over a floor is a decal on it.
 
 
 def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
@@ -24,21 +22,17 @@ def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     stops.refuse(np.flatnonzero(~rules.can_climb(rise) & (rise > 0)), Cause.TOO_HIGH)
     stops.refuse(np.flatnonzero(~rules.can_climb(rise)), Cause.TOO_LOW)
     stops.refuse(narrow, Cause.NARROW)
-    if engine.tests_body:
-        _judge_body(stops, world)
+    engine.judge_body(stops, world)
 
 
 def judge_places(world: World, feet: Array, normals: Array, faces: Array) -> Stops:
     """Return the verdicts on points of faces, for a flight that gets there by a legal aim."""
-    engine = ENGINES[world.rules.tracing]
+    engine = engine_of(world.rules)
     stops = Stops.on_faces(feet, normals, faces)
     # Only whether each is valid matters, so the quickest test comes first.
     _judge_surface(stops, world)
     stops.refuse(_judge_slope(stops, world, engine), Cause.NARROW)
-    if engine.tests_body:
-        _judge_body(stops, world)
-    valid = stops.valid
-    stops.refuse(valid[~engine.has_ground(feet[:, valid], world)], Cause.NO_NAVMESH)
+    engine.judge_place(stops, world)
     return stops
 
 
@@ -80,18 +74,6 @@ def _judge_surface(stops: Stops, world: World) -> None:
     stops.refuse(on_face[~world.permits(stops.feet[:, on_face], face)], Cause.UNLISTED)
 
 
-def _judge_body(stops: Stops, world: World) -> None:
-    solid = world.solid
-    standing = stops.valid
-    if not len(standing):
-        return
-    stops.culprit[standing] = solid.touched(stops.feet[:, standing], stops.normal[:, standing])
-    # An anchor may be sunk into its floor, so only landings on faces can be covered.
-    clear = standing[(stops.culprit[standing] < 0) & (stops.face[standing] >= 0)]
-    stops.culprit[clear] = solid.covering(stops.feet[:, clear], _LEAST_GAP * world.rules.meter)
-    stops.refuse(standing[stops.culprit[standing] >= 0], Cause.NO_ROOM)
-
-
 def _on_faces(stops: Stops) -> Array:
     return np.flatnonzero((stops.cause == Cause.VALID) & (stops.face >= 0))
 
@@ -101,7 +83,7 @@ def _snap(stops: Stops, launches: Launches, world: World, engine: Engine) -> Non
     if not world.anchors.size:
         return
     rules = world.rules
-    centers = world.anchors + engine.anchor_lift * rules.meter * UP[:, None]
+    centers = engine.anchor_centers(world.anchors)
     distances = np.linalg.norm(launches.start[:, :, None] - centers[:, None], axis=0)
     # The hand may be at an anchor itself, which must not hold every arc.
     farthest = np.linalg.norm(velocities_at(launches.velocity, rules.gravity, stops.time), axis=0)

@@ -31,7 +31,7 @@ def play_boxes(points: Array, normals: Array, size: float, rules: Rules) -> tupl
     bottom = np.full(low.shape[1], np.inf)
     top = np.full(low.shape[1], -np.inf)
     # On a slope, the rest of the cell is higher or lower than its tile.
-    pad = _PLAY_PADDING * rules.meter + size * np.minimum(np.hypot(*normals[:2]) / normals[2], 2)
+    pad = _PLAY_PADDING + size * np.minimum(np.hypot(*normals[:2]) / normals[2], 2)
     np.minimum.at(bottom, box, points[2] - pad)
     np.maximum.at(top, box, points[2] + pad)
     return np.vstack([low * size, bottom]), np.vstack([high * size, top])
@@ -43,18 +43,17 @@ def under_props(tracer: FloorTracer, reach: ReachMap, which: Array) -> Array:
     It belongs to the play area, or moving a crate would uncover a leak.
     """
     size = reach.tile_size
-    meter = tracer.meter
     known = reach.points
     found = [np.empty((0, 3))]
     front = reach.points[rim(reach, np.where(which, 0, -1))]
-    for _ in range(math.ceil(_WIDEST_PROP * meter / 2 / size)):
+    for _ in range(math.ceil(_WIDEST_PROP / 2 / size)):
         cells = np.floor(front[:, None, :2] / size) + np.array(grid.within(1)) + 0.5
         points = np.column_stack([cells.reshape(-1, 2) * size, front[:, 2].repeat(9)])
         points = points[np.unique(grid.keys(points.T // size, 1), return_index=True)[1]]
         points = points[~are_near(points, known, size)]
 
         # The floor goes on there with no lid, and the first face over it is a prop's top.
-        lift = _UNDER * meter * UP[:, None]
+        lift = _UNDER * UP[:, None]
         floors = tracer.rays(points.T + lift, points.T - lift).face
         has_floor = (floors >= 0) & (tracer.faces.roles[floors] != BLOCK)
         point, face, height = tracer.above(points.T + lift, 0, ENDLESS)
@@ -84,4 +83,4 @@ def teleport_area(
     normals = reach.normals[which].T
     cutting = floor_cover.under(tracer, is_floor, points.T, normals, reach.tile_size, 0, wanted)
     pieces = yield from stage(cutting, 0, 0.5)
-    return (yield from stage(merged(pieces, rules.meter), 0.5, 1))
+    return (yield from stage(merged(pieces), 0.5, 1))

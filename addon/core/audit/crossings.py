@@ -32,7 +32,7 @@ _STEEPEST_WALK = math.radians(65)  # Nobody would set Walk Slope higher.
 
 @dataclass(frozen=True)
 class Profile:
-    """What lies under a line. Lengths are Blender units."""
+    """What lies under a line."""
 
     gap: float  # Its length with no floor.
     riser: float  # Its highest step.
@@ -134,14 +134,13 @@ class Crossings:
     def _nearly_on_foot(self, origin: int, target: int, ground: Profile) -> Reason | None:
         """Return the Step or Walk Slope with which players would walk there, if any would do."""
         rules = self._rules
-        meter = rules.meter
         ends = self._reach.points[[origin, target]]
         is_up = ends[1, 2] > ends[0, 2]
-        step = rounded_up(ground.riser, 0.01 * meter)
-        is_stair = rules.step_height < step <= HIGHEST_RISER * meter and step < rules.player_height
+        step = rounded_up(ground.riser, 0.01)
+        is_stair = rules.step_height < step <= HIGHEST_RISER and step < rules.player_height
         if is_stair and self._can_walk(ends, step, self._walk_slope):
-            new = step / meter
-            old = rules.step_height / meter
+            new = step
+            old = rules.step_height
             up = Message("Up steps of {riser:.2f} m, and Step is {step:.2f} m", riser=new, step=old)
             down = Message(
                 "Down steps of {riser:.2f} m, and Step is {step:.2f} m", riser=new, step=old
@@ -165,7 +164,7 @@ class Crossings:
         rules = self._rules
         place = self._reach.points[target]
         if ground.gap > rules.player_radius:
-            gap = ground.gap / rules.meter
+            gap = ground.gap
             floor = self._floor(origin)
             text = Message('Across a gap of {gap:.1f} m, from "{floor}"', gap=gap, floor=floor)
         elif abs(place[2] - self._reach.points[origin, 2]) > rules.step_height:
@@ -173,13 +172,13 @@ class Crossings:
         else:
             text = Message(
                 "Through a gap too tight for a body {width:.2f} m wide and {height:.2f} m tall",
-                width=2 * rules.player_radius / rules.meter,
-                height=rules.player_height / rules.meter,
+                width=2 * rules.player_radius,
+                height=rules.player_height,
             )
         return Reason(text, place=place)
 
     def _up_or_down(self, origin: int, target: int) -> Message:
-        rise = np.diff(self._reach.points[[origin, target], 2])[0] / self._rules.meter
+        rise = np.diff(self._reach.points[[origin, target], 2])[0]
         floor = self._floor(target)
         if rise > 0:
             return Message('Up {height:.1f} m, onto "{floor}"', height=rise, floor=floor)
@@ -207,7 +206,7 @@ class Crossings:
         rules = self._rules
         start, end = self._reach.points[[leg.origin, leg.target]]
         wall = self._wall_under(leg)
-        distance = math.dist(start[:2], end[:2]) / rules.meter
+        distance = math.dist(start[:2], end[:2])
         if wall:
             text = Message('Over "{name}", {height:.1f} m high', name=wall[0], height=wall[1])
         elif abs(end[2] - start[2]) > rules.step_height:
@@ -236,20 +235,20 @@ class Crossings:
         share = shares.min()
         # The arc itself is clear, so the wall's top is the first height below it that is.
         flown = hop.path(rules.gravity).at(share * hop.time)[2]
-        lifts = np.arange(0, flown - bottom, _SPACING * rules.meter)[:_MOST_SAMPLES] * UP[:, None]
+        lifts = np.arange(0, flown - bottom, _SPACING)[:_MOST_SAMPLES] * UP[:, None]
         past = line[0] + (line[1] - line[0]) * min(share + 0.1, 1)
         is_clear = ~self._level.between(line[0] + lifts, past + lifts)
         if not is_clear.any():
             return None
-        top = bottom + lifts[2, is_clear.argmax()] - _SPACING * rules.meter / 2
+        top = bottom + lifts[2, is_clear.argmax()] - _SPACING / 2
         name = self._names(int(self._level.faces.owners[faces[shares.argmin()]]))
-        return name, (top - floors[0]) / rules.meter
+        return name, (top - floors[0])
 
     def _ground(self, origin: int, target: int) -> Profile:
         rules = self._rules
         start, end = self._reach.points[[origin, target]]
         length = math.dist(start[:2], end[:2])
-        count = int(np.clip(length / (_SPACING * rules.meter), 2, _MOST_SAMPLES))
+        count = int(np.clip(length / (_SPACING), 2, _MOST_SAMPLES))
         top = max(start[2], end[2]) + rules.over_a_step
         bottom = min(start[2], end[2]) - rules.over_a_step
         plan = np.linspace(start[:2], end[:2], count + 1).T

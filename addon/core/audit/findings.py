@@ -120,7 +120,7 @@ def _side_by_side(reach: ReachMap, labels: Array, level: FloorTracer) -> Array:
     points = reach.points[tiles].T
     cells = grid.PointGrid(points, reach.tile_size)
     for offset in grid.forward(grid.within(2)):
-        climb = HIGHEST_RISER * level.rules.meter + reach.tile_size * np.hypot(*offset) / 2
+        climb = HIGHEST_RISER + reach.tile_size * np.hypot(*offset) / 2
         pairs = tiles[np.array(cells.near(points, [offset], climb, climb))]
         pairs = pairs[:, labels[pairs[0]] != labels[pairs[1]]]
         ends = reach.points[pairs].transpose(0, 2, 1)

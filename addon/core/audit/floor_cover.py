@@ -7,7 +7,7 @@ import numpy as np
 from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
 from ..geometry import triangles
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
 from ..jobs import Job, stage
 
 # Given (N, 3) points of the floor, and the tile that each is near, says which are wanted.
@@ -52,10 +52,9 @@ def under(
     rim = np.flatnonzero(~is_inner)
     *boxes, tile = _rim_boxes(cells[:, rim], tiles[2, rim], bands[rim], size, margin)
     pieces, box, _ = yield from stage(_in_boxes(tracer, is_floor & ~is_whole, *boxes), 0.4, 0.6)
-    for first in range(0, len(pieces), _AT_ONCE):
-        some = slice(first, first + _AT_ONCE)
-        found.append(_trimmed(pieces[some], rim[tile[box[some]]], wanted))
-        yield 0.6 + 0.4 * first / len(pieces)
+    for chunk in chunks(len(pieces), _AT_ONCE):
+        found.append(_trimmed(pieces[chunk], rim[tile[box[chunk]]], wanted))
+        yield 0.6 + 0.4 * chunk.start / len(pieces)
     return np.concatenate(found)
 
 
@@ -95,19 +94,18 @@ def _in_boxes(
 ) -> Job[tuple[Array, Array, Array]]:
     """Return the parts of floors that are in each box, with that box and that face."""
     found = [(np.empty((0, 3, 3)), np.empty((2, 0), np.intp))]
-    for first in range(0, low.shape[1], _AT_ONCE):
-        some = slice(first, first + _AT_ONCE)
-        pairs = np.array(tracer.near(low[:, some], high[:, some]))
-        pairs = pairs[:, is_floor[pairs[1]]] + np.array([[first], [0]])
+    for chunk in chunks(low.shape[1], _AT_ONCE):
+        pairs = np.array(tracer.near(low[:, chunk], high[:, chunk]))
+        pairs = pairs[:, is_floor[pairs[1]]] + np.array([[chunk.start], [0]])
         corners = _facing_up(tracer, pairs[1])
         for axis in range(3):
             for side, limits in ((1, low), (-1, high)):
                 heights = side * (corners[..., axis] - limits[axis, pairs[0], None])
                 corners, kept = triangles.clip(corners, heights)
                 pairs = pairs[:, kept]
-        has_area = triangles.areas(corners) > 1e-8 * tracer.rules.meter**2
+        has_area = triangles.areas(corners) > 1e-8
         found.append((corners[has_area], pairs[:, has_area]))
-        yield first / low.shape[1]
+        yield chunk.start / low.shape[1]
     box, face = np.hstack([pairs for _, pairs in found])
     return np.concatenate([corners for corners, _ in found]), box, face
 

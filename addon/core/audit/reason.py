@@ -12,7 +12,7 @@ Names = Callable[[int], str]
 
 @dataclass(frozen=True)
 class Fix:
-    """A setting by its name in scripts, and the value to offer, in Blender units or radians."""
+    """A setting by its name in scripts, and the value to offer, in meters or radians."""
 
     setting: str
     value: float

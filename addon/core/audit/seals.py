@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arc.engines import ENGINES
+from ..arc.engines import engine_of
 from ..arc.rules import Rules
 from ..arc.stops import World
 from ..floor import grid
 from ..geometry import triangles
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
 from ..geometry.constants import ENDLESS, UP, UPRIGHT
 from ..geometry.faces import BLOCK, axes_in
 from ..geometry.flat_union import merged
@@ -26,9 +26,7 @@ from . import floor_cover
 from .areas import OffLimits
 from .neighbors import NearestTiles
 
-_LID_LIFT = 0.03  # Meters.
-_LOW_LID_LIFT = 0.002
-_PATCH_LIFTS = (0.0002, 0.02)
+_PATCH_LIFTS = (0.0002, 0.02)  # Meters.
 _PATCH = 0.15  # Meters, from its middle to a side.
 _OVERHANG = 0.002  # Meters that a rim reaches past its floor, whose outline `merged` rounds.
 _STEEP = 0.3  # The upward part of a unit normal.
@@ -75,14 +73,11 @@ def covering(
         lambda floor, _: openings.is_off_limits(floor),
     )
     lids = yield from stage(cutting, 0.1, 0.5)
-    lids = yield from stage(merged(lids, rules.meter), 0.5, 0.9)
-    lifts = [_LID_LIFT]
-    if ENGINES[rules.tracing].lands_in_solids:  # Its rays can start under that lid.
-        lifts.append(_LOW_LID_LIFT)
-    found = _raised(lids, lifts, rules.meter)
+    lids = yield from stage(merged(lids), 0.5, 0.9)
+    found = _raised(lids, engine_of(rules).lid_lifts())
     if is_again:
         entered = leaked[is_inside[reach.previous[leaked]]]
-        found.append(_patches(reach.points[entered], reach.normals[entered], rules.meter))
+        found.append(_patches(reach.points[entered], reach.normals[entered]))
     if player.walks:
         # A slide can end far from where it begins, so its tile is fenced wherever that is open.
         slides = (reach.previous >= 0) & openings.leaks & (reach.times == 0)
@@ -93,7 +88,7 @@ def covering(
         if is_again:  # Where a floor ends well inside its cell, players drop short of that fence.
             falls = openings.falls
             fences += _rails(reach.points[falls], reach.fall_tops[falls], reach.tile_size, rules)
-        found.append((yield from stage(merged(np.concatenate(fences), rules.meter), 0.9, 1)))
+        found.append((yield from stage(merged(np.concatenate(fences)), 0.9, 1)))
     return np.concatenate(found)
 
 
@@ -110,15 +105,15 @@ def _within_a_hop(
     inside = NearestTiles(reach, is_inside, in_plan=True)
     # One that lies over or under the middle of the inside is far from its rim, but not from it.
     is_near = grid.PointGrid(inner, reach.tile_size).has(points.T, ENDLESS, ENDLESS)
-    for first in range(0, len(near), _AT_ONCE):
-        some = near[first : first + _AT_ONCE]
+    for chunk in chunks(len(near), _AT_ONCE):
+        some = near[chunk]
         steps = points[some] - reach.points[inside.to(points[some], 1)[1]]
         is_near[some] |= np.hypot(*steps.T[:2]) <= distance
-        yield first / len(near)
+        yield chunk.start / len(near)
     return is_near
 
 
-def _raised(floor: Array, lifts: list[float], meter: float) -> list[Array]:
+def _raised(floor: Array, lifts: list[float]) -> list[Array]:
     """Return copies of triangles that are lifted so many meters.
 
     Each has a rim that slants out and down to the floor, so that no flat arc slips under.
@@ -127,29 +122,29 @@ def _raised(floor: Array, lifts: list[float], meter: float) -> list[Array]:
     ups = _unit(triangles.normals(floor))
     ups[ups[:, 2] > _STEEP] = UP
     points = floor.reshape(-1, 3)
-    keys = np.column_stack([points / (_SAME_POINT * meter), ups.repeat(3, axis=0) / _SAME_WAY])
+    keys = np.column_stack([points / (_SAME_POINT), ups.repeat(3, axis=0) / _SAME_WAY])
     _, first, corners = np.unique(np.round(keys), axis=0, return_index=True, return_inverse=True)
     edges, excess = open_edges(corners.reshape(-1, 3))
     ends = first[np.where(excess > 0, edges.T, edges.T[::-1])]
     a, b = points[ends]
     way = ups[ends[0] // 3]
-    outward = _OVERHANG * meter * _unit(np.cross(b - a, way))
+    outward = _OVERHANG * _unit(np.cross(b - a, way))
     found = []
     for lift in lifts:
-        up = lift * meter * way
+        up = lift * way
         rim = (a + up, a + outward, b + outward), (a + up, b + outward, b + up)
-        found += [floor + lift * meter * ups[:, None], *(np.stack(each, axis=1) for each in rim)]
+        found += [floor + lift * ups[:, None], *(np.stack(each, axis=1) for each in rim)]
     return found
 
 
-def _patches(points: Array, normals: Array, meter: float) -> Array:
+def _patches(points: Array, normals: Array) -> Array:
     """Return small squares just over (N, 3) points, in the planes of these normals.
 
     They need no face to be cut from, so they also close a sliver that has no area.
     """
-    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])[[0, 1, 2, 0, 2, 3]] * _PATCH * meter
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])[[0, 1, 2, 0, 2, 3]] * _PATCH
     corners = points[:, None] + square @ axes_in(normals.T).transpose(2, 0, 1)
-    layers = [corners + lift * meter * normals[:, None] for lift in _PATCH_LIFTS]
+    layers = [corners + lift * normals[:, None] for lift in _PATCH_LIFTS]
     return np.concatenate(layers).reshape(-1, 3, 3)
 
 
@@ -179,7 +174,7 @@ def _fences(inside: Array, leaked: Array, is_edge: Array, size: float, rules: Ru
     own = grid.PointGrid(inside, size)
     leaks = grid.PointGrid(leaked, size)
     climb = rules.step_height + size
-    out = rules.player_radius + 0.01 * rules.meter
+    out = rules.player_radius + 0.01
 
     def has(point_grid: grid.PointGrid, offsets: list[Array], below: float) -> Array:
         found = point_grid.near(inside, [(x, y) for x, y in offsets], below, climb)[0]

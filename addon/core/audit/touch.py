@@ -42,7 +42,7 @@ class Prop:
 
     def stand_box(self, rules: Rules) -> tuple[Array, Array]:
         """Return the box that the feet of anyone who can touch it are in."""
-        arm = ARMS_LENGTH * rules.meter
+        arm = ARMS_LENGTH
         aside = arm + rules.player_radius
         return self.low - (aside, aside, arm + rules.player_height), self.high + np.array(
             [aside, aside, arm]
@@ -50,8 +50,8 @@ class Prop:
 
     def touched_from(self, feet: Array, rules: Rules, is_blocked: LineTest) -> Array:
         """Return whether a player at each of (N, 3) points can touch it."""
-        farthest = ARMS_LENGTH * rules.meter + rules.player_radius
-        heights = np.linspace(_SHORT_OF * rules.meter, rules.player_height, _HEIGHTS)
+        farthest = ARMS_LENGTH + rules.player_radius
+        heights = np.linspace(_SHORT_OF, rules.player_height, _HEIGHTS)
         starts = (feet[:, None] + heights[:, None] * UP).reshape(-1, 3)
         line, ends = self._targets(starts, farthest + heights[1])
         player = line // _HEIGHTS
@@ -59,10 +59,10 @@ class Prop:
         offset = ends - feet[player]
         aside = (np.hypot(offset[:, 0], offset[:, 1]) - rules.player_radius).clip(0)
         over = np.maximum(offset[:, 2] - rules.player_height, -offset[:, 2]).clip(0)
-        near = np.hypot(aside, over) <= ARMS_LENGTH * rules.meter
+        near = np.hypot(aside, over) <= ARMS_LENGTH
         player, starts, step = player[near], starts[near], (ends - starts)[near]
         length = np.maximum(np.linalg.norm(step, axis=1, keepdims=True), 1e-30)
-        ends = starts + step * (1 - _SHORT_OF * rules.meter / length).clip(0)
+        ends = starts + step * (1 - _SHORT_OF / length).clip(0)
         return np.bincount(player[~is_blocked(starts.T, ends.T)], minlength=len(feet)) > 0
 
     def _targets(self, starts: Array, within: float) -> tuple[Array, Array]:

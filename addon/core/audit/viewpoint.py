@@ -23,13 +23,13 @@ def find(
     """
     heading, pitch = (grid.ravel() for grid in np.meshgrid(_HEADINGS, _PITCHES))
     ways = np.array([np.cos(heading), np.sin(heading), np.tan(pitch)]) * np.cos(pitch)
-    radius = max(np.linalg.norm(points - focus, axis=1).max(), _LEAST_RADIUS * level.meter)
+    radius = max(np.linalg.norm(points - focus, axis=1).max(), _LEAST_RADIUS)
     wanted = 1.1 * radius / math.sin(half_angle)
 
     # Back away from the focus along each way, and stop short of what would hide it.
     starts = np.tile(focus[:, None], len(pitch))
     free = _free_shares(level, starts, starts + ways * wanted, cut) * wanted
-    distances = np.maximum(free - _CLEARANCE * level.meter, free / 2)
+    distances = np.maximum(free - _CLEARANCE, free / 2)
     eyes = starts + ways * distances
 
     # Count the points that each eye has in its field, with nothing before them.

@@ -7,7 +7,7 @@ by where they first come over the leak: one group is one way in.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,12 +18,9 @@ from ..geometry.arrays import Array, least_of_each
 from ..geometry.constants import UP
 from ..geometry.topology import components
 from ..jobs import Job
-from ..reach.hands import Hands
-from ..reach.reach_map import Hop, Leg, Player, ReachMap
-from ..reach.referee import Referee
+from ..reach import hops_between
+from ..reach.reach_map import Leg, Player, ReachMap
 from ..reach.search.blocks import Surroundings, longest_hop
-from ..reach.search.hop_finder import HopFinder
-from ..reach.search.hop_search import HopSearch
 from .findings import Piece
 
 _APART = 1.0  # Meters. Hops that come in within one or two of these are the same way.
@@ -81,17 +78,10 @@ def _hops_into(
     origins = np.intersect1d(near.of(np.flatnonzero(is_target)), np.flatnonzero(is_origin))
     if not len(origins):
         return []
-    both = np.append(origins, np.intersect1d(near.of(origins), np.flatnonzero(is_target)))
-    tiles = Tiles.at(world.solid, reach.points[both].T, reach.normals[both].T, both)
-    hands = Hands(world, tiles, player.hand_height, player.hand_reach)
-    search = HopSearch(HopFinder(world, tiles, Referee(world, reach.tile_size)), hands)
-    yield from search.hop_once([np.arange(len(origins))], np.arange(len(both)) >= len(origins))
-    hops = search.hops
-    arcs = hops.launches.start.T, hops.launches.velocity.T, hops.times, hops.ends.T, hops.landings.T
-    return [
-        Leg(int(both[hops.previous[n]]), int(both[n]), Hop(*(each[n] for each in arcs)))
-        for n in np.flatnonzero(hops.previous >= 0)
-    ]
+    sought = np.intersect1d(near.of(origins), np.flatnonzero(is_target))
+    targets = Tiles.at(world.solid, reach.points[sought].T, reach.normals[sought].T, sought)
+    legs = yield from hops_between.from_map(world, reach, player, origins, targets)
+    return [replace(leg, target=int(sought[leg.target])) for leg in legs]
 
 
 def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World) -> list[Leg]:
@@ -118,7 +108,7 @@ def _distinct(entries: list[Leg], reach: ReachMap, piece_of: Array, world: World
     gates = reach.points[targets]
     gates[entry[first]] = reach.points[tile[first]]
 
-    apart = max(_APART * rules.meter, reach.tile_size)
+    apart = max(_APART, reach.tile_size)
     places, gate_of = np.unique(
         np.vstack([np.floor(gates.T / apart) + 0.5, piece_of[targets]]), axis=1, return_inverse=True
     )

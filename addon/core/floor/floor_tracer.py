@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..geometry.arrays import Array, least_of_each
+from ..geometry.arrays import Array, chunks, least_of_each
 from ..geometry.batch_tracer import AT_ONCE, BatchTracer
-from ..geometry.constants import TIE, UP, rounding
+from ..geometry.constants import TIE, UP, margin_at, rounding_at
 from ..geometry.faces import Faces
 from .body import PlayerBody
 from .rules import FloorRules
@@ -15,7 +15,7 @@ class FloorTracer(BatchTracer):
 
     def __init__(self, faces: Faces, rules: FloorRules, *, has_margin: bool = True) -> None:
         one_sided = rules.back_faces == "PASS"
-        super().__init__(faces, rules.meter, one_sided=one_sided, has_margin=has_margin)
+        super().__init__(faces, one_sided=one_sided, has_margin=has_margin)
         self.rules = rules
 
     def is_clear(self, starts: Array, ends: Array) -> Array:
@@ -31,18 +31,18 @@ class FloorTracer(BatchTracer):
     def touched(self, feet: Array, normals: Array) -> Array:
         """Return the lowest owner that each body touches, or -1. `normals` are its floor's."""
         owners = np.full(feet.shape[1], -1)
-        for first in range(0, len(owners), AT_ONCE):
-            some = feet[:, first : first + AT_ONCE]
+        for chunk in chunks(len(owners), AT_ONCE):
+            some = feet[:, chunk]
             body = self._body_at(some)
             point, face = self.near(*body.bounds(some))
             if not len(point):
                 continue
             corners = self.faces.corners.take(face, axis=2)
-            touching = body.touches(corners, some[:, point], normals[:, first + point])
+            touching = body.touches(corners, some[:, point], normals[:, chunk.start + point])
             point = point[touching]
             touched = self.faces.owners[face[touching]]
             lowest = least_of_each(point, touched)
-            owners[first + point[lowest]] = touched[lowest]
+            owners[chunk.start + point[lowest]] = touched[lowest]
         return owners
 
     def covering(self, feet: Array, least: float) -> Array:
@@ -50,7 +50,7 @@ class FloorTracer(BatchTracer):
 
         A body starts above those, but nobody stands under a thin slab or in a crack of a ceiling.
         """
-        point, face, _ = self.above(feet, least, self.rules.step_height + TIE * self.meter)
+        point, face, _ = self.above(feet, least, self.rules.step_height + TIE)
         if self.one_sided:  # Then only another floor just above keeps the player off.
             is_floor = self.faces.normals[2, face] > 0
             point = point[is_floor]
@@ -61,9 +61,9 @@ class FloorTracer(BatchTracer):
 
     def _body_at(self, feet: Array) -> PlayerBody:
         if not self.has_margin:
-            return PlayerBody.of(self.rules, lift=2 * rounding(feet, self.meter))
-        grow = 2 * float(self.margin_at(feet).max())
-        return PlayerBody.of(self.rules, lift=rounding(np.zeros(1), self.meter), grow=grow)
+            return PlayerBody.of(self.rules, lift=2 * float(rounding_at(feet).max()))
+        grow = 2 * float(margin_at(feet).max())
+        return PlayerBody.of(self.rules, lift=float(rounding_at(np.zeros(1))[0]), grow=grow)
 
     def _preference(self, face: Array, normal: Array, is_front: Array) -> Array:
         """The best face to stand on counts: flat enough, then a front, then by role and slope."""

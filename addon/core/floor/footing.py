@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ..geometry.arrays import Array, batches
+from ..geometry.arrays import Array, chunks
 from ..geometry.constants import TIE, UPRIGHT
 from ..geometry.faces import BLOCK
 from .floor_tracer import FloorTracer
@@ -29,7 +29,7 @@ def slopes(tracer: FloorTracer, feet: Array, faces: Array) -> Array:
     # A level face that has a whole stretch of every line is all that needs to be looked at.
     x, y, z, offset = tracer.colliders.planes.take(faces, axis=2).swapaxes(0, 1)
     gaps = x * feet[0] + y * feet[1] + z * feet[2] + offset
-    is_plain = (z[0] > 1 - 1e-12) & (np.abs(gaps[0]) < TIE * tracer.meter)
+    is_plain = (z[0] > 1 - 1e-12) & (np.abs(gaps[0]) < TIE)
     is_plain &= tracer.faces.roles[faces] != BLOCK
     for way in _LINES * _STEPS * _SPACING * tracer.rules.footing:
         steps = x[1:] * way[0] + y[1:] * way[1]
@@ -54,7 +54,7 @@ def _sampled_slopes(tracer: FloorTracer, feet: Array) -> Array:
     # Of each sample's faces, the nearest in height: one above it, and one below.
     samples = np.vstack([_OFFSETS * rules.footing, np.ones(_OFFSETS.shape[1])])
     nearest = np.full((2, feet.shape[1], samples.shape[1]), np.inf)
-    for part in batches(np.ones(len(point), int), 400):
+    for part in chunks(len(point), 400):
         x, y, z, offset = tracer.colliders.planes.take(face[part], axis=2).swapaxes(0, 1)
         at = feet.take(point[part], axis=1)
         # A face's rise over the feet, and its gaps to its edges there, are linear in the offset.

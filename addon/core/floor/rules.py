@@ -20,12 +20,8 @@ _BACK_FACES = (
 
 @dataclass(frozen=True, kw_only=True)
 class FloorRules:
-    """The settings that say where a player can stand, however they get there.
+    """The settings that say where a player can stand, however they get there."""
 
-    Lengths are in Blender units, of which `meter` make one meter.
-    """
-
-    meter: float
     max_slope: Annotated[
         float,
         Setting(
@@ -100,7 +96,7 @@ class FloorRules:
     @property
     def over_a_step(self) -> float:
         """The height of a line that passes just over all that players step over."""
-        return self.step_height + 0.01 * self.meter
+        return self.step_height + 0.01
 
     def can_stand(self, normal_z: Array) -> Array:
         """Return whether faces with these upward normals are flat enough. A wall never is."""

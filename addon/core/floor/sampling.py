@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry.arrays import Array, batches, spread
+from ..geometry.arrays import Array, chunks, spread
 from ..geometry.faces import Faces
 
 _POINTS_AT_ONCE = 200_000
@@ -42,7 +42,7 @@ def crests(faces: Faces, tilt: float) -> tuple[Array, Array, Array]:
 def along_lines(starts: Array, ends: Array, faces: Array, size: float) -> Candidates:
     """Yield as `grid_points` does, for points half a tile apart on (2, N) lines."""
     counts = np.ceil(np.linalg.norm(ends - starts, axis=0) / (size / 2)).astype(np.int64)
-    for part in batches(counts, _POINTS_AT_ONCE):
+    for part in chunks(counts, _POINTS_AT_ONCE):
         line, step = spread(counts[part])
         line += part.start
         xy = starts[:, line] + (ends[:, line] - starts[:, line]) * step / counts[line]
@@ -58,7 +58,7 @@ def grid_points(corners: Array, low: Array, high: Array, size: float, spot: Arra
     plan = corners[:, :2] / size - spot[:, None]  # Now the points are at whole numbers.
     first_row = np.ceil(low[1])
     row_counts = (np.floor(high[1]) - first_row + 1).clip(0).astype(np.int64) * (high[0] >= low[0])
-    for some in batches(row_counts, _POINTS_AT_ONCE):
+    for some in chunks(row_counts, _POINTS_AT_ONCE):
         face, row = spread(row_counts[some])
         face += some.start
         y = first_row[face] + row
@@ -68,7 +68,7 @@ def grid_points(corners: Array, low: Array, high: Array, size: float, spot: Arra
         left = np.ceil(np.maximum(np.where(crosses, x, np.inf).min(axis=0), low[0, face]))
         right = np.floor(np.minimum(np.where(crosses, x, -np.inf).max(axis=0), high[0, face]))
         counts = (right - left + 1).clip(0).astype(np.int64)
-        for part in batches(counts, _POINTS_AT_ONCE):
+        for part in chunks(counts, _POINTS_AT_ONCE):
             span, column = spread(counts[part])
             span += part.start
             xy = (np.array([left[span] + column, y[span]]) + spot[:, None]) * size

@@ -4,81 +4,130 @@ A solid is a connected piece of a mesh, a shell, whose faces look outward and wh
 above the middle of the body. So a block with no bottom is solid, and a hut with a door is not. A
 point is inside it if the first of its faces straight overhead is seen from behind, and most of
 those are. The floor of a room upstairs is seen from behind too, but its ceiling is not.
+
+A shell that holds the player may be a room or a sky dome whose faces look the wrong way.
 """
 
-from typing import Protocol
+import copy
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Protocol, Self
 
 import numpy as np
 
 from ..geometry.arrays import Array, least_of_each, run_starts
-from ..geometry.constants import OFF_THE_SEAMS, UP
-from ..geometry.faces import Faces, hit_times
+from ..geometry.batch_tracer import BatchTracer
+from ..geometry.constants import ENDLESS, OFF_THE_SEAMS, UP
+from ..geometry.faces import NO_OWNER, Faces, hit_times
 from ..geometry.topology import Shells
-from .rules import FloorRules
 
 _HALL = 10.0  # Meters. A shell around the player that is this large every way is taken for a room.
+_SAME_BOX = 0.01  # Meters.
 
 
 class Level(Protocol):
+    def faces_in(self, low: Array, high: Array) -> Faces:
+        """Return at least the triangles that reach into a box."""
+
     def shells(self, owner: int) -> tuple[Shells, Array]:
         """Return the pieces of one placed mesh, and its (3, 4) world matrix."""
 
     def boxes(self) -> tuple[Array, Array, Array]:
-        """Return the owners' numbers, and the (3, N) low and high corners of
-        the box around each.
+        """Return the owners' numbers, and the (3, N) low and high corners of their boxes."""
+
+
+class Solids:
+    """The solids of a level, for a player whose body or hand is at a point.
+
+    What reaches higher than `step_top` stands up from the floor there.
+    """
+
+    def __init__(self, level: Level, player: Array, step_top: float) -> None:
+        self._level: Level | None = level
+        self._player = player
+        self._step_top = step_top
+        self._shells: dict[int, tuple[Array, Array]] = {}
+
+    def detached(self) -> Self:
+        """Return a copy that reads the level no more, and knows the meshes that it has met."""
+        twin = copy.copy(self)
+        twin._rooms = self._rooms
+        twin._level = None
+        return twin
+
+    def around(self, tracer: BatchTracer, feet: Array, height: float) -> Array:
+        """Return the owner of a solid that holds a body so high at each of (3, N) feet, or -1.
+
+        The tracer must have all faces that are over the feet.
         """
+        owners = np.full(feet.shape[1], -1)
+        if not len(owners):
+            return owners
+        middles = feet + (OFF_THE_SEAMS + UP * height / 2)[:, None]
+        point, face, _ = tracer.above(middles, 0, ENDLESS)
+        # Only a face that looks up can be the top of a solid, and most points have none over them.
+        has_top = np.bincount(point, tracer.faces.normals[2, face] > 0, len(owners)) > 0
+        counts = has_top[point] & (tracer.faces.owners[face] != NO_OWNER)
+        overhead = tracer.faces.take(face[counts])
+        for owner, inside, shells, rims in self._enclosing(middles, point[counts], overhead):
+            is_solid = rims < middles[2, inside]
+            if is_solid.any():
+                is_solid &= ~np.isin(shells, self._rooms.get(owner, ()))
+            owners[inside[is_solid]] = owner
+        return owners
 
+    def _enclosing(
+        self, points: Array, point: Array, overhead: Faces
+    ) -> Iterator[tuple[int, Array, Array, Array]]:
+        """Yield an owner, the points in its shells, those shells, and the tops of their rims.
 
-def centers(feet: Array, rules: FloorRules) -> Array:
-    """Return the (3, N) points that are tested for bodies at these feet."""
-    middle: Array = (
-        feet + OFF_THE_SEAMS[:, None] * rules.meter + UP[:, None] * rules.player_height / 2
-    )
-    return middle
+        Face i of `overhead` may be above point `point[i]`, and none that is above one is missing.
+        """
+        looks_up = overhead.normals[2] > 0
+        if not looks_up.any():
+            return
+        distance = hit_times(overhead.planes(0), points[:, point], UP[:, None], 0, 0)
+        is_above = np.isfinite(distance)
+        has_top = np.isin(overhead.owners, overhead.owners[is_above & looks_up])
+        suspects = np.flatnonzero(is_above & has_top)
+        suspects = suspects[np.argsort(overhead.owners[suspects], kind="stable")]
+        for faces in np.split(suspects, run_starts(overhead.owners[suspects]))[1:]:
+            owner = int(overhead.owners[faces[0]])
+            if owner not in self._shells and self._level is not None:
+                shells, matrix = self._level.shells(owner)
+                self._shells[owner] = shells.of_triangle, shells.rim_heights(matrix)
+            if owner not in self._shells:
+                continue
+            of_triangle, rims = self._shells[owner]
+            shell = of_triangle[overhead.numbers[faces]]
+            # A column is the faces of one shell over one point.
+            _, column = np.unique(point[faces] * len(rims) + shell, return_inverse=True)
+            # A face that is doubled, to be seen from both sides, counts as seen from the front.
+            first = least_of_each(column, distance[faces] * (1 + 1e-6 * looks_up[faces]))
+            is_mostly_up = np.bincount(column, np.where(looks_up[faces], 1, -1)) > 0
+            first = first[is_mostly_up & looks_up[faces[first]]]
+            yield owner, point[faces[first]], shell[first], rims[shell[first]]
 
+    @cached_property
+    def _rooms(self) -> dict[int, list[int]]:
+        """The shells around the player that are no solids, by their owner."""
+        assert self._level is not None
+        point = self._player + OFF_THE_SEAMS
+        overhead = self._level.faces_in(point - _SAME_BOX, np.append(point[:2] + _SAME_BOX, np.inf))
+        around = self._enclosing(point[:, None], np.zeros(len(overhead), np.intp), overhead)
+        return {
+            owner: [shell for shell in shells.tolist() if self._is_room(self._level, owner, shell)]
+            for owner, _, shells, _ in around
+        }
 
-def enclosing(points: Array, point: Array, overhead: Faces, level: Level) -> Array:
-    """Return the solids that (3, N) points are in, as (M, 3) rows of point, owner and shell.
-
-    Face i of `overhead` may be above point `point[i]`, and no face that is above one is missing.
-    """
-    ups = overhead.normals[2] > 0
-    if not ups.any():
-        return np.empty((0, 3), np.intp)
-    distance = hit_times(overhead.planes(0), points[:, point], UP[:, None], 0, 0)
-    above = np.isfinite(distance)
-    suspects = np.flatnonzero(above & np.isin(overhead.owners, overhead.owners[above & ups]))
-    suspects = suspects[np.argsort(overhead.owners[suspects], kind="stable")]
-    found = [np.empty((0, 3), np.intp)]
-    for faces in np.split(suspects, run_starts(overhead.owners[suspects]))[1:]:
-        owner = int(overhead.owners[faces[0]])
+    def _is_room(self, level: Level, owner: int, shell: int) -> bool:
+        """It is if it is very large, or holds the whole level, or an object that stands up."""
         shells, matrix = level.shells(owner)
-        shell = shells.of_triangle[overhead.numbers[faces]]
-        rims = shells.rim_heights(matrix)
-        # A face that is doubled, to be seen from both sides, counts as seen from the front.
-        _, column = np.unique(point[faces] * len(rims) + shell, return_inverse=True)
-        first = least_of_each(column, distance[faces] * (1 + 1e-6 * ups[faces]))
-        first = first[np.bincount(column, np.where(ups[faces], 1, -1)) > 0]
-        inner = point[faces[first]]
-        shell = shell[first]
-        rows = np.column_stack([inner, np.full(len(first), owner), shell])
-        found.append(rows[ups[faces[first]] & (rims[shell] < points[2, inner])])
-    return np.concatenate(found)
-
-
-def is_room(owner: int, shell: int, feet: Array, level: Level, rules: FloorRules) -> bool:
-    """Return whether a solid around the player is rather a room or a sky dome that faces the wrong
-    way.
-
-    It is if it is very large, or holds the whole level, or holds another object that stands up.
-    """
-    shells, matrix = level.shells(owner)
-    low, high = shells.bounds(shell, matrix)
-    if (high - low).min() >= _HALL * rules.meter:
-        return True
-    owners, lows, highs = level.boxes()
-    pad = 0.01 * rules.meter
-    held = ((lows >= low[:, None] - pad) & (highs <= high[:, None] + pad)).all(axis=0)
-    smaller = ((highs - lows) < (high - low)[:, None] - pad).any(axis=0)
-    furniture = held & smaller & (owners != owner) & (highs[2] > feet[2] + rules.step_height)
-    return bool(held.all() or furniture.any())
+        low, high = shells.bounds(shell, matrix)
+        if (high - low).min() >= _HALL:
+            return True
+        owners, lows, highs = level.boxes()
+        is_held = ((low - _SAME_BOX <= lows.T) & (high + _SAME_BOX >= highs.T)).all(axis=1)
+        is_smaller = (high - low - _SAME_BOX > (highs - lows).T).any(axis=1)
+        is_furniture = is_held & is_smaller & (owners != owner) & (highs[2] > self._step_top)
+        return bool(is_held.all() or is_furniture.any())

@@ -4,7 +4,7 @@ The feet follow the ground from sample to sample, up or down by at most a step. 
 capsule, taken as narrow legs under a full torso. That is what lets it take stairs whose treads are
 narrower than itself. It is never narrower than the samples are apart, so no wall slips between two.
 
-Points are (3, N), in Blender units.
+Points are (3, N).
 """
 
 import math
@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import Array, batches, least_of_each, run_starts
+from ..geometry.arrays import Array, chunks, least_of_each, run_starts
 from ..geometry.constants import ANGLE_SLACK, TIE, UP, UPRIGHT
 from ..geometry.faces import BLOCK, offsets_from
 from .body import PlayerBody
@@ -41,8 +41,8 @@ class Walker:
         """For lines about one tile of this `size` long, on ground up to `slope` in radians."""
         self.tracer = tracer
         rules = tracer.rules
-        self.spacing = max(min(SPACING * rules.meter, size / 2), size / 16)
-        self.step = rules.step_height + _SLACK * rules.meter
+        self.spacing = max(min(SPACING, size / 2), size / 16)
+        self.step = rules.step_height + _SLACK
         self.rules = walking_rules(rules, slope)
         self.tilt = math.tan(min(max(self.rules.max_slope, math.pi / 4), 1.1))  # As on stairs.
         faces = tracer.faces
@@ -57,10 +57,10 @@ class Walker:
 
     def has_room(self, feet: Array) -> Array:
         room = np.ones(feet.shape[1], bool)
-        for first in range(0, len(room), _LINES_AT_ONCE):
-            some = feet[:, first : first + _LINES_AT_ONCE]
+        for chunk in chunks(len(room), _LINES_AT_ONCE):
+            some = feet[:, chunk]
             point, face = self.tracer.near(*self._whole.bounds(some))
-            room[first + point[self._touches(face, some[:, point])]] = False
+            room[chunk.start + point[self._touches(face, some[:, point])]] = False
         return room
 
     def eased(self, feet: Array) -> tuple[Array, Array]:
@@ -120,7 +120,7 @@ class Walker:
         counts = np.ceil(lengths / (1.3 * self.spacing)).clip(1, _MOST_SAMPLES).astype(int)
         for count in np.unique(counts).tolist():
             lines = np.flatnonzero(counts == count)
-            for part in batches(np.ones(len(lines), int), _LINES_AT_ONCE):
+            for part in chunks(len(lines), _LINES_AT_ONCE):
                 some = lines[part]
                 done[some] = self._walk(starts[:, some], ends[:, some], count)
         return done
@@ -180,7 +180,7 @@ class Walker:
             climb = self.step + np.maximum(rises, last_rise[line])
             height[height > level[line] + climb] = np.nan
             top = greatest(height)
-            is_top = is_floor & (height >= top[line] - TIE * rules.meter)
+            is_top = is_floor & (height >= top[line] - TIE)
             rise = greatest(np.where(is_top, rises, np.nan))  # NaN if the top is no floor.
             stands = top >= level - self.step - np.maximum(rise, last_rise)
             level = np.where(stands, top, level)

@@ -7,10 +7,10 @@ tile is one point in a cell at which the player can stand. A cell has one tile f
 Floor that can be walked over but not landed on, such as narrow stairs, gets tiles of its own. They
 are not `landable`, and stay on the map only if a player who walks gets to them.
 
-Points and normals are (3, N), one column for each tile, in Blender units.
+Points and normals are (3, N), one column for each tile.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -18,15 +18,12 @@ from ..errors import TooManyTilesError
 from ..geometry.arrays import Array
 from ..geometry.boxes import overlap
 from ..geometry.constants import ENDLESS, TIE
-from ..geometry.faces import BLOCK, FLOOR, NO_OWNER, Faces
-from . import solids
+from ..geometry.faces import BLOCK, FLOOR, Faces
 from .floor_tracer import FloorTracer
 from .region import Region
 from .rules import FloorRules
 
 MAX_TILES = 1_000_000
-
-_ANKLES = 0.1  # Meters.
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Tiles:
     @classmethod
     def at(cls, tracer: FloorTracer, points: Array, normals: Array, owners: Array) -> "Tiles":
         """Return tiles at these points, with the headroom that the level leaves them."""
-        point, _, distance = tracer.above(points, TIE * tracer.rules.meter / 4, ENDLESS)
+        point, _, distance = tracer.above(points, TIE / 4, ENDLESS)
         headroom = np.full(len(owners), np.inf)
         np.minimum.at(headroom, point, distance)
         return cls(points, normals, owners, headroom, np.ones(len(owners), bool))
@@ -69,7 +66,7 @@ def floors_of(faces: Faces, rules: FloorRules, allowed: Faces | None = None) -> 
     """
     usable = faces.roles == FLOOR
     if allowed is not None and len(allowed):
-        pad = rules.meter + rules.step_height
+        pad = 1.0 + rules.step_height
         low = allowed.corners.min(axis=(0, 2)) - pad
         high = allowed.corners.max(axis=(0, 2)) + pad
         usable |= (faces.roles != BLOCK) & overlap(
@@ -94,35 +91,6 @@ def check_count(count: float) -> None:
             count=count,
             limit=MAX_TILES,
         )
-
-
-def enclosures(
-    tracer: FloorTracer, tiles: Tiles, level: solids.Level, *, has_body: bool = True
-) -> Array:
-    """Return the solids that tiles are in, as (M, 3) rows of tile, owner and shell.
-
-    With no body only the feet count, and so the floor under a low slab is in none.
-    """
-    covered = np.flatnonzero(np.isfinite(tiles.headroom))
-    rules = tracer.rules
-    rules = rules if has_body else replace(rules, player_height=_ANKLES * rules.meter)
-    centers = solids.centers(tiles.points[:, covered], rules)
-    point, face, _ = tracer.above(centers, 0, ENDLESS)
-    is_owned = tracer.faces.owners[face] != NO_OWNER
-    rows = solids.enclosing(centers, point[is_owned], tracer.faces.take(face[is_owned]), level)
-    rows[:, 0] = covered[rows[:, 0]]
-    return rows
-
-
-def are_buried(tracer: FloorTracer, tiles: Tiles, level: solids.Level, *, has_body: bool) -> Array:
-    """Return whether each tile is inside a solid.
-
-    One that also holds the first tile is the player's room.
-    """
-    rows = enclosures(tracer, tiles, level, has_body=has_body)
-    solid = rows[:, 1] * 2**32 + rows[:, 2]
-    buried = rows[~np.isin(solid, solid[rows[:, 0] == 0]), 0]
-    return np.bincount(buried, minlength=len(tiles)) > 0
 
 
 def plan_bounds(corners: Array, region: Region | None) -> tuple[Array, Array]:

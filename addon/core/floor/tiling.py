@@ -17,14 +17,13 @@ from itertools import product
 import numpy as np
 
 from ..geometry.arrays import Array, end_to_end, run_starts
-from ..geometry.constants import TIE
+from ..geometry.constants import TIE, margin_at
 from ..geometry.faces import Faces
 from ..jobs import Job
 from . import grid, sampling
 from .floor_tracer import FloorTracer
 from .region import Region
 from .sampling import Candidates
-from .strides import Walker
 from .tiles import MAX_TILES, Tiles, plan_bounds
 
 # Says which spots will do, given their (3, N) points, their normals and their faces.
@@ -56,13 +55,18 @@ def passes_between(corners: Array, low: Array, high: Array, size: float) -> list
 
 
 def with_footholds(
-    walker: Walker, floors: Array, size: float, region: Region | None, known: Tiles
+    tracer: FloorTracer,
+    floors: Array,
+    size: float,
+    region: Region | None,
+    known: Tiles,
+    test: SpotTest,
 ) -> Job[Tiles]:
     """Return the `known` tiles, followed by those that can only be walked over on these faces."""
-    corners = walker.tracer.faces.corners[..., floors]
+    corners = tracer.faces.corners[..., floors]
     low, high = plan_bounds(corners, region)
     candidates = passes_between(corners, low, high, size)
-    tiler = Tiler(walker.tracer, size, region, known, lambda points, *_: walker.has_room(points))
+    tiler = Tiler(tracer, size, region, known, test)
     tiles = yield from tiler.fill(floors, candidates, len(known) + MAX_TILES)
     tiles.landable[len(known) :] = False
     return tiles
@@ -91,7 +95,7 @@ class Tiler:
         """
         faces = self._tracer.faces.take(floors)
         # A tile stays a little inside its face, so that rounding cannot make an arc miss that.
-        planes = faces.planes(-2 * self._tracer.margin_at(faces.corners))
+        planes = faces.planes(-2 * margin_at(faces.corners))
         for number, candidates in enumerate(passes):
             for done, xy, face in candidates:
                 if len(self._taken) > most:
@@ -125,13 +129,12 @@ class Tiler:
         """
         tracer = self._tracer
         rules = tracer.rules
-        tie = TIE * rules.meter
         normals = tracer.faces.normals[:, faces]
         normals = normals * np.sign(normals[2])
 
         # Two points of one cell are on the same storey if a step, or their slope, explains the gap.
         climb = self._size * np.minimum(np.hypot(*normals[:2]) / normals[2], 4)
-        storey = min(rules.step_height, rules.player_height / 2) + climb + tie
+        storey = min(rules.step_height, rules.player_height / 2) + climb + TIE
         keys = grid.keys(points, self._size)
         next_tile = np.append(self._taken, np.inf)[np.searchsorted(self._taken, keys - 1j * storey)]
         free = np.flatnonzero(next_tile >= keys + 1j * storey)
@@ -144,14 +147,14 @@ class Tiler:
         for part in np.split(free, cuts):
             part = part[self._test(points[:, part], normals[:, part], faces[part])]
             if not crowded:  # Faces that coincide give the same point twice.
-                part = part[np.abs(np.diff(keys[part], append=np.inf)) > tie]
+                part = part[np.abs(np.diff(keys[part], append=np.inf)) > TIE]
             owners = tracer.faces.owners[faces[part]]
             new = Tiles.at(tracer, points[:, part], normals[:, part], owners)
             # The underside of a thin slab has room for a body, but it is not a floor.
             if tracer.one_sided:
-                kept = np.flatnonzero(tracer.covering(new.points, tie / 4) < 0)
+                kept = np.flatnonzero(tracer.covering(new.points, TIE / 4) < 0)
             else:
-                kept = np.flatnonzero(new.headroom > rules.step_height + tie)
+                kept = np.flatnonzero(new.headroom > rules.step_height + TIE)
             if crowded:
                 kept = kept[np.abs(np.diff(keys[part[kept]], append=np.inf)) > storey[part[kept]]]
             yield new.take(kept)

@@ -8,10 +8,11 @@ Links are (2, N) tile numbers.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from ..geometry.arrays import Array, batches, least_of_each
+from ..geometry.arrays import Array, chunks, least_of_each
 from ..geometry.constants import TIE, UP
 from ..geometry.graph import Graph
 from ..geometry.topology import components
@@ -41,13 +42,11 @@ class Paths:
         self._has_room = np.ones(count, bool)
         self.islands = np.arange(count)
 
-    def find(self, *, all_have_room: bool) -> Job[None]:
-        """Link the points. Unless `all_have_room`, each is first tested for a walking body."""
+    def find(self, have_room: Callable[[Array], Array]) -> Job[None]:
+        """Link the points. `have_room` says which of some (3, N) points a walking body fits on."""
         points = self._points
-        walker = self._walker
-        for first in () if all_have_room else range(0, points.shape[1], _AT_ONCE):
-            some = slice(first, first + _AT_ONCE)
-            self._has_room[some] = walker.has_room(points[:, some])
+        for chunk in chunks(points.shape[1], _AT_ONCE):
+            self._has_room[chunk] = have_room(points[:, chunk])
             yield 0.0
         yield from stage(self._join_neighbors(), 0, 0.8)
         yield from stage(self._join_closely(), 0.8, 1)
@@ -92,8 +91,8 @@ class Paths:
         points = self._points
         found = [self.links]
         usable = np.flatnonzero(self._has_room)
-        for first in range(0, len(usable), _AT_ONCE):
-            some = usable[first : first + _AT_ONCE]
+        for chunk in chunks(len(usable), _AT_ONCE):
+            some = usable[chunk]
             for side, offset in enumerate([*grid.SIDES[:2], (0, 0)]):
                 which, other = self._cells.near(points[:, some], [offset], self._climb, self._climb)
                 links = np.array([some[which], other])
@@ -102,7 +101,7 @@ class Paths:
                 if side < 2:
                     self._beside[side, links[0]], self._beside[side + 2, links[1]] = links[::-1]
                 found.append(links)
-                yield first / len(usable)
+                yield chunk.start / len(usable)
         self._add(np.hstack(found))
 
     def _join_closely(self) -> Job[None]:
@@ -165,7 +164,7 @@ class Paths:
         face = face[walker.walkable[face]]
         steps = np.indices((math.ceil(size / walker.spacing - 1e-6),) * 2).reshape(2, -1, 1)
         found = [np.empty((3, 0))]
-        for part in batches(np.full(len(box), steps.shape[1]), 20 * _AT_ONCE):
+        for part in chunks(np.full(len(box), steps.shape[1]), 20 * _AT_ONCE):
             x, y = (
                 np.ceil(low[:2, None, box[part]] / walker.spacing - 0.5) + steps + 0.5031
             ) * walker.spacing
@@ -177,15 +176,13 @@ class Paths:
         spots = np.hstack(found)
         keys = grid.keys(spots, walker.spacing)
         order = np.argsort(keys)
-        tie = TIE * tracer.rules.meter
-        spots = spots[:, order[np.abs(np.diff(keys[order], append=np.inf)) > tie]]
-        spots = np.delete(spots, tracer.above(spots, tie, walker.step)[0], axis=1)
+        spots = spots[:, order[np.abs(np.diff(keys[order], append=np.inf)) > TIE]]
+        spots = np.delete(spots, tracer.above(spots, TIE, walker.step)[0], axis=1)
         eased = spots.copy()
         fits = np.zeros(spots.shape[1], bool)
-        for first in range(0, len(fits), _SPOTS_AT_ONCE):
-            some = slice(first, first + _SPOTS_AT_ONCE)
-            eased[:, some], fits[some] = walker.eased(spots[:, some])
-            yield 0.5 + first / len(fits) / 2
+        for chunk in chunks(len(fits), _SPOTS_AT_ONCE):
+            eased[:, chunk], fits[chunk] = walker.eased(spots[:, chunk])
+            yield 0.5 + chunk.start / len(fits) / 2
         return spots[:, fits], eased[:, fits]
 
     def _leaning(self, cramped: Array) -> Array:

@@ -40,11 +40,18 @@ def least_of_each(groups: Array, ranks: Array) -> Array:
     return places
 
 
-def batches(costs: Array, budget: int) -> Iterator[slice]:
-    """Consecutive slices that each cost at most the budget, or hold a single item."""
-    total = np.cumsum(costs)
+def chunks(items: int | Array, budget: int) -> Iterator[slice]:
+    """Yield consecutive slices, each within a budget or else of a single item.
+
+    `items` is their number, or the cost of each. Work goes in chunks to bound its memory, to stay
+    in the processor's cache, and to pause for progress.
+    """
+    if not isinstance(items, np.ndarray):
+        yield from (slice(n, min(n + budget, items)) for n in range(0, items, budget))
+        return
+    total = np.cumsum(items)
     start = 0
-    while start < len(costs):
+    while start < len(items):
         spent = total[start - 1] if start else 0
         stop = max(start + 1, int(np.searchsorted(total, spent + budget, side="right")))
         yield slice(start, stop)

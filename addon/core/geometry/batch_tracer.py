@@ -4,7 +4,7 @@ A tree of boxes gives the pairs of a flight and a face that may meet. Each pair 
 exactly, all in one go, by `flights.Colliders`.
 
 Points are (3, N). Flights are (7, N): three rows for the start, three for the velocity, and one
-for the duration. Lengths are Blender units.
+for the duration.
 """
 
 import copy
@@ -14,9 +14,9 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Array, least_of_each
+from .arrays import Array, chunks, least_of_each
 from .boxes import BoxTest, BoxTree, meet
-from .constants import TIE
+from .constants import TIE, margin_at, rounding_at
 from .faces import Faces, offsets_from
 from .flights import Colliders, points_at, velocities_at
 
@@ -37,19 +37,15 @@ class Hits:
 
 
 class BatchTracer:
-    """A set of faces, ready for queries. `meter` is the number of Blender units in one meter.
+    """A set of faces, ready for queries.
 
     With `one_sided`, flights pass through faces from behind.
 
-    With `has_margin`, faces are taken to be a fraction of a millimeter larger than they are. What
-    gets through then also does so when it is replayed from an object's float32 transform.
+    With `has_margin`, faces are taken to be a fraction of a millimeter larger than they are.
     """
 
-    def __init__(
-        self, faces: Faces, meter: float, *, one_sided: bool = False, has_margin: bool = True
-    ) -> None:
+    def __init__(self, faces: Faces, *, one_sided: bool = False, has_margin: bool = True) -> None:
         self.faces = faces
-        self.meter = meter
         self.one_sided = one_sided
         self.has_margin = has_margin
         self.flights_traced = 0
@@ -63,19 +59,10 @@ class BatchTracer:
             vars(twin).pop(name, None)
         return twin
 
-    def margin_at(self, points: Array) -> Array:
-        """Return the safety margin at (..., N) coordinates. Like rounding, it grows far out."""
-        distance = np.abs(points).max(axis=tuple(range(points.ndim - 1)))
-        margin: Array = 2e-4 * self.meter + 5e-7 * distance
-        return margin
-
     @cached_property
     def colliders(self) -> Colliders:
-        corners = self.faces.corners
-        if self.has_margin:
-            slack = self.margin_at(corners)
-        else:  # Just enough to close the seams that rounding leaves.
-            slack = 1e-5 * self.meter + 1.2e-7 * np.abs(corners).max(axis=(0, 1))
+        # With no margin, it is just enough to close the seams that rounding leaves.
+        slack = (margin_at if self.has_margin else rounding_at)(self.faces.corners)
         return Colliders(self.faces, slack, self.one_sided)
 
     def near(self, low: Array, high: Array, distance: float = 0) -> tuple[Array, Array]:
@@ -90,10 +77,9 @@ class BatchTracer:
 
         test = is_close if distance else meet
         found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
-        for first in range(0, low.shape[1], AT_ONCE):
-            part = slice(first, first + AT_ONCE)
-            box, face = self._search(np.vstack([low[:, part], high[:, part]]), test)
-            found.append((first + box, face))
+        for chunk in chunks(low.shape[1], AT_ONCE):
+            box, face = self._search(np.vstack([low[:, chunk], high[:, chunk]]), test)
+            found.append((chunk.start + box, face))
         boxes, faces = map(np.concatenate, zip(*found, strict=True))
         return boxes, faces
 
@@ -116,9 +102,11 @@ class BatchTracer:
         faces: Array = order[best]
         return faces
 
-    def first_hits(self, flights: Array, gravity: float, radius: float = 0) -> Hits:
-        """Return what each flight hits first. With a `radius`, it is a ball that flies."""
-        flight, face, time = self._hits(self.colliders, flights, gravity, 0, radius)
+    def first_hits(
+        self, flights: Array, gravity: float, radius: float = 0, after: float = 0
+    ) -> Hits:
+        """Return what each flight hits first, later than `after`. With a `radius`, a ball flies."""
+        flight, face, time = self._hits(self.colliders, flights, gravity, after, radius)
         order = np.argsort(face, kind="stable")  # So that no tie goes by the shape of the tree.
         flight, face, time = flight[order], face[order], time[order]
         start = flights[:3, flight]
@@ -137,7 +125,7 @@ class BatchTracer:
 
         # The earliest hit wins. Of faces that are met together, the preferred one gets a lead.
         speed = np.maximum(np.sqrt(np.square(arriving).sum(axis=0)), 1e-30)
-        lead = self._preference(face, normal, is_front) * TIE * self.meter / speed
+        lead = self._preference(face, normal, is_front) * TIE / speed
         best = least_of_each(flight, time - lead)
 
         count = flights.shape[1]
@@ -176,7 +164,7 @@ class BatchTracer:
 
     def ball_fits(self, points: Array, normals: Array, radius: float) -> Array:
         """Return whether a ball can rest on each point of a surface, and touch nothing else."""
-        margin = self.margin_at(points)
+        margin = margin_at(points)
         clearance = radius + margin
         centers = points + normals * (clearance + margin)
         ball, face = self.near(centers - clearance, centers + clearance)
@@ -197,7 +185,7 @@ class BatchTracer:
         """The (6, N) low and high corners of a box around each face."""
         corners = self.faces.corners
         # float32 halves the work of a search, and the padding covers its rounding.
-        pad = 2 * self.margin_at(corners) + 0.002 * self.meter
+        pad = 2 * margin_at(corners) + 0.002
         return np.vstack([corners.min(axis=0) - pad, corners.max(axis=0) + pad]).astype(np.float32)
 
     @cached_property
@@ -226,13 +214,13 @@ class BatchTracer:
     ) -> tuple[Array, Array, Array]:
         """Return every meeting of a flight and a face: flight, face and time."""
         found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
-        for first in range(0, flights.shape[1], AT_ONCE):
-            part = flights[:, first : first + AT_ONCE]
+        for chunk in chunks(flights.shape[1], AT_ONCE):
+            part = flights[:, chunk]
             flight, face = self._along(part, gravity, radius)
             pairs = part.take(flight, axis=1)
             time = colliders.times(face, pairs, gravity, radius, after)
             in_time = np.flatnonzero(time < pairs[6])
-            found.append((first + flight[in_time], face[in_time], time[in_time]))
+            found.append((chunk.start + flight[in_time], face[in_time], time[in_time]))
         flight, face, time = map(np.concatenate, zip(*found, strict=True))
         return flight, face, time
 

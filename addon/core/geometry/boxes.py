@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, chunks
 
 # Given (K, N) values of queries, and (6, N) low and high corners, says which pairs meet. The
 # corners are its own to overwrite.
@@ -103,10 +103,10 @@ class BoxTree:
             if not len(query):
                 break
             passes = np.empty(len(query) * width, bool)
-            for first in range(0, len(query), step):
-                own = values.take(query[first : first + step], axis=1, mode="clip")
-                boxes = children.take(node[first : first + step], axis=1, mode="clip")
-                passes[first * width : (first + step) * width] = test(
+            for chunk in chunks(len(query), step):
+                own = values.take(query[chunk], axis=1, mode="clip")
+                boxes = children.take(node[chunk], axis=1, mode="clip")
+                passes[chunk.start * width : chunk.stop * width] = test(
                     own.reshape(len(own), boxes[0].size), boxes.reshape(6, -1)
                 )
             child = passes.nonzero()[0]

@@ -4,7 +4,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, chunks
+from .constants import TIE
 
 # What a face is to a teleport: never a floor, a floor where an allowed mesh lies near, or a floor.
 BLOCK = 0
@@ -15,7 +16,6 @@ NO_OWNER = 2**31 - 1  # For faces that are not in the scene yet.
 
 _FEW = 100  # Triangles. For so few, a quick test first saves nothing.
 _AT_ONCE = 2048  # So many fit in the processor's cache.
-_FLAT = 1e-4  # Faces whose normals, and meters from the origin, differ by less lie in one plane.
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,10 @@ class Faces:
         return planes
 
 
-def plane_numbers(faces: Faces, meter: float) -> tuple[Array, Array]:
+def plane_numbers(faces: Faces) -> tuple[Array, Array]:
     """Return one face of each plane, and the plane of each face. Its two sides are two planes."""
-    offsets = (faces.normals * faces.corners[0]).sum(axis=0) / meter
-    x, y, z, offset = np.round(np.vstack([faces.normals, offsets]) / _FLAT)
+    offsets = (faces.normals * faces.corners[0]).sum(axis=0)
+    x, y, z, offset = np.round(np.vstack([faces.normals, offsets]) / TIE)
     keys = (x * 2**15 + y) * 2**15 + z + 1j * offset
     _, firsts, planes = np.unique(keys, return_index=True, return_inverse=True)
     return firsts, planes
@@ -191,8 +191,8 @@ def touch_cylinder(corners: Array, radius: float, bottom: float, top: float) -> 
     turns = x * dy - y * dx
     is_around = (turns >= 0).all(axis=0) | (turns <= 0).all(axis=0)
     rest = np.flatnonzero((is_near.any(axis=0) | is_around) & ~touching)
-    for first in range(0, len(rest), _AT_ONCE):
-        some = rest[first : first + _AT_ONCE]
+    for chunk in chunks(len(rest), _AT_ONCE):
+        some = rest[chunk]
         touching[some] = _touch_cylinder(corners.take(some, axis=2), radius, bottom, top)
     return touching
 

@@ -16,10 +16,10 @@ _SAME = 5e-4  # Meters. Points that are this near are one.
 _GRID = 2**-12  # Meters. Float32 holds its multiples exactly.
 
 
-def merged(corners: Array, meter: float) -> Job[Array]:
+def merged(corners: Array) -> Job[Array]:
     """Return (N, corner, axis) triangles that cover what these do, once. They may overlap."""
-    faces = Faces.loose(corners[triangles.areas(corners) > (_SAME * meter) ** 2])
-    planes = plane_numbers(faces, meter)[1]
+    faces = Faces.loose(corners[triangles.areas(corners) > (_SAME) ** 2])
+    planes = plane_numbers(faces)[1]
     is_alone = np.bincount(planes)[planes] == 1
     found = [faces.corners[..., is_alone].transpose(2, 0, 1)]
     order = np.flatnonzero(~is_alone)
@@ -30,7 +30,7 @@ def merged(corners: Array, meter: float) -> Job[Array]:
         part = faces.corners[..., own].transpose(2, 0, 1)
         origin = part[0, 0]
         axes = axes_in(faces.normals[:, own[faces.areas[own].argmax(), None]])[..., 0]
-        found.append(_union((part - origin) @ axes.T / meter) * meter @ axes + origin)
+        found.append(_union((part - origin) @ axes.T) @ axes + origin)
         yield number / len(groups)
     return np.concatenate(found)
 

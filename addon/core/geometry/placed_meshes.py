@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from . import polygon
-from .arrays import Array
+from .arrays import Array, chunks
 
 # From so many on, finding all loose points takes longer than a box. Only its ends need that test.
 _DENSE_POINTS = 50_000
@@ -76,8 +76,8 @@ class PlacedMesh:
         """
         points = face_points(self.mesh)
         step = max(1, _POINTS_AT_ONCE // len(points))
-        for start in range(0, len(self.matrices), step):
-            matrices = self.matrices[start : start + step]
+        for chunk in chunks(len(self.matrices), step):
+            matrices = self.matrices[chunk]
             linear = matrices[:, :, :3].reshape(-1, 3).astype(np.float32)
             cloud = (linear @ points.T).reshape(len(matrices), 3, -1)
             offset = matrices[0, :, 3]
@@ -96,9 +96,9 @@ class PlacedMesh:
         linear = self.matrices[0, :, :3].astype(np.float32)
         # The outermost points of each piece, and then the outermost of those.
         found = []
-        for first in range(0, len(points), _POINTS_IN_CACHE):
-            piece = linear @ points[first : first + _POINTS_IN_CACHE].T
-            found += [first + piece.argmin(axis=1), first + piece.argmax(axis=1)]
+        for chunk in chunks(len(points), _POINTS_IN_CACHE):
+            piece = linear @ points[chunk].T
+            found += [chunk.start + piece.argmin(axis=1), chunk.start + piece.argmax(axis=1)]
         numbers = np.concatenate(found)
         placed = self.matrices[0, :, :3] @ points[numbers].T + self.matrices[0, :, 3:]
         ends = np.array([placed.argmin(axis=1), placed.argmax(axis=1)])

@@ -12,15 +12,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arc import player_floor
-from ..arc.engines import ENGINES
+from ..arc.engines import engine_of
 from ..arc.parabola import solve
 from ..arc.stops import Launches, Stops
 from ..floor.grid import PointGrid
-from ..geometry.arrays import Array, end_to_end, places_in_groups
+from ..geometry.arrays import Array, chunks, end_to_end, places_in_groups
 from ..geometry.constants import ENDLESS, UP
-from ..geometry.faces import BLOCK
 from .floors import Floors
-from .hands import CLEARANCE, Hands
+from .hands import Hands, stretch
 from .referee import Referee
 from .search import blocks
 
@@ -70,22 +69,14 @@ class RandomPlayer:
     def __init__(self, referee: Referee, floors: Floors, hands: Hands) -> None:
         self._referee = referee
         self._rules = referee.rules
+        self._engine = engine_of(referee.rules)
         self._floors = floors
         self._hands = hands
         self._random = np.random.default_rng(0)
-        self._ledges = self._level_places()  # (3, N), to be aimed at from below.
+        tiles = floors.tiles.points[:, floors.tiles.landable]
+        faces = referee.world.solid.faces
+        self._ledges = self._engine.ledges_from_below(faces, tiles, self._rules)  # (3, N)
         self._tries = np.zeros(self._ledges.shape[1], np.intp)
-
-    def _level_places(self) -> Array:
-        """Return the tiles and the centers of level faces, for an engine that moves in steps."""
-        if not ENGINES[self._rules.tracing].moves_in_steps:
-            return np.empty((3, 0))
-        faces = self._referee.world.solid.faces
-        tiles = self._floors.tiles
-        is_level = self._rules.can_stand(faces.normals[2]) & (faces.roles != BLOCK)
-        return np.hstack(
-            [faces.corners[..., is_level].mean(axis=0), tiles.points[:, tiles.landable]]
-        )
 
     def at_random(self, origins: Array, count: int) -> Aims:
         """Return aims in any direction from around these tiles."""
@@ -104,7 +95,7 @@ class RandomPlayer:
         # Some only just clear the ceiling: indoors those go farthest, and chords can cut into it.
         tiles = self._floors.tiles
         room = tiles.points[2, origin] + tiles.headroom[origin] - hands[2]
-        room = (room - random.uniform(0, _GRAZE * rules.meter, count)).clip(0, ENDLESS)
+        room = (room - random.uniform(0, _GRAZE, count)).clip(0, ENDLESS)
         rise = np.sqrt(2 * rules.gravity * room) / rules.speed
         grazes = (np.arange(count) % 8 == 0) & (rise > 0) & (rise < math.sin(rules.max_pitch))
         pitch[grazes] = np.arcsin(rise[grazes])
@@ -114,22 +105,19 @@ class RandomPlayer:
         return self._aims(origin, feet, hands, ways * rules.speed)
 
     def from_below(self, origins: Array, is_reached: Array) -> Iterator[Aims]:
-        """Yield aims straight down, from under or over level places that no reached tile holds.
-
-        An engine that looks for floor from above lands there, even on a letter of a sign.
-        """
+        """Yield aims straight down, at the engine's `ledges_from_below` that no tile holds."""
         rules = self._rules
         random = self._random
         untried = np.flatnonzero(self._tries < _TRIES)
         if not len(untried):
             return
-        lift = ENGINES[rules.tracing].catch(rules)[1]
+        lift = self._engine.catch(rules)[1]
         rest = self._hands.rest[:, origins]
         reach = self._hands.reach
         size = self._referee.size
         cells = PointGrid(rest, size)
-        for first in range(0, len(untried), _AT_ONCE // 2):
-            ledge = untried[first : first + _AT_ONCE // 2]
+        for chunk in chunks(len(untried), _AT_ONCE // 2):
+            ledge = untried[chunk]
             is_held = (
                 self._floors.holders(self._ledges[:, ledge], is_reached, rules.step_height) >= 0
             )
@@ -145,7 +133,7 @@ class RandomPlayer:
             np.add.at(self._tries, ledge[tried], 1)
             origin = origins[chosen[tried]]
             feet, hands = self._stances(origin, goals[:, tried])
-            good = np.flatnonzero(np.hypot(*(hands - goals[:, tried])[:2]) < _UNDER * rules.meter)
+            good = np.flatnonzero(np.hypot(*(hands - goals[:, tried])[:2]) < _UNDER)
             down = np.outer(-rules.speed * UP, np.ones(len(good)))
             yield self._aims(origin[good], feet[:, good], hands[:, good], down)
 
@@ -180,8 +168,8 @@ class RandomPlayer:
         """Yield aims between (2, N) tiles, from and to, with other hands and at other spots."""
         pairs = pairs[:, self._random.permutation(pairs.shape[1])]
         pairs = pairs[:, places_in_groups(pairs[1]) < _RETRIES]
-        for first in range(0, pairs.shape[1], _AT_ONCE):
-            origin, target = pairs[:, first : first + _AT_ONCE]
+        for chunk in chunks(pairs.shape[1], _AT_ONCE):
+            origin, target = pairs[:, chunk]
             yield self._solved(origin, self._around(self._floors.tiles.points[:, target], 0.5))
 
     def _around(self, points: Array, scatter: float) -> Array:
@@ -191,7 +179,7 @@ class RandomPlayer:
         """
         random = self._random
         count = points.shape[1]
-        aside, over, under = ENGINES[self._rules.tracing].catch(self._rules)
+        aside, over, under = self._engine.catch(self._rules)
         steps = random.uniform((-aside, -aside, -over), (aside, aside, under), (count, 3)).T
         steps[:, ::2] = 0
         steps += (
@@ -206,7 +194,7 @@ class RandomPlayer:
         feet, hands = self._stances(origin)
         is_high = (self._random.random(len(origin)) < 0.5) & (rules.gravity > 0)
         time, velocity = solve(targets - hands, is_high, rules.speed, rules.gravity)
-        late = ~(time <= ENGINES[rules.tracing].longest_flight(rules))
+        late = ~(time <= self._engine.longest_flight(rules))
         velocity[:, late] = solve((targets - hands)[:, late], False, rules.speed, rules.gravity)[1]
         good = np.isfinite(velocity[0])
         return self._aims(origin[good], feet[:, good], hands[:, good], velocity[:, good])
@@ -226,7 +214,7 @@ class RandomPlayer:
         strays = valid[(reached < 0) | (other >= 0) & (gaps[1] < gaps[0])]
         # Only now is it worth asking whether the player could really stand where they aimed from.
         is_tile = (aims.feet[:, strays] == tiles.points[:, aims.origins[strays]]).all(axis=0)
-        feet, normals, faces = referee.ground_at(aims.feet[:, strays], _LEEWAY * self._rules.meter)
+        feet, normals, faces = referee.ground_at(aims.feet[:, strays], _LEEWAY)
         stands = faces >= 0
         stands[stands] = referee.can_stand(feet[:, stands], normals[:, stands], faces[stands])
         kept: Array = strays[is_tile | stands]
@@ -246,7 +234,7 @@ class RandomPlayer:
         normals = tiles.normals[:, origin]
         aside = random.uniform(-0.6, 0.6, (2, count)) * referee.size
         steps = np.vstack([aside, -(aside * normals[:2]).sum(axis=0) / normals[2]])
-        feet, _, faces = referee.ground_at(points + steps, _LEEWAY * self._rules.meter)
+        feet, _, faces = referee.ground_at(points + steps, _LEEWAY)
 
         # The hand comes along, and is then stretched: often all the way, but never through a face.
         rest = self._hands.rest[:, origin]
@@ -258,10 +246,7 @@ class RandomPlayer:
         gaps = np.linalg.norm(ways, axis=0)
         ways /= np.maximum(gaps, 1e-30)
         wanted = self._hands.reach * random.uniform(0, 2, count) if goals is None else gaps
-        clearance = CLEARANCE * self._rules.meter
-        lengths = wanted.clip(max=self._hands.reach) + clearance
-        free = tracer.free_share(rest, rest + ways * lengths) * lengths
-        return feet, rest + ways * (free - clearance).clip(0)
+        return feet, stretch(tracer, rest, ways, wanted.clip(max=self._hands.reach))
 
     def _aims(self, origin: Array, feet: Array, hands: Array, velocity: Array) -> Aims:
         heights = feet[2]

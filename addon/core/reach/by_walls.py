@@ -10,10 +10,11 @@ Points are (3, N).
 
 import numpy as np
 
+from ..arc.engines import Engine
 from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
 from ..floor.strides import Walker
-from ..geometry.arrays import Array, least_of_each
+from ..geometry.arrays import Array, chunks, least_of_each
 from ..geometry.batch_tracer import BatchTracer
 from ..geometry.constants import UP
 from ..jobs import Job
@@ -28,31 +29,30 @@ _WALL = 0.5  # The greatest upward part of a wall's normal.
 
 
 def hosts(
-    walker: Walker, points: Array, normals: Array, is_reached: Array, size: float
+    engine: Engine, walker: Walker, points: Array, normals: Array, is_reached: Array, size: float
 ) -> Job[Array]:
     """Return the host of each tile that is a ledge, and for the others their own number."""
     tracer = walker.tracer
-    meter = tracer.rules.meter
     found = np.arange(points.shape[1])
     has_room = np.zeros(len(found), bool)
-    for first in range(0, len(found), _AT_ONCE):
-        has_room[first : first + _AT_ONCE] = walker.has_room(points[:, first : first + _AT_ONCE])
+    for chunk in chunks(len(found), _AT_ONCE):
+        has_room[chunk] = engine.have_room_to_walk(points[:, chunk], walker)
         yield 0.0
+    if has_room.all():
+        return found
     roomy = np.flatnonzero(has_room & is_reached)
     cells = grid.PointGrid(points[:, roomy], size)
     cramped = np.flatnonzero(~has_room & walker.rules.can_stand(normals[2]))
-    for first in range(0, len(cramped), _AT_ONCE // 25):
-        some = cramped[first : first + _AT_ONCE // 25]
-        ledge, host = cells.near(
-            points[:, some], grid.within(2), _HIGHEST_LEDGE * meter, walker.step
-        )
+    for chunk in chunks(len(cramped), _AT_ONCE // 25):
+        some = cramped[chunk]
+        ledge, host = cells.near(points[:, some], grid.within(2), _HIGHEST_LEDGE, walker.step)
         ledge = some[ledge]
         host = roomy[host]
 
         # The way from the ledge must be open: straight across to over the host, and down to it.
-        starts = points[:, ledge] + _LIFT * meter * UP[:, None]
-        ends = points[:, host] + _LIFT * meter * UP[:, None]
-        bends = np.vstack([ends[:2], np.maximum(starts[2], ends[2]) + _LIFT * meter])
+        starts = points[:, ledge] + _LIFT * UP[:, None]
+        ends = points[:, host] + _LIFT * UP[:, None]
+        bends = np.vstack([ends[:2], np.maximum(starts[2], ends[2]) + _LIFT])
         # A frame may be sunk into its wall, and then half the body is still in the room.
         across = np.maximum(np.hypot(*(bends - starts)[:2]), 1e-9)
         starts += (bends - starts) * np.minimum(walker.radius / 2 / across, 1)
@@ -60,7 +60,7 @@ def hosts(
         gaps = np.linalg.norm(ends - starts, axis=0)[is_open]
         nearest = np.flatnonzero(is_open)[least_of_each(ledge[is_open], gaps)]
         found[ledge[nearest]] = host[nearest]
-        yield first / len(cramped)
+        yield chunk.start / len(cramped)
     return found
 
 
@@ -69,19 +69,18 @@ def extents(level: FloorTracer, points: Array, hosts: Array, size: float) -> Job
 
     That is the low X and Y and the high X and Y, as shares of the cell from 0 to 1.
     """
-    meter = level.rules.meter
     found = np.tile(WHOLE_CELL, (points.shape[1], 1))
     upright = np.flatnonzero(np.abs(level.faces.normals[2]) < _WALL)
     if not len(upright):
         return found
-    walls = BatchTracer(level.faces.take(upright), meter, has_margin=False)
-    for first in range(0, len(found), _AT_ONCE):
-        starts = points[:, first : first + _AT_ONCE] + _LIFT * meter * UP[:, None]
+    walls = BatchTracer(level.faces.take(upright), has_margin=False)
+    for chunk in chunks(len(found), _AT_ONCE):
+        starts = points[:, chunk] + _LIFT * UP[:, None]
         low = np.vstack([np.floor(starts[:2] / size) * size, starts[2]])
         near = np.unique(walls.near(low, low + size * (1 - UP[:, None]))[0])
         box = _cut_back(walls, starts[:, near], np.array([low[:2, near], low[:2, near] + size]))
-        found[first + near] = ((box - low[:2, near]) / size).reshape(4, -1).T
-        yield first / len(found)
+        found[chunk.start + near] = ((box - low[:2, near]) / size).reshape(4, -1).T
+        yield chunk.start / len(found)
 
     # A ledge up a wall may lie behind that wall's face, so it reaches only toward its host.
     high = np.flatnonzero(points[2] > points[2, hosts] + level.rules.step_height)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..floor import grid
 from ..floor.tiles import Tiles
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
 from ..jobs import Job
 from .referee import Referee
 
@@ -41,9 +41,9 @@ def find(referee: Referee, tiles: Tiles, among: Array) -> Job[list[Edges]]:
     found = []
     for number, side in enumerate(grid.SIDES):
         rim = np.delete(among, cells.near(points, [side], climb, climb)[0])
-        parts = []
-        for first in range(0, len(rim) + 1, _AT_ONCE):
-            parts.append(_on_side(referee, tiles, rim[first : first + _AT_ONCE], np.array(side)))
+        parts = [Edges(rim[:0], points[:, :0])]
+        for chunk in chunks(len(rim), _AT_ONCE):
+            parts.append(_on_side(referee, tiles, rim[chunk], np.array(side)))
             yield number / len(grid.SIDES)
         own = np.concatenate([part.tiles for part in parts])
         found.append(Edges(own, np.hstack([part.points for part in parts])))
@@ -51,8 +51,6 @@ def find(referee: Referee, tiles: Tiles, among: Array) -> Job[list[Edges]]:
 
 
 def _on_side(referee: Referee, tiles: Tiles, rim: Array, side: Array) -> Edges:
-    meter = referee.rules.meter
-    leeway = _LEEWAY * meter
     starts = tiles.points[:, rim]
     normals = tiles.normals[:, rim]
     # One tile's width toward that side, in each tile's own plane.
@@ -61,17 +59,17 @@ def _on_side(referee: Referee, tiles: Tiles, rim: Array, side: Array) -> Edges:
 
     # A drop has no wall before it, and no floor at the end of that step.
     is_drop = referee.world.solid.is_clear(starts, starts + steps)
-    is_drop[is_drop] = referee.ground_at((starts + steps)[:, is_drop], leeway)[2] < 0
+    is_drop[is_drop] = referee.ground_at((starts + steps)[:, is_drop], _LEEWAY)[2] < 0
     starts = starts[:, is_drop]
     steps = steps[:, is_drop]
 
     shares = np.zeros(starts.shape[1])
     for halving in range(1, _HALVINGS + 1):
         tried = shares + 0.5**halving
-        has_floor = referee.ground_at(starts + steps * tried, leeway)[2] >= 0
+        has_floor = referee.ground_at(starts + steps * tried, _LEEWAY)[2] >= 0
         shares = np.where(has_floor, tried, shares)
-    shares = (shares - _INSET * meter / referee.size).clip(0)
-    feet, normals, faces = referee.ground_at(starts + steps * shares, leeway)
+    shares = (shares - _INSET / referee.size).clip(0)
+    feet, normals, faces = referee.ground_at(starts + steps * shares, _LEEWAY)
     good = faces >= 0
     good[good] = referee.can_stand(feet[:, good], normals[:, good], faces[good])
     return Edges(rim[is_drop][good], feet[:, good])

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..floor.region import Region
 from ..floor.strides import Walker
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
 from ..geometry.constants import UP
 from ..geometry.faces import BLOCK
 from ..jobs import Job
@@ -46,14 +46,13 @@ def follow(
     """Walk from some points by (2, N) unit directions, a little farther than one tile of `size`."""
     count = starts.shape[1]
     falls = Falls(np.full(count, End.NOTHING), starts.copy(), starts.copy())
-    for first in range(0, count, _AT_ONCE):
-        some = slice(first, first + _AT_ONCE)
-        part = Falls(falls.ends[some], falls.tops[:, some], falls.bottoms[:, some])
-        balls = _Balls(walker, part, ways[:, some].copy(), size, region)
+    for chunk in chunks(count, _AT_ONCE):
+        part = Falls(falls.ends[chunk], falls.tops[:, chunk], falls.bottoms[:, chunk])
+        balls = _Balls(walker, part, ways[:, chunk].copy(), size, region)
         for _ in range(_MOST_STRIDES):
             if not balls.stride():
                 break
-            yield first / count
+            yield chunk.start / count
     return falls
 
 
@@ -69,7 +68,7 @@ class _Balls:
         self._region = region
         self._radius = 0.98 * walker.radius
         self._strides_on_floor = (size + 2 * self._radius) / (_STRIDE * self._radius)
-        self._lowest = walker.tracer.faces.corners[:, 2].min() - walker.rules.meter
+        self._lowest = walker.tracer.faces.corners[:, 2].min() - 1.0
         self._start_heights = falls.bottoms[2].copy()
         self._deepest = falls.bottoms[2].copy()
         self._has_left = np.zeros(
@@ -103,9 +102,7 @@ class _Balls:
         is_void = hits.face < 0
         falls.ends[going[is_void]] = End.OUT
         falls.tops[:, going[is_void]] = ahead[:, is_void]
-        falls.bottoms[:, going[is_void]] = (
-            ahead[:, is_void] - _BOTTOMLESS * walker.rules.meter * _UP
-        )
+        falls.bottoms[:, going[is_void]] = ahead[:, is_void] - _BOTTOMLESS * _UP
         lands = ~is_void & (hits.time > 0)
         going = going[lands]
         hits = hits.take(lands)

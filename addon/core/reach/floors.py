@@ -1,10 +1,11 @@
 """A map's tiles while it is being made, and how they are joined on foot. More can be added."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..arc.engines import ENGINES
+from ..arc.engines import engine_of
 from ..floor import grid
 from ..floor.region import Region
 from ..floor.strides import Walker
@@ -55,8 +56,8 @@ class Floors:
 
     def join(self) -> Job[None]:
         """Find the ways on foot between the first tiles."""
-        all_have_room = ENGINES[self._referee.rules.tracing].tests_body
-        yield from stage(self._paths.find(all_have_room=all_have_room), 0, 0.8)
+        have_room = partial(engine_of(self._referee.rules).have_room_to_walk, walker=self._walker)
+        yield from stage(self._paths.find(have_room), 0, 0.8)
         yield from stage(self.walk_off(np.arange(len(self.tiles))), 0.8, 1)
 
     def add(self, feet: Array, normals: Array, owners: Array, landable: Array) -> Array:

@@ -10,7 +10,8 @@ from ..arc import player_floor
 from ..arc.stops import World
 from ..floor import grid
 from ..floor.tiles import Tiles
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
+from ..geometry.batch_tracer import BatchTracer
 from ..geometry.constants import UP
 from ..geometry.faces import NO_OWNER
 from .edges import Edges
@@ -19,6 +20,14 @@ CLEARANCE = 0.02  # Meters that a hand stays short of what stops it.
 
 _AT_ONCE = 10_000
 _SLANT = math.sqrt(0.5)
+
+
+def stretch(level: BatchTracer, hands: Array, ways: Array, lengths: float | Array) -> Array:
+    """Return (3, N) hands that are moved along unit directions, and stop short of faces."""
+    lengths = lengths + CLEARANCE
+    free = level.free_share(hands, hands + ways * lengths) * lengths
+    moved: Array = hands + ways * (free - CLEARANCE).clip(0)
+    return moved
 
 
 @dataclass(frozen=True)
@@ -63,7 +72,7 @@ class Hands:
         self._tiles = tiles
         # A ceiling keeps the hand down, unless the engine lets the body itself stick through it.
         ceilings = np.where(tiles.headroom >= rules.player_height, tiles.headroom, np.inf)
-        heights = np.minimum(self.height, ceilings - CLEARANCE * rules.meter)
+        heights = np.minimum(self.height, ceilings - CLEARANCE)
         hands = tiles.points + heights * UP[:, None]
         floors = tiles.points[2].copy()
         is_through = tiles.headroom <= heights
@@ -116,14 +125,12 @@ class Hands:
         tiles = np.concatenate([each[0] for each in wanted])
         ways = np.repeat([each[1] for each in wanted], counts, axis=0).T
         sides = np.repeat([each[2] for each in wanted], counts)
-        for first in range(0, len(tiles) + 1, _AT_ONCE):
-            some = slice(first, first + _AT_ONCE)
-            yield self._moved(tiles[some], ways[:, some], sides[some])
+        for chunk in chunks(max(len(tiles), 1), _AT_ONCE):
+            yield self._moved(tiles[chunk], ways[:, chunk], sides[chunk])
 
     def _moved(self, tiles: Array, ways: Array, sides: Array) -> HandPoses:
         """Return hands that go to their tile's edge on a side, and are stretched (3, N) ways."""
         tracer = self._tracer
-        clearance = CLEARANCE * tracer.rules.meter
         hands = self.rest[:, tiles]
         moved = hands.copy()
         for number, edges in enumerate(self.edges):
@@ -132,12 +139,8 @@ class Hands:
         steps = steps[~tracer.between(hands[:, steps], moved[:, steps])]
         hands[:, steps] = moved[:, steps]
 
-        # The hand stops short of whatever is in its way.
-        length = self.reach + clearance
-        hands += ways * (tracer.free_share(hands, hands + ways * length) * length - clearance).clip(
-            0
-        )
-        gains = np.linalg.norm(hands - self.rest[:, tiles], axis=0) > clearance
+        hands = stretch(tracer, hands, ways, self.reach)
+        gains = np.linalg.norm(hands - self.rest[:, tiles], axis=0) > CLEARANCE
         tiles, hands = tiles[gains], hands[:, gains]
         return HandPoses(tiles, hands, self._floors(hands, self._rest_floors[tiles]), sides[gains])
 

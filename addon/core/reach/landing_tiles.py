@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arc.engines import ENGINES
-from ..arc.stops import World
+from ..arc.engines import engine_of
+from ..arc.stops import Cause, Stops, World
 from ..floor import sampling, tiling
 from ..floor.floor_tracer import FloorTracer
 from ..floor.region import Region
@@ -37,7 +37,8 @@ def find(
         return good
 
     # By a skirting board the body may fit where a thick arc cannot land. Such spots come last.
-    is_thick = rules.radius and not ENGINES[rules.tracing].moves_landings
+    looks_aside = engine_of(rules).catch(rules)[0] > 0
+    is_thick = rules.radius and not looks_aside
     tests: list[tiling.SpotTest] = (
         [takes_ball, referee.can_stand] if is_thick else [referee.can_stand]
     )
@@ -46,7 +47,7 @@ def find(
         tiler = tiling.Tiler(tracer, size, region, tiles, test)
         filling = tiler.fill(floors, tiling.passes(faces, low, high, size), MAX_TILES)
         tiles = yield from stage(filling, number / len(tests), (number + 1) / len(tests))
-    if ENGINES[rules.tracing].moves_landings:  # Then even a sliver of floor gets many landings.
+    if looks_aside:  # Then even a sliver of floor gets many landings.
         tiler = tiling.Tiler(tracer, size, region, tiles, referee.can_stand)
         between = tiling.passes_between(faces.corners, low, high, size)
         tiles = yield from stage(tiler.fill(floors, between, MAX_TILES), 1, 1)
@@ -80,18 +81,19 @@ def with_anchors(world: World, tiles: Tiles, region: Region | None) -> Tiles:
     anchors = world.anchors
     if not anchors.size:
         return tiles
-    engine = ENGINES[rules.tracing]
+    engine = engine_of(rules)
 
     # An anchor takes any arc to the floor around it. The start's tile stays as it is.
     landable = tiles.landable.copy()
-    for center in anchors.T + engine.anchor_lift * rules.meter * UP:
+    for center in engine.anchor_centers(anchors).T:
         landable[1:] &= np.linalg.norm(tiles.points[:, 1:].T - center, axis=1) > rules.anchor_radius
 
     level = np.tile(UP[:, None], anchors.shape[1])
     usable = np.ones(anchors.shape[1], bool) if region is None else region.contains(anchors)
     usable &= ~world.keeps_out(anchors)
-    if engine.tests_body:
-        usable &= world.solid.touched(anchors, level) < 0
+    stops = Stops.on_faces(anchors, level, np.full(anchors.shape[1], -1))
+    engine.judge_body(stops, world)
+    usable &= stops.cause == Cause.VALID
     own = Tiles.at(world.solid, anchors[:, usable], level[:, usable], -1 - np.flatnonzero(usable))
     return end_to_end([replace(tiles, landable=landable), own])
 

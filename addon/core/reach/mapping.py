@@ -3,18 +3,17 @@
 1. `hop_search` solves for aims between tiles, and from and to the edges of floors.
 2. The `referee` gives each of those the verdict of a single arc.
 3. The `playtest` aims at random. A valid landing that no reached tile holds becomes a tile, and
-   the search goes on from there. It ends when a whole run of aims finds nothing.
+   the search goes on from there. It ends when a whole run of aims finds nothing, or gives up.
 4. `ways_back` finds which tiles have a way back to the start.
 """
 
 import numpy as np
 
-from ..arc.engines import ENGINES
+from ..arc.engines import engine_of
 from ..arc.stops import World
-from ..arc.tracer import Obstacles
 from ..floor.region import Region
 from ..floor.strides import Walker
-from ..floor.tiles import Tiles, are_buried
+from ..floor.tiles import Tiles
 from ..geometry.arrays import Array
 from ..jobs import Job, stage
 from . import by_walls, edges, ways_back
@@ -34,13 +33,11 @@ class Mapping:
         self,
         world: World,
         referee: Referee,
-        level: Obstacles,
         region: Region | None,
         player: Player,
     ) -> None:
         self._world = world
         self._referee = referee
-        self._level = level
         self._region = region
         self._player = player
 
@@ -57,9 +54,7 @@ class Mapping:
         finder = HopFinder(self._world, tiles, referee)
         search = self._search = HopSearch(finder, hands, floors.links())
         yield from stage(search.count_hops(player.max_hops), 0.2, 0.6)
-        self.playtest = Playtest(
-            referee, floors, search, self._level, self._region, player.max_hops
-        )
+        self.playtest = Playtest(referee, floors, search, self._region, player.max_hops)
         yield from stage(self.playtest.run(), 0.6, 0.8)
         back = ways_back.find(search, floors)
         can_return = yield from stage(back, 0.8, 0.97)
@@ -70,18 +65,16 @@ class Mapping:
         tiles = floors.tiles
         hops = self._search.hops
         is_reached = hops.counts >= 0
-        kept = tiles.landable.copy()
-        if ENGINES[self._world.rules.tracing].lands_in_solids:
-            kept &= ~are_buried(self._world.solid, tiles, self._level, has_body=True)
-        kept |= is_reached
+        engine = engine_of(self._world.rules)
+        kept = is_reached.copy()
+        missed = tiles.landable & ~is_reached
+        kept[missed] = engine.are_worth_showing(tiles.points[:, missed], self._world)
         numbers = np.append(np.cumsum(kept) - 1, -1)  # The last is for "no previous tile".
         points = tiles.points[:, kept]
         size = self._referee.size
-        hosts = np.arange(points.shape[1])
-        if not ENGINES[self._world.rules.tracing].tests_body:
-            normals = tiles.normals[:, kept]
-            finding = by_walls.hosts(walker, points, normals, is_reached[kept], size)
-            hosts = yield from stage(finding, 0, 0.5)
+        normals = tiles.normals[:, kept]
+        finding = by_walls.hosts(engine, walker, points, normals, is_reached[kept], size)
+        hosts = yield from stage(finding, 0, 0.5)
         extents = yield from stage(by_walls.extents(self._world.solid, points, hosts, size), 0.5, 1)
         reach = ReachMap(
             points=tiles.points.T[kept],

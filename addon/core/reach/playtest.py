@@ -8,12 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arc.engines import ENGINES
-from ..arc.landing import solid_around
 from ..arc.stops import Stops
-from ..arc.tracer import Obstacles
 from ..floor.region import Region
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
+from ..geometry.constants import DECAL
 from ..geometry.faces import NO_OWNER
 from ..jobs import Job, stage
 from .aims import NO_AIMS, Aims, RandomPlayer
@@ -25,7 +23,7 @@ from .search.hop_search import HopSearch
 
 CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
 
-# Valid landings that such a run should have. They miss what one in 1,500 finds one time in twenty.
+# So many clean landings put the miss rate under 1 in 1,500, at 95% confidence.
 _CLEAN_LANDINGS = 4500
 _MANY_AIMS = 15_000  # A run of so many is enough, however few of them land.
 _AIMS_AT_ONCE = 1000
@@ -41,14 +39,12 @@ class Playtest:
         referee: Referee,
         floors: Floors,
         search: HopSearch,
-        level: Obstacles,
         region: Region | None,
         max_hops: int,
     ) -> None:
         self._referee = referee
         self._floors = floors
         self._search = search
-        self._level = level
         self._region = region
         self._max_hops = max_hops
         self.player = RandomPlayer(referee, floors, search.hands)
@@ -112,8 +108,8 @@ class Playtest:
         found = [NO_AIMS]
         for batch in batches:
             yield 0.0
-            for first in range(0, len(batch), _AIMS_AT_ONCE):
-                aims = batch.take(np.arange(first, min(first + _AIMS_AT_ONCE, len(batch))))
+            for chunk in chunks(len(batch), _AIMS_AT_ONCE):
+                aims = batch.take(np.arange(len(batch))[chunk])
                 stops = self._referee.fly(aims.launches)
                 self._landings += len(stops.valid)
                 found.append(aims.take(self.player.strays(aims, stops, self.is_reached)))
@@ -159,7 +155,6 @@ class Playtest:
 
     def _on_floors(self, stops: Stops, strays: Array) -> Array:
         """Return those of some valid landings that a tile can stand for."""
-        rules = self._referee.rules
         is_wall = stops.normal[2, strays] < WALL
         if is_wall.any() and self.wall is None:
             self.wall = int(self._referee.world.solid.faces.owners[stops.face[strays[is_wall][0]]])
@@ -169,19 +164,17 @@ class Playtest:
         solid = self._referee.world.solid
         on_face = strays[stops.face[strays] >= 0]
         from_behind = on_face[solid.faces.normals[2, stops.face[on_face]] < 0]
-        inside = from_behind[solid.covering(stops.feet[:, from_behind], 0.005 * rules.meter) >= 0]
+        inside = from_behind[solid.covering(stops.feet[:, from_behind], DECAL) >= 0]
         if len(inside) and self.slab is None:
             self.slab = int(solid.faces.owners[stops.face[inside[0]]])
         strays = strays[~np.isin(strays, inside)]
 
         # One tile stands for all landings off the level. Past a region, the level is not known.
-        is_off = (stops.face[strays] < 0) & (stops.anchor[strays] < 0)
-        is_known = (self._floors.tiles.owners == NO_OWNER).any()
-        off_level = strays[is_off][: 0 if is_known or self._region else 1]
-        strays = strays[~is_off]
+        is_outside = (stops.face[strays] < 0) & (stops.anchor[strays] < 0)
+        has_outside_tile = (self._floors.tiles.owners == NO_OWNER).any()
+        needs_outside_tile = not has_outside_tile and self._region is None
+        outside = strays[is_outside][:1] if needs_outside_tile else strays[:0]
+        strays = strays[~is_outside]
         if self._region is not None:
             strays = strays[self._region.contains(stops.feet[:, strays])]
-        if ENGINES[rules.tracing].tests_body:
-            solids = [solid_around(feet, self._level, rules) for feet in stops.feet.T[strays]]
-            strays = strays[np.array([solid is None for solid in solids], bool)]
-        return np.append(strays, off_level)
+        return np.append(strays, outside)

@@ -1,6 +1,6 @@
 """A reach map: the tiles, the hops to them, and which of them have a way back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,17 @@ from ..arc.parabola import Parabola
 from ..arc.rules import Rules
 from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array
+
+_METRIC = (
+    "points",
+    "hands",
+    "velocities",
+    "ends",
+    "landings",
+    "fall_tops",
+    "fall_bottoms",
+    "tile_size",
+)
 
 
 @dataclass(frozen=True)
@@ -49,12 +60,16 @@ class ReachMap:
     aims_tested: int  # In the playtest's last run, which found nothing.
     doubts: tuple[str, ...] = ()  # What could lead players farther, and was not judged.
 
+    def scaled(self, factor: float) -> "ReachMap":
+        """Return the map with all its lengths and speeds multiplied by a factor."""
+        return replace(self, **{name: getattr(self, name) * factor for name in _METRIC})
+
     def tile_at(self, point: Array, rules: Rules, level: FloorTracer | None = None) -> int | None:
         """Return the nearest tile within a tile's width, where a body would span the point.
 
         With a `level`, those that are behind a wall come last.
         """
-        above = max(rules.step_height, 0.1 * rules.meter)
+        above = max(rules.step_height, 0.1)
         below = rules.player_height
         offset = self.points - point
         across = np.hypot(offset[:, 0], offset[:, 1])

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arc.engines import ENGINES
+from ..arc.engines import engine_of
 from ..arc.stops import Cause, Launches, Stops, World
 from ..arc.verdict import judge, judge_places
 from ..floor.tiles import Tiles
@@ -25,7 +25,7 @@ class Referee:
         self.world = replace(world, solid=world.solid.without_margin())
         self.rules = world.rules
         self.size = size
-        self._engine = ENGINES[world.rules.tracing]
+        self._engine = engine_of(world.rules)
 
     def fly(self, launches: Launches, *, search_around: bool = True) -> Stops:
         """Return how these flights end. `search_around` is that of `World`."""
@@ -50,13 +50,12 @@ class Referee:
 
     def can_step(self, feet: Array, tiles: Tiles, target: Array, rise: float = 0) -> Array:
         """Return whether each tile is a clear step from some feet, on their floor or `rise` off."""
-        meter = self.rules.meter
         points = tiles.points[:, target]
         offset = feet - points
         gaps = np.hypot(*offset[:2])
         off_plane = np.abs((offset * tiles.normals[:, target]).sum(axis=0))
-        near: Array = (gaps <= self.size) & (off_plane <= max(rise, _SAME_FLOOR * meter))
-        moves = near & (gaps > 1e-3 * meter)
+        near: Array = (gaps <= self.size) & (off_plane <= max(rise, _SAME_FLOOR))
+        moves = near & (gaps > 1e-3)
         near[moves] = self.world.solid.is_clear(feet[:, moves], points[:, moves])
         return near
 

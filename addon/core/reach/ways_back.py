@@ -11,12 +11,11 @@ from ..geometry.arrays import Array, least_of_each
 from ..geometry.graph import Graph
 from ..geometry.topology import components
 from ..jobs import Job, stage
+from . import hops_between
 from .floors import Floors
 from .hands import Hands
 from .search.hop_finder import HopFinder
 from .search.hop_search import HopSearch
-
-_AT_ONCE = 4000
 
 
 def find(search: HopSearch, floors: Floors) -> Job[Array]:
@@ -55,12 +54,7 @@ def _short_hops(finder: HopFinder, hands: Hands, floors: Floors, counts: Array) 
     steps = Graph(len(counts), np.hstack([beside, beside[::-1]])).flood(firsts, is_open)
     nearer, farther = np.hstack([np.empty((2, 0), np.intp), *steps])
     found = [np.empty((2, 0), np.intp)]
-    for first in range(0, len(nearer), _AT_ONCE):
-        poses = hands.at_rest(farther[first : first + _AT_ONCE])
-        targets = finder.targets_on(nearer[first : first + _AT_ONCE])
-        each = np.arange(len(poses.tiles))
-        arcs, legal = finder.arcs(poses, targets, (each, each, 0 * each, each), backward=True)
-        made = finder.flown(arcs.take(legal), poses)
+    for made in hops_between.pair_by_pair(finder, hands, farther, nearer):
         found.append(np.array([made.new, made.old]))
-        yield first / len(nearer)
+        yield 0.5
     return np.hstack(found)

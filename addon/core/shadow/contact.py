@@ -53,7 +53,7 @@ def prism_planes(box: Box, outline: Array) -> Array:
 
 
 def may_pass(
-    shadow: tuple[Array, Array], shadow_width: float, obstacle: tuple[Array, Array], meter: float
+    shadow: tuple[Array, Array], shadow_width: float, obstacle: tuple[Array, Array]
 ) -> bool:
     """Return whether an obstacle may pass through a shadow between two moments that miss it.
 
@@ -68,7 +68,7 @@ def may_pass(
     after = after - drift
     travel = _longest_step(before, after) + _longest_step(shadow_before, shadow_after)
     width = min(shadow_width, np.ptp(before[:, :2], axis=0).min())
-    if travel <= max(width / 2, _FINEST_STEP * meter):
+    if travel <= max(width / 2, _FINEST_STEP):
         return False
     # What swings or turns leaves the straight line, by up to half of its step.
     swept = np.vstack([before, after])

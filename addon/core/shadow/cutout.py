@@ -24,7 +24,7 @@ from mathutils.bvhtree import BVHTree
 
 from ..errors import TooDetailedError
 from ..geometry import triangles
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
 from .arrangement import Arrangement
 from .cast import Cast, Surfaces
 from .view import CasterView
@@ -190,8 +190,8 @@ def _count_with_crossings(segments: Array, most: int) -> int:
     tried = max(100 * pairs // most, 1000)
     random = np.random.default_rng(0)
     crossing = 0
-    for first in range(0, tried, 500_000):
-        one, other = ends[random.integers(count, size=(2, min(tried - first, 500_000)))]
+    for chunk in chunks(tried, 500_000):
+        one, other = ends[random.integers(count, size=(2, chunk.stop - chunk.start))]
         crossing += int((_straddles(one, other) & _straddles(other, one)).sum())
     return count + int(crossing * pairs / tried)
 

@@ -42,6 +42,9 @@ class Box:
         points: Array = self.frame.origin + (halves * self.size) @ self.frame.axes
         return points
 
+    def scaled(self, factor: float) -> "Box":
+        return Box(Ground(self.frame.origin * factor, self.frame.axes), self.size * factor)
+
     def toward(self, other: "Box", share: float) -> "Box":
         """Return the box that is this share of the way to another, as between two keys."""
         x, y = self.frame.axes[:2] @ other.frame.axes[0]

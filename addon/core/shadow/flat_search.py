@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import TooDetailedError
-from ..geometry.arrays import Array, batches, spread
+from ..geometry.arrays import Array, chunks, spread
 from ..geometry.faces import cross
 
 _SIDE = 256  # Cells along the finest grid. A cell's number then fits 16 bits, which sort quickly.
@@ -96,7 +96,7 @@ class RectangleGrid:
         large = np.flatnonzero(is_large)
         tries = np.full(len(large), self._low.shape[1])
         _require_few(tries)
-        for part in batches(tries, _PAIRS_AT_ONCE):
+        for part in chunks(tries, _PAIRS_AT_ONCE):
             some = large[part]
             meet = (low[:, some, None] <= self._high[:, None]).all(axis=0)
             meet &= (high[:, some, None] >= self._low[:, None]).all(axis=0)
@@ -107,7 +107,7 @@ class RectangleGrid:
         for (shift,), (first_cell,) in zip(self._shifts, self._first_cells, strict=True):
             areas = np.prod((last[:, small] >> shift) - (first[:, small] >> shift) + 1, axis=0)
             _require_few(areas)
-            for part in batches(areas, _PAIRS_AT_ONCE):
+            for part in chunks(areas, _PAIRS_AT_ONCE):
                 some = small[part]
                 asker, x, y = _covered(first[:, some] >> shift, last[:, some] >> shift)
                 for entry, ours in self._in_cells(first_cell + y * (_SIDE >> shift) + x):
@@ -125,7 +125,7 @@ class RectangleGrid:
         """Yield pairs of a place in `cells` and a rectangle that is listed in that cell."""
         starts, counts = self._starts[cells], self._counts[cells]
         _require_few(counts)
-        for part in batches(counts, _PAIRS_AT_ONCE):
+        for part in chunks(counts, _PAIRS_AT_ONCE):
             run, place = spread(counts[part])
             yield run + part.start, self._members[starts[part][run] + place]
 

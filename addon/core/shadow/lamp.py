@@ -100,7 +100,7 @@ def cone_planes(matrix: Array, angle: float) -> Array:
 
 @dataclass(frozen=True)
 class LightSpace:
-    """One view from a lamp. Near the casters its coordinates are about Blender units."""
+    """One view from a lamp. Near the casters its coordinates are about meters."""
 
     origin: Array
     axes: Array  # As rows: u, v and forward.

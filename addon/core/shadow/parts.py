@@ -58,30 +58,30 @@ class PartPrism:
         is_near = (middle >= other.low[:2]).all() and (middle <= other.high[:2]).all()
         return bool(is_near) and polygon.overlap(middle[None], other.footprint)
 
-    def is_set_into(self, body: "PartPrism", meter: float) -> bool:
+    def is_set_into(self, body: "PartPrism") -> bool:
         """Return whether it is the smaller, with a third of its height inside, like a wheel."""
         shared = min(self.high[2], body.high[2]) - max(self.low[2], body.low[2])
-        is_sunk = shared >= self.height / 3 - _TOUCH * meter / 100
+        is_sunk = shared >= self.height / 3 - _TOUCH / 100
         return bool(is_sunk and self.area <= body.area and self.is_over(body))
 
 
-def hang_together(parts: Sequence[PartPrism], meter: float) -> bool:
+def hang_together(parts: Sequence[PartPrism]) -> bool:
     """Return whether touches lead from each part to every other."""
     reached, *apart = sorted(parts, key=lambda part: -float(np.prod(part.high - part.low)))
     pending = [reached]
     while pending and apart:
         reached = pending.pop(0)
-        touching = [part for part in apart if part.touches(reached, _TOUCH * meter)]
+        touching = [part for part in apart if part.touches(reached, _TOUCH)]
         apart = [part for part in apart if part not in touching]
         pending += touching
     return not apart
 
 
-def have_ground(parts: Sequence[PartPrism], standing: Sequence[PartPrism], meter: float) -> bool:
+def have_ground(parts: Sequence[PartPrism], standing: Sequence[PartPrism]) -> bool:
     """Return whether some parts are a level: they have a floor, or what any `standing` are on."""
     bottom = min(part.low[2] for part in parts)
     height = max(part.high[2] for part in parts) - bottom
-    slack = _TOUCH * meter
+    slack = _TOUCH
     low_parts = [part for part in parts if part.low[2] <= bottom + height / 5 + slack]
 
     # A floor may be many tiles. Under a car, it may also be just a painted shadow.
@@ -89,7 +89,7 @@ def have_ground(parts: Sequence[PartPrism], standing: Sequence[PartPrism], meter
     if floors:
         outline = polygon.hull(np.vstack([part.corners for part in floors])[:, :2].T)
         largest = max((part.area for part in parts if part not in floors), default=0.0)
-        if polygon.width(outline) >= _ROOMY * meter or polygon.area(outline) >= 2 * largest:
+        if polygon.width(outline) >= _ROOMY or polygon.area(outline) >= 2 * largest:
             return True
 
     # A room or a hill is not flat, but nothing carries it, as wheels do a car's body.
@@ -99,7 +99,7 @@ def have_ground(parts: Sequence[PartPrism], standing: Sequence[PartPrism], meter
         and _SMALL * each.area <= ground.area
         and each.is_over(ground)
         for ground in grounds
-        if ground.width >= _ROOMY * meter
+        if ground.width >= _ROOMY
         for each in standing
     )
 

@@ -4,14 +4,14 @@ Each side of a shadow's box is set by the point that is farthest along some dire
 along a ground axis, and leaning with the light. So the points that matter are those farthest in
 each direction, in each pose. A point is fixed to one carrier, which is a bone or a rigid object.
 
-Points are (N, 3) and carriers' matrices (..., 3, 4), in Blender units.
+Points are (N, 3) and carriers' matrices (..., 3, 4).
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, chunks
 
 _DIRECTIONS = 200
 _AT_ONCE = 20_000  # Points.
@@ -141,7 +141,7 @@ def shards(points: Array, carrier: Array) -> Array:
 
 def _farthest(points: Array, directions: Array) -> tuple[Array, Array]:
     """Return, along each direction, the number of the farthest point, and how far that is."""
-    starts = range(0, len(points), _AT_ONCE)
-    best = np.array([(directions @ points[n : n + _AT_ONCE].T).argmax(axis=1) + n for n in starts])
+    parts = chunks(len(points), _AT_ONCE)
+    best = np.array([(directions @ points[part].T).argmax(axis=1) + part.start for part in parts])
     reach = (points[best] * directions).sum(axis=2)
     return best[reach.argmax(axis=0), np.arange(len(directions))], reach.max(axis=0)

@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import ShadowReachError
 from ..geometry import triangles
 from ..geometry.arrays import Array
+from ..geometry.constants import rounding_at
 from ..geometry.placed_meshes import PlacedMesh, as_one_mesh
 from .cast import Cast, Surfaces
 from .cutout import Cutout
@@ -25,9 +26,7 @@ from .view import CasterView
 
 MAX_CASTER_TRIANGLES = 2_000_000
 
-_ROUNDING = 2e-5  # Meters, near the world's origin.
-# Meters. Far out, float32 places objects more coarsely, but their own shapes stay as fine.
-_MOST_ROUNDING = 2e-4
+_MOST_ROUNDING = 2e-4  # Meters.
 _HULL_DIRECTIONS = 24
 
 
@@ -40,7 +39,7 @@ GatherBodies = Callable[[Array], Sequence[Body]]
 class Casters:
     """Meshes in the light of a lamp, ready to be cast onto any surfaces."""
 
-    def __init__(self, meshes: Sequence[PlacedMesh], lamp: Lamp, meter: float) -> None:
+    def __init__(self, meshes: Sequence[PlacedMesh], lamp: Lamp) -> None:
         count = sum(len(placed.matrices) * placed.mesh.triangle_count for placed in meshes)
         if count > MAX_CASTER_TRIANGLES:
             raise ShadowReachError(
@@ -56,8 +55,10 @@ class Casters:
         self.center = (self.low + self.high) / 2
         self._lamp = lamp
         radius = float(np.linalg.norm(self.high - self.low)) / 2
-        far_out = min(3e-7 * float(np.abs([self.low, self.high]).max()), _MOST_ROUNDING * meter)
-        rounding = min(_ROUNDING * meter, 1e-4 * radius) + far_out
+        rounding = 2 * float(rounding_at(np.append(self.low, self.high)).max())
+        # A tiny caster keeps its shape. So does one far out, which float32 only places coarsely.
+        at_origin = 2 * float(rounding_at(np.zeros(1))[0])
+        rounding = min(at_origin, 1e-4 * radius) + min(rounding - at_origin, _MOST_ROUNDING)
         spaces = lamp.spaces(self.center, radius) if radius else []
         views = (CasterView.of(space, self.points, faces, rounding) for space in spaces)
         self.views = [view for view in views if view]

@@ -23,7 +23,8 @@ from .guide import color, splines
 def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]]:
     def on_frame() -> tuple[list[Array], Sequence[float], Matrix]:
         traced = trace(ArcSetup.from_guide(guide, scene), scene)
-        return splines(traced), color(traced), parent_matrix(guide, scene).copy()
+        shapes = [shape * scene.meter for shape in splines(traced)]
+        return shapes, color(traced), parent_matrix(guide, scene).copy()
 
     shapes, colors, parents = zip(*(yield from sample(scene, frames, on_frame)), strict=True)
     shapes = tuple(shape[: min(map(len, shapes))] for shape in shapes)  # If tracing is animated.

@@ -1,14 +1,12 @@
 """Traces a teleport arc in the scene."""
 
-import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Vector
 
-from ...core.arc.engines import ENGINES
+from ...core.arc.engines import engine_of
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import Parabola
 from ...core.arc.stops import Cause
@@ -19,17 +17,15 @@ from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis
 from ...scene.index.obstacles import Roles, SceneObstacles
 from ..base.objects import require_source
-from ..base.properties import load
+from ..base.session import runtime
 from ..base.vectors import vector, vectors
+from ..formats.properties import load
 from ..formats.storage import data_of
-from ..live.state import runtime
 from .play_volumes import play_volumes
 from .presets import resolve_teleport
 from .reasons import explain
 from .results import Arc
 from .settings import ArcSettings
-
-_STEAMVR_BACKWARD = math.radians(30)  # Its highest aim behind the head.
 
 
 @dataclass(frozen=True)
@@ -60,26 +56,27 @@ class Trace:
     hit_object: Object | None
     reason: Message
 
-    def result(self) -> Arc:
+    def result(self, meter: float) -> Arc:
         landing = self.landing
-        points = flight_points(landing.path, landing.time, landing.end, self.settings.resolution)
+        flight = flight_points(landing.path, landing.time, landing.end, self.settings.resolution)
+        points = vectors(flight * meter)
         return Arc(
             status=landing.status,
             start=points[0],
-            velocity=vector(landing.path.velocity),
+            velocity=vector(landing.path.velocity * meter),
             end=points[-1],
             time=landing.time,
             normal=None if landing.normal is None else vector(landing.normal),
             hit_object=self.hit_object,
             points=points,
             reason=str(self.reason),
-            landing=vector(landing.feet) if landing.status is Status.VALID else None,
+            landing=vector(landing.feet * meter) if landing.status is Status.VALID else None,
         )
 
 
-def flight_points(path: Parabola, time: float, end: Array, resolution: int) -> tuple[Vector, ...]:
+def flight_points(path: Parabola, time: float, end: Array, resolution: int) -> Array:
     """An engine's end lies on its chord, a little off the parabola."""
-    return vectors(np.vstack([path.at(np.linspace(0, time, resolution, endpoint=False)), end]))
+    return np.vstack([path.at(np.linspace(0, time, resolution, endpoint=False)), end])
 
 
 def obstacles_of(
@@ -88,19 +85,9 @@ def obstacles_of(
     player: Object,
     left_out: Iterable[Object] = (),
 ) -> SceneObstacles:
-    engine = ENGINES[settings.tracing]
-    colliders = (
-        settings.allowed
-        if engine.sees_only_allowed and not settings.colliders
-        else settings.colliders
-    )
-    parts = Roles(
-        settings.allowed,
-        colliders,
-        settings.blockers,
-        settings.materials,
-        engine.sees_only_selectable,
-    )
+    engine = engine_of(settings)
+    colliders = engine.colliders(settings.colliders, settings.allowed)
+    parts = Roles(settings.allowed, colliders, settings.blockers, settings.materials, engine.sees)
     own = (player, settings.head)
     volumes = [*play_volumes(scene, player), *left_out]
     return SceneObstacles(runtime().index(scene), own, settings.ignore, parts, volumes)
@@ -113,7 +100,7 @@ def anchors_of(settings: ArcSettings, scene: EvaluatedScene) -> tuple[list[Objec
     """
     members = list(settings.anchors.all_objects) if settings.anchors else []
     anchors = [obj for obj in members if obj.parent not in members]
-    origins = [scene.world_matrix(obj).translation[:] for obj in anchors]
+    origins = [scene.to_meters(obj)[:3, 3] for obj in anchors]
     return anchors, np.array(origins, float).reshape(-1, 3).T
 
 
@@ -128,8 +115,8 @@ def trace(setup: ArcSetup, scene: EvaluatedScene) -> Trace:
     if head is not None:
         head_matrix = scene.matrix(head, roles.HEAD)
         eyes = head_matrix[:3, 3]
-        if settings.tracing == "STEAMVR" and _aim(head, head_matrix, "AUTO") @ aim <= 0:
-            settings = replace(settings, max_pitch=min(settings.max_pitch, _STEAMVR_BACKWARD))
+        is_backward = bool(_aim(head, head_matrix, "AUTO") @ aim <= 0)
+        settings = engine_of(settings).for_gaze(settings, is_backward)
     obstacles = obstacles_of(settings, scene, controller)
     (anchors, origins) = anchors_of(settings, scene)
     path = Parabola(matrix[:3, 3], aim * settings.speed, settings.gravity)

@@ -3,11 +3,12 @@
 import numpy as np
 from bpy.types import Object
 
+from ...core.arc.engines import engine_of
 from ...core.arc.landing import Status
 from ...core.arc.parabola import Parabola
 from ...core.geometry.arrays import Array
 from ...core.geometry.constants import UP
-from ...core.settings import values_of
+from ...core.settings import scaled, values_of
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.write import curves
 from ...scene.write.materials import Color
@@ -15,8 +16,8 @@ from ...scene.write.objects import assign, place
 from ..base.notices import report
 from ..base.objects import guides_in, new_guide, require_editable
 from ..base.plans import Plan
-from ..base.properties import save, store_message
 from ..formats.arc import KIND
+from ..formats.properties import save, store_message
 from ..formats.storage import data_of
 from ..formats.versioning import FORMAT
 from .compute import ArcSetup, Trace, trace
@@ -36,7 +37,8 @@ def add(setup: ArcSetup, scene: EvaluatedScene) -> Plan[Object]:
 
     def apply() -> Object:
         guide = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * scene.meter), KIND)
-        save(data_of(guide).arc, {**values_of(setup.settings), "controller": setup.controller})
+        in_units = values_of(scaled(setup.settings, scene.meter))
+        save(data_of(guide).arc, {**in_units, "controller": setup.controller})
         write(guide, scene, traced)
         return guide
 
@@ -61,20 +63,22 @@ def write(guide: Object, scene: EvaluatedScene, traced: Trace) -> None:
         if traced.landing.normal is not None or data_of(guide).baked
         else splines(traced)[:1]
     )
-    curves.write_splines(guide, shapes, traced.settings.resolution)
-    curves.thicken(guide, traced.settings.radius)
+    curves.write_splines(
+        guide, [shape * scene.meter for shape in shapes], traced.settings.resolution
+    )
+    curves.thicken(guide, traced.settings.radius * scene.meter)
     curves.paint(guide, color(traced))
-    write_verdict(guide, traced)
+    write_verdict(guide, traced, scene.meter)
 
 
-def write_verdict(guide: Object, traced: Trace) -> None:
+def write_verdict(guide: Object, traced: Trace, meter: float) -> None:
     group = data_of(guide).arc
     landing = traced.landing
     travel = (landing.feet if landing.status is Status.VALID else landing.end) - landing.path.start
     assign(group, "status", landing.status.value)
     store_message(group, "reason", traced.reason)
-    assign(group, "distance", float(np.hypot(*travel[:2])))
-    assign(group, "rise", float(travel[2]))
+    assign(group, "distance", float(np.hypot(*travel[:2])) * meter)
+    assign(group, "rise", float(travel[2]) * meter)
     assign(group, "time", float(landing.time))
     assign(group, "slope", landing.slope)
     report(guide)
@@ -87,13 +91,12 @@ def splines(traced: Trace) -> list[Array]:
     """
     landing = traced.landing
     settings = traced.settings
-    dot = _DOT * settings.meter
-    radius = dot if landing.normal is None else ring_radius(settings.player_radius, settings.meter)
+    radius = _DOT if landing.normal is None else ring_radius(settings.player_radius)
     normal = UP if landing.normal is None else landing.normal
     found = hop_splines(landing.path, landing.time, landing.end, landing.feet, normal, radius)
-    if settings.tracing != "EXACT" or settings.anchors:
+    if engine_of(settings).may_end_off_the_floor() or settings.anchors:
         way = landing.feet - landing.end
-        way = way if np.linalg.norm(way) > dot else dot * UP
+        way = way if np.linalg.norm(way) > _DOT else _DOT * UP
         found.append(curves.flight_spline(landing.end + np.linspace(0, 1, 4)[:, None] * way))
     return found
 
@@ -106,8 +109,8 @@ def hop_splines(
     return [curves.flight_spline(controls), curves.ring_spline(feet, normal, radius)]
 
 
-def ring_radius(player_radius: float, meter: float) -> float:
-    return max(player_radius, _SMALLEST_RING * meter)
+def ring_radius(player_radius: float) -> float:
+    return max(player_radius, _SMALLEST_RING)
 
 
 def color(traced: Trace) -> Color:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from bpy.types import Curve, Object
 
-from ...core.arc.engines import ENGINES
+from ...core.arc.engines import engine_of
 from ...core.errors import ShadowReachError
 from ...core.geometry.boxes import sides
 from ...core.geometry.constants import UP
@@ -21,10 +21,10 @@ from ..base.lines import Lines, along_curve, loop, on_screen, prism
 from ..base.notices import report
 from ..base.objects import is_at
 from ..base.plans import Plan
-from ..base.properties import add_stored_settings
+from ..base.session import Watch
 from ..formats.arc import KIND, ArcData
+from ..formats.properties import add_stored_settings
 from ..formats.storage import SceneData, data_of
-from ..live.state import Watch
 from . import bake, presets
 from . import guide as arc_guide
 from .compute import ArcSetup, Trace, trace
@@ -66,9 +66,9 @@ class ArcKind(LiveKind[Trace]):
     def write(self, guide: Object, scene: EvaluatedScene, answer: Trace) -> None:
         arc_guide.write(guide, scene, answer)
 
-    def write_cheaply(self, guide: Object, answer: Trace) -> bool:
+    def write_cheaply(self, guide: Object, scene: EvaluatedScene, answer: Trace) -> bool:
         curves.erase(guide)  # Once: no curve is better than one that looks right and is not.
-        arc_guide.write_verdict(guide, answer)
+        arc_guide.write_verdict(guide, answer, scene.meter)
         return True
 
     def clear(self, guide: Object, error: ShadowReachError) -> None:
@@ -118,14 +118,14 @@ class ArcKind(LiveKind[Trace]):
         if landing.normal is None:
             return
         feet = landing.feet
-        cross = np.eye(3) * 0.08 * rules.meter
-        normal = [[feet, feet + landing.normal * 0.5 * rules.meter]]
+        cross = np.eye(3) * 0.08
+        normal = [[feet, feet + landing.normal * 0.5]]
         yield Lines(
             np.vstack([np.stack([feet - cross, feet + cross], axis=1), normal]), _HIT_COLOR, 2
         )
-        if ENGINES[rules.tracing].tests_body:
-            ring = feet + _CIRCLE * rules.player_radius
-            body = prism(ring + rules.step_height * UP, ring + rules.player_height * UP, every=6)
+        if shape := engine_of(rules).body(rules):
+            ring = feet + _CIRCLE * shape.radius
+            body = prism(ring + shape.bottom * UP, ring + shape.top * UP, every=6)
             yield Lines(body, arc_guide.color(answer), 1.5)
 
     def stand_in_lines(self, answer: Trace) -> Iterator[Lines]:

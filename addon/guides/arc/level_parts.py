@@ -4,7 +4,7 @@ from bpy.types import Object
 
 from ...scene.index.obstacles import members
 from ...scene.write import helpers
-from ..base.properties import SettingsGroup
+from ..formats.properties import SettingsGroup
 
 
 def level_parts(stored: SettingsGroup) -> dict[Object, str]:

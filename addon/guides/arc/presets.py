@@ -15,8 +15,8 @@ from ...core.errors import ShadowReachError
 from ...core.messages import Message
 from ...core.settings import declared
 from ...scene.evaluated_scene import meter_of
-from ..base.properties import SettingsGroup, save
 from ..base.validation import resolve, suggestion
+from ..formats.properties import SettingsGroup, save
 from ..formats.versioning import with_absent
 from .settings import ArcSettings
 

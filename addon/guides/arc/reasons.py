@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.arc.engines import ENGINES, Godot
+from ...core.arc.engines import engine_of
 from ...core.arc.landing import Landing
 from ...core.arc.rules import Rules
 from ...core.arc.stops import Cause
@@ -19,14 +19,14 @@ def snaps_to(name: str) -> Message:
 
 
 def lands_on_nothing(rules: Rules) -> Message:
-    engine = ENGINES[rules.tracing].label
+    engine = engine_of(rules).label
     return Message("It hits nothing, so {engine} lands it at height 0.", engine=engine)
 
 
 def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: str = "") -> Message:
     row = landing.owner if landing.culprit is None else landing.culprit
     name = anchor if row is None else obstacles.owner(row).name
-    engine = ENGINES[rules.tracing].label
+    engine = engine_of(rules).label
     reason = (
         _valid(landing, rules, name)
         if landing.cause is Cause.VALID
@@ -41,7 +41,7 @@ def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: s
 
 
 def _valid(landing: Landing, rules: Rules, name: str) -> Message:
-    engine = ENGINES[rules.tracing].label
+    engine = engine_of(rules).label
     if landing.anchor is not None:
         return snaps_to(name)
     if landing.owner is None:
@@ -50,8 +50,8 @@ def _valid(landing: Landing, rules: Rules, name: str) -> Message:
         return Message(
             '{engine} lands on any face, even this wall of "{name}".', engine=engine, name=name
         )
-    moved = math.dist(landing.end, landing.feet) / rules.meter
-    if (moved) > 0.1 + rules.radius / rules.meter:
+    moved = math.dist(landing.end, landing.feet)
+    if moved > 0.1 + rules.radius:
         return Message(
             '{engine} puts the player on "{name}", {distance:.2g} m from the arc\'s end.',
             engine=engine,
@@ -70,7 +70,7 @@ def refusal(cause: Cause, slope: float, rules: Rules, name: str) -> Message:
             return Message('The arc\'s ball overlaps "{name}" at the hand.', name=name)
         case Cause.GAVE_UP:
             return Message(
-                "Godot gives up after {way:.3g} m.", way=Godot.longest_way(rules) / rules.meter
+                "Godot gives up after {way:.3g} m.", way=engine_of(rules).longest_way(rules)
             )
         case Cause.RISING:
             return Message('Godot\'s capsule meets "{name}" while it is still rising.', name=name)

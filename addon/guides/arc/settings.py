@@ -9,7 +9,7 @@ from bpy.types import Collection, Material, Object
 
 from ...core.arc.rules import ENGINE_ITEMS, Rules
 from ...core.settings import Section, Setting
-from ..base.properties import LIVE
+from ..formats.properties import LIVE
 
 _PRESETS = (("NONE", "Custom", "No engine's settings", 0), *ENGINE_ITEMS)
 MATERIAL_ROLES = (

@@ -38,7 +38,7 @@ class WayIn:
     legs: list[Leg]
     passes_over: Object | None
     lands_on: Object | None
-    end: Array
+    end: Array  # In Blender units.
 
     @property
     def text(self) -> Message:
@@ -97,7 +97,14 @@ class Audit:
         setup = self.setup
         scene = self.scene
         anchors = anchors_of(setup.settings, scene)[1]
-        judge = Judge(self.reach, self.rules, setup.obstacles(scene), setup.region(scene), anchors)
+        judge = Judge(
+            self.reach,
+            self.rules,
+            setup.obstacles(scene),
+            setup.solids(scene),
+            setup.region(scene),
+            anchors,
+        )
         return judge.judge_all(scene, some)
 
     @property
@@ -169,12 +176,13 @@ class Audit:
         """Return what scripts get. The survey is the one that this audit's map came from."""
         run(self.explain(self.pieces))
         return Reach(
-            **totals(self.reach),
+            **totals(self.reach.scaled(self.scene.meter)),
             marks=self.marks,
             findings=tuple(map(self.finding, self.pieces)),
             doubts=tuple(map(str, self.verdict().doubts)),
-            _causes=self.causes,
+            _causes=self.causes.detached(),
             _map=self.reach,
+            _meter=self.scene.meter,
             _floors=survey.floors,
         )
 
@@ -188,8 +196,7 @@ class Audit:
         if FindingKind.JUMP in fail_on and is_both.any():
             fail_on = {*fail_on, FindingKind.TRAP}
         kinds = [piece.kind for piece in self.pieces]
-        sealed = self.sealed[1] / self.rules.meter**2
-        return Verdict.of(kinds, results, self.reach.doubts, sealed, fail_on)
+        return Verdict.of(kinds, results, self.reach.doubts, self.sealed[1], fail_on)
 
     def explain(self, pieces: Sequence[Piece]) -> Job[None]:
         """Work out the reasons of many findings in one go, which is quicker than one by one."""
@@ -213,8 +220,8 @@ class Audit:
         reach = self.reach
         return Finding(
             kind=piece.kind.value,
-            area=len(piece.tiles) * reach.tile_size**2,
-            location=vector(reach.points[piece.tile]),
+            area=len(piece.tiles) * (reach.tile_size * self.scene.meter) ** 2,
+            location=vector(reach.points[piece.tile] * self.scene.meter),
             hops=reach.hops_at(piece.tile),
             cause=str(self.reason(piece).text),
         )
@@ -238,7 +245,7 @@ class Audit:
                     way.legs,
                     named(way.over),
                     named(way.onto),
-                    self.reach.points[way.legs[-1].target],
+                    self.reach.points[way.legs[-1].target] * self.scene.meter,
                 )
                 for way in ways
             ]

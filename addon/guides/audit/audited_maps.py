@@ -1,6 +1,5 @@
 """Adds and refreshes Reach Map guides, and keeps their findings in step with the marks."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -28,7 +27,6 @@ from .audit import Audit
 from .finding_list import Listing, chosen_again, rows, store_reason
 
 _NARROWED = 100  # Tiles from the start to the side of a region that we choose.
-_SAME_AREA = 0.01  # The share by which a map may differ from an earlier search's.
 SURVEY_SHARE = 0.95  # Of the progress.
 
 
@@ -47,17 +45,17 @@ def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]
     except TooManyTilesError:
         if setup.settings.region:
             raise
-    center = scene.matrix(setup.start, roles.START)[:3, 3]
+    center = np.round(scene.matrix(setup.start, roles.START)[:3, 3])
     half = _NARROWED * setup.settings.tile_size
-    low = np.round(center) - half
-    high = np.round(center) + half
-    surveyed = yield from survey(replace(setup, box=Region.between(low, high)), scene)
+    surveyed = yield from survey(
+        replace(setup, box=Region.between(center - half, center + half)), scene
+    )
 
     def apply() -> Object:
         region = bpy.data.objects.new(f"{setup.start.name} Region", None)
         region.empty_display_type = "CUBE"
-        region.location = np.round(center).tolist()
-        region.scale = (half,) * 3
+        region.location = (center * scene.meter).tolist()
+        region.scale = (half * scene.meter,) * 3
         home_collection(scene).objects.link(region)
         scene.layer.update()
         narrowed = replace(setup, settings=replace(setup.settings, region=region))
@@ -98,33 +96,24 @@ def rewrite(guide: Object, scene: EvaluatedScene, reach: ReachMap) -> None:
 
 def stored_audit(guide: Object, scene: EvaluatedScene) -> Audit:
     """Return the audit of the map as it was made, against the marks as they are."""
-    return Audit(ReachSetup.from_guide(guide, scene), scene, *tile_mesh.stored_map(guide))
+    return Audit(
+        ReachSetup.from_guide(guide, scene), scene, *tile_mesh.stored_map(guide, scene.meter)
+    )
 
 
 def current_audit(guide: Object, scene: EvaluatedScene) -> Job[Audit]:
     """Return the audit of the level as it is, which is mapped again if need be."""
     setup = ReachSetup.from_guide(guide, scene)
-    stored = data_of(guide).reach
-    is_current = record.had_playtest(stored.made_with)
-    if is_current and record.has_fingerprint(stored.fingerprint, setup, scene):
-        return Audit(setup, scene, tile_mesh.stored_map(guide)[0])
+    if _is_map_of(guide, setup, scene):
+        return Audit(setup, scene, tile_mesh.stored_map(guide, scene.meter)[0])
     return Audit.of_survey(setup, scene, (yield from survey(setup, scene)))
 
 
-def is_judged_as_before(guide: Object, scene: EvaluatedScene) -> Job[bool]:
-    """Return whether today's search finds what a map says that an earlier one made."""
-    if record.had_playtest(data_of(guide).reach.made_with):
-        return True
-    new = yield from current_audit(guide, scene)
-    old = stored_audit(guide, scene)
-
-    def judgment(audit: Audit) -> tuple[object, ...]:
-        passes = [mark.passed for mark in audit.marks]
-        return passes, audit.is_leak.any(), audit.is_fall.any(), audit.reach.traps.any()
-
-    areas = [audit.reach.area(audit.reach.hops >= 0) for audit in (old, new)]
-    is_same = judgment(old) == judgment(new) and math.isclose(*areas, rel_tol=_SAME_AREA)
-    return is_same and not new.verdict().doubts
+def _is_map_of(guide: Object, setup: ReachSetup, scene: EvaluatedScene) -> bool:
+    """Return whether today's search made the guide's map, from the level as it is now."""
+    stored = data_of(guide).reach
+    is_current = record.had_playtest(stored.made_with)
+    return is_current and stored.fingerprint == record.fingerprint(setup, scene)
 
 
 def listing_of(guide: Object, scene: EvaluatedScene, row: int) -> Job[Listing]:
@@ -192,7 +181,7 @@ def _judged_alone(guide: Object, scene: EvaluatedScene, added: Sequence[Object])
     own = marks.marks_of(scene.original, guide)
     new = [each for each in own if each.object in added]
     kept = len(own) - len(new)
-    reach, rules = tile_mesh.stored_map(guide)
+    reach, rules = tile_mesh.stored_map(guide, scene.meter)
     flags = tile_mesh.stored_zones(guide)
     has_play_area = any(each.expect == "PLAY_AREA" for each in own[:kept])
     is_whole = len(stored.marks) == kept and len(flags) == len(reach.hops)
@@ -212,25 +201,19 @@ def _judged_alone(guide: Object, scene: EvaluatedScene, added: Sequence[Object])
 def ask_why_not(guide: Object, scene: EvaluatedScene, point: Iterable[float]) -> Job[Plan[str]]:
     """Plan to show in a map's panel what keeps players from a point. The plan returns that text."""
     audit = yield from current_audit(guide, scene)
-    reason = audit.causes.why_not(as_point(point))
+    reason = audit.causes.why_not(as_point(point, scene.meter))
 
     def apply() -> str:
-        store_reason(data_of(guide).reach.at_cursor, reason)
+        store_reason(data_of(guide).reach.at_cursor, reason, scene.meter)
         return reason.text
 
     return Plan(apply)
 
 
 def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
-    """Return whether the level, the start, the settings and the marks are those
-    that were mapped.
-    """
-    stored = data_of(guide).reach
-    if not record.has_fingerprint(stored.fingerprint, ReachSetup.from_guide(guide, scene), scene):
+    """Return whether the level, the start, the settings and the marks are as they were mapped."""
+    if not _is_map_of(guide, ReachSetup.from_guide(guide, scene), scene):
         return False
-    if all(row.fingerprint for row in stored.marks):
-        own = marks.with_hierarchies(scene, marks.marks_of(scene.original, guide))
-        now = [marks.fingerprint(*pair, scene) for pair in own]
-        return now == [row.fingerprint for row in stored.marks]
-    results = (each.result for each in stored_audit(guide, scene).judged)
-    return [(r.object, r.passed) for r in results] == [(r.object, r.passed) for r in stored.marks]
+    own = marks.with_hierarchies(scene, marks.marks_of(scene.original, guide))
+    now = [marks.fingerprint(*pair, scene) for pair in own]
+    return now == [row.fingerprint for row in data_of(guide).reach.marks]

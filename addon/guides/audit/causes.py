@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,13 +30,15 @@ _BOTTOMLESS = 1000.0  # Meters.
 
 @dataclass(frozen=True)
 class Causes:
-    """It holds no data of Blender's, so it still answers once the scene has changed."""
-
     world: World
     reach: ReachMap
     rules: ReachSettings
     names: dict[int, str]  # Of the objects, by the numbers of their placed meshes.
     region: Region | None
+
+    def detached(self) -> "Causes":
+        """Return a copy that reads nothing of Blender's, and so outlasts a change of the scene."""
+        return replace(self, world=replace(self.world, solids=self.world.solids.detached()))
 
     def of_findings(self, pieces: Sequence[Piece], is_inside: Array) -> Job[dict[Piece, Reason]]:
         """`is_inside` has the tiles in reach that are neither leaks nor jumps."""
@@ -74,14 +76,14 @@ class Causes:
             return Reason("")
         if self.region is not None and not self.region.contains(point[:, None])[0]:
             return Reason(Message("It is outside the region, and was not mapped"))
-        top = point + max(rules.step_height, 0.1 * rules.meter) * UP
-        hits = level.rays(top[:, None], (top - _BOTTOMLESS * rules.meter * UP)[:, None])
+        top = point + max(rules.step_height, 0.1) * UP
+        hits = level.rays(top[:, None], (top - _BOTTOMLESS * UP)[:, None])
         if hits.face[0] < 0:
             return Reason(Message("There is no floor under it"))
-        feet = top - hits.time[0] * _BOTTOMLESS * rules.meter * UP
+        feet = top - hits.time[0] * _BOTTOMLESS * UP
         if point[2] - feet[2] > rules.player_height:
             name = self._owner(int(hits.face[0]))
-            height = (point[2] - feet[2]) / rules.meter
+            height = point[2] - feet[2]
             return Reason(Message('It is {height:.1f} m over "{name}"', height=height, name=name))
         refused = self._no_standing(feet, hits.normal, hits.face)
         return refused or self._no_way_in(feet[None])
@@ -89,32 +91,25 @@ class Causes:
     def _no_standing(self, feet: Array, normal: Array, face: Array) -> Reason | None:
         rules = self.rules
         level = self.world.solid
-        _, overhead, distances = level.above(feet[:, None], 1e-3 * rules.meter, ENDLESS)
+        _, overhead, distances = level.above(feet[:, None], 1e-3, ENDLESS)
         ceiling = int(overhead[distances.argmin()]) if len(overhead) else -1
-        is_buried = ceiling >= 0 and level.faces.normals[2, ceiling] > 0
+        is_ceiling = ceiling >= 0 and level.faces.normals[2, ceiling] <= 0
         stops = judge_places(self.world, feet[:, None], normal, face)
         cause = Cause(stops.cause[0])
         slope = float(stops.slope[0])
         culprit = int(stops.culprit[0])
         name = self._name(culprit) if culprit >= 0 else self._owner(int(face[0]))
         if cause is Cause.VALID:
-            has_tile = self.reach.tile_at(feet, rules, level) is not None
-            if has_tile or not is_buried:
-                return None
-            return Reason(refusal(Cause.BURIED, slope, rules, self._owner(ceiling)))
+            return None
         headroom = distances.min(initial=np.inf)
-        if (
-            cause is Cause.NO_ROOM
-            and not is_buried
-            and rules.meter / 2 < headroom < rules.player_height
-        ):
+        if cause is Cause.NO_ROOM and is_ceiling and 0.5 < headroom < rules.player_height:
             text = Message(
                 'There is {room:.2f} m under "{name}", and Height is {height:.2f} m',
-                room=headroom / rules.meter,
+                room=headroom,
                 name=self._owner(ceiling),
-                height=rules.player_height / rules.meter,
+                height=rules.player_height,
             )
-            lower = -rounded_up(-headroom, 0.01 * rules.meter) - 0.01 * rules.meter
+            lower = -rounded_up(-headroom, 0.01) - 0.01
             return Reason(text, Fix("player_height", lower))
         is_slope = cause is Cause.STEEP and slope < math.radians(85)
         fix = Fix("max_slope", rounded_up(slope, math.radians(1))) if is_slope else None
@@ -141,7 +136,7 @@ class Causes:
         reach = self.reach
         level = self.world.solid
         floor = self._owner(level.face_under(reach.points[tile]))
-        depth = (reach.fall_tops[tile, 2] - reach.fall_bottoms[tile, 2]) / self.rules.meter
+        depth = reach.fall_tops[tile, 2] - reach.fall_bottoms[tile, 2]
         if depth > _BOTTOMLESS:
             return Reason(Message('Off the edge of "{floor}", out of the level', floor=floor))
         return Reason(

@@ -68,8 +68,8 @@ def seals_in(setup: ReachSetup) -> list[Object]:
 def sealed_floor(seal: Object, scene: EvaluatedScene, tile_size: float) -> tuple[Array, float]:
     """Return the (N, 3) points that a seal was made to close, and the area that each stands for."""
     if seal.get(SEALED) is not None:
-        points = np.array(seal[SEALED], float).reshape(-1, 3)
-        return points, seal[AREA] / max(len(points), 1)
+        points = np.array(seal[SEALED], float).reshape(-1, 3) / scene.meter
+        return points, seal[AREA] / scene.meter**2 / max(len(points), 1)
     # Format 2 kept no record. Its lids are all that is known to be sealed.
     mesh, matrix = hidden_meshes.read(seal, scene)
     corners = (mesh.points @ matrix[:, :3].T + matrix[:, 3])[mesh.triangles]

@@ -13,12 +13,13 @@ from ...core.geometry.arrays import Array
 from ...core.jobs import Job, stage
 from ...core.messages import Message, joined
 from ...core.reach.reach_map import Leg
-from ..base.properties import store_message, stored_message
-from ..formats import versioning
+from ...core.settings import declared
+from ..formats.properties import store_message, stored_message
 from ..formats.reach import FINDING_KINDS, FindingRow
 from ..formats.storage import data_of
 from ..reach import routes, tile_mesh
 from ..reach.compute import as_point
+from ..reach.settings import ReachSettings
 from . import decisions, marks
 from .audit import Audit
 from .verdict import Verdict
@@ -40,7 +41,7 @@ class Row:
 
 
 def rows(audit: Audit) -> list[Row]:
-    least = SPECK * (audit.rules.meter / audit.reach.tile_size) ** 2 * (1 - 1e-6)
+    least = SPECK / audit.reach.tile_size**2 * (1 - 1e-6)
     found = []
     for kind in FindingKind:
         own = [piece for piece in audit.pieces if piece.kind is kind]
@@ -63,13 +64,12 @@ def chosen_again(guide: Object, audit: Audit) -> int:
     if not 0 <= stored.chosen_finding < len(stored.findings):
         return -1
     old = stored.findings[stored.chosen_finding]
+    location = np.array(old.location) / audit.scene.meter
     gaps = {}
     for number, row in enumerate(rows(audit)):
         if row.pieces[0].kind == old.kind:
-            gaps[number] = np.linalg.norm(
-                audit.reach.points[row.tiles] - old.location[:], axis=1
-            ).min()
-    near = [number for number, gap in gaps.items() if gap <= _SAME_PLACE * audit.rules.meter]
+            gaps[number] = np.linalg.norm(audit.reach.points[row.tiles] - location, axis=1).min()
+    near = [number for number, gap in gaps.items() if gap <= _SAME_PLACE]
     return min(near, key=gaps.__getitem__, default=-1)
 
 
@@ -78,10 +78,10 @@ Choice = Callable[[Audit], list[Piece]]
 
 
 def at_point(point: Iterable[float]) -> Choice:
-    location = as_point(point)
+    location = as_point(point, 1.0)
 
     def choose(audit: Audit) -> list[Piece]:
-        tile = audit.reach.tile_at(location, audit.rules, audit.world.solid)
+        tile = audit.reach.tile_at(location / audit.scene.meter, audit.rules, audit.world.solid)
         for piece in audit.pieces if tile is not None else ():
             if tile in piece.tiles:
                 return [piece]
@@ -117,14 +117,16 @@ class Listing:
     def of(cls, audit: Audit, chosen: int, earlier: Iterable[FindingRow] = ()) -> Job["Listing"]:
         """The `earlier` rows of the same map give their reasons to those that have not changed."""
         listed = rows(audit)
+        meter = audit.scene.meter
         known = {
-            _key(row.kind, row.area, row.location[:]): reason_in(row)
+            _key(row.kind, row.area, row.location[:]): reason_in(row, meter)
             for row in earlier
             if row.cause
         }
         reach = audit.reach
+        shown = reach.scaled(meter)
         keys = [
-            _key(row.pieces[0].kind, reach.area(row.tiles >= 0), reach.points[row.pieces[0].tile])
+            _key(row.pieces[0].kind, shown.area(row.tiles >= 0), shown.points[row.pieces[0].tile])
             for row in listed
         ]
         new = [row.pieces[0] for row, key in zip(listed, keys, strict=True) if key not in known]
@@ -141,7 +143,8 @@ class Listing:
 
     def write(self, guide: Object) -> None:
         audit = self.audit
-        reach = self.audit.reach
+        reach = audit.reach
+        meter = audit.scene.meter
         stored = data_of(guide).reach
         had_chosen = stored.chosen_finding >= 0
         is_chosen = np.zeros(len(reach.hops), bool)
@@ -151,23 +154,23 @@ class Listing:
             first = row.pieces[0]
             tiles = row.tiles
             new.kind = first.kind.value
-            new.location = new.place = reach.points[first.tile].tolist()
+            new.location = new.place = (reach.points[first.tile] * meter).tolist()
             new.hops = reach.hops[tiles].min()
-            new.area = len(tiles) * reach.tile_size**2
+            new.area = len(tiles) * (reach.tile_size * meter) ** 2
             new.specks = len(row.pieces) * row.is_specks
-            store_reason(new, reason)
+            store_reason(new, reason, meter)
             is_chosen[tiles] |= number == self.chosen
         stored.chosen_finding = self.chosen
         store_message(stored, "ways_in", joined(self.ways_in, "\n"))
-        stored.area_in_play = reach.area((reach.hops >= 0) & ~audit.is_leak)
+        stored.area_in_play = reach.area((reach.hops >= 0) & ~audit.is_leak) * meter**2
         stored.has_seals = bool(decisions.seals_in(audit.setup))
-        stored.sealed_area = audit.sealed[1]
+        stored.sealed_area = audit.sealed[1] * meter**2
         walks_out = audit.on_foot & audit.is_leak & ~audit.zones.has(Zone.FORBIDDEN)
         stored.has_outgrown_play_area = bool(audit.own_play_area and walks_out.any())
         is_fall = audit.classes[FindingKind.FALL]
         is_trap = audit.classes[FindingKind.TRAP]
         judgment = tile_mesh.Judgment(audit.is_leak, is_fall, is_trap, is_chosen, audit.zones.flags)
-        tile_mesh.write(guide, reach, judgment, audit.rules.meter)
+        tile_mesh.write(guide, reach, judgment, meter)
         if had_chosen or self.chosen >= 0:
             routes.draw(guide, audit.scene, reach, audit.rules, self.routes)
 
@@ -176,17 +179,21 @@ def _key(kind: str, area: float, location: Iterable[float]) -> tuple[str, bytes]
     return str(kind), np.array([area, *location], np.float32).tobytes()
 
 
-def store_reason(row: FindingRow, reason: Reason) -> None:
+def store_reason(row: FindingRow, reason: Reason, meter: float) -> None:
     store_message(row, "cause", reason.text)
     row.fix_setting = reason.fix.setting if reason.fix else ""
-    row.fix_value = reason.fix.value if reason.fix else 0
+    row.fix_value = _scaled(reason.fix, meter).value if reason.fix else 0
     if reason.place is not None:
-        row.place = reason.place.tolist()
+        row.place = (reason.place * meter).tolist()
 
 
-def reason_in(row: FindingRow) -> Reason:
-    fix = Fix(row.fix_setting, row.fix_value) if row.fix_setting else None
-    return Reason(stored_message(row, "cause"), fix, np.array(row.place))
+def reason_in(row: FindingRow, meter: float) -> Reason:
+    fix = _scaled(Fix(row.fix_setting, row.fix_value), 1 / meter) if row.fix_setting else None
+    return Reason(stored_message(row, "cause"), fix, np.array(row.place) / meter)
+
+
+def _scaled(fix: Fix, factor: float) -> Fix:
+    return Fix(fix.setting, declared(ReachSettings)[fix.setting].scaled(fix.value, factor))
 
 
 def stored_verdict(guide: Object) -> Verdict:
@@ -194,5 +201,5 @@ def stored_verdict(guide: Object) -> Verdict:
     stored = data_of(guide).reach
     kinds = [row.kind for row in stored.findings for _ in range(max(row.specks, 1))]
     results = [marks.result_of(row) for row in stored.marks]
-    meter = versioning.made_with(stored.made_with, False)["meter"]
-    return Verdict.of(kinds, results, tile_mesh.stored_doubts(guide), stored.sealed_area / meter**2)
+    sealed = stored.sealed_area / tile_mesh.stored_meter(guide) ** 2
+    return Verdict.of(kinds, results, tile_mesh.stored_doubts(guide), sealed)

@@ -17,19 +17,17 @@ from ...core.audit.touch import Prop
 from ...core.errors import ShadowReachError
 from ...core.floor import tiles
 from ...core.floor.region import Region
+from ...core.floor.solids import Solids
 from ...core.floor.tiles import NO_TILES, Tiles
-from ...core.geometry.arrays import Array, end_to_end
+from ...core.geometry.arrays import Array, chunks
 from ...core.geometry.batch_tracer import BatchTracer
-from ...core.geometry.constants import UP
+from ...core.geometry.constants import DECAL, UP
 from ...core.geometry.faces import Faces
 from ...core.jobs import run
 from ...core.messages import Message
-from ...core.reach import landing_tiles
-from ...core.reach.hands import Hands
+from ...core.reach import hops_between, landing_tiles
 from ...core.reach.reach_map import ReachMap
 from ...core.reach.referee import Referee
-from ...core.reach.search.hop_finder import HopFinder
-from ...core.reach.search.hop_search import HopSearch
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
@@ -38,7 +36,7 @@ from ...scene.read.hierarchies import Hierarchy
 from ...scene.write import helpers
 from ..reach.settings import ReachSettings
 from . import mark_shapes, marks
-from .mark_shapes import ON, FeetTest
+from .mark_shapes import FeetTest
 from .marks import Judged, Mark
 from .results import MarkResult
 
@@ -62,12 +60,14 @@ class Judge:
         reach: ReachMap,
         rules: ReachSettings,
         obstacles: SceneObstacles,
+        solids: Solids,
         region: Region | None,
         anchors: Array,
     ) -> None:
         self._reach = reach
         self._rules = rules
         self._obstacles = obstacles
+        self._solids = solids
         self._region = region
         self._anchors = anchors
 
@@ -94,12 +94,10 @@ class Judge:
                 is_passed = (
                     self._obstacles.ignores(obj) or helpers.role_of(obj) == helpers.PLAY_AREA
                 )
-                matrix = np.array(scene.world_matrix(obj), float)
+                matrix = scene.to_meters(obj)
                 corners, covers = mark_shapes.volume(obj, corners, matrix, is_passed, rules)
                 if not covers and len(corners):
-                    covers = mark_shapes.floor(
-                        corners, max(rules.step_height, ON * rules.meter), rules
-                    )
+                    covers = mark_shapes.floor(corners, max(rules.step_height, DECAL), rules)
                 problem = (
                     marks.CUT_SHORT if self._reach.cut_short else None if covers else marks.NO_AREA
                 )
@@ -175,7 +173,7 @@ class Judge:
         # The foot is a ball, which rests a little over a slope.
         bottoms = reach.fall_bottoms[tiles] - self._rules.step_height / 2 * UP
         if contains is None:
-            surface = BatchTracer(Faces.loose(corners), self._rules.meter)
+            surface = BatchTracer(Faces.loose(corners))
             return self._by_tiles(tiles[surface.between(tops.T, bottoms.T)])
         passes = np.zeros(len(tiles), bool)
         for height in np.linspace(low[2], high[2], _FALL_SAMPLES):
@@ -185,7 +183,7 @@ class Judge:
 
     def _in_volume(self, stands_in: FeetTest, extent: Array) -> Outcome | None:
         """Judge a volume. Return None if there is nowhere to stand in it."""
-        lift = max(ON * self._rules.meter, self._rules.step_height)
+        lift = max(DECAL, self._rules.step_height)
         low = extent.min(axis=0) - lift * UP
         high = extent.max(axis=0)
         found = self._by_tiles(self._tiles_in(low, high, stands_in))
@@ -204,7 +202,7 @@ class Judge:
         floors = tiles.floors_of(faces, rules)
         if not len(floors):
             return None
-        near = ON * rules.meter
+        near = DECAL
         low = corners.min(axis=(0, 1)) - near
         high = corners.max(axis=(0, 1)) + near
         stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), near, rules)
@@ -228,8 +226,8 @@ class Judge:
         near = self._tiles_in(low, high, lambda feet: np.ones(len(feet), bool))
         reached = near[reach.hops[near] >= 0]
         reached = reached[np.argsort(reach.hops[reached], kind="stable")]
-        for first in range(0, len(reached), _PLAYERS_AT_ONCE):
-            some = reached[first : first + _PLAYERS_AT_ONCE]
+        for chunk in chunks(len(reached), _PLAYERS_AT_ONCE):
+            some = reached[chunk]
             found = self._by_tiles(some[can_touch(reach.points[some])])
             if found:
                 return found
@@ -274,49 +272,34 @@ class Judge:
         )
         points = np.vstack([reach.points[near], low, high])
         world = self._world(np.append(points.min(axis=0)[:2], -np.inf), points.max(axis=0))
-        tracer = world.solid
-        sources = Tiles.at(tracer, reach.points[near].T, reach.normals[near].T, near)
-        both = end_to_end([sources, spots])
-        hops = reach.hops[near]
-        hands = Hands(world, both, rules.hand_height, rules.hand_reach)
-        search = HopSearch(HopFinder(world, both, Referee(world, reach.tile_size)), hands)
-        frontiers = [np.flatnonzero(hops == count) for count in np.unique(hops)]
-        for _ in search.hop_once(frontiers, np.arange(len(both)) >= len(near)):
-            source = int(search.hops.previous.max())
-            if source >= 0:
-                return Outcome(int(hops[source]) + 1, int(near[source]), on_floor=True)
-        return Outcome(on_floor=True)
+        legs = run(
+            hops_between.from_map(world, reach, rules.player, near, spots, is_one_enough=True)
+        )
+        if not legs:
+            return Outcome(on_floor=True)
+        origin = max(leg.origin for leg in legs)
+        return Outcome(int(reach.hops[origin]) + 1, origin, on_floor=True)
 
     def _spots(self, low: Array, high: Array, on: Hierarchy | None = None) -> Tiles:
         """Return places to stand in a box, and in the region, more finely than the tiles."""
         level = self._obstacles.bounds() or (low, high)
-        pad = ON * self._rules.meter
+        pad = DECAL
         low = np.maximum(low, level[0]) - pad
         high = np.minimum(high, level[1]) + pad
         if (low >= high).any():
             return NO_TILES
         world = self._world(low, high)
         tracer = world.solid
-        own = np.empty(0, np.intp)
         floors = tiles.floors_of(
             tracer.faces, self._rules, world.allowed.faces if world.allowed else None
         )
         if on is not None:
             own = self._obstacles.rows_of(on.members)
             floors = floors[np.isin(tracer.faces.owners[floors], own)]
-        size = max(
-            _SPOT_SPACING * self._rules.meter, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS)
-        )
+        size = max(_SPOT_SPACING, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS))
         box = Region.between(low, high)
         spots = run(landing_tiles.find(Referee(world, size), tracer, floors, box, NO_TILES))
-        keep = (
-            np.ones(len(spots), bool)
-            if self._region is None
-            else self._region.contains(spots.points)
-        )
-        inside = tiles.enclosures(tracer, spots, self._obstacles)
-        keep[inside[np.isin(inside[:, 1], own), 0]] = False  # The inside of its own bottom.
-        return spots.take(keep)
+        return spots if self._region is None else spots.take(self._region.contains(spots.points))
 
     def _world(self, low: Array, high: Array) -> World:
         """Return what matters to the bodies that stand in a box, and all above them."""
@@ -325,10 +308,12 @@ class Judge:
             max(rules.player_radius, rules.footing, rules.step_height)
             + rules.radius
             + rules.hand_reach
-            + 0.1 * rules.meter
+            + 0.1
         )
         box = low - pad, np.append(high[:2] + pad, np.inf)
         allowed = self._obstacles.allowed_in(*box)
         faces = self._obstacles.faces_in(*box)
         keep_out = self._obstacles.keep_out
-        return World.of(rules, faces, allowed, self._anchors, keep_out, has_margin=True)
+        return World.of(
+            rules, faces, self._solids, allowed, self._anchors, keep_out, has_margin=True
+        )

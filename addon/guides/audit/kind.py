@@ -7,8 +7,10 @@ from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
 from ..base.plans import Plan
 from ..reach.kind import MapKind
+from ..reach.record import had_playtest
 from ..reach.setup import ReachSetup
-from .audited_maps import has_same_inputs, is_judged_as_before, remap
+from ..reach.tile_mesh import NO_PLAYTEST
+from .audited_maps import has_same_inputs, remap
 
 
 class AuditedMapKind(MapKind):
@@ -18,13 +20,9 @@ class AuditedMapKind(MapKind):
     def changed_inputs(self, guide: Object, scene: EvaluatedScene) -> str:
         if has_same_inputs(guide, scene):
             return ""
+        if not had_playtest(self.stored(guide).made_with):
+            return NO_PLAYTEST
         return Message("The level, the marks or the settings have changed. Refresh the map.")
-
-    def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
-        moved = yield from super().wrong_answer(guide, scene)
-        if moved or (yield from is_judged_as_before(guide, scene)):
-            return moved
-        return Message("The map is outdated: today's search finds more. Refresh it.")
 
 
 REACH = AuditedMapKind()

@@ -9,15 +9,13 @@ from ...core.arc.rules import Rules
 from ...core.geometry import topology
 from ...core.geometry.arrays import Array
 from ...core.geometry.batch_tracer import BatchTracer
-from ...core.geometry.constants import ENDLESS, OFF_THE_SEAMS, UP
+from ...core.geometry.constants import DECAL, ENDLESS, OFF_THE_SEAMS, UP
 from ...core.geometry.faces import Faces, hit_times
 from ...core.geometry.placed_meshes import PlacedMesh, placed_box
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.read import hidden_meshes
 from ...scene.read.hierarchies import Hierarchy
 from ...scene.write import helpers
-
-ON = 0.005  # Meters between a tile and a face that it counts as lying on.
 
 # Says which of (N, 3) feet a mark is reached from.
 FeetTest = Callable[[Array], Array]
@@ -43,17 +41,17 @@ def volume(
     if not len(corners) and obj.type == "EMPTY" and obj.empty_display_type in {"CUBE", "SPHERE"}:
         corners, contains = _in_empty(obj, matrix)
     elif len(corners) and is_passed_through and _is_closed(corners):
-        contains = _inside(BatchTracer(Faces.loose(corners), rules.meter))
+        contains = _inside(BatchTracer(Faces.loose(corners)))
     if contains is None:
         return corners, None
-    lifts = ON * rules.meter * UP, rules.step_height * UP
+    lifts = DECAL * UP, rules.step_height * UP
     return corners, lambda feet: contains(feet + lifts[0]) | contains(feet + lifts[1])
 
 
 def floor(corners: Array, slack: float, rules: Rules) -> FeetTest:
     """Who stands on these triangles, or within `slack` over or under them."""
     faces = Faces.loose(corners)
-    tracer = BatchTracer(faces.take(np.flatnonzero(np.abs(faces.normals[2]) > 1e-4)), rules.meter)
+    tracer = BatchTracer(faces.take(np.flatnonzero(np.abs(faces.normals[2]) > 1e-4)))
 
     def stands_on(feet: Array) -> Array:
         point, _, _ = tracer.above((feet - slack * UP).T, 0, 2 * slack)
@@ -66,7 +64,7 @@ def _inside(surface: BatchTracer) -> FeetTest:
     """A line up from inside a closed mesh leaves it more often than it enters."""
 
     def contains(points: Array) -> Array:
-        points = points + OFF_THE_SEAMS * surface.meter
+        points = points + OFF_THE_SEAMS
         point, face, _ = surface.above(points.T, 0, ENDLESS)
         faces = surface.faces.take(face)
         crossed = np.isfinite(hit_times(faces.planes(0), points[point].T, UP[:, None], 0, 0))

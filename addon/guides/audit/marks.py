@@ -19,7 +19,7 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.read.hierarchies import Hierarchy, read_hierarchies
 from ...scene.write import helpers
 from ..base.objects import require_editable
-from ..base.properties import store_message, stored_message
+from ..formats.properties import store_message, stored_message
 from ..formats.reach import EXPECTATIONS, StoredMarkResult
 from ..formats.storage import data_of, scene_data
 from .decisions import name_for, zone_of
@@ -165,14 +165,17 @@ def fingerprint(mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) 
             # Without the type, Blender 4 would give doubles and Blender 5 floats.
             for array in (
                 np.array(scene.world_matrix(obj), float),
-                whole_corners(hierarchy, scene),
+                whole_corners(hierarchy, scene) * scene.meter,
             ):
                 hashed.update((np.round(array, 4) + 0.0).tobytes())
     elif hierarchy and (obj := mark.object) and hierarchy.rule.is_shown(obj):
         look = obj.empty_display_type, round(obj.empty_display_size, 5), len(hierarchy.hidden())
         hashed.update(" ".join(map(str, look)).encode())
-        arrays = [array for each in hierarchy.meshes for array in (each.matrices, each.mesh.points)]
-        for array in (scene.matrix(obj, roles.MARKED), *arrays):
+        scene.matrix(obj, roles.MARKED)  # Refuses one that is broken.
+        arrays = [np.array(scene.world_matrix(obj), float)]
+        for each in hierarchy.meshes:
+            arrays += [each.matrices * scene.meter, each.mesh.points]
+        for array in arrays:
             hashed.update((np.round(array, 4) + 0.0).tobytes())
     return hashed.hexdigest() + "-deleted" * mark.is_deleted
 

@@ -10,7 +10,7 @@ from ...core.arc.landing import Status
 from ...core.reach.reach_map import Hop, ReachMap
 from ..arc.compute import flight_points
 from ..arc.results import Arc
-from ..base.vectors import vector
+from ..base.vectors import vector, vectors
 from ..reach.compute import as_point
 from .causes import Causes
 
@@ -49,6 +49,7 @@ class Reach:
     doubts: tuple[str, ...]  # What could turn the verdict and was not judged, with its remedy.
     _causes: Causes = field(repr=False, compare=False)
     _map: ReachMap = field(repr=False, compare=False)
+    _meter: float = field(repr=False, compare=False)
     _floors: list[tuple[Object | None, str]] = field(repr=False, compare=False)
 
     def hops_to(self, point: Iterable[float]) -> int | None:
@@ -71,26 +72,29 @@ class Reach:
 
     def why_not(self, point: Iterable[float]) -> str:
         """Return what keeps players from the point. It is empty if that is in reach."""
-        return str(self._causes.why_not(as_point(point)).text)
+        return str(self._causes.why_not(as_point(point, self._meter)).text)
 
     def _arc(self, hop: Hop, tile: int) -> Arc:
         reach = self._map
         (floor, reason) = self._floors[tile]
         path = hop.path(self._causes.rules.gravity)
         time = hop.time
-        points = flight_points(path, time, hop.end, self._causes.rules.resolution)
+        meter = self._meter
+        points = vectors(flight_points(path, time, hop.end, self._causes.rules.resolution) * meter)
         return Arc(
             status=Status.VALID,
             start=points[0],
-            velocity=vector(path.velocity),
+            velocity=vector(path.velocity * meter),
             end=points[-1],
             time=time,
             normal=vector(reach.normals[tile]),
             hit_object=floor,
             points=points,
             reason=reason,
-            landing=vector(hop.landing),
+            landing=vector(hop.landing * meter),
         )
 
     def _tile(self, point: Iterable[float]) -> int | None:
-        return self._map.tile_at(as_point(point), self._causes.rules, self._causes.world.solid)
+        return self._map.tile_at(
+            as_point(point, self._meter), self._causes.rules, self._causes.world.solid
+        )

@@ -14,7 +14,7 @@ from ...core.messages import Message, joined
 from ...scene.animation import simulations
 from ...scene.animation.unkeyed import AnimatedValues
 from ...scene.evaluated_scene import EvaluatedScene
-from ..live.state import runtime
+from .session import runtime
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ from ...scene.fingerprint.values import Values
 from ...scene.participation import Participation, rides_on_guide
 from ...scene.read.hierarchies import descendants, may_have_geometry
 from ...scene.write.helpers import PROXY, role_of
+from ..formats.properties import SettingsGroup
 from ..formats.versioning import hashed_settings
-from ..live.state import runtime
-from .properties import SettingsGroup
+from .session import runtime
 
 
 def fingerprint(

@@ -13,13 +13,13 @@ from ...core.jobs import Job
 from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.fingerprint.authored import matches
+from ..formats.properties import SettingsGroup
 from ..formats.storage import SceneData, data_of
-from ..live.state import Watch
 from .frames import describe, sample
 from .keying import Baked
 from .lines import Lines
 from .plans import Plan
-from .properties import SettingsGroup
+from .session import Watch
 
 Answer = TypeVar("Answer")
 
@@ -140,7 +140,7 @@ class LiveKind(ComputedKind, Generic[Answer]):
     def write(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> None:
         """Give the object that answer."""
 
-    def write_cheaply(self, guide: Object, answer: Answer) -> bool:
+    def write_cheaply(self, guide: Object, scene: EvaluatedScene, answer: Answer) -> bool:
         """In a heavy drag, write what is cheap and leave the rest to `stand_in_lines`.
 
         False if this kind has no cheaper way than `write`.
@@ -193,7 +193,10 @@ class LiveKind(ComputedKind, Generic[Answer]):
         """Work out its keys on these frames."""
 
     def answer_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:
-        """Yield what the overlay draws of a live answer, besides the object."""
+        """Yield what the overlay draws of a live answer, besides the object.
+
+        Like the answer, these lines and those below are in meters.
+        """
         return iter(())
 
     def resting_lines(self, answer: Answer, style: SceneData) -> Iterator[Lines]:

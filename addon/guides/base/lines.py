@@ -19,6 +19,9 @@ class Lines:
     color: Sequence[float]  # sRGB, with alpha.
     width: float  # Pixels.
 
+    def scaled(self, factor: float) -> "Lines":
+        return Lines(self.pairs * factor, self.color, self.width)
+
 
 def on_screen(color: Iterable[float]) -> tuple[float, ...]:
     """Return a material's linear color as sRGB, which the interface and the overlay take."""

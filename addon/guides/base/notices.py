@@ -5,8 +5,8 @@ from typing import Any
 from bpy.types import Object
 
 from ...core.messages import Message
+from ..formats.properties import store_message, stored_message
 from ..formats.storage import GuideData, data_of
-from .properties import store_message, stored_message
 
 
 def report(guide: Object, problem: str = "", warning: str = "") -> None:

@@ -8,6 +8,7 @@ from bpy.types import Collection, Curve, Mesh, Object, Scene
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
+from ...core.geometry.constants import margin_at
 from ...core.messages import Message
 from ...scene import roles
 from ...scene.checks import require
@@ -15,9 +16,9 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import is_editable, is_guide
 from ..formats.storage import KIND_ITEMS, GuideData, data_of, scene_data
 from ..formats.versioning import FORMAT
-from ..live.state import runtime
+from .session import runtime
 
-_SAME_PLACE = 1e-3  # Meters.
+_SAME_PLACE = 2e-4  # Meters.
 _DIRECTIONS = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.6, 0.64, 0.48), (0.6, -0.64, 0.48)]).T
 
 
@@ -113,14 +114,12 @@ def require_source(guide: Object, obj: Object | None, role: Message) -> Object:
 
 
 def is_at(guide: Object, scene: EvaluatedScene, own: Array, expected: Array) -> bool:
-    """Return whether (N, 3) points in the guide's own space are these in the
-    world, in any order.
-    """
+    """Return whether (N, 3) points in the guide's own space are these in meters, in any order."""
     matrix = scene.matrix(guide, roles.GUIDE)
     if len(own) != len(expected) or not len(own):
         return len(own) == len(expected)
     placed = own @ matrix[:3, :3].T + matrix[:3, 3]
-    tolerance = _SAME_PLACE * scene.meter + 2e-6 * np.abs(expected).max()
+    tolerance = _SAME_PLACE + 4 * margin_at(expected).max()
     # Seen along a few directions, sorted: that needs no pairing of the points.
     seen = [np.sort(points @ _DIRECTIONS, axis=0) for points in (placed, expected)]
     return bool(np.abs(seen[0] - seen[1]).max() <= tolerance)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
-from ...core.settings import Setting, declared
+from ...core.settings import Setting, declared, scaled
 from ...scene.checks import require
 
 _Group = TypeVar("_Group")
@@ -20,7 +20,10 @@ _Block = TypeVar("_Block", bound=bpy.types.ID)
 
 
 def resolve(group: type[_Group], given: Mapping[str, object], meter: float) -> _Group:
-    """Return a whole group of settings: those given, checked, and the defaults for the others."""
+    """Return a whole group of settings: those given, checked, and the defaults for the others.
+
+    They are given in Blender units, of which `meter` make one meter, and returned in meters.
+    """
     known = declared(cast(type, group))
     for name in given.keys() - known.keys():
         listing = Message("The settings are {names}.", names=", ".join(known))
@@ -33,7 +36,7 @@ def resolve(group: type[_Group], given: Mapping[str, object], meter: float) -> _
         name: _valid(each, name, given.get(name, each.scaled(each.default, meter)), meter)
         for name, each in known.items()
     }
-    return group(**values, meter=meter)  # type: ignore[call-arg]
+    return scaled(group(**values), 1 / meter)
 
 
 def _valid(setting: Setting, name: str, value: Any, meter: float) -> object:

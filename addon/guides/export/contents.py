@@ -13,7 +13,7 @@ from ...scene.write import helpers
 from ...scene.write.objects import is_guide
 from .. import kinds
 from ..base.objects import guides_in
-from ..base.properties import stored_message
+from ..formats.properties import stored_message
 from ..formats.storage import data_of
 
 

@@ -121,7 +121,7 @@ class LevelParts:
 
     def _anchor(self, obj: Object) -> None:
         location, rotation, _ = Matrix(self._scene.matrix(obj, roles.ANCHOR).tolist()).decompose()
-        matrix = Matrix.LocRotScale((location / self._scene.meter)[:], rotation, None)
+        matrix = Matrix.LocRotScale(location[:], rotation, None)
         anchor = self._link(None, matrix=matrix)
         if self._destination.engine == "UNREAL":
             self._aliases.give_for_unreal(anchor, "SOCKET", self.spare_mesh())
@@ -174,7 +174,7 @@ def _shapes(parts: Mapping[Object, str], scene: EvaluatedScene) -> Iterator[tupl
         if scene.world_matrix(obj).is_negative:
             corners = corners[:, ::-1]
         if len(corners):
-            yield obj, corners / scene.meter
+            yield obj, corners
 
 
 def _mesh(corners: Array, two_sided: bool = False) -> Mesh:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from bpy.types import ID, Object
 
 from ...core.errors import ShadowReachError
-from ..base.properties import SettingsGroup
+from ..formats.properties import SettingsGroup
 
 COLLIDER_NAMES = (
     ("NONE", "Any", "Keep the names and the axes", 0),

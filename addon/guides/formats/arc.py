@@ -6,7 +6,7 @@ from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import Object
 
 from ...core.arc.landing import Status
-from ..base.properties import SettingsGroup, source_property
+from .properties import SettingsGroup, source_property
 
 KIND = "ARC"
 

@@ -16,7 +16,7 @@ from bpy.types import Object, PropertyGroup
 from mathutils import Vector
 
 from ...scene.stub_types import Rows
-from ..base.properties import SettingsGroup, source_property
+from .properties import SettingsGroup, source_property
 
 KIND = "REACH"
 ROUTE_KIND = "ROUTE"

@@ -23,8 +23,8 @@ from ...core.messages import CONTEXT
 from ...scene import viewport_slice
 from ...scene.stub_types import Rows
 from ...scene.write.objects import PROPERTY
-from ..base.properties import ROW_CLASSES, register_classes
 from .arc import ArcData
+from .properties import ROW_CLASSES, register_classes
 from .reach import FindingRow, ReachData, StoredMark, StoredMarkResult
 from .shadow import (
     MAX_SUBSTEPS,

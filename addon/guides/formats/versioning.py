@@ -5,17 +5,16 @@ library, which cannot be written to, works like any other.
 
 Format 1 differs on a reach map: in `made_with`, `fingerprint` and the tiles' values. Names are
 spelled out here, because what was stored must not change with our classes. It also has no
-fingerprints on keys, sweeps, marks and contacts. Contacts count as outdated; the others are
-compared by their answers.
+fingerprints on keys, sweeps, marks and contacts. Keys and sweeps are compared by their answers, and
+the others count as outdated.
 
 Format 2 lacks the settings that came after it. `ABSENT` says what they then mean. Its maps, like
-those of format 1, had no playtest, no real landings and no falls.
+those of format 1, had no playtest, no real landings and no falls. They count as outdated.
 
 Format 3 does not say what its casters and obstacles bring with them, besides an armature's parts.
 They bring nothing.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -45,21 +44,6 @@ _HASHED_FIRST = (
     *("speed", "gravity", "max_time", "time_limit", "max_pitch", "max_slope", "player_height"),
     *("player_radius", "step_height", "radius", "tracing", "back_faces", "footing"),
 )
-
-_FORMAT_1_RULES = (
-    "speed",
-    "gravity",
-    "max_time",
-    "time_limit",
-    "max_pitch",
-    "max_slope",
-    "player_height",
-    "player_radius",
-    "step_height",
-    "meter",
-)
-_FORMAT_1_GRID = ("tile_size", "hand_height", "max_hops")
-FORMAT_1_MAP_SETTINGS = frozenset(_FORMAT_1_RULES + _FORMAT_1_GRID)
 
 
 def with_absent(group: type, stored: Mapping[str, object], meter: float) -> dict[str, object]:
@@ -110,13 +94,3 @@ def format_2_tiles(points: Array) -> dict[str, Array]:
         "hosts": np.arange(len(points)),
         "extents": np.tile(WHOLE_CELL, (len(points), 1)),
     }
-
-
-def format_1_fingerprint(level: bytes, settings: Mapping[str, object], places: list[float]) -> str:
-    """Return what format 1 stored for a map of this level, with these settings,
-    start and region.
-    """
-    rules = ", ".join(f"{name}={settings[name]!r}" for name in _FORMAT_1_RULES)
-    grid = ", ".join(repr(settings[name]) for name in _FORMAT_1_GRID)
-    text = f"(Rules({rules}), {grid}, {places!r})"
-    return hashlib.blake2b(level + text.encode(), digest_size=16).hexdigest()

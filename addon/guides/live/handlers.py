@@ -13,9 +13,10 @@ from bpy.types import Depsgraph, Scene
 from ...scene.depsgraph_changes import Changes
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import is_guide
+from ..base import session as sessions
+from ..base.session import Runtime, runtime
 from ..formats import storage
-from . import state, updates
-from .state import Runtime, runtime
+from . import updates
 
 Handler = Callable[..., object]
 
@@ -184,8 +185,8 @@ def _remove(installed: Mapping[str, Handler]) -> None:
 
 
 def register() -> None:
-    if not state.is_started():
-        state.replace(Runtime(_listen))
+    if not sessions.is_started():
+        sessions.replace(Runtime(_listen))
         # Blender keeps its data from an add-on that is still registering.
         if not bpy.app.background:
             wake_soon()
@@ -194,7 +195,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    if not state.is_started():
+    if not sessions.is_started():
         return
     updates.write_deferred()
     _remove(_HANDLERS | _LISTENERS)
@@ -202,4 +203,4 @@ def unregister() -> None:
     for timer in (_wake_guides, updates.await_drop):
         if bpy.app.timers.is_registered(timer):
             bpy.app.timers.unregister(timer)
-    state.replace(None)
+    sessions.replace(None)

@@ -29,8 +29,8 @@ from .. import kinds
 from ..base.kind import LiveKind
 from ..base.notices import notice_of, set_notice
 from ..base.objects import guides_in
+from ..base.session import Layout, Session, Watch, runtime
 from ..outdated import notice
-from .state import Layout, Session, Watch, runtime
 
 # From this many objects on, Blender's own update after a write to a curve makes a drag stutter.
 _CROWDED = 1000
@@ -198,7 +198,7 @@ def _update(guide: Object, scene: EvaluatedScene, session: Session, *, may_defer
         session.seconds[uid] = 0
         answer, watch = kind.evaluate(guide, scene)
         session.seconds[uid] = time.perf_counter() - started
-        if may_defer and _is_heavy_drag(session) and kind.write_cheaply(guide, answer):
+        if may_defer and _is_heavy_drag(session) and kind.write_cheaply(guide, scene, answer):
             _defer(guide, session)
         else:
             kind.write(guide, scene, answer)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.engines import ENGINES
+from ...core.arc.engines import engine_of
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import Parabola
 from ...core.arc.rules import Rules
@@ -52,7 +52,8 @@ class Survey:
     floors: list[tuple[Object | None, str]]  # What each tile lies on, and a hop's reason.
 
 
-def as_point(point: Iterable[float]) -> Array:
+def as_point(point: Iterable[float], meter: float) -> Array:
+    """Return a user's point in meters."""
     try:
         location = np.array([float(value) for value in point])
     except (TypeError, ValueError):
@@ -61,7 +62,8 @@ def as_point(point: Iterable[float]) -> Array:
         raise ShadowReachError(
             "{value} is not a point. Give three finite coordinates.", value=repr(point)
         )
-    return location
+    in_meters: Array = location / meter
+    return in_meters
 
 
 def totals(reach: ReachMap) -> dict[str, Any]:
@@ -112,11 +114,8 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
     referee = Referee(world, size)
     walker = Walker(tracer, size, settings.walk_slope)
     found = yield from stage(_tiles(referee, walker, settings, region, start), 0, TILES_SHARE)
-    engine = ENGINES[rules.tracing]
-    if not engine.lands_in_solids:
-        found = found.take(~tiles.are_buried(tracer, found, obstacles, has_body=engine.tests_body))
     found = landing_tiles.with_anchors(world, found, region)
-    mapping = Mapping(world, referee, obstacles, region, settings.player)
+    mapping = Mapping(world, referee, region, settings.player)
     reach, rows = yield from stage(mapping.run(walker, found), TILES_SHARE, 0.97)
     work["flights traced"] += tracer.flights_traced
     questions = Doubts(setup, scene, obstacles, world, mapping.playtest, reach)
@@ -149,11 +148,17 @@ def _tiles(
         tiles.check_count(tiles.count_by_area(faces, floors, size, region))
     elif tiles.count_by_area(faces, floors, size, region) > _FEW_TILES + 3 * len(found):
         # Only the findings need these, which is not worth a search of a huge ground.
-        pad = _DETOUR * rules.meter
+        pad = _DETOUR
         around = Region.between(found.points.min(axis=1) - pad, found.points.max(axis=1) + pad)
         if tiles.count_by_area(faces, floors, size, around) > _FEW_TILES + 3 * len(found):
             floors = tiles.floors_of(faces, rules)
-    footholds = tiling.with_footholds(walker, floors, size, around, found)
+
+    def can_walk_on(feet: Array, *_: Array) -> Array:
+        fits = walker.has_room(feet)
+        fits[fits] = engine_of(rules).solids_around(feet[:, fits], referee.world) < 0
+        return fits
+
+    footholds = tiling.with_footholds(tracer, floors, size, around, found, can_walk_on)
     return (yield from stage(footholds, 0.8, 1))
 
 
@@ -161,8 +166,8 @@ def _footing(
     start: Object, scene: EvaluatedScene, obstacles: SceneObstacles, rules: Rules
 ) -> Landing:
     """Return the start's floor, judged as the landing of an arc straight down."""
-    above = scene.matrix(start, roles.START)[:3, 3] + _SUNK_START * rules.meter * UP
-    if np.abs(above).max() > _FARTHEST * rules.meter:
+    above = scene.matrix(start, roles.START)[:3, 3] + _SUNK_START * UP
+    if np.abs(above).max() > _FARTHEST:
         raise ShadowReachError(
             'The start "{name}" is more than 50 km from the origin, where Blender places things '
             "too coarsely for a map. Move the level to the origin.",

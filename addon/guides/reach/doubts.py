@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.arc.engines import ENGINES
+from ...core.arc.engines import engine_of
 from ...core.arc.stops import World
 from ...core.floor.floor_tracer import FloorTracer
 from ...core.floor.region import Region
@@ -48,7 +48,7 @@ class Doubts:
                 Message(
                     '{engine} lands players on walls, such as one of "{name}", and the map cannot '
                     "follow them there. Name the teleport areas in Allowed, or lower Max Slope.",
-                    engine=ENGINES[self.world.rules.tracing].label,
+                    engine=engine_of(self.world.rules).label,
                     name=self.obstacles.owner(self.playtest.wall).name,
                 )
             )
@@ -57,7 +57,7 @@ class Doubts:
                 Message(
                     '{engine} can land players inside "{name}", and the map cannot follow them '
                     "there. Name the floors in Allowed.",
-                    engine=ENGINES[self.world.rules.tracing].label,
+                    engine=engine_of(self.world.rules).label,
                     name=self.obstacles.owner(self.playtest.slab).name,
                 )
             )
@@ -112,6 +112,7 @@ class Doubts:
         wider = World.of(
             rules,
             end_to_end([faces, seals]),
+            world.solids,
             allowed,
             world.anchors,
             world.keep_out,
@@ -141,7 +142,7 @@ class Doubts:
             if np.hypot(*gaps[:2]).min() > self._longest_hop(travel.low, travel.high):
                 continue
             own = np.isin(faces.owners, self.obstacles.rows_of([travel.object]))
-            is_platform = faces.areas[own & is_floor].sum() >= _PLATFORM * rules.meter**2
+            is_platform = faces.areas[own & is_floor].sum() >= _PLATFORM
             if is_platform and travel.distance > rules.step_height and self._leads_on(travel):
                 found.append(travel)
             elif own.any():
@@ -153,7 +154,7 @@ class Doubts:
         """Return whether a ride goes beyond what is in reach, or to within a hop of more floor."""
         rules = self.setup.settings
         reached = self._reached
-        leeway = np.array([rules.meter, rules.meter, rules.player_height])
+        leeway = np.array([1.0, 1.0, rules.player_height])
         if (travel.high > reached.max(axis=1) + leeway).any():
             return True
         if (travel.low < reached.min(axis=1) - leeway).any():
@@ -183,7 +184,7 @@ class Doubts:
         corners = faces.corners[..., own].transpose(2, 0, 1)
         points = triangles.spread_over(corners, _AIMS_AT_ONCE).T
         player = self.playtest.player
-        shut = [BatchTracer(faces.take(numbers), self.world.rules.meter) for _, numbers in doors]
+        shut = [BatchTracer(faces.take(numbers)) for _, numbers in doors]
         in_the_way = [np.empty((len(doors), 0), bool)]  # Of each door, for each aim.
         for _ in range(CLEAN_RUN // _AIMS_AT_ONCE):
             yield 1.0

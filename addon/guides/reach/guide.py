@@ -6,13 +6,13 @@ from bpy.types import Object, Scene
 
 from ...core.messages import joined
 from ...core.reach.reach_map import ReachMap
-from ...core.settings import values_of
+from ...core.settings import scaled, values_of
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write.objects import is_editable, place
 from ..base.notices import report
 from ..base.objects import guides_in, new_guide
 from ..base.plans import Plan
-from ..base.properties import save, store_message
+from ..formats.properties import save, store_message
 from ..formats.reach import KIND
 from ..formats.storage import data_of
 from ..formats.versioning import FORMAT
@@ -38,9 +38,9 @@ def plan_record(setup: ReachSetup, scene: EvaluatedScene, reach: ReachMap) -> Pl
         place(guide, scene, np.eye(4), np.ones(3))
         data = data_of(guide)
         data.format = FORMAT
-        save(data.reach, totals(reach))
+        save(data.reach, totals(reach.scaled(scene.meter)))
         store_message(data.reach, "doubts", joined(reach.doubts, "\n"))
-        data.reach.made_with = record.made_with(reach, setup.settings)
+        data.reach.made_with = record.made_with(reach, setup.settings, scene.meter)
         data.reach.fingerprint = fingerprint
         store_message(data.reach.at_cursor, "cause", "")
         routes.drop(guide)
@@ -55,5 +55,8 @@ def _create(setup: ReachSetup, scene: EvaluatedScene) -> Object:
     guide = new_guide(scene, name, bpy.data.meshes.new(name), KIND)
     for channel in ("location", "rotation", "scale"):
         setattr(guide, f"lock_{channel}", (True,) * 3)  # Nothing would put a moved map back.
-    save(data_of(guide).reach, {**values_of(setup.settings), "start": setup.start})
+    save(
+        data_of(guide).reach,
+        {**values_of(scaled(setup.settings, scene.meter)), "start": setup.start},
+    )
     return guide

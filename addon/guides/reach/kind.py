@@ -14,7 +14,7 @@ from ..arc.level_parts import level_parts
 from ..base.kind import ComputedKind, Kind
 from ..base.lines import Lines, along_curve
 from ..base.objects import is_at
-from ..base.properties import add_stored_settings
+from ..formats.properties import add_stored_settings
 from ..formats.reach import KIND, ROUTE_KIND, TILE_SWITCHES, ReachData
 from ..formats.storage import SceneData, data_of
 from .settings import ReachSettings
@@ -42,10 +42,14 @@ class MapKind(ComputedKind):
 
     def wrong_answer(self, guide: Object, scene: EvaluatedScene) -> Job[str]:
         """A map is not worked out again: its inputs say all."""
-        stored_map(guide)  # Refuses a mesh that was edited.
+        stored_map(guide, scene.meter)  # Refuses a mesh that was edited.
         yield 1.0
-        axes = np.vstack([np.zeros(3), np.eye(3) * scene.meter])
-        return "" if is_at(guide, scene, axes, axes) else Message("It was moved. Refresh it.")
+        axes = np.vstack([np.zeros(3), np.eye(3)])
+        return (
+            ""
+            if is_at(guide, scene, axes * scene.meter, axes)
+            else Message("It was moved. Refresh it.")
+        )
 
 
 class RouteKind(Kind):

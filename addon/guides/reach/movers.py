@@ -43,7 +43,7 @@ def travels(setup: ReachSetup, scene: EvaluatedScene) -> Job[list[Travel]]:
         """Return the (2, 3, N) low and high corners of the suspects, on this frame."""
         evaluated = [obj.evaluated_get(scene.depsgraph) for obj in suspects]
         local = np.array([bounds_of(obj) for obj in evaluated]).T
-        matrices = np.array([obj.matrix_world for obj in evaluated])[:, :3]
+        matrices = np.array([obj.matrix_world for obj in evaluated])[:, :3] / scene.meter
         return np.array(boxes.placed(matrices, local[:3], local[3:]))
 
     frames = _frames(scene, {driver for obj in suspects for driver in drivers[obj]})
@@ -52,7 +52,7 @@ def travels(setup: ReachSetup, scene: EvaluatedScene) -> Job[list[Travel]]:
     return [
         Travel(obj, seen[:, 0, :, n].min(axis=0), seen[:, 1, :, n].max(axis=0), distances[n])
         for n, obj in enumerate(suspects)
-        if distances[n] > _STILL * scene.meter
+        if distances[n] > _STILL
     ]
 
 

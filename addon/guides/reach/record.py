@@ -7,19 +7,20 @@ because the guide's own properties may have been changed since.
 `fingerprint` is a hash of the level, the start, the region and the settings. It goes by content, so
 it holds across saving, and undoing an edit makes the map good again.
 
-Both leave out settings whose absence says the same (see `versioning.ABSENT`), so a new setting or
-a new default outdates no map.
+Lengths in both are Blender units. Both leave out settings whose absence says the same (see
+`versioning.ABSENT`), so a new setting or a new default outdates no map.
 """
 
 import hashlib
 import json
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from ...core.geometry.faces import BLOCK
 from ...core.reach.reach_map import ReachMap
-from ...core.settings import declared, values_of
+from ...core.settings import declared
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ..arc.compute import anchors_of
@@ -29,10 +30,10 @@ from .settings import ReachSettings
 from .setup import ReachSetup
 
 
-def made_with(reach: ReachMap, settings: ReachSettings) -> str:
-    record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": settings.meter}
+def made_with(reach: ReachMap, settings: ReachSettings, meter: float) -> str:
+    record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": meter}
     record["aims_tested"] = reach.aims_tested
-    return json.dumps({**record, "settings": _changed(settings)})
+    return json.dumps({**record, "settings": _changed(settings, meter)})
 
 
 def had_playtest(made_with: str) -> bool:
@@ -46,20 +47,9 @@ def settings_of(recorded: Mapping[str, object], meter: float) -> ReachSettings:
 
 
 def fingerprint(setup: ReachSetup, scene: EvaluatedScene) -> str:
-    return _hash(*_inputs(setup, scene), setup.settings)
-
-
-def has_fingerprint(stored: str, setup: ReachSetup, scene: EvaluatedScene) -> bool:
-    """Return whether a map with this stored fingerprint, of any format, was
-    made from these inputs.
-    """
-    settings = setup.settings
-    (level, places) = _inputs(setup, scene)
-    values = values_of(settings) | {"meter": settings.meter}
-    return stored == _hash(level, places, settings) or (
-        _changed(settings).keys() <= versioning.FORMAT_1_MAP_SETTINGS
-        and stored == versioning.format_1_fingerprint(level, values, places)
-    )
+    level, places = _inputs(setup, scene)
+    text = json.dumps([scene.meter, _changed(setup.settings, scene.meter), places], sort_keys=True)
+    return hashlib.blake2b(level + text.encode(), digest_size=16).hexdigest()
 
 
 def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
@@ -77,24 +67,21 @@ def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float
             obstacles.level.fingerprint[row].tobytes()
             + obstacles.material_roles(row).astype(np.int8).tobytes()
         )
-    places = [scene.matrix(setup.start, roles.START)[:3, 3], *(region.rows if region else ())]
-    places += sorted(anchors_of(setup.settings, scene)[1].T.tolist())
-    places += sorted([*volume.rows.ravel(), volume.is_ball] for volume in obstacles.keep_out)
-    return level.tobytes() + b"".join(sorted(extras)), (
-        np.round(np.concatenate(places), 5) + 0.0
-    ).tolist()
+    meter = scene.meter
+    per_unit = np.array([1 / meter] * 3 + [1])
+    places: list[Any] = [scene.matrix(setup.start, roles.START)[:3, 3] * meter]
+    places += list(region.rows * per_unit) if region else []
+    places += sorted((anchors_of(setup.settings, scene)[1].T * meter).tolist())
+    places += sorted([*(box.rows * per_unit).ravel(), box.is_ball] for box in obstacles.keep_out)
+    rounded = np.round(np.concatenate(places), 5) + 0.0
+    return level.tobytes() + b"".join(sorted(extras)), rounded.tolist()
 
 
-def _hash(level: bytes, places: list[float], settings: ReachSettings) -> str:
-    text = json.dumps([settings.meter, _changed(settings), places], sort_keys=True)
-    return hashlib.blake2b(level + text.encode(), digest_size=16).hexdigest()
-
-
-def _changed(settings: ReachSettings) -> dict[str, object]:
+def _changed(settings: ReachSettings, meter: float) -> dict[str, object]:
     """Return the values that a record must hold. Pointers count through the level."""
-    absent = settings_of({}, settings.meter)
+    absent = settings_of({}, meter)
     return {
-        name: value
+        name: float(np.float32(value * meter)) if each.is_metric else value
         for name, each in declared(ReachSettings).items()
         if not each.pointer and not each.keys and not each.own_panel_only and name != "preset"
         if (value := getattr(settings, name)) != getattr(absent, name)

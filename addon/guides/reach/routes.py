@@ -18,19 +18,20 @@ from ..base.objects import new_guide
 from ..formats.reach import ROUTE_KIND
 from ..formats.storage import data_of
 from .compute import as_point
-from .tile_mesh import CHOSEN, stored_map
+from .tile_mesh import CHOSEN, stored_map, stored_meter
 
 _TUBE_RADIUS = 0.05  # Meters. Thicker than an arc's, because a route is seen from afar.
 
 
 def tile_at(guide: Object, point: Iterable[float]) -> int | None:
-    reach, rules = stored_map(guide)
-    return reach.tile_at(as_point(point), rules)
+    meter = stored_meter(guide)
+    reach, rules = stored_map(guide, meter)
+    return reach.tile_at(as_point(point, meter), rules)
 
 
 def draw_to(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | None:
     """Replace the map's route with the one to this tile. Returns its hops, if there is one."""
-    reach, rules = stored_map(guide)
+    reach, rules = stored_map(guide, scene.meter)
     draw(guide, scene, reach, rules, [] if tile is None else [reach.route(tile)])
     return reach.hops_at(tile)
 
@@ -51,7 +52,7 @@ def draw(
     guide: Object, scene: EvaluatedScene, reach: ReachMap, rules: Rules, routes: list[list[Leg]]
 ) -> None:
     drop(guide)
-    radius = ring_radius(rules.player_radius, rules.meter)
+    radius = ring_radius(rules.player_radius)
     splines = []
     drawn = set()
     for legs in routes:
@@ -60,7 +61,7 @@ def draw(
         drawn |= {(leg.origin, leg.target) for leg in new}
         for part in stretches(new, reach):
             if not isinstance(part, Leg):
-                lifted = part + 2 * _TUBE_RADIUS * rules.meter * UP
+                lifted = part + 2 * _TUBE_RADIUS * UP
                 splines += [
                     curves.flight_spline(np.linspace(*ends, 4)) for ends in pairwise(lifted)
                 ]
@@ -73,8 +74,10 @@ def draw(
     if not splines:
         return
     name = f"{guide.name} Route"
-    route = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * rules.meter), ROUTE_KIND)
-    curves.write_splines(route, splines, data_of(guide).reach.resolution)
+    route = new_guide(scene, name, curves.new_curve(name, _TUBE_RADIUS * scene.meter), ROUTE_KIND)
+    curves.write_splines(
+        route, [each * scene.meter for each in splines], data_of(guide).reach.resolution
+    )
     curves.paint(route, CHOSEN)
     data_of(guide).reach.route = route
     route.parent = guide  # Unlike a pointer of ours, this lets go of a map that is deleted.

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.engines import ENGINES
+from ...core.arc.engines import engine_of
 from ...core.arc.rules import Rules
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
 from ...core.floor.region import Region
+from ...core.floor.solids import Solids
 from ...core.geometry.arrays import Array, end_to_end
+from ...core.geometry.constants import UP
 from ...core.geometry.faces import Faces
 from ...core.settings import declared
 from ...scene import roles
@@ -22,7 +24,7 @@ from ..arc.guide import arcs_of
 from ..arc.presets import resolve_teleport
 from ..arc.settings import ArcSettings
 from ..base.objects import require_source
-from ..base.properties import load
+from ..formats.properties import load
 from ..formats.storage import data_of
 from .settings import ReachSettings
 
@@ -81,10 +83,18 @@ class ReachSetup:
             max(rules.player_radius, rules.footing)
             + rules.radius
             + rules.hand_reach
-            + (0.01 + ENGINES[rules.tracing].aside) * scene.meter
+            + 0.01
+            + engine_of(rules).look_around()
         )
         growth = np.array([pad, pad, np.inf])
         return region.low - growth, region.high + growth
+
+    def solids(self, scene: EvaluatedScene) -> Solids:
+        """Return the level's solids, for a player who stands at the start."""
+        rules = self.settings
+        feet = scene.matrix(self.start, roles.START)[:3, 3]
+        middle = feet + UP * rules.player_height / 2
+        return Solids(self.obstacles(scene), middle, feet[2] + rules.step_height)
 
     def world(self, scene: EvaluatedScene, more: Faces | None = None) -> World:
         """Return all that is in its extent, and `more` faces that are not in the scene yet."""
@@ -96,7 +106,9 @@ class ReachSetup:
         if more is not None:
             faces = end_to_end([faces, more])
         anchors = anchors_of(rules, scene)[1]
-        return World.of(rules, faces, allowed, anchors, obstacles.keep_out, has_margin=True)
+        return World.of(
+            rules, faces, self.solids(scene), allowed, anchors, obstacles.keep_out, has_margin=True
+        )
 
 
 def _region(obj: Object, scene: EvaluatedScene) -> Region:

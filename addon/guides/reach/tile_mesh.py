@@ -14,13 +14,14 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array, spread
 from ...core.messages import Message, parts_of
 from ...core.reach.reach_map import ReachMap
+from ...core.settings import scaled
 from ...scene import bulk
 from ...scene.read.meshes import attribute
 from ...scene.write.materials import Color, new_material, set_color
 from ...scene.write.objects import own_data
 from ..base.objects import converted, require_guide
-from ..base.properties import stored_message
 from ..formats import versioning
+from ..formats.properties import stored_message
 from ..formats.reach import KIND
 from ..formats.storage import data_of
 from .record import had_playtest, settings_of
@@ -33,6 +34,7 @@ UNREACHABLE: Color = (0.09, 0.09, 0.09, 1.0)
 NO_RETURN: Color = (0.13, 0.0, 0.42, 1.0)
 LEAK: Color = (1.0, 0.05, 0.0, 1.0)
 CHOSEN: Color = (1.0, 0.9, 0.0, 1.0)
+NO_PLAYTEST = Message("It was mapped with no playtest, and may be outdated. Refresh it.")
 _FEWEST_HOPS = np.array([0.66, 0.86, 0.95])
 _MOST_HOPS = np.array([0.3, 0.58, 0.82])
 # The outline of a tile of each class, in the order of their material slots.
@@ -116,6 +118,7 @@ def _band_width(most_hops: int) -> int:
 
 def write(guide: Object, reach: ReachMap, judgment: Judgment, meter: float) -> None:
     mesh = own_data(guide, Mesh)
+    in_units = reach.scaled(meter)
     most = int(reach.hops.max())
     is_chosen = judgment.is_chosen
     slots = 3 + -(-reach.hops // _band_width(most))
@@ -126,7 +129,7 @@ def write(guide: Object, reach: ReachMap, judgment: Judgment, meter: float) -> N
     entries = legend(most)
     _add_faces(mesh, _CORNER_COUNTS[classes])
     _place_corners(guide, reach, classes, is_chosen, meter)
-    layers = [(name, getattr(reach, field), kind) for name, field, kind in _ATTRIBUTES]
+    layers = [(name, getattr(in_units, field), kind) for name, field, kind in _ATTRIBUTES]
     for name, values, kind in [
         *layers,
         ("leak", judgment.is_leak, "BOOLEAN"),
@@ -157,12 +160,13 @@ def restyle(guide: Object) -> None:
     """Follow the switches for the classes of tile. A map that cannot be read stays as it is."""
     with suppress(ShadowReachError):
         require_guide(guide, KIND)
-        reach, rules = stored_map(guide)
+        meter = stored_meter(guide)
+        reach, _ = stored_map(guide, meter)
         counts = bulk.read(own_data(guide, Mesh).polygons, "loop_total", np.int32).ravel()
         classes = np.select([reach.hops < 0, *(counts == _CORNER_COUNTS[1:3, None])], [0, 1, 2], 3)
         is_chosen = np.resize(_layer(guide, ".chosen", "BOOLEAN"), len(classes))
         if np.array_equal(counts, _CORNER_COUNTS[classes]):
-            _place_corners(guide, reach, classes, is_chosen, rules.meter)
+            _place_corners(guide, reach, classes, is_chosen, meter)
 
 
 def _add_faces(mesh: Mesh, counts: Array) -> None:
@@ -192,9 +196,9 @@ def _place_corners(
     low, high = np.hsplit(reach.extents[tile], 2)
     xy = (np.floor(points[:, :2] / size) + low + (high - low) * shares) * size
     climb = ((points[:, :2] - xy) * normals[:, :2]).sum(axis=1) / normals[:, 2]
-    z = points[:, 2] + climb.clip(-2 * size, 2 * size) + _LIFT * meter
+    z = points[:, 2] + climb.clip(-2 * size, 2 * size) + _LIFT
     mesh = own_data(guide, Mesh)
-    mesh.vertices.foreach_set("co", np.column_stack([xy, z]).astype(np.float32).ravel())
+    mesh.vertices.foreach_set("co", (np.column_stack([xy, z]) * meter).astype(np.float32).ravel())
     mesh.update_tag()
 
 
@@ -203,13 +207,16 @@ def stored_zones(guide: Object) -> Array:
     return _layer(guide, ".zones", "INT")
 
 
-def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
-    """Return the map in a guide's mesh, and the settings that it was made with,
-    less the pointers.
-    """
+def stored_meter(guide: Object) -> float:
+    """Return how many Blender units made a meter when the map was made."""
+    return float(versioning.made_with(data_of(guide).reach.made_with, False)["meter"])
+
+
+def stored_map(guide: Object, meter: float) -> tuple[ReachMap, ReachSettings]:
+    """Return the map in a guide's mesh, and the settings that it was made with, less pointers."""
     stored = data_of(guide).reach
     record = versioning.made_with(stored.made_with, 0 < stored.max_hops <= stored.most_hops)
-    settings = settings_of(record["settings"], record["meter"])
+    settings = scaled(settings_of(record["settings"], record["meter"]), record["meter"])
     values = {field: _layer(guide, name, kind) for name, field, kind in _ATTRIBUTES}
     if not stored.has_findings and len(values["points"]) == len(values["previous"]):
         values |= versioning.format_1_tiles(
@@ -226,13 +233,13 @@ def stored_map(guide: Object) -> tuple[ReachMap, ReachSettings]:
         aims_tested=record.get("aims_tested", 0),
         doubts=stored_doubts(guide),
     )
-    return reach, settings
+    return reach.scaled(1 / meter), scaled(settings, 1 / meter)
 
 
 def stored_doubts(guide: Object) -> tuple[str, ...]:
     stored = data_of(guide).reach
     if not had_playtest(stored.made_with):
-        return (Message("It was mapped with no playtest, and may be outdated. Refresh it."),)
+        return (NO_PLAYTEST,)
     return tuple(parts_of(stored_message(stored, "doubts")))
 
 

@@ -15,7 +15,7 @@ from ...scene import roles
 from ...scene.index.receivers import Receivers
 from ...scene.read.hierarchies import Part, render_differences
 from ...scene.read.meshes import bounds_of
-from ..live.state import runtime
+from ..base.session import runtime
 from .casting import PLANE
 from .compute import Fit
 
@@ -46,7 +46,7 @@ class Advice:
         if not self._has_level:
             return []
         middle = self._middle
-        pad = _OFF_THE_PLANE * self.fit.scene.meter
+        pad = _OFF_THE_PLANE
         return [boxes.sides(np.append(middle[:2] - pad, -np.inf), middle + pad)]
 
     @cached_property
@@ -84,7 +84,7 @@ class Advice:
                 fit.settings.ignore,
                 fit.setup.sun,
             )
-            return receivers.floor_under(self._middle, 1e-4 * fit.scene.meter)
+            return receivers.floor_under(self._middle, 1e-4)
         except ShadowReachError:  # A shadow on the plane does not need the level to be sound.
             return None
 
@@ -95,7 +95,7 @@ class Advice:
         if fit.settings.land_on != "PLANE":
             return None
         plane = fit.shadow.ground
-        slack = _OFF_THE_PLANE * fit.scene.meter
+        slack = _OFF_THE_PLANE
         floor = self._floor
         is_on = floor and abs((floor[0] - plane.origin) @ plane.axes[2]) <= slack
         if floor and is_on and abs(floor[1] @ plane.axes[2]) > 0.9:
@@ -105,14 +105,14 @@ class Advice:
                 'The surface of "{name}" is not the plane through its origin: it reaches '
                 "{height:.4g} above that. Set Land On to Scene, or use the floor's height.",
                 name=ground.name,
-                height=top,
+                height=top * fit.scene.meter,
             )
         if floor is None or is_on:
             return None
         return Message(
             "The floor under the casters is at height {height:.4g}, which is not on the ground "
             "plane. Set Land On to Scene, or use the floor's height.",
-            height=round(float(floor[0][2]), 4) + 0.0,
+            height=round(float(floor[0][2]) * fit.scene.meter, 4) + 0.0,
         )
 
     def _top_of(self, ground: Object) -> float:
@@ -144,7 +144,7 @@ class Advice:
         floor, low, high = max(boxed, key=lambda each: float(np.prod((each[2] - each[1])[:2])))
         rest_low, rest_high = self._bounds([part for part in parts if part is not floor])
         size = high - low
-        slack = _OFF_THE_PLANE * self.fit.scene.meter
+        slack = _OFF_THE_PLANE
         holds = (low <= rest_low + slack * UP).all() and (high[:2] >= rest_high[:2]).all()
         is_wide = np.prod(size[:2]) >= 4 * np.prod((rest_high - rest_low)[:2])
         if not (holds and is_wide and size[2] < size[:2].min() / 4):
@@ -170,11 +170,11 @@ class Advice:
         )
         width = float(fit.box.size[:2].min()) - 2 * fit.settings.margin
         blur = spread * throw
-        if blur < max(_BLURRED * width, _LEAST_BLUR * fit.scene.meter):
+        if blur < max(_BLURRED * width, _LEAST_BLUR):
             return None
         return Message(
             'The lamp "{name}" is soft: the rendered shadow\'s edge is blurred over about '
             "{blur:.2g}, and this is the hard shadow. Lower the lamp's Angle or Radius.",
             name=fit.setup.sun.name,
-            blur=blur,
+            blur=blur * fit.scene.meter,
         )

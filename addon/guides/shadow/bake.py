@@ -15,6 +15,7 @@ from ...core.errors import NoShadowError, ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.jobs import Job, stage
 from ...core.messages import Message, quoted
+from ...core.settings import scaled
 from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
 from ...scene.animation import rigs
@@ -50,8 +51,8 @@ def bake(guide: Object, scene: EvaluatedScene, frames: range) -> Job[Plan[Baked]
     moved = movers.found()
     dark = np.array([box is None for box in found])
     boxes = _continuous(found)
-    placements = np.array([box.placement for box in boxes])
-    sizes = np.array([box.size for box in boxes])
+    placements = np.array([box.scaled(scene.meter).placement for box in boxes])
+    sizes = np.array([box.size * scene.meter for box in boxes])
     keys = TransformKeys(guide, placements, sizes, parents)
     contacts = yield from stage(_contacts_of_keys(guide, scene, frames, boxes), share, 1)
 
@@ -154,6 +155,8 @@ def replay(
         for copy in set(copies.values()).difference(casters):
             rest.objects.link(copy)
         settings = replace(settings, ground=ground, ignore=rest, whole_character=False)
+        # The copies keep their numbers, in a scene whose unit is the meter.
+        settings = scaled(settings, scene.meter)
         moved = ShadowSetup(casters, held_still(setup.sun, setup.sun.data), settings, {})
         boxes = _continuous((yield from sample(played, frames, lambda: _box(moved, played))))
     return np.array([box.placement * np.append(box.size, 1) for box in boxes])

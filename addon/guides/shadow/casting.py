@@ -24,7 +24,7 @@ from ...core.shadow.true_shadow import Casters
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.receivers import Receivers
 from ...scene.read.shading import is_see_through
-from ..live.state import runtime
+from ..base.session import runtime
 from . import lamps
 from .settings import ShadowSettings
 
@@ -64,7 +64,7 @@ class Casting:
         self._rows_by_beam: dict[bytes, Array] = {}
         self._bodies_by_beam: dict[bytes, list[Body]] = {}
         self.on_scene = settings.land_on == "SCENE"
-        self.casters = Casters(meshes, lamp, scene.meter)
+        self.casters = Casters(meshes, lamp)
         # What lengths and headings are measured along: a box on the scene stays upright.
         self.base = LEVEL if self.on_scene else plane
         self.heading = self.base.heading(lamp.toward(self.casters.center))
@@ -88,10 +88,7 @@ class Casting:
         if not len(cast.corners):
             raise self._no_shadow(cast)
         on_plane = cast.corners[cast.owners == PLANE] - self.casters.center
-        if (
-            self._lamp.position is not None
-            and (np.abs(on_plane) > _ENDLESS * self._scene.meter).any()
-        ):
+        if self._lamp.position is not None and (np.abs(on_plane) > _ENDLESS).any():
             raise NoShadowError(
                 "The lamp is not above the casters' top, so their shadow on the plane has no end. "
                 "Set Max Length (max_length), or raise the lamp."
@@ -153,7 +150,7 @@ class Casting:
     @property
     def _is_dense(self) -> bool:
         """Whether rays are the better route. They are less exact the larger the casters are."""
-        allowed = _PLAIN_DENSITY * self.casters.cross_section / self._scene.meter**2
+        allowed = _PLAIN_DENSITY * self.casters.cross_section
         allowed = float(np.clip(allowed, *_PLAIN_TRIANGLES))
         return self._count_triangles(allowed) > allowed
 
@@ -232,7 +229,7 @@ class Casting:
         if self._lamp.position is None:
             half = 2 * extent / max(abs(plane.axes[2] @ self._lamp.direction), 1e-5)
         else:
-            half = 2 * (extent + _ENDLESS * self._scene.meter)
+            half = 2 * (extent + _ENDLESS)
         # Cut now, because near its horizon light space is coarse.
         cuts = limits[: 4 * (self._lamp.position is not None)]
         corners, _ = triangles.within(plane.to_world(center + half * _SQUARE), cuts)

@@ -31,9 +31,9 @@ from ...scene.read.wholes import Brought, Wholes, with_brought
 from ...scene.write.helpers import role_of
 from ..base import inputs
 from ..base.objects import require_source
-from ..base.properties import load
 from ..base.validation import resolve
 from ..base.vectors import vector, vectors
+from ..formats.properties import load
 from ..formats.storage import data_of
 from . import lamps, stored_wholes
 from .casting import PLANE, Casting
@@ -223,25 +223,26 @@ class Fit:
         return self.casting.objects_of(rows)
 
     def result(self, warnings: Iterable[str]) -> Shadow:
-        box = self.box
+        meter = self.scene.meter
+        box = self.box.scaled(meter)
         return Shadow(
             center=vector(box.frame.origin),
             size=vector(box.size),
             # Not frozen: Blender 4.2 refuses even to read the rows of a frozen matrix.
             matrix=Matrix((box.placement * np.append(box.size, 1)).tolist()),
-            outline=vectors(self.outline()),
-            area=polygon.area(self.shadow.outline),
+            outline=vectors(self.outline() * meter),
+            area=polygon.area(self.shadow.outline * meter),
             warnings=tuple(map(str, warnings)),
             lit_share=self.lit_share,
         )
 
     def cast_result(self) -> CastShadow:
-        cast = self.cast
+        cast = replace(self.cast, corners=self.cast.corners * self.scene.meter)
         areas = dict[Object, float]()
         for row in np.unique(cast.owners[cast.owners != PLANE]).tolist():
             owner = self.casting.receivers.obstacles.owner(row)
             areas[owner] = areas.get(owner, 0.0) + float(cast.areas[cast.owners == row].sum())
-        corners = cast.corners.copy()
+        corners = cast.corners
         corners.flags.writeable = False
         return CastShadow(corners, float(cast.areas.sum()), areas)
 
@@ -256,7 +257,7 @@ def measure(setup: ShadowSetup, scene: EvaluatedScene) -> Fit | InShadeError:
 
 def no_shadow(setup: ShadowSetup, scene: EvaluatedScene, shade: InShadeError) -> Shadow:
     """Return the result for casters in shade: a box of no size, at the first of them."""
-    center = vector(scene.matrix(setup.casters[0], roles.CASTER)[:3, 3])
+    center = vector(scene.matrix(setup.casters[0], roles.CASTER)[:3, 3] * scene.meter)
     matrix = Matrix.Translation(center[:]) @ Matrix.Diagonal((0, 0, 0, 1))
     return Shadow(center, vector(np.zeros(3)), matrix, (), 0.0, (str(shade),), in_shade=True)
 

@@ -11,7 +11,7 @@ from ...core.errors import InShadeError, ShadowReachError
 from ...core.geometry import polygon
 from ...core.geometry.arrays import Array
 from ...core.messages import Message, joined
-from ...core.settings import values_of
+from ...core.settings import scaled, values_of
 from ...core.shadow.cast import Cast
 from ...core.shadow.fitting import Box
 from ...scene import bulk
@@ -27,7 +27,7 @@ from ...scene.write.objects import assign, place, remove
 from ..base.notices import report
 from ..base.objects import is_at, new_guide, require_editable
 from ..base.plans import Plan
-from ..base.properties import save
+from ..formats.properties import save
 from ..formats.shadow import KIND
 from ..formats.storage import data_of
 from . import stored_wholes
@@ -83,7 +83,7 @@ def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
     guide.display_type = "WIRE"
     guide.visible_camera = False
     group = data_of(guide).shadow
-    save(group, {**values_of(setup.settings), "sun": setup.sun})
+    save(group, {**values_of(scaled(setup.settings, scene.meter)), "sun": setup.sun})
     for caster in setup.casters:
         group.casters.add().object = caster
     stored_wholes.store(group.caster_wholes, setup.brought)
@@ -92,24 +92,26 @@ def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
 
 def write(guide: Object, scene: EvaluatedScene, shape: Shape) -> None:
     stored = data_of(guide).shadow
-    box = shape.box
+    meter = scene.meter
+    box = shape.box.scaled(meter)
+    footprint = shape.footprint * meter
     warnings = shape.warnings
     kind = stored.shape if guide.type == "MESH" else "EMPTY"
     # A hull keeps a scale of 1, because engines dislike stretched convex colliders.
     place(guide, scene, box.placement, np.ones(3) if kind in _TRUE_TO_SIZE else box.size)
     if kind == "EXACT" and shape.cast:
         points, faces = shape.cast.mesh
-        write_mesh(guide, (points - box.frame.origin) @ box.frame.axes.T, faces.tolist())
+        write_mesh(guide, (points * meter - box.frame.origin) @ box.frame.axes.T, faces.tolist())
     elif kind in _TRUE_TO_SIZE:
-        write_prism(guide, shape.footprint, box.size[2])
+        write_prism(guide, footprint, box.size[2])
     elif guide.type == "MESH":
         write_unit_cube(guide)
     # The exact mesh's many edges would hide its outline, which the overlay draws.
     if guide.display_type in {"WIRE", "BOUNDS"}:
         assign(guide, "display_type", "BOUNDS" if kind == "EXACT" else "WIRE")
-    true_area = float(shape.cast.areas.sum()) if shape.cast else 0.0
+    true_area = float(shape.cast.areas.sum()) * meter**2 if shape.cast else 0.0
     assign(stored, "size", box.size)
-    assign(stored, "area", true_area if kind == "EXACT" else polygon.area(shape.footprint))
+    assign(stored, "area", true_area if kind == "EXACT" else polygon.area(footprint))
     assign(stored, "shadow_area", true_area)
     assign(stored, "remedy", shape.remedy)
     if has_wrong_type(guide):

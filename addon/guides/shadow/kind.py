@@ -24,10 +24,10 @@ from ..base.keying import Baked
 from ..base.kind import Collider, LiveKind
 from ..base.lines import Lines, loop, prism
 from ..base.plans import Plan
-from ..base.properties import add_stored_settings
+from ..base.session import Watch
+from ..formats.properties import add_stored_settings
 from ..formats.shadow import KIND, ShadowData
 from ..formats.storage import SceneData, data_of
-from ..live.state import Watch
 from . import bake, stored_wholes, sweep
 from . import guide as shadow_guide
 from .advice import Advice

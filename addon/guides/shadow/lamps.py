@@ -70,13 +70,14 @@ def read(scene: EvaluatedScene, obj: Object) -> Lamp:
         )
     # Each type of light has properties of its own, which the stubs do not know of here.
     light: Any = obj.evaluated_get(scene.depsgraph).data
-    distance = light.cutoff_distance if light.use_custom_distance else math.inf
+    distance = light.cutoff_distance / scene.meter if light.use_custom_distance else math.inf
+    width = 2 * light.shadow_soft_size / scene.meter
     if light.type == "POINT":
-        return Lamp(-UP, matrix[:3, 3], None, 2 * light.shadow_soft_size, distance)
+        return Lamp(-UP, matrix[:3, 3], None, width, distance)
     direction = -axis(matrix, 2, obj, roles.LAMP)
     if light.type == "SUN":
         return Lamp(direction, softness=light.angle)
     for across in (0, 1):
         axis(matrix, across, obj, roles.LAMP)  # Refuses a cone that is flattened.
     cone = cone_planes(matrix, light.spot_size)
-    return Lamp(direction, matrix[:3, 3], cone, 2 * light.shadow_soft_size, distance)
+    return Lamp(direction, matrix[:3, 3], cone, width, distance)

@@ -103,7 +103,7 @@ def add(
     frames = range(first, last + 1, (last - first) // _MOST_FRAMES + 1)
     now = [fitting.CharacterPose.of(matrices, points)]
     poses = list(filter(None, (yield from sample(scene, frames, on_frame)))) or now
-    chosen = fitting.choose(local, carrier, now + poses, max_points, _TINY * scene.meter)
+    chosen = fitting.choose(local, carrier, now + poses, max_points, _TINY)
     local = local[chosen]
     carrier = carrier[chosen]
     points = points[chosen]
@@ -111,7 +111,7 @@ def add(
 
     def apply() -> Object:
         # A point on a bone is in the rest pose, and all others are where they are now.
-        to_parent = np.array(scene.world_matrix(parent).inverted_safe(), float)
+        to_parent = np.linalg.pinv(scene.to_meters(parent))
         on_bone = np.array([bool(carriers[number].bone) for number in carrier])
         own = np.where(on_bone[:, None], local, points @ to_parent[:3, :3].T + to_parent[:3, 3])
         mesh = helpers.mesh_of(own, fitting.shards(points, carrier))
@@ -121,7 +121,9 @@ def add(
         proxy.parent = parent
         proxy.display_type = "WIRE"
         proxy.visible_camera = False
-        proxy[_ERRORS] = [float(of(each)) for each in errors for of in (np.median, np.max)]
+        proxy[_ERRORS] = [
+            float(of(each)) * scene.meter for each in errors for of in (np.median, np.max)
+        ]
         proxy_parts.store(proxy, [carriers[number].part for number in carrier])
         _bind(proxy, carriers, carrier, scene)
         return proxy
@@ -191,7 +193,8 @@ def _matrices(carriers: Sequence[Carrier], scene: EvaluatedScene) -> Array:
             bone = pose.bones[name]
             matrix = matrix @ bone.matrix @ bone.bone.matrix_local.inverted_safe()
         found.append(matrix)
-    return np.array(found, float)[:, :3]
+    to_meters: Array = np.array(found, float)[:, :3] / scene.meter
+    return to_meters
 
 
 def _bind(

@@ -27,7 +27,7 @@ def use_floor_height(guide: Object, scene: EvaluatedScene) -> None:
         raise ShadowReachError("The floor under the casters is the ground plane already.")
     stored = data_of(guide).shadow
     stored.ground = None
-    stored.ground_height = height
+    stored.ground_height = height * scene.meter
 
 
 def ignore_shade(guide: Object, scene: EvaluatedScene) -> list[Object]:

@@ -6,7 +6,7 @@ from typing import Annotated
 from bpy.types import Collection, Object
 
 from ...core.settings import Section, Setting
-from ..base.properties import LIVE
+from ..formats.properties import LIVE
 
 _FAR = 1e6  # Meters.
 _MAIN = Section.MAIN
@@ -36,9 +36,6 @@ _SOURCES = (
 
 @dataclass(frozen=True, kw_only=True)
 class ShadowSettings:
-    """Lengths are in Blender units, of which `meter` make one meter."""
-
-    meter: float
     shape: Annotated[
         str,
         Setting(

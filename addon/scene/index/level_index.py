@@ -31,6 +31,7 @@ class LevelIndex:
 
     def __init__(self, scene: EvaluatedScene) -> None:
         self.scene = scene
+        self.meter = scene.meter
         self.trees = MeshTrees()
         self.ray_trees = RayTrees()
         self._own_meshes: dict[int, SceneMesh] = {}
@@ -42,7 +43,7 @@ class LevelIndex:
     def _scan(self, known: dict[int, InstanceMesh]) -> None:
         self._siblings: dict[int, Array] = {}  # By their parent's id.
         self.rule = rule = Participation(self.scene)
-        self.rows = rows = scan(self.scene.depsgraph, rule.takes_part, rule.instance_takes_part)
+        self.rows = rows = scan(self.scene, rule.takes_part, rule.instance_takes_part)
         self.shown = len(rows.owners)  # The rows after these are of hidden objects.
         self._add_hidden()
         # Copies that are the same as before take over the old ones' trees.
@@ -170,7 +171,9 @@ class LevelIndex:
             mesh = self.mesh(row)
             content[row] = mesh.digest
             mesh.unload()
-        places = np.nan_to_num(self.rows.matrices.reshape(-1, 12)).clip(-1e12, 1e12)
+        # Blender's own numbers, which files have stored the fingerprints of.
+        in_units = (self.rows.matrices * self.meter).astype(np.float32).astype(float)
+        places = np.nan_to_num(in_units.reshape(-1, 12)).clip(-1e12, 1e12)
         return _hash(np.column_stack([np.round(places * 1e5).astype(np.int64), content]))
 
     def rows_in(self, low: Array, high: Array) -> Array:
@@ -273,7 +276,7 @@ class LevelIndex:
         rows = self.rows
         row = self._simple_rows[uid]
         evaluated = rows.objects[uid].evaluated_get(self.scene.depsgraph)
-        matrix = np.array(evaluated.matrix_world)[:3]
+        matrix = np.array(evaluated.matrix_world, float)[:3] / self.meter
         if not reshaped and np.array_equal(matrix, rows.matrices[row]):
             return np.empty((6, 0))
         before = np.append(self.low[:, row], self.high[:, row])

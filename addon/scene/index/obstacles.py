@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -33,7 +33,7 @@ class Roles:
     colliders: Collection | Object | None = None  # The level, in place of what is visible.
     blockers: Collection | Object | None = None  # Obstacles that are no floor.
     materials: Mapping[Material, str] = field(default_factory=dict)
-    only_selectable: bool = False
+    sees: Callable[[bool], bool] = lambda is_selectable: True  # Which objects count.
 
 
 class SceneObstacles:
@@ -78,7 +78,7 @@ class SceneObstacles:
         for obj in members(self._roles.blockers):
             if not is_volume(obj):
                 continue
-            matrix = np.array(self.level.scene.world_matrix(obj))[:3]
+            matrix = self.level.scene.to_meters(obj)[:3]
             matrix[:, :3] *= obj.empty_display_size
             if abs(np.linalg.det(matrix[:, :3])) > 0:
                 volumes.append(Region.placed(matrix, is_ball=obj.empty_display_type == "SPHERE"))
@@ -220,9 +220,10 @@ class SceneObstacles:
         """Return those of the rows that are part of this level."""
         rows = self._listed(rows)
         owners = [self.owner(row) for row in rows]
-        keep = np.array([self._own.isdisjoint(lineage(obj)) for obj in owners], bool)
-        if self._roles.only_selectable:
-            keep &= np.array([not obj.hide_select for obj in owners], bool)
+        sees = self._roles.sees
+        keep = np.array(
+            [self._own.isdisjoint(lineage(o)) and sees(not o.hide_select) for o in owners], bool
+        )
         solid: Array = rows[keep]
         return solid
 

@@ -1,6 +1,5 @@
 """Reads meshes that count although they are hidden: colliders, blockers and allowed floors."""
 
-import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.errors import ShadowReachError
@@ -19,12 +18,12 @@ def read(obj: Object, scene: EvaluatedScene) -> tuple[InstanceMesh, Array]:
         raise _refusal(obj, Message("Unhide it, or convert it to a mesh."))
     if not scene.is_disabled(obj):
         evaluated = obj.evaluated_get(scene.depsgraph)
-        return InstanceMesh(evaluated), np.array(evaluated.matrix_world, float)[:3]
+        return InstanceMesh(evaluated), scene.to_meters(obj)[:3]
     if obj.data.shape_keys or any(modifier.show_viewport for modifier in obj.modifiers):
         raise _refusal(
             obj, Message("Enable it in viewports, and hide it with the eye icon instead.")
         )
-    return InstanceMesh(obj), np.array(scene.world_matrix(obj), float)[:3]
+    return InstanceMesh(obj), scene.to_meters(obj)[:3]
 
 
 def _refusal(obj: Object, remedy: Message) -> ShadowReachError:

@@ -273,9 +273,9 @@ def _placements(
     is_small = len(wanted) < 100 or 4 * len(wanted) < len(scene.original.objects)
     if is_small and all(is_plain(obj, scene) for obj in wanted):
         listed = [obj.evaluated_get(depsgraph).matrix_world for obj in wanted]
-        matrices = np.array(listed, float).reshape(-1, 4, 4)[:, :3]
+        matrices = np.array(listed, float).reshape(-1, 4, 4)[:, :3] / scene.meter
         return [(obj, obj, mesh_of(obj)) for obj in wanted], matrices, [*range(1, len(wanted) + 1)]
-    found = scan(depsgraph, wanted.__contains__, rule.instance_takes_part)
+    found = scan(scene, wanted.__contains__, rule.instance_takes_part)
     order = np.argsort(found.kinds, kind="stable")
     starts = run_starts(found.kinds[order])
     kinds: list[tuple[Object, Object, AnyMesh]] = []

@@ -15,6 +15,7 @@ from bpy.types import Depsgraph, Mesh, Object
 from ...core.geometry.arrays import Array
 from .. import bulk
 from ..counters import work
+from ..evaluated_scene import EvaluatedScene
 from .meshes import InstanceMesh
 
 _FEW_OBJECTS = 1000
@@ -28,7 +29,7 @@ class MeshListing:
     sources: Array  # The object that is instanced, or else the owner.
     mesh_numbers: Array  # Into `meshes`. -1 for a real object, whose mesh is read when needed.
     kinds: Array  # The same for rows that differ in nothing but their matrix.
-    matrices: Array  # (N, 3, 4)
+    matrices: Array  # (N, 3, 4), to meters.
     meshes: list[InstanceMesh]
     objects: dict[int, Object]  # The owners.
     instanced: dict[int, Object]  # The sources of instances.
@@ -50,12 +51,13 @@ class MeshListing:
 
 
 def scan(
-    depsgraph: Depsgraph,
+    scene: EvaluatedScene,
     wanted: Callable[[Object], bool],
     wanted_instance: Callable[[Object, Object], bool],
 ) -> MeshListing:
     """Return the rows whose owner is wanted, and for instances, whose owner and source are."""
     work["scenes scanned"] += 1
+    depsgraph = scene.depsgraph
     # Several short passes are a third quicker than one long one.
     evaluated: list[Any] = depsgraph.objects.values()
     count = len(evaluated)
@@ -89,6 +91,7 @@ def scan(
         )
         columns = np.concatenate([columns, placed.take(rows, axis=0)])
     matrices = columns[:, :, :3].transpose(0, 2, 1).astype(np.float64)
+    matrices /= scene.meter
     return MeshListing(
         ids[0], ids[1], ids[2], ids[3], matrices, meshes, objects, instanced, real, listed, count
     )

@@ -72,10 +72,10 @@ class Wholes:
                 count = len(family)
                 parts = self._read(family)
                 standing = filter(None, (self._joined(self._family(branch)), self._caster_prism))
-                if parts and have_ground(parts, list(standing), self._scene.meter):
+                if parts and have_ground(parts, list(standing)):
                     break
                 # One that fails may be just the four wheels, and the next may have the body.
-                if parts and hang_together(parts, self._scene.meter):
+                if parts and hang_together(parts):
                     whole = ancestor
             branch = ancestor
         return whole
@@ -85,11 +85,10 @@ class Wholes:
         near = self._meshes_near(part) if part.type == "MESH" else []
         if len(near) < 2 or not self._read(near) or not (own := self._prisms.get(part)):
             return []
-        meter = self._scene.meter
         bodies = {
             obj: prism
             for obj in near
-            if (prism := self._prisms[obj]) and (obj == part or own.is_set_into(prism, meter))
+            if (prism := self._prisms[obj]) and (obj == part or own.is_set_into(prism))
         }
         body = max(bodies, key=lambda obj: bodies[obj].area)
         if top != part and top.session_uid in lineage(body):
@@ -99,9 +98,7 @@ class Wholes:
         inside = {
             obj: prism
             for obj in near
-            if (prism := self._prisms[obj])
-            and obj != body
-            and prism.is_set_into(bodies[body], meter)
+            if (prism := self._prisms[obj]) and obj != body and prism.is_set_into(bodies[body])
         }
         if not carry(list(inside.values()), bodies[body]):
             return []
@@ -169,7 +166,7 @@ class Wholes:
         columns = bulk.read(listed, "matrix_world", np.float32, 4, 4, count=count)
         with np.errstate(invalid="ignore", over="ignore"):
             low, high = boxes.placed(columns.swapaxes(1, 2)[:, :3], own[:, 0].T, own[:, 6].T)
-        slack = 1e-3 * self._scene.meter
+        slack = 1e-3 * self._scene.meter  # These boxes are only compared with each other.
         return objects, low - slack, high + slack
 
 

@@ -16,8 +16,8 @@ from ...guides.arc import guide as arc_guide
 from ...guides.arc.settings import ArcSettings
 from ...guides.audit import audited_maps
 from ...guides.base.plans import Plan
-from ...guides.base.properties import as_property, stored_message
 from ...guides.base.validation import lookup, with_pointers
+from ...guides.formats.properties import as_property, stored_message
 from ...guides.formats.storage import data_of
 from ...guides.reach.settings import ReachSettings
 from ...guides.reach.setup import ReachSetup

@@ -96,10 +96,10 @@ class SHADOW_REACH_OT_toggle_slice(OnMap):
         if viewport_slice.height_in(space) is not None:
             viewport_slice.stop(space)
         else:
-            reach, rules = stored_map(guide)
+            reach, rules = stored_map(guide, scene.meter)
             height = scene_data(context.scene).slice_height = (
                 reach.points[0, 2] + rules.player_height
-            )
+            ) * scene.meter
             viewport_slice.start(context.area, height)
         chosen = data_of(guide).reach.chosen_finding
         if chosen >= 0:  # What hides it has changed.

@@ -11,7 +11,7 @@ from ...core.messages import Message
 from ...guides import kinds
 from ...guides.bake import bake
 from ...guides.base.plans import Plan, all_or_nothing
-from ...guides.base.properties import stored_message
+from ...guides.formats.properties import stored_message
 from ...guides.formats.storage import data_of
 from ...guides.refresh import refresh
 from ...scene.stub_types import FullContext

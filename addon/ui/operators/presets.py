@@ -12,7 +12,7 @@ from ...core.messages import Message, joined
 from ...guides.arc import presets
 from ...guides.arc.kind import ARC
 from ...guides.audit.kind import REACH
-from ...guides.base.properties import SettingsGroup, save
+from ...guides.formats.properties import SettingsGroup, save
 from ...guides.kinds import require_kind
 from ...scene.evaluated_scene import meter_of
 from ...scene.stub_types import FullContext, Outcome

@@ -144,7 +144,7 @@ class SHADOW_REACH_OT_apply_fix(OnMap, JobOperator):
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, scene = self.guide_and_scene(context)
         row = data_of(guide).reach.at_cursor if self.at_cursor else chosen_row(guide)
-        fix = finding_list.reason_in(row).fix if row else None
+        fix = finding_list.reason_in(row, scene.meter).fix if row else None
         if fix is None:
             raise ShadowReachError("No setting is offered. Click a finding that has one.")
         plan = yield from play_area.change_setting(guide, scene, fix)

@@ -12,7 +12,7 @@ from ...core.messages import Message, quoted
 from ...core.settings import declared
 from ...guides.bake import bake
 from ...guides.base.plans import Plan
-from ...guides.base.properties import as_property
+from ...guides.formats.properties import as_property
 from ...guides.formats.storage import data_of
 from ...guides.kinds import require_kind
 from ...guides.refresh import refresh

@@ -8,8 +8,8 @@ from ...core.messages import Message
 from ...core.settings import Section
 from ...guides.arc.kind import ARC
 from ...guides.arc.settings import ArcSettings
-from ...guides.base.properties import stored_message
 from ...guides.formats.arc import ArcData
+from ...guides.formats.properties import stored_message
 from ...guides.formats.storage import data_of
 from ...scene.stub_types import FullContext
 from .. import selection

@@ -6,7 +6,7 @@ from ...core.messages import Message, joined, parts_of
 from ...guides.audit import decisions, finding_list
 from ...guides.audit.remedies import play_area
 from ...guides.audit.verdict import Ruling
-from ...guides.base.properties import stored_message
+from ...guides.formats.properties import stored_message
 from ...guides.formats.reach import FindingRow, ReachData
 from ...guides.formats.storage import data_of
 from ...scene.evaluated_scene import EvaluatedScene

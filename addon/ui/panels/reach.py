@@ -10,9 +10,9 @@ from ...guides.audit import marks
 from ...guides.audit.kind import REACH
 from ...guides.audit.verdict import playtested
 from ...guides.base.lines import on_screen
+from ...guides.base.session import runtime
 from ...guides.formats.reach import ReachData
 from ...guides.formats.storage import data_of, scene_data
-from ...guides.live.state import runtime
 from ...guides.live.updates import is_dragging
 from ...guides.outdated import notice
 from ...guides.reach import tile_mesh

@@ -5,10 +5,10 @@ from bpy.types import Context, Object, UILayout, UIList
 from ...core.messages import Message, joined
 from ...guides.base.frames import span
 from ...guides.base.notices import notice_of
-from ...guides.base.properties import stored_message
+from ...guides.base.session import runtime
+from ...guides.formats.properties import stored_message
 from ...guides.formats.shadow import BroughtObject, ContactRun, ShadowData
 from ...guides.formats.storage import data_of, scene_data
-from ...guides.live.state import runtime
 from ...guides.shadow import lamps, proxy, remedies, stored_wholes
 from ...guides.shadow.contacts import contact_list
 from ...guides.shadow.kind import SHADOW, Answer
@@ -144,7 +144,9 @@ def _shadow_readings(context: FullContext, guide: Object) -> list[tuple[Message,
         else:
             lit = f"{answer.fit.lit_share:.0%}"
             if preview := answer.fit.preview:
-                area = widgets.length(context, float(preview.areas.sum()), 2)
+                area = widgets.length(
+                    context, float(preview.areas.sum()) * answer.fit.scene.meter**2, 2
+                )
     readings = (Message("Shadow Area"), area), (Message("Lit"), lit)
     return [reading for reading in readings if reading[1]]
 

@@ -15,7 +15,7 @@ from ...guides import kinds
 from ...guides.base.frames import span
 from ...guides.base.kind import LiveKind
 from ...guides.base.notices import notes_of, notice_of
-from ...guides.base.properties import SettingsGroup, stored_message
+from ...guides.formats.properties import SettingsGroup, stored_message
 from ...guides.formats.storage import data_of, scene_data
 from ...scene.stub_types import FullContext, Icon
 from ..language import localized

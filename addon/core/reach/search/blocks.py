@@ -11,7 +11,7 @@ import numpy as np
 
 from ...arc.rules import Rules
 from ...floor import grid
-from ...geometry.arrays import Array, run_starts, spread
+from ...geometry.arrays import Array, chunks, places_in_groups, run_starts, spread
 from ...geometry.boxes import BoxTree
 
 SIDE = 4  # Tiles along a block's side.
@@ -122,8 +122,8 @@ def pairs(
     while inner < farthest:
         waiting = np.flatnonzero(sought.most(is_open))
         step = _PAIRS_AT_ONCE // int(min(len(known.starts), (2 * outer / side + 2) ** 2)) + 1
-        for first in range(0, len(waiting), step):
-            some = waiting[first : first + step]
+        for chunk in chunks(len(waiting), step):
+            some = waiting[chunk]
             low = sought.low[:, some]
             high = sought.high[:, some]
             row, source = _within(tree, low, high, outer, spans)
@@ -134,7 +134,7 @@ def pairs(
             order = order[np.hypot(*gaps[:2, order]) > inner]
             source = source[order]
             target = some[row[order]]
-            rank = spread(np.diff(run_starts(target), append=len(target)))[1] + ~is_new[target]
+            rank = places_in_groups(target) + ~is_new[target]
             is_new[target] = False
             bundles = np.array([source, target, np.zeros_like(source), rank])
             bundles = np.hstack([bundles, bundles + np.array([[0], [0], [1], [1]])])

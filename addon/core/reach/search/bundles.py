@@ -82,9 +82,9 @@ class FlatSurfaces:
         self._faces = faces
         self._rules = rules
         self._margin = margin
-        firsts, self._surface_of = plane_numbers(faces, rules.meter)
+        firsts, self._surface_of = plane_numbers(faces)
         areas = np.bincount(self._surface_of, faces.areas)
-        self._is_large = areas >= _SMALLEST_SURFACE * rules.meter**2
+        self._is_large = areas >= _SMALLEST_SURFACE
         self._axes = axes_in(faces.normals[:, firsts])
 
         large = np.flatnonzero(self._is_large[self._surface_of])

@@ -10,7 +10,7 @@ the others, which is one quadratic each and no search. Those that it does not st
 with a new probe. None of this can change the answer.
 
 Arrays have one column for each item: points and velocities are (3, N), and flights are (7, N), with
-the start, the velocity and the duration. Lengths are Blender units and times are seconds.
+the start, the velocity and the duration. Times are seconds.
 """
 
 from collections.abc import Generator, Iterator, Sequence
@@ -19,13 +19,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arc.engines import ENGINES
+from ...arc.engines import engine_of
 from ...arc.parabola import solve
 from ...arc.stops import Launches, World
-from ...floor.floor_tracer import FloorTracer
 from ...floor.tiles import Tiles
-from ...geometry.arrays import Array, places_in_groups, run_starts
-from ...geometry.constants import TIE, UP
+from ...geometry.arrays import Array, chunks, places_in_groups, run_starts
+from ...geometry.constants import TIE, margin_at
 from ...geometry.faces import hit_times
 from ...geometry.flights import points_at
 from ..edges import Edges
@@ -40,6 +39,7 @@ _MOST_REFUSALS = 8  # For one tile. After so many, the rest would most likely be
 _LATER_TRIES = 3  # For each later hop.
 _MORE = 3  # Times as many arcs are flown to a tile, each time that all are refused.
 _FLIGHTS_AT_ONCE = 2000
+_TESTS_AT_ONCE = 4096  # So many fit in the processor's cache.
 _GRAZING = 0.01  # The sine of the shallowest landing. Below it, rounding moves a landing too far.
 _SURFACE_MARGIN = 0.01  # Meters.
 
@@ -48,17 +48,13 @@ class HopFinder:
     """Tries arcs between the tiles of one level. All searches of those tiles share it."""
 
     def __init__(self, world: World, tiles: Tiles, referee: Referee) -> None:
-        self.tracer = world.solid
+        self._engine = engine_of(world.rules)
+        self.tracer = self._engine.stoppers(world.solid)
         self.size = referee.size
-        self._engine = ENGINES[world.rules.tracing]
         rules = replace(world.rules, max_time=self._engine.longest_flight(world.rules))
         self.rules = rules
         self._referee = referee
         self._blind = self._engine.blind_time(world.rules)
-        if self._engine.passes_walls:
-            faces = self.tracer.faces
-            floors = np.flatnonzero(rules.can_stand(np.abs(faces.normals[2])))
-            self.tracer = FloorTracer(faces.take(floors), rules)
         self._refusals = np.zeros(0, np.int32)
         self._near_misses: list[Array] = []
         self.use(tiles)
@@ -67,15 +63,12 @@ class HopFinder:
         """Take these tiles in place of the earlier ones, which they begin with."""
         rules = self.rules
         self.tiles = tiles
-        # What a flight aims at: the ball's center when it touches the tile, or the anchor's. An
-        # engine that looks for the floor under that center must find the tile there.
         is_anchor = tiles.owners < 0
-        lift = np.where(is_anchor, self._engine.anchor_lift * rules.meter, rules.radius)
-        ways = UP[:, None] / tiles.normals[2] if self._engine.moves_landings else tiles.normals
-        self.targets: Array = tiles.points + ways * lift
-        self._short_by = np.where(is_anchor, rules.anchor_radius, TIE * rules.meter / 2)
+        on_floor = self._engine.aim_points(tiles.points, tiles.normals, rules)
+        self.targets = np.where(is_anchor, self._engine.anchor_centers(tiles.points), on_floor)
+        self._short_by = np.where(is_anchor, rules.anchor_radius, TIE / 2)
         # At the end of a flight, in which rounding could put its own floor in its way.
-        rounding = self.tracer.margin_at(tiles.points).max() / _GRAZING
+        rounding = margin_at(tiles.points).max() / _GRAZING
         self._unsure_time = float(rounding / rules.speed)
         self.tilts: Array = np.hypot(*tiles.normals[:2]) / tiles.normals[2]  # Rise over run.
         self.steepest = float(self.tilts.max())
@@ -92,15 +85,13 @@ class HopFinder:
 
     @cached_property
     def _surfaces(self) -> FlatSurfaces:
-        margin = _SURFACE_MARGIN * self.rules.meter + self._short_by.max()
-        return FlatSurfaces(
-            self.tracer.faces, self.rules, margin + self.tracer.margin_at(self.targets).max()
-        )
+        margin = _SURFACE_MARGIN + self._short_by.max()
+        return FlatSurfaces(self.tracer.faces, self.rules, margin + margin_at(self.targets).max())
 
     @cached_property
     def _quads(self) -> Array:
         """In float32, which is twice as quick. The faces' margin is wider than its rounding."""
-        return quads.planes_of(self.tracer.colliders, self.rules.meter).astype(np.float32)
+        return quads.planes_of(self.tracer.colliders).astype(np.float32)
 
     def allow_more_tries(self, tiles: Array, *, anew: bool) -> None:
         """Let a few more arcs be proposed for tiles whose earlier ones were refused, or all."""
@@ -198,8 +189,8 @@ class HopFinder:
             due = clear[
                 place < np.minimum(wanted, _MOST_REFUSALS - self._refusals[arcs.new[clear]])
             ]
-            for first in range(0, len(due), _FLIGHTS_AT_ONCE):
-                some = arcs.take(due[first : first + _FLIGHTS_AT_ONCE])
+            for chunk in chunks(len(due), _FLIGHTS_AT_ONCE):
+                some = arcs.take(due[chunk])
                 yield self.flown(some, poses, search_around=wanted == _MORE)
             left = left[~np.isin(left, due, kind="table")] if len(due) else left[:0]
             wanted *= _MORE
@@ -239,7 +230,9 @@ class HopFinder:
             probes = undecided[firsts + sizes // 2]  # The middle has most in common with the rest.
 
             # Trace the probes through the whole level.
-            blockers, by_shape = self._blockers(arcs.flights.take(probes, axis=1))
+            blockers, by_shape = self._engine.blockers(
+                arcs.flights.take(probes, axis=1), self.tracer, self._referee.rules
+            )
             is_clear[probes] = blockers < 0
             is_blocked[probes] = blockers >= 0
             np.add.at(counts, arcs.new[probes[blockers < 0]], 1)
@@ -264,22 +257,12 @@ class HopFinder:
         found: Array = left[~is_blocked[left]]
         return found
 
-    def _blockers(self, flights: Array) -> tuple[Array, Array]:
-        """Return a face that stops each flight, or -1, and whether its line alone gets through."""
-        blockers = self.tracer.blockers(flights, self.rules.gravity, 0, self._blind)
-        line_is_clear = blockers < 0
-        if line_is_clear.any():
-            clear = flights.compress(line_is_clear, axis=1)
-            rules = self._referee.rules
-            blockers[line_is_clear] = self._engine.shape_blockers(clear, self.tracer, rules)
-        return blockers, line_is_clear
-
     def _are_stopped(self, arcs: Arcs, which: Array, faces: Array) -> Array:
         """Return whether the line of each arc in `which` hits its own face's quad. -1 is none."""
         stopped = np.zeros(len(which), bool)
         suspects = np.flatnonzero(faces >= 0)
-        for first in range(0, len(suspects), 4096):  # So many fit in the processor's cache.
-            some = suspects[first : first + 4096]
+        for chunk in chunks(len(suspects), _TESTS_AT_ONCE):
+            some = suspects[chunk]
             own = arcs.flights.take(which[some], axis=1).astype(np.float32)
             own[6] -= self._unsure_time
             planes = self._quads.take(faces[some], axis=2)

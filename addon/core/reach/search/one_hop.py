@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...geometry.arrays import Array, batches, end_to_end
+from ...geometry.arrays import Array, chunks, end_to_end
 from ..hands import HandPoses
 from . import blocks
 from .arcs import Arcs, NewHops, Targets
@@ -78,11 +78,11 @@ class OneHop:
         finder = self._finder
         poses, targets = self._poses, self._targets
         tiles = self._in_flight_order(poses.tiles, targets.tiles)[1]
-        for first in range(0, pairs.shape[1], _BUNDLES_AT_ONCE):
-            some = pairs[:, first : first + _BUNDLES_AT_ONCE]
+        for chunk in chunks(pairs.shape[1], _BUNDLES_AT_ONCE):
+            some = pairs[:, chunk]
             counts, suspects = self._arc_counts(some, is_likely)
             left = np.flatnonzero(counts)
-            for part in batches(counts[left], _ARCS_AT_ONCE):
+            for part in chunks(counts[left], _ARCS_AT_ONCE):
                 # Spell out the arcs of these pairs: each open item with each known one.
                 new, group = self._sought.members(some[1, left[part]])
                 wanted = self._open[tiles[new]] & finder.worth_trying(tiles[new])
@@ -90,7 +90,7 @@ class OneHop:
                 old, which = self._known.members(some[0, group])
                 group = group[which]
                 ends = self._in_flight_order(old, new[wanted][which])
-                rows = (*ends, some[2, group], first + group)
+                rows = (*ends, some[2, group], chunk.start + group)
                 arcs, legal = finder.arcs(poses, targets, rows, backward=self._backward)
                 yield finder.unstopped(arcs, legal, suspects[group])
 

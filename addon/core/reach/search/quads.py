@@ -9,7 +9,7 @@ from ...geometry.flights import Colliders
 _FLAT = 1e-4  # Meters that a quad's corner may be off its plane.
 
 
-def planes_of(colliders: Colliders, meter: float) -> Array:
+def planes_of(colliders: Colliders) -> Array:
     """Return (5, 4, N) planes, as `Faces.planes` does, for each face joined to its mate.
 
     That is the face across its longest side, if the two make a flat and convex quad.
@@ -31,7 +31,7 @@ def planes_of(colliders: Colliders, meter: float) -> Array:
     its_side, mate = np.divmod(found, count)
     is_mate = (keys[found] == wanted) & ((normals * normals[:, mate]).sum(axis=0) > 0)
     far = corners[(its_side + 2) % 3, :, mate].T
-    is_mate &= np.abs(((far - corners[0]) * normals).sum(axis=0)) < _FLAT * meter
+    is_mate &= np.abs(((far - corners[0]) * normals).sum(axis=0)) < _FLAT
 
     planes = colliders.planes
     rows = [planes[0], *(planes[1 + (side + step) % 3, :, own].T for step in (1, 2))]

@@ -20,7 +20,7 @@ from functools import cached_property
 import numpy as np
 
 from ...geometry import boxes, polygon, triangles
-from ...geometry.arrays import Array, end_to_end, run_starts
+from ...geometry.arrays import Array, chunks, end_to_end, run_starts
 from ..cast import Cast, Surfaces
 from ..flat_search import FlatTriangles, Occluders, triangle_bounds
 from ..view import CasterView, contour_of, point_keys
@@ -158,8 +158,8 @@ class ExtremesSearch:
 
     def _along(self, lines: Array, crossed: Array) -> Iterator[Candidates]:
         """Yield the candidates on some lines: on the targets, and where they cross other lines."""
-        for first in range(0, lines.shape[2], _LINES_AT_ONCE):
-            some = lines[..., first : first + _LINES_AT_ONCE]
+        for chunk in chunks(lines.shape[2], _LINES_AT_ONCE):
+            some = lines[..., chunk]
             yield from _pooled(
                 candidates.on_surfaces(some, self._surfaces, self._is_target, self._hair)
             )

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ...geometry.arrays import Array
+from ...geometry.arrays import Array, chunks
 from ..extremes.candidates import at_crossings, short_pieces
 from ..rays import Body, LightHits
 from ..view import WIDTH, CasterView
@@ -46,8 +46,8 @@ def touches(
     near_misses = [np.empty((2, 0))]
 
     def any_lands(aimed: Array) -> bool:
-        for first in range(0, aimed.shape[1], _RAYS_AT_ONCE):
-            samples = sampler.follow(aimed[:, first : first + _RAYS_AT_ONCE], obstacle)
+        for chunk in chunks(aimed.shape[1], _RAYS_AT_ONCE):
+            samples = sampler.follow(aimed[:, chunk], obstacle)
             if samples.is_shadow.any() and counts(samples.shadow):
                 return True
             # A caster may yet reach through a surface that is only just before it.

@@ -21,7 +21,7 @@ from ....scene.write.objects import own_data, remove
 from ...arc.presets import resolve_teleport
 from ...base.objects import require_editable
 from ...base.plans import Plan
-from ...base.properties import load
+from ...formats.properties import load
 from ...formats.storage import data_of
 from ...reach.compute import survey
 from ...reach.guide import maps_in
@@ -55,7 +55,8 @@ def change_setting(guide: Object, scene: EvaluatedScene, fix: Fix) -> Job[Plan[N
     """Plan to map again with another value. The map's own play area follows."""
     require_editable(scene)
     stored = data_of(guide).reach
-    value = type(declared(ReachSettings)[fix.setting].default)(fix.value)
+    setting = declared(ReachSettings)[fix.setting]
+    value = type(setting.default)(setting.scaled(fix.value, scene.meter))
     given = {**load(stored, ReachSettings), fix.setting: value}
     settings = resolve_teleport(ReachSettings, given, scene.meter)
     setup = replace(ReachSetup.from_guide(guide, scene), settings=settings)
@@ -103,7 +104,7 @@ def accept(guide: Object, scene: EvaluatedScene, choice: Choice | None) -> Job[P
             accepted = _marked_boxes(audit, reach.points[tiles], reach.normals[tiles], None)
             accepted.name = f"{audit.setup.start.name} Accepted"
             accepted[decisions.ACCEPTS] = kind.value
-            accepted[decisions.AREA] = len(tiles) * reach.tile_size**2
+            accepted[decisions.AREA] = len(tiles) * (reach.tile_size * scene.meter) ** 2
         rewrite(guide, scene, reach)
         return accepted
 
@@ -147,7 +148,7 @@ def _marked_boxes(audit: Audit, feet: Array, normals: Array, old: Object | None)
     points = np.where(_BOX_CORNERS, high.T[:, None], low.T[:, None]).reshape(-1, 3)
     faces = (BOX_QUADS + 8 * np.arange(low.shape[1])[:, None, None]).reshape(-1, 4)
     area = helper_for(audit, helpers.PLAY_AREA, _COLOR, old)
-    helpers.fill(own_data(area, Mesh), points, faces)
+    helpers.fill(own_data(area, Mesh), points * scene.meter, faces)
     if not old:
         area.display_type = "WIRE"
         scene.layer.update()

@@ -29,7 +29,7 @@ from ...arc.guide import arcs_of
 from ...base.notices import report
 from ...base.objects import home_collection, require_editable
 from ...base.plans import Plan
-from ...base.properties import SettingsGroup
+from ...formats.properties import SettingsGroup
 from ...formats.storage import data_of
 from ...reach.compute import survey
 from ...reach.setup import ReachSetup
@@ -98,7 +98,7 @@ def seal(guide: Object, scene: EvaluatedScene, choice: Choice | None) -> Job[Pla
     first = scope.openings(bare)
     closed = bare.reach.points[first.leaks | first.falls]
     corners, sealed = yield from stage(_until_closed(bare, scope), 0.4, 1)
-    points, faces = helpers.indexed(corners)
+    points, faces = helpers.indexed(corners * scene.meter)
     arcs = [data_of(arc).arc for arc in arcs_of(bare.setup.start, scene) if is_editable(arc)]
     users = [(each, each.blockers) for each in (data_of(guide).reach, *arcs)]
     is_kept = (bare.reach.hops >= 0) & ~bare.reach.at_or_beside(bare.is_leak | first.leaks)
@@ -111,8 +111,8 @@ def seal(guide: Object, scene: EvaluatedScene, choice: Choice | None) -> Job[Pla
         if len(faces):
             made = helper_for(bare, helpers.BLOCKERS, _COLOR, earlier.pop(0) if earlier else None)
             helpers.fill(own_data(made, Mesh), points, faces, _WELD * scene.meter)
-            made[decisions.SEALED] = closed.ravel().tolist()
-            made[decisions.AREA] = len(closed) * size**2
+            made[decisions.SEALED] = (closed * scene.meter).ravel().tolist()
+            made[decisions.AREA] = len(closed) * (size * scene.meter) ** 2
             _add_to_blockers(made, users, scene)
         for each in earlier:
             remove(each)
@@ -187,7 +187,7 @@ def _until_closed(bare: Audit, scope: Scope) -> Job[tuple[Array, Audit]]:
     raise ShadowReachError(
         "The leak at {place} cannot be sealed, so nothing was added. "
         "If an anchor leads there, remove it or add its floor to the play area.",
-        place=", ".join(f"{value:.2f}" for value in left[0]),
+        place=", ".join(f"{value:.2f}" for value in left[0] * bare.scene.meter),
     )
 
 

@@ -26,11 +26,11 @@ def add(guide: Object, scene: EvaluatedScene) -> Job[Plan[Object]]:
         raise ShadowReachError(
             "No floor of the play area is in reach. Check the marks and the start."
         )
-    points, faces = helpers.indexed(corners)
+    points, faces = helpers.indexed(corners * scene.meter)
 
     def apply() -> Object:
         area = helper_for(audit, helpers.TELEPORT_AREA, _COLOR)
-        helpers.fill(own_data(area, Mesh), points, faces, _WELD * audit.rules.meter)
+        helpers.fill(own_data(area, Mesh), points, faces, _WELD * scene.meter)
         area.show_wire = True
         return area
 

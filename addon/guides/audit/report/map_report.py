@@ -50,7 +50,7 @@ class MapReport:
         legs = self.route(piece)
         if not legs:
             return found
-        end = vector(self.audit.reach.points[legs[-1].target])
+        end = vector(self.audit.reach.points[legs[-1].target] * self.audit.scene.meter)
         return replace(found, hops=hop_count(legs), location=end)
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -69,10 +69,11 @@ class MapReport:
 
     def _route(self, legs: list[Leg]) -> list[dict[str, Any]]:
         reach = self.audit.reach
+        meter = self.audit.scene.meter
         found = list[dict[str, Any]]()
         for part in routes.stretches(legs, reach):
             if not isinstance(part, Leg):
-                found.append({"by": "WALK", "points": part.tolist()})
+                found.append({"by": "WALK", "points": (part * meter).tolist()})
             elif hop := part.hop:
                 arc = {
                     "start": hop.hand,
@@ -84,7 +85,7 @@ class MapReport:
                     {
                         "by": "HOP",
                         "time": float(hop.time),
-                        **{key: value.tolist() for key, value in arc.items()},
+                        **{key: (value * meter).tolist() for key, value in arc.items()},
                     }
                 )
         return found

@@ -71,7 +71,7 @@ def section_of(report: MapReport, title: str) -> PageSection:
         engine=_engine(audit.setup.settings),
         reached=_area(report, reach.hops >= 0),
         accepted=_area(report, (reach.hops >= 0) & audit.zones.has(Zone.ACCEPTED)),
-        sealed=square_meters(audit.sealed[1] / audit.rules.meter**2),
+        sealed=square_meters(audit.sealed[1]),
         rest=_area(report, reach.hops < 0),
     )
     heads = [
@@ -92,7 +92,7 @@ def section_of(report: MapReport, title: str) -> PageSection:
         for mark in audit.marks
     ]
     settings = [
-        (Message(each.label), _shown(each, getattr(audit.setup.settings, name), audit.rules.meter))
+        (Message(each.label), _shown(each, getattr(audit.setup.settings, name)))
         for name, each in declared(ReachSettings).items()
         if not each.own_panel_only and name != "preset"
     ]
@@ -120,7 +120,7 @@ def _engine(settings: ReachSettings) -> Message:
 
 
 def _area(report: MapReport, which: Array) -> str:
-    return square_meters(report.audit.reach.area(which) / report.audit.rules.meter**2)
+    return square_meters(report.audit.reach.area(which))
 
 
 def _line(report: MapReport, number: int, row: finding_list.Row) -> tuple[str, ...]:
@@ -148,6 +148,7 @@ def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey
     audit = report.audit
     reach = audit.reach
     rules = audit.rules
+    meter = audit.scene.meter
     classes = np.where(reach.hops >= 0, "reach", "out").astype(object)
     classes[(reach.hops >= 0) & audit.zones.has(Zone.ACCEPTED)] = "accepted"
     for piece in reversed(audit.pieces):
@@ -175,9 +176,12 @@ def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey
         shown = own | (~matters & ((points >= low) & (points <= high)).all(axis=1))
         layers = ("out", "sealed", "reach", "accepted", *reversed(LABELS))
         yield Storey(
-            title=Message("Floors at heights {low:z.1f} to {high:z.1f}", low=low[2], high=high[2]),
+            title=Message(
+                "Floors at heights {low:z.1f} to {high:z.1f}",
+                low=low[2] * meter,
+                high=high[2] * meter,
+            ),
             tile_size=reach.tile_size,
-            meter=rules.meter,
             floors={name: points[shown & (classes == name), :2] for name in layers},
             walls=storeys.walls(audit.world.solid, points[own].T, reach.tile_size),
             routes=[
@@ -194,7 +198,7 @@ def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey
         )
 
 
-def _shown(setting: Setting, value: Any, meter: float) -> str:
+def _shown(setting: Setting, value: Any) -> str:
     if setting.keys:
         return ", ".join(f"{key.name}: {role}" for key, role in value.items()) or "-"
     if setting.pointer:
@@ -205,4 +209,4 @@ def _shown(setting: Setting, value: Any, meter: float) -> str:
         return Message("Yes") if value else Message("No")
     if setting.unit == "ROTATION":
         return f"{math.degrees(value):.4g}°"
-    return f"{value / setting.scaled(1, meter):.4g} {setting.symbol}"
+    return f"{value:.4g} {setting.symbol}"

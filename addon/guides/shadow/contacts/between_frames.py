@@ -52,13 +52,13 @@ class Snapshot:
         shadow, *seen = (test.lamp.flatten(corners, center) for corners in (casters, *obstacles))
         return cls(test.by_shadow(), shadow, width, seen)
 
-    def may_miss_contact(self, later: "Snapshot", meter: float) -> bool:
+    def may_miss_contact(self, later: "Snapshot") -> bool:
         """Return whether an obstacle that neither time touches may be touched between them."""
         touched = self.touched | later.touched
         shadow = self.shadow, later.shadow
         width = min(self.shadow_width, later.shadow_width)
         return any(
-            contact.may_pass(shadow, width, obstacle, meter)
+            contact.may_pass(shadow, width, obstacle)
             for number, obstacle in enumerate(zip(self.obstacles, later.obstacles, strict=True))
             if number not in touched and all(map(len, (*shadow, *obstacle)))
         )
@@ -76,7 +76,7 @@ def find_between(
     seen_at = dict(on_frames)
     spans = list(pairwise(on_frames))
     for halving in range(_HALVINGS):
-        spans = [(a, b) for a, b in spans if seen_at[a].may_miss_contact(seen_at[b], scene.meter)]
+        spans = [(a, b) for a, b in spans if seen_at[a].may_miss_contact(seen_at[b])]
         if not spans:
             break
         middles = [(a + b) / 2 for a, b in spans]

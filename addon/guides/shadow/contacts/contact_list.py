@@ -10,7 +10,7 @@ from ....scene.fingerprint import authored
 from ....scene.stub_types import Rows
 from ...base.frames import describe
 from ...base.objects import require_source
-from ...base.properties import store_message
+from ...formats.properties import store_message
 from ...formats.shadow import ContactRun
 from ...formats.storage import data_of
 from ...formats.versioning import FORMAT

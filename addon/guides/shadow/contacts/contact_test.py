@@ -23,8 +23,8 @@ from ....scene.index.obstacles import SceneObstacles
 from ....scene.read.hierarchies import Hierarchy, read_hierarchies
 from ....scene.read.wholes import Brought
 from ....scene.write.keyframes import split_scale
+from ...base.session import runtime
 from ...formats.storage import data_of
-from ...live.state import runtime
 from .. import lamps
 from ..casting import Casting
 from ..compute import Fit, ShadowSetup, casting_of

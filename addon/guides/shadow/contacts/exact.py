@@ -52,4 +52,4 @@ def _lands_in_view(
         return len(clear) > 0 and not (is_under_plane.all() and casting.uses_plane)
 
     obstacle = receivers.bodies(near, beam, lambda parts: parts[np.isin(parts, rows)])
-    return touches(sampler, obstacle, scenery, counts, _FINE_SPACING * level.scene.meter)
+    return touches(sampler, obstacle, scenery, counts, _FINE_SPACING)

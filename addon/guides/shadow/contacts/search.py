@@ -19,9 +19,9 @@ from ....scene.read.hierarchies import descendants, with_characters
 from ....scene.read.wholes import Brought, Wholes, with_brought
 from ...base.frames import frame_range, moments, runs, sample
 from ...base.objects import require_guide
+from ...base.session import runtime
 from ...formats.shadow import KIND, MAX_SUBSTEPS
 from ...formats.storage import data_of
-from ...live.state import runtime
 from .. import guide as shadow_guide
 from ..compute import ShadowSetup
 from ..results import Contact

@@ -125,7 +125,8 @@ class Runtime:
         self.listen()
         self.idle_updates = 0
         session = self.session(scene)
-        session.index = session.index or LevelIndex(scene)
+        if session.index is None or session.index.meter != scene.meter:
+            session.index = LevelIndex(scene)
         return session.index
 
     def expect_guides(self) -> None:

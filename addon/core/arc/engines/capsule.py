@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..floor.floor_tracer import FloorTracer
-from ..geometry.arrays import Array
-from ..geometry.constants import UP
+from ...floor.floor_tracer import FloorTracer
+from ...geometry.arrays import Array, chunks
+from ...geometry.constants import UP
 
 _MARGIN = 0.04  # Meters. Godot takes what is this close to overlap.
 _MANY_PAIRS = 4000  # Of a capsule and a face.
@@ -19,7 +19,7 @@ class Capsule:
         self._height = height
         self._low = min(radius, height / 2)
         self._high = height - self._low
-        self.reach = radius + _MARGIN * level.meter
+        self.reach = radius + _MARGIN
 
     def near(self, low: Array, high: Array) -> tuple[Array, Array]:
         """Return pairs of a box, and a face that a capsule may touch if its bottom is in that."""
@@ -48,8 +48,8 @@ class Capsule:
         level = np.minimum(np.maximum(level, self._low), self._high)
         gaps = np.abs(depth - normals[2] * level)
         near = np.flatnonzero(gaps <= self.reach + spare)
-        for first in range(0, len(near), _AT_ONCE):
-            some = near[first : first + _AT_ONCE]
+        for chunk in chunks(len(near), _AT_ONCE):
+            some = near[chunk]
             corners = faces.corners.take(face[some], axis=2) - bottoms.take(some, axis=1)
             # Measured from the capsule, float32 is exact enough, and twice as quick.
             own = corners, normals.take(some, axis=1), level[some]

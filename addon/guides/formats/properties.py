@@ -12,7 +12,7 @@ from ...core import messages
 from ...core.settings import Setting, declared
 from ...scene.write import keyframes
 from ...scene.write.objects import PROPERTY, assign
-from ..formats.versioning import ABSENT, FORMAT
+from .versioning import ABSENT, FORMAT
 
 LIVE = Setting("Live", "Follow the scene as it changes", True, animatable=False)
 
