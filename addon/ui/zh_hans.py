@@ -189,7 +189,7 @@ TRANSLATIONS = {
     "Draw each arc's hit, normal and body": "绘制每条弧线的命中点、法向和身体",
     "Draw each shadow's box and outline": "绘制每个阴影的方盒和轮廓",
     "Draw the curve in this many steps": "用这么多段来绘制曲线",
-    "Draw the shortest route from the start, as arcs": "用弧线绘出从起点出发的最短路线",
+    "Draw the best route from the start, as arcs": "用弧线绘出从起点出发的最佳路线",
     "Empty": "空物体",
     "Enable it in viewports, and hide it with the eye icon instead.": (
         "请在视图中启用它，改用眼睛图标隐藏。"
@@ -1087,9 +1087,6 @@ TRANSLATIONS = {
     "1 fall": "1 处坠落点",
     "{count} falls": "{count} 处坠落点",
     "Not Proven: {found}": "未证实：{found}",
-    "The map is outdated: today's search finds more. Refresh it.": (
-        "可达图已过期：现在的搜索能找到更多。请刷新。"
-    ),
     "The player would stand inside an Empty that is a blocker.": (
         "玩家会站在作为阻挡体的空物体内。"
     ),

@@ -18,10 +18,15 @@ def path(request):
     return str(ROOT / f"tests/files/format_{request.param}.blend")
 
 
+def has_no_playtest(path):
+    """Such a map is outdated until it is refreshed."""
+    return int(path.split("format_")[-1][0]) < 3
+
+
 def test_guides_keep_the_defaults_that_they_were_made_with(path):
     bpy.ops.wm.open_mainfile(filepath=path)
     objects = bpy.data.objects
-    for name in ("Baked Box", "Baked Arc", "Sweep", "Map", "Hull", "Arc"):
+    for name in ("Baked Box", "Baked Arc", "Sweep", "Hull", "Arc"):
         assert not api.is_outdated(objects[name]), name
         assert "outdated" not in objects[name].shadow_reach.warning
     assert api.refresh(objects["Hull"]).shadow_reach.shadow.land_on == "PLANE"
@@ -31,9 +36,11 @@ def test_guides_keep_the_defaults_that_they_were_made_with(path):
     assert api.refresh(objects["Arc"]).shadow_reach.arc.footing == 0
     stored = objects["Map"].shadow_reach.reach
     area = stored.reachable_area
+    assert api.is_outdated(objects["Map"]) == has_no_playtest(path)
     api.refresh(objects["Map"])
     assert (stored.back_faces, stored.footing, stored.hand_reach) == ("SOLID", 0, 0)
-    assert (stored.reachable_area, api.is_outdated(objects["Map"])) == (area, False)
+    # The saved maps lack the tile of one cell that is partly in the tower, and has room beside it.
+    assert (stored.reachable_area, api.is_outdated(objects["Map"])) == (80, False) and area >= 79
     stored.hand_reach = 0.6  # Today's default is a change like any other.
     assert api.is_outdated(objects["Map"])
 
@@ -91,7 +98,6 @@ def test_settings_contacts_marks_and_routes(path):
 
     guide = objects["Map"]
     assert guide.shadow_reach.reach.route == objects["Route"]
-    assert not api.is_outdated(guide)
     for _ in range(2):
         marks = [(m.object.name, m.expect, m.passed) for m in guide.shadow_reach.reach.marks]
         assert marks == [("Exit", "MUST_REACH", True), ("Tower", "MUST_NOT_REACH", True)]
@@ -106,6 +112,8 @@ def test_settings_contacts_marks_and_routes(path):
 def test_a_saved_map_still_notices_a_change(path, change):
     bpy.ops.wm.open_mainfile(filepath=path)
     guide = bpy.data.objects["Map"]
+    if has_no_playtest(path):
+        api.refresh(guide)
     ((name, value),) = change.items()
     before = getattr(guide.shadow_reach.reach, name)
     for current, outdated in ((value, True), (before, False)):
@@ -138,8 +146,8 @@ def test_no_blender_finds_a_saved_guide_outdated(number):
         ours = (obj for obj in scene.objects if obj.shadow_reach.format)
         guides = [obj for obj in ours if obj.shadow_reach.kind != "ROUTE"]
         outdated = [guide.name for guide in guides if api.is_outdated(guide)]
-        # Its players can walk off the yard, which the search of format 2 did not look for.
-        assert guides and outdated == ["Audit"] * (number == 2 and "Audit" in scene.objects)
+        maps = [guide.name for guide in guides if guide.shadow_reach.kind == "REACH"]
+        assert guides and outdated == maps * (number == 2)
 
 
 @pytest.mark.parametrize("number", FORMATS[1:])

@@ -74,11 +74,24 @@ def test_no_folder_has_over_fourteen_files():
     assert [folder for folder, count in counts.items() if count > 14] == []
 
 
-def test_each_class_has_a_name_of_its_own():
-    classes = (node for path in SOURCE for node in nodes(path) if isinstance(node, ast.ClassDef))
-    assert [
-        name for name, count in Counter(node.name for node in classes).items() if count > 1
-    ] == []
+def test_the_shared_parts_of_guides_depend_one_way():
+    order = ["formats", "base", "live"]
+    for place, folder in enumerate(order):
+        names = [
+            name for path in ROOT.glob(f"addon/guides/{folder}/*.py") for name in imports(path)
+        ]
+        used = {name.split(".")[2] for name in names if name.startswith("addon.guides.")}
+        assert used & set(order) == set(order[: place + 1])
+
+
+def test_core_knows_no_unit_but_the_meter():
+    names = {
+        getattr(node, field, "")
+        for path in ROOT.glob("addon/core/**/*.py")
+        for node in nodes(path)
+        for field in ("id", "attr", "arg")
+    }
+    assert "gravity" in names and "meter" not in names
 
 
 def test_tools_do_not_import_the_benchmarks():

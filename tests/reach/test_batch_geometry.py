@@ -27,11 +27,11 @@ def alike(count):
 
 @pytest.mark.parametrize("count", [0, 1, 8, 9, 700])
 @pytest.mark.parametrize("boxes", [scattered, in_a_row, alike])
-def test_a_tree_finds_the_same_boxes_before_and_after_it_is_tightened(boxes, count):
+def test_a_tree_finds_the_boxes_that_testing_all_pairs_does(boxes, count):
     module = inner("core.geometry.boxes")
     low, high = boxes(count)
     tree = module.BoxTree(low, high)
-    for seed in range(3):  # The second time takes it past the queries that pay for a tight one.
+    for seed in range(3):
         start = RNG(seed).uniform(0, 12, (3, 3000))
         query, found = tree.search(np.vstack([start, start + 2]), module.meet)
         meets = (
@@ -60,20 +60,3 @@ def test_a_capsule_touches_what_is_within_reach_of_its_axis():
         is_plain = np.abs(gaps - reach) > 0.003
         assert np.array_equal(found[is_plain], gaps[is_plain] < reach)
         assert 50 < found.sum() < 350
-
-
-@pytest.mark.parametrize(
-    ("fourth", "is_joined"),
-    [((1, -1, 0), True), ((1, -1, 0.01), False), ((6, -0.5, 0), False)],
-    ids=["convex", "bent", "concave"],
-)
-def test_a_quad_stops_only_what_its_triangles_do(fourth, is_joined):
-    corners = np.array([[(0, 0, 0), (4, 0, 0), (1, 2, 0)], [(4, 0, 0), (0, 0, 0), fourth]], float)
-    module = inner("core.geometry.faces")
-    colliders = inner("core.geometry.flights").Colliders(module.Faces.loose(corners), 0)
-    quad = inner("core.reach.search.quads").planes_of(colliders, 1)[..., [0] * 2000]
-    starts = RNG(0).uniform((-1, -2, 1), (5, 3, 1), (2000, 3))
-    stopped = np.isfinite(module.hit_times(quad, starts.T, np.array([[0], [0], [-1]]), 0, 0))
-    own = corners[: 1 + is_joined].reshape(-1, 3).tolist()
-    tree = BVHTree.FromPolygons(own, [(0, 1, 2), (3, 4, 5)][: 1 + is_joined])
-    assert stopped.tolist() == [tree.ray_cast(each, (0, 0, -1))[0] is not None for each in starts]

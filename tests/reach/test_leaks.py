@@ -67,6 +67,11 @@ def verdict(guide):
     return inner("guides.audit.finding_list").stored_verdict(guide).ruling
 
 
+def is_full_run(aims, share_that_lands):
+    """A full run is whole rounds of 3,000 aims, with 4,500 valid landings or else 15,000 aims."""
+    return aims % 3000 == 0 and aims >= min(4500 / share_that_lands, 15_000)
+
+
 def status(controller, **settings):
     return api.trace_arc(controller, **settings).status
 
@@ -82,7 +87,8 @@ def test_nobody_steps_through_a_wall_to_a_tile(preset):
     assert [each[:31] for each in reach.doubts] == ["Blender can land players inside"] * (
         preset == "BLENDER_VR"
     )
-    assert reach.aims_tested >= 2000
+    # An arc that is aimed over 35° hits the ceiling, and that is a third of the aims.
+    assert is_full_run(reach.aims_tested, 2 / 3)
 
 
 def test_a_ridge_is_a_way_out_and_is_sealed():
@@ -110,12 +116,16 @@ def test_no_landing_is_left_beside_a_lid():
     slab(-4, 2, -3, 3), ramp(2, 0, 4, 2), slab(4, 8, -3, 3, 2)
     select(guide := api.add_reach_map(start(), walk_slope=0, **AT_REST))
     bpy.ops.shadow_reach.add_play_area()
-    api.seal_leaks(guide)
-    controller = hand()
-    for pitch in np.arange(15, 25, 0.05):
-        controller.rotation_euler.x = math.radians(pitch)
-        landing = api.trace_arc(controller, blockers=guide.shadow_reach.reach.blockers).landing
-        assert landing is None or landing.z < 0.3, pitch
+    seal, controller = api.seal_leaks(guide), hand()
+
+    def heights(**settings):
+        for pitch in np.arange(-70, 25, 0.5):
+            controller.rotation_euler.x = math.radians(pitch)
+            if landing := api.trace_arc(controller, **settings).landing:
+                yield landing.z
+
+    sealed = list(heights(blockers=seal))
+    assert max(heights()) > 1.9 and len(sealed) > 20 and max(sealed) < 0.3
 
 
 @pytest.mark.parametrize(("gap", "is_reached"), [(11.3, True), (11.55, True), (11.65, False)])
@@ -167,7 +177,7 @@ def test_reach_past_the_region_is_a_doubt(wall, expected, tmp_path, cli):
     assert (code, values["verdict"], len(values["doubts"])) == (is_doubted, expected, is_doubted)
     page = (tmp_path / "page.html").read_text()
     assert ("Enlarge the region" in printed, "Enlarge the region" in page) == (is_doubted,) * 2
-    assert values["aims_tested"] >= 2000 and "random aims" in page
+    assert is_full_run(values["aims_tested"], 1) and "random aims" in page
 
 
 @pytest.mark.parametrize("frame", [1, 40])
@@ -210,8 +220,21 @@ def test_a_fall_out_of_the_level_fails_until_it_is_fenced():
     volume((0, 0, 0), (3.5, 3.5, 1), "PLAY_AREA")
     guide = api.add_reach_map(origin, **WALK)
     assert verdict(guide) == "FAILED"
-    api.seal_leaks(guide)
+    seal = api.seal_leaks(guide)
     assert verdict(guide) == "PASSED"
+    # A player who strolls at random drops through the gap onto this, unless the fence is there.
+    slab(-30, 30, -30, 30, -9, "Net")
+    lowest = []
+    for name, blockers in (("Unused", None), ("Seals", seal)):
+        seal.name = name  # The player goes by the name.
+        settings = {"walk": True, "max_time": 0.01, "blockers": blockers}  # No arc lands.
+        ends = [
+            end
+            for n in range(60)
+            for end in random_player.landings(api, (2.6, 0, 0), 3, n, **settings)
+        ]
+        lowest.append(round(min(end.z for end in ends)))
+    assert lowest == [-9, 0]
 
 
 def test_a_fall_into_water():
@@ -398,5 +421,16 @@ def test_a_sliver_with_no_area_to_cut_a_lid_from_is_patched():
     guide = api.add_reach_map(start(), preset="AFRAME_BLINK")
     api.mark(bpy.data.objects["Floor"], "PLAY_AREA")
     assert verdict(guide) == "FAILED"
-    api.seal_leaks(guide)
+    seal = api.seal_leaks(guide)
     assert verdict(guide) == "PASSED"
+    # Single arcs straight down, at each place where the level without the seal had a tile.
+    tiles = api.map_reach(bpy.data.objects["Start"], preset="AFRAME_BLINK")._map
+    places = tiles.points[(tiles.points[:, 2] > 0.5) & (tiles.hops >= 0)]
+    assert len(places)
+    for x, y, _ in places:
+        controller = hand(-90, location=(x, y, 1.5))
+        arcs = [api.trace_arc(controller, preset="AFRAME_BLINK", blockers=b) for b in (None, seal)]
+        assert [(arc.status, arc.end.z > 0.5) for arc in arcs] == [
+            ("VALID", True),
+            ("NOT_ALLOWED", True),
+        ]

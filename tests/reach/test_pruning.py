@@ -1,4 +1,4 @@
-"""Ruling out whole blocks changes no answer. The judge tries every pair, by Blender's own rays."""
+"""Ruling arcs out changes no answer. The judge tries every pair, by Blender's own rays."""
 
 import math
 
@@ -101,23 +101,16 @@ def test_no_open_arc_skips_a_hop(seed, speed, gravity):
 @pytest.mark.parametrize(
     "settings", [{}, {"back_faces": "PASS", "speed": 7}, {"hand_reach": 0.4, "speed": 5}]
 )
-def test_the_map_is_the_same_with_no_bundle_ruled_out(seed, settings, monkeypatch):
-    origin, bundles, ruled_out = (
-        house(np.random.default_rng(seed)),
-        inner("core.reach.search.bundles"),
-        [],
-    )
-    monkeypatch.setattr(inner("core.reach.search.one_hop"), "_SMALLEST_BUNDLE", 0)
-    stop = bundles.FlatSurfaces.stop
+def test_the_map_is_the_same_with_no_arc_ruled_out_by_a_suspect(seed, settings, monkeypatch):
+    origin, ruled_out = house(np.random.default_rng(seed)), []
+    finder = inner("core.reach.search.hop_finder").HopFinder
+    hit = finder._hit_suspects
     monkeypatch.setattr(
-        bundles.FlatSurfaces, "stop", lambda *args: ruled_out.append(stop(*args)) or ruled_out[-1]
+        finder, "_hit_suspects", lambda *args: ruled_out.append(hit(*args)) or ruled_out[-1]
     )
-    pruned = api.map_reach(origin, **settings)._map
-    assert np.concatenate(ruled_out).any()
-    monkeypatch.setattr(bundles.FlatSurfaces, "stop", lambda *args: stop(*args) & False)
-    monkeypatch.setattr(bundles.Bundles, "may_land", lambda _, tilts, rules: tilts >= 0)
-    whole = api.map_reach(origin, **settings)._map
-    assert (pruned.hops.tolist(), pruned.can_return.tolist()) == (
-        whole.hops.tolist(),
-        whole.can_return.tolist(),
-    )
+    pruned = api.map_reach(origin, tile_size=1, **settings)._map
+    assert np.concatenate(ruled_out).mean() > 0.05
+    monkeypatch.setattr(finder, "_hit_suspects", lambda *args: hit(*args) & False)
+    whole = api.map_reach(origin, tile_size=1, **settings)._map
+    assert pruned.hops.tolist() == whole.hops.tolist()
+    assert pruned.can_return.tolist() == whole.can_return.tolist()

@@ -192,7 +192,7 @@ def distances(edges):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_pruning_does_not_change_the_answer(seed, monkeypatch):
-    monkeypatch.setattr(inner("core.reach.search.one_hop"), "_SMALLEST_BUNDLE", 0)
+    monkeypatch.setattr(inner("core.reach.search.one_hop"), "_FEW_ARCS", 0)
     # The judge knows only hops between the tiles' own points.
     monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 0)
     monkeypatch.setattr(inner("core.reach.search.hop_search").HopSearch, "_stretch", lambda *_: ())
@@ -203,7 +203,7 @@ def test_pruning_does_not_change_the_answer(seed, monkeypatch):
     ):
         box((x, y, z), (x + width, y + depth, z + height))
     guide = api.add_reach_map(start(0.5, 0.5), speed=5.5, tile_size=1, hand_reach=0)
-    reach, _ = inner("guides.reach.tile_mesh").stored_map(guide)
+    reach, _ = inner("guides.reach.tile_mesh").stored_map(guide, 1)
     assert reach.landable.all()
     triangles = world_triangles()
     faces = inner("core.geometry.faces").Faces.loose(triangles)

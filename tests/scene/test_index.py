@@ -167,7 +167,7 @@ def test_contacts_grow_with_the_work():
     guide, crates = api.add_shadow_bounds(cube(), sun(), live=False), crowd(30)
     for frames, count in ((2, 3), (20, 3), (2, 30)):
         done = counted(lambda f=frames, c=count: api.find_contacts(guide, crates[:c], 1, f))
-        assert 0 < done["meshes read"] <= count + 1  # Once each, as none of them changes.
+        assert 0 < done["meshes read"] <= 2 * count + 1  # For its whole, and for all the frames.
         assert done["obstacles tested"] == frames * count
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import shapely
 
-from scenes import Refusal, api, box, floor, link, load, sun
+from scenes import api, box, floor, link, load, sun
 
 
 def error_of(casters, lamp, **settings):
@@ -55,13 +55,9 @@ def test_random_boxes_among_boxes(is_aligned, kind):
         rng = np.random.default_rng(seed)
         floor(half=30), random_boxes(rng, 12, 3, is_aligned)
         casters, lamp = random_boxes(rng, 3, 1, is_aligned), random_lamp(rng, kind)
-        try:
-            errors.append(error_of(casters, lamp, max_length=rng.choice([0, 0, 1])))
-        except Refusal:
-            with pytest.raises(Refusal):
-                api.cast_shadow(casters, lamp, max_length=1)
+        errors.append(error_of(casters, lamp, max_length=rng.choice([0, 0, 1])))
     # As the manual says, the tip of a sliver can be a few centimeters off.
-    assert len(errors) > 15 and sorted(errors)[-3] < 0.005 and max(errors) < 0.03
+    assert sorted(errors)[-3] < 0.005 and max(errors) < 0.03
 
 
 @pytest.mark.slow

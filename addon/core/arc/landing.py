@@ -109,7 +109,9 @@ def land(
     if stops.cause[0] == Cause.NO_HIT:
         lowest = obstacles.lowest()
         shown = engine.miss_time(launch, rules, min([lowest, *anchors[2]]))
+        passed = stops.passed
         stops = Stops(launch, rules.gravity, shown)
+        stops.passed = passed
     judge(stops, launch, world, engine)
 
     cause = Cause(stops.cause[0])
@@ -152,7 +154,7 @@ def _fly(
     """Fly by the engine's procedure, in a world that holds all that the flight comes near."""
     engine = engine_of(rules)
     launch = Launches(path.start[:, None], path.velocity[:, None], np.array([floor]))
-    solids = Solids(obstacles, path.start, floor + rules.step_height)
+    solids = Solids(obstacles, path.start, rules.step_height)
     level = obstacles.bounds()
     bottom = min(level[0][2] if level else np.inf, path.start[2], *anchors[2])
     fall = path.time_to_fall(bottom - rules.radius - rules.player_height)

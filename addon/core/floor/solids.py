@@ -37,15 +37,12 @@ class Level(Protocol):
 
 
 class Solids:
-    """The solids of a level, for a player whose body or hand is at a point.
+    """The solids of a level, for a player whose body or hand is at a point."""
 
-    What reaches higher than `step_top` stands up from the floor there.
-    """
-
-    def __init__(self, level: Level, player: Array, step_top: float) -> None:
+    def __init__(self, level: Level, player: Array, step_height: float) -> None:
         self._level: Level | None = level
         self._player = player
-        self._step_top = step_top
+        self._step_height = step_height
         self._shells: dict[int, tuple[Array, Array]] = {}
 
     def detached(self) -> Self:
@@ -121,7 +118,7 @@ class Solids:
         }
 
     def _is_room(self, level: Level, owner: int, shell: int) -> bool:
-        """It is if it is very large, or holds the whole level, or an object that stands up."""
+        """It is if it is very large, or holds the whole level, or an object taller than a step."""
         shells, matrix = level.shells(owner)
         low, high = shells.bounds(shell, matrix)
         if (high - low).min() >= _HALL:
@@ -129,5 +126,7 @@ class Solids:
         owners, lows, highs = level.boxes()
         is_held = ((low - _SAME_BOX <= lows.T) & (high + _SAME_BOX >= highs.T)).all(axis=1)
         is_smaller = (high - low - _SAME_BOX > (highs - lows).T).any(axis=1)
-        is_furniture = is_held & is_smaller & (owners != owner) & (highs[2] > self._step_top)
+        is_furniture = (
+            is_held & is_smaller & (owners != owner) & ((highs - lows)[2] > self._step_height)
+        )
         return bool(is_held.all() or is_furniture.any())

@@ -1,7 +1,7 @@
 """Whether a player can walk a short straight line, judged on the level's own faces.
 
-The feet follow the ground from sample to sample, up or down by at most a step. A walking body is a
-capsule, taken as narrow legs under a full torso. That is what lets it take stairs whose treads are
+The feet follow the ground from sample to sample, up or down by at most a step. A walking body is
+two cylinders, narrow legs under a full torso. That is what lets it take stairs whose treads are
 narrower than itself. It is never narrower than the samples are apart, so no wall slips between two.
 
 Points are (3, N).

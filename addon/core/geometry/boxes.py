@@ -1,7 +1,6 @@
 """Axis-aligned boxes, as (3, N) arrays of low and high corners, and a tree to search them."""
 
 from collections.abc import Callable
-from itertools import permutations
 
 import numpy as np
 
@@ -10,13 +9,8 @@ from .arrays import Array, chunks
 # Given (K, N) values of queries, and (6, N) low and high corners, says which pairs meet. The
 # corners are its own to overwrite.
 BoxTest = Callable[[Array, Array], Array]
-# One depth of a tree: the (6, nodes, width) boxes of its nodes' children, and (nodes, width) links.
-# A link is a node of the next depth, or the complement (~) of a given box's number.
-Level = tuple[Array, Array]
 
 _BOXES_AT_ONCE = 16_384  # So many fit in the processor's cache.
-_FEW_QUERIES = 4000
-_NEIGHBORS = 6  # On each side, that a box may be joined to.
 
 
 def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:
@@ -81,27 +75,23 @@ class BoxTree:
 
     def __init__(self, low: Array, high: Array, width: int = 8) -> None:
         self._width = width
-        self._boxes = np.vstack([low, high])
-        self._levels = _even_levels(self._boxes, width)
-        self._queries = 0
+        boxes = np.vstack([low, high])
+        self._dtype = boxes.dtype
+        self._order = _median_order(boxes, width)
+        self._levels = _levels(boxes.take(self._order, axis=1), width)
 
     def search(self, queries: Array, test: BoxTest) -> tuple[Array, Array]:
         """Return every (query, box) pair that passes. `queries` has a column of values for each."""
         width = self._width
         count = queries.shape[1]
-        # A tight tree is twice as quick to search, which pays for it after so many queries.
-        if self._queries <= _FEW_QUERIES + self._boxes.shape[1] // 4 < self._queries + count:
-            self._levels = _tight_levels(self._boxes, width) or self._levels
-        self._queries += count
         # With the values once for each child, the test runs on flat rows, and numpy is quickest.
-        values = queries.astype(self._boxes.dtype)[..., None].repeat(width, axis=2)
+        values = queries.astype(self._dtype)[..., None].repeat(width, axis=2)
         query = np.arange(count)
         node = np.zeros(count, np.intp)
         step = _BOXES_AT_ONCE // width
-        found = [(query[:0], node[:0])]
-        for children, links in self._levels:
+        for children in self._levels:
             if not len(query):
-                break
+                return query, query
             passes = np.empty(len(query) * width, bool)
             for chunk in chunks(len(query), step):
                 own = values.take(query[chunk], axis=1, mode="clip")
@@ -109,106 +99,26 @@ class BoxTree:
                 passes[chunk.start * width : chunk.stop * width] = test(
                     own.reshape(len(own), boxes[0].size), boxes.reshape(6, -1)
                 )
+            # Go on with each child that passed. Node n has the children from n * width on.
             child = passes.nonzero()[0]
             parent = child >> width.bit_length() - 1
-            node = links.take(node, axis=0).take(child)
-            is_box = node < 0
-            leaf, inner = is_box.nonzero()[0], (~is_box).nonzero()[0]
-            found.append((query.take(parent.take(leaf)), ~node.take(leaf)))
-            query, node = query.take(parent.take(inner)), node.take(inner)
-        query, box = map(np.concatenate, zip(*found, strict=True))
-        return query, box
+            query = query.take(parent)
+            node = node.take(parent) * width + (child & width - 1)
+        return (query, self._order.take(node)) if self._levels else (query[:0], node[:0])
 
 
-def _even_levels(boxes: Array, width: int) -> list[Level]:
-    """Return a tree that is quick to build: all its nodes are full, and equally deep."""
-    order = _median_order(boxes, width)
-    level = boxes.take(order, axis=1)
-    links = ~order
-    levels: list[Level] = []
-    while len(links):
+def _levels(boxes: Array, width: int) -> list[Array]:
+    """Return, from the root down, the (6, nodes, width) boxes of each depth's children."""
+    levels: list[Array] = []
+    while boxes.size:
         # NaN pads the last node: it fails every test, and fmin and fmax pass over it.
-        missing = -len(links) % width
-        padding = np.full((6, missing), np.nan, level.dtype)
-        nodes = np.hstack([level, padding]).reshape(6, -1, width)
-        levels.insert(0, (nodes, np.append(links, np.full(missing, -1)).reshape(-1, width)))
+        padding = np.full((6, -boxes.shape[1] % width), np.nan, boxes.dtype)
+        nodes = np.hstack([boxes, padding]).reshape(6, -1, width)
+        levels.insert(0, nodes)
         if nodes.shape[1] == 1:
             break
-        level = np.vstack([np.fmin.reduce(nodes[:3], 2), np.fmax.reduce(nodes[3:], 2)])
-        links = np.arange(nodes.shape[1])
+        boxes = np.vstack([np.fmin.reduce(nodes[:3], 2), np.fmax.reduce(nodes[3:], 2)])
     return levels
-
-
-def _tight_levels(boxes: Array, width: int) -> list[Level]:
-    """Return a tree whose nodes have little surface, so that few queries meet each."""
-    count = boxes.shape[1]
-    if count <= width:
-        return []
-    boxes, halves = _clusters(boxes)
-    sizes = _surface(boxes)
-    sizes[:count] = sizes[-1] = -1
-    nodes = np.array([2 * count - 2])
-    levels = []
-    while len(nodes):
-        # A node's largest child gives way to its own two halves, until the node is full.
-        children = np.full((len(nodes), width), -1)
-        children[:, :2] = halves[:, nodes].T
-        for place in range(2, width):
-            largest = sizes[children[:, :place]].argmax(axis=1)
-            parted = children[np.arange(len(nodes)), largest]
-            row = np.flatnonzero(parted >= count)
-            children[row, largest[row]], children[row, place] = halves[:, parted[row]]
-        nodes = children[children >= count]
-        links = ~children
-        links[children >= count] = np.arange(len(nodes))
-        levels.append((boxes.take(children, axis=1), links))
-    return levels
-
-
-def _clusters(boxes: Array) -> tuple[Array, Array]:
-    """Join N boxes two by two into one. Return all (6, 2 N) boxes, and the two halves of each.
-
-    The given ones come first, and the last is NaN. Two are joined if each is the other's best
-    among its neighbors in a spatial order (Meister and Bittner's locally-ordered clustering).
-    """
-    count = boxes.shape[1]
-    loose = _median_order(boxes[:3] + boxes[3:], 2)
-    boxes = np.hstack([boxes, np.full_like(boxes, np.nan)])
-    halves = np.zeros((2, 2 * count), np.intp)
-    # Among equal boxes in a row, only one pair would agree in each round.
-    jitter = np.asarray(np.random.default_rng(0).uniform(1, 1.05, count), boxes.dtype)
-    while len(loose) > 1:
-        own = boxes.take(loose, axis=1)
-        place = np.arange(len(loose))
-        best = place.copy()
-        least = np.full(len(loose), np.inf, boxes.dtype)
-        for far in range(1, min(_NEIGHBORS + 1, len(loose))):
-            costs = _surface(_around(own[:, :-far], own[:, far:])) * jitter[far : len(loose)]
-            for one, other in permutations((slice(far, None), slice(-far))):
-                np.copyto(best[one], place[other], where=costs < least[one])
-                np.minimum(least[one], costs, out=least[one])
-        first = np.flatnonzero((best[best] == place) & (place < best))
-        # Boxes that are mere points or lines may all tie.
-        if len(first) * _NEIGHBORS**3 < len(loose):
-            first = place[:-1:2]
-            best = place + 1
-        joined = count + np.arange(len(first))
-        count += len(first)
-        halves[:, joined] = loose[first], loose[best[first]]
-        boxes[:, joined] = _around(own[:, first], own[:, best[first]])
-        loose[first] = joined
-        loose = np.delete(loose, best[first])
-    return boxes, halves
-
-
-def _around(boxes: Array, others: Array) -> Array:
-    return np.vstack([np.minimum(boxes[:3], others[:3]), np.maximum(boxes[3:], others[3:])])
-
-
-def _surface(boxes: Array) -> Array:
-    x, y, z = boxes[3:] - boxes[:3]
-    half: Array = x * y + z * (x + y)
-    return half
 
 
 def _median_order(coordinates: Array, leaf: int) -> Array:

@@ -54,7 +54,7 @@ def from_map(
 def pair_by_pair(
     finder: HopFinder, hands: Hands, origins: Array, targets: Array
 ) -> Iterator[NewHops]:
-    """Yield, in chunks, the low hops that join each origin to its own target. Origins are `new`."""
+    """Yield the low hops that join each origin, as the sought tile, to its own target."""
     for chunk in chunks(len(origins), _AT_ONCE):
         poses = hands.at_rest(origins[chunk])
         each = np.arange(len(poses.tiles))

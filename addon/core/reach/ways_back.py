@@ -55,6 +55,6 @@ def _short_hops(finder: HopFinder, hands: Hands, floors: Floors, counts: Array) 
     nearer, farther = np.hstack([np.empty((2, 0), np.intp), *steps])
     found = [np.empty((2, 0), np.intp)]
     for made in hops_between.pair_by_pair(finder, hands, farther, nearer):
-        found.append(np.array([made.new, made.old]))
+        found.append(np.array([made.sought, made.known]))
         yield 0.5
     return np.hstack(found)

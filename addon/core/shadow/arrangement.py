@@ -91,8 +91,13 @@ class Arrangement:
         along = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
         # In float32, the corners of a tiny triangle can all be in one place.
         lengths = np.maximum(np.hypot(along[..., 0], along[..., 1]), _EPSILON)
+        areas = np.abs(along[:, 0, 0] * along[:, 1, 1] - along[:, 0, 1] * along[:, 1, 0]) / 2
+        is_wall = np.isin(keys, _keys(walls, count))
         # Rounding can leave a gap between segments that should meet. It must not join two cells.
-        is_wall = np.isin(keys, _keys(walls, count)) | (lengths.ravel() < 2 * tolerance)
+        # The gap is a short side between their ends, or flat triangles from an end to a middle.
+        is_flat = areas < tolerance / 8 * lengths.max(axis=1)
+        is_wall |= is_flat.repeat(3) | (lengths.ravel() < 2 * tolerance)
+        is_wall[twins[is_wall[twins].any(axis=1)]] = True
         self.cell_of = components(len(corners), twins[~is_wall[twins[:, 0]]] // 3)
         if len(flawed):
             # A cell beside a flaw may be two that ran together. Each of its triangles stands alone.
@@ -100,7 +105,6 @@ class Arrangement:
             is_wall |= np.isin(self.cell_of, beside).repeat(3)
             self.cell_of = components(len(corners), twins[~is_wall[twins[:, 0]]] // 3)
 
-        areas = np.abs(along[:, 0, 0] * along[:, 1, 1] - along[:, 0, 1] * along[:, 1, 0]) / 2
         borders = np.bincount(self.cell_of, (lengths * is_wall.reshape(-1, 3)).sum(axis=1))
         self.is_sliver = 2 * np.bincount(self.cell_of, areas) <= tolerance * borders
 

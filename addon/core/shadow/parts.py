@@ -81,8 +81,7 @@ def have_ground(parts: Sequence[PartPrism], standing: Sequence[PartPrism]) -> bo
     """Return whether some parts are a level: they have a floor, or what any `standing` are on."""
     bottom = min(part.low[2] for part in parts)
     height = max(part.high[2] for part in parts) - bottom
-    slack = _TOUCH
-    low_parts = [part for part in parts if part.low[2] <= bottom + height / 5 + slack]
+    low_parts = [part for part in parts if part.low[2] <= bottom + height / 5 + _TOUCH]
 
     # A floor may be many tiles. Under a car, it may also be just a painted shadow.
     floors = [part for part in low_parts if _FLAT * part.height < part.width]
@@ -93,7 +92,7 @@ def have_ground(parts: Sequence[PartPrism], standing: Sequence[PartPrism]) -> bo
             return True
 
     # A room or a hill is not flat, but nothing carries it, as wheels do a car's body.
-    grounds = (part for part in low_parts if part.low[2] <= bottom + height / 20 + slack)
+    grounds = (part for part in low_parts if part.low[2] <= bottom + height / 20 + _TOUCH)
     return any(
         each.low[2] >= ground.low[2] - each.height / 4
         and _SMALL * each.area <= ground.area

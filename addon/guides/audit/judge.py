@@ -202,10 +202,9 @@ class Judge:
         floors = tiles.floors_of(faces, rules)
         if not len(floors):
             return None
-        near = DECAL
-        low = corners.min(axis=(0, 1)) - near
-        high = corners.max(axis=(0, 1)) + near
-        stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), near, rules)
+        low = corners.min(axis=(0, 1)) - DECAL
+        high = corners.max(axis=(0, 1)) + DECAL
+        stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), DECAL, rules)
         found = self._by_tiles(self._tiles_in(low, high, stands_on))
         found = found or self._by_spots(self._spots(low, high, hierarchy))
         facing_up = faces.normals[2, floors] > 0
@@ -283,9 +282,8 @@ class Judge:
     def _spots(self, low: Array, high: Array, on: Hierarchy | None = None) -> Tiles:
         """Return places to stand in a box, and in the region, more finely than the tiles."""
         level = self._obstacles.bounds() or (low, high)
-        pad = DECAL
-        low = np.maximum(low, level[0]) - pad
-        high = np.minimum(high, level[1]) + pad
+        low = np.maximum(low, level[0]) - DECAL
+        high = np.minimum(high, level[1]) + DECAL
         if (low >= high).any():
             return NO_TILES
         world = self._world(low, high)

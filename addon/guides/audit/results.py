@@ -53,7 +53,7 @@ class Reach:
     _floors: list[tuple[Object | None, str]] = field(repr=False, compare=False)
 
     def hops_to(self, point: Iterable[float]) -> int | None:
-        """Return the least number of hops, or None if the point is out of reach."""
+        """Return the hops of the best route that was found, or None if there is none."""
         return self._map.hops_at(self._tile(point))
 
     def can_return(self, point: Iterable[float]) -> bool:
@@ -62,7 +62,7 @@ class Reach:
         return tile is not None and bool(self._map.can_return[tile])
 
     def route_to(self, point: Iterable[float]) -> list[Arc]:
-        """Return the arcs of a shortest route. It is empty at the start, and out of reach.
+        """Return the arcs of that route. It is empty at the start, and out of reach.
 
         A player who walks may do so before, between and after them.
         """

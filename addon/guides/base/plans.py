@@ -15,8 +15,8 @@ T = TypeVar("T")
 class Plan(Generic[T]):
     """A change that is worked out but not yet made.
 
-    `write` makes it. That is quick and refuses nothing, because the job has checked all that could
-    go wrong. Call `commit`, unless you are in another plan's `write`.
+    `write` makes it. That refuses nothing, because the job has checked all that could go wrong.
+    Call `commit`, unless you are in another plan's `write`.
 
     A `write` that is cut short is run again once its new objects are removed. It is not
     `repeatable` if it deletes an object that it needs.

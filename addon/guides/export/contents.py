@@ -15,6 +15,7 @@ from .. import kinds
 from ..base.objects import guides_in
 from ..formats.properties import stored_message
 from ..formats.storage import data_of
+from .targets.base import Target
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class Contents:
 
     @classmethod
     def of(
-        cls, objects: Sequence[Object], scene: EvaluatedScene, *, with_level_parts: bool
+        cls, objects: Sequence[Object], scene: EvaluatedScene, target: type[Target]
     ) -> "Contents":
-        """Sort the objects. With `with_level_parts`, arcs and maps bring their own along."""
+        """Sort the objects. Arcs and maps bring the level parts that the target wants."""
         known = roles_of(objects, scene)
         contents = cls([], [], {})
         for obj in objects:
@@ -39,8 +40,8 @@ class Contents:
                 contents.proxies.append(obj)
             else:
                 contents.level_parts[obj] = known[obj]
-        for guide in contents.guides if with_level_parts else ():
-            contents.level_parts.update(_level_parts(guide))
+        for guide in contents.guides:
+            contents.level_parts.update(target.parts_to_bring(_level_parts(guide)))
         return contents
 
     def casters(self, scene: EvaluatedScene) -> list[Object]:

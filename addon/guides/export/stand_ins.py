@@ -1,6 +1,6 @@
 """The plain copy of a guide that goes into the file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import bpy
@@ -17,8 +17,9 @@ from ...scene.write import keyframes
 from ...scene.write.meshes import write_prism, write_unit_cube
 from .. import kinds
 from ..formats.storage import data_of
-from . import names, upright
+from . import names
 from .character import Character
+from .targets.base import ColliderForm, Target
 
 _HULL_SIDES = 64  # That makes 252 triangles, and Unity's limit for a convex collider is 255.
 _MORPH_ERROR = 4e-4  # Meters.
@@ -45,30 +46,14 @@ class GuidePose:
         return cls(np.array(evaluated.matrix_world, float), above, points)
 
 
-@dataclass(frozen=True)
-class Destination:
-    """What a file is written for."""
-
-    engine: str  # As in `names.COLLIDER_NAMES`.
-    is_fbx: bool
-    # The originals of the meshes in the file that Unreal can give colliders to. None if it can
-    # give none, because the file has a rig.
-    static_meshes: frozenset[Object] | None
-
-    @property
-    def is_turned(self) -> bool:
-        """Whether nodes need `upright`. Importers of glTF stand them up themselves."""
-        return self.engine == "UNITY" and self.is_fbx
-
-
 class StandIn:
     """A box is a unit cube with its size in its scale. A curve becomes a mesh."""
 
     def __init__(
-        self, guide: Object, scene: EvaluatedScene, destination: Destination, per_action: bool
+        self, guide: Object, scene: EvaluatedScene, target: Target, per_action: bool
     ) -> None:
         self.guide = guide
-        self._destination = destination
+        self._target = target
         self._meter = scene.meter
         self.kind = kinds.require_kind(guide, kinds.ALL, writing=False)
         self.collider = self.kind.collider(guide, scene)
@@ -76,14 +61,9 @@ class StandIn:
         self._is_keyed = data_of(guide).baked and not per_action
         self._is_box = bool(self.collider and self.collider.is_box)
         self.is_moving_box = self._is_box and (self._is_keyed or self.has_clips)
-        engine = destination.engine
-        # An engine makes colliders by name only of what stands still.
-        has_names = engine == "GODOT" or (
-            engine == "UNREAL" and destination.static_meshes is not None
-        )
-        self.is_named = bool(self.collider) and has_names and not self.is_moving_box
-        # What it would show as a plain mesh is left a bare node.
-        self.is_bare = bool(self.collider) and engine in {"GODOT", "UNREAL"} and not self.is_named
+        form = target.collider_form(self.is_moving_box) if self.collider else ColliderForm.PLAIN
+        self.is_named = form is ColliderForm.NAMED
+        self.is_bare = form is ColliderForm.BARE
         self.clips: list[tuple[str, Array, Array]] = []  # Name, matrices, and those of the root.
         self.obj = self._copy(guide.evaluated_get(scene.depsgraph))
 
@@ -109,10 +89,9 @@ class StandIn:
         matrices = np.array([p.matrix for p in poses])
         roots = np.array([p.root for p in poses])
         is_relative = bool(root) or self.has_clips
-        turn = upright.TURN if self._destination.is_turned else np.eye(4)
+        turn = self._target.node_turn()
         placements, scales = self._in_file(matrices @ turn, roots if is_relative else None)
-        if self._destination.is_turned:
-            upright.turn_back(self.obj)
+        self._target.turn_back(self.obj)
         # Engines take no collider that is scaled unevenly, so a still one's size is in its mesh.
         size = scales[0] if self.is_named else np.ones(3)
         if not self._is_box and not self.is_named and not root:
@@ -132,17 +111,11 @@ class StandIn:
             ]
             self._morph(frames, tubes)
 
-    def take_name(self, aliases: names.Aliases, spare_mesh: Callable[[str], str]) -> None:
-        """`spare_mesh` names a mesh for an Unreal collider whose own is not in the file."""
-        if not self.is_named or self.collider is None:
-            aliases.give(self.obj, self.guide.name)
-        elif self._destination.engine == "UNREAL":
-            own = self.collider.mesh
-            is_in_file = own in (self._destination.static_meshes or ())
-            mesh = own.name if is_in_file else spare_mesh(own.name)
-            aliases.give_for_unreal(self.obj, "UBX" if self._is_box else "UCX", mesh)
+    def take_name(self, aliases: names.Aliases) -> None:
+        if self.is_named and self.collider:
+            self._target.name_collider(self.obj, self.guide.name, self.collider)
         else:
-            aliases.give(self.obj, f"{self.guide.name}-convcolonly")
+            aliases.give(self.obj, self.guide.name)
 
     def _in_file(self, matrices: Array, roots: Array | None) -> tuple[Array, Array]:
         """World matrices as the node's own placements and scales."""

@@ -18,7 +18,7 @@ from ...core import interrupts
 from ...core.errors import ShadowReachError
 from ...core.jobs import run
 from ...core.messages import Message
-from ...files import exporters, fbx, godot
+from ...files import exporters
 from ...files.atomic import staged
 from ...files.companions import Companions
 from ...files.exporters import Motion
@@ -30,11 +30,11 @@ from .. import kinds
 from ..base.frames import Playhead, frame_range, sample
 from ..formats.storage import data_of
 from ..outdated import why_outdated
-from . import clips, names, scripts
+from . import clips, level_parts, names, scripts, targets
 from .character import Character
 from .contents import Contents
-from .level_parts import LevelParts
-from .stand_ins import Destination, GuidePose, StandIn
+from .stand_ins import GuidePose, StandIn
+from .targets.base import Draft, Target
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,11 @@ def export(
     listed = object_list(objects, roles.GUIDE)
     scene = EvaluatedScene.of(listed[0], roles.GUIDE)
     path = _checked_path(filepath)
-    engine = options.collider_names
-    names.require_known(engine)
-    if options.with_scripts and engine not in scripts.FOLDERS:
-        raise ShadowReachError("There are scripts for Godot and Unity alone. Choose one of those.")
-    contents = Contents.of(listed, scene, with_level_parts=engine != "NONE")
-    with staged(path) as target, ExitStack() as cleanup:
+    target_type = targets.named(options.collider_names)
+    if options.with_scripts:
+        target_type.scripts()  # Refuses a target that has none.
+    contents = Contents.of(listed, scene, target_type)
+    with staged(path) as staged_path, ExitStack() as cleanup:
         warnings = [] if options.per_action else _outdated(contents.guides)
         # The copies share data with the originals, so their frames change the user's values too.
         playhead = cleanup.enter_context(Playhead(scene))
@@ -69,27 +68,29 @@ def export(
         character = Character(casters, scene, scratch)
         kept = frozenset(character.copies if keeps_casters else ())
         has_rig = keeps_casters and character.is_skinned
-        destination = Destination(engine, path.suffix.lower() == ".fbx", None if has_rig else kept)
-        stand_ins, motion, takes = _fill(character, scene, contents, options, destination)
-        level = LevelParts(scene, scratch, destination, aliases)
-        warnings += level.add(contents.level_parts)
+        is_fbx = path.suffix.lower() == ".fbx"
+        target = target_type(Draft(scratch, aliases, is_fbx, has_rig, kept))
+        stand_ins, motion, takes = _fill(character, scene, contents, options, target)
+        warnings += level_parts.add(contents.level_parts, scene, target)
         if keeps_casters:
             character.take_names(aliases)
         else:
             character.remove()
         for stand_in in stand_ins:
-            stand_in.take_name(aliases, level.spare_mesh)
-        warnings += _unsuited(stand_ins, contents, options, destination)
-        if destination.is_fbx:
-            _write_fbx(scratch, motion, takes, aliases, target, engine == "UNREAL")
+            stand_in.take_name(aliases)
+        warnings += _unsuited(stand_ins, contents, target)
+        if is_fbx:
+            _write_fbx(scratch, motion, takes, staged_path, target)
         else:
-            areas = {each.obj.name for each in stand_ins if each.is_bare and engine == "GODOT"}
-            _gltf_of(scratch, motion, areas, aliases, target.parent).write(target, path)
-        beside = Companions(target, path)
-        if engine == "GODOT" and (motion is not Motion.STILL or contents.level_parts):
-            warnings += godot.write_settings(beside, scratch.render.fps / scratch.render.fps_base)
+            gltf = _gltf_of(scratch, motion, staged_path.parent)
+            target.finish_gltf(gltf.content, [each.obj for each in stand_ins if each.is_bare])
+            _restore_names(gltf, aliases)
+            gltf.write(staged_path, path)
+        beside = Companions(staged_path, path)
+        if motion is not Motion.STILL or contents.level_parts:
+            warnings += target.write_import_settings(beside)
         if options.with_scripts:
-            warnings += scripts.write(beside, engine, contents.guides, scene)
+            warnings += scripts.write(beside, target, contents.guides, scene)
         with interrupts.postponed():  # An interrupt could skip a step of the exit.
             cleanup.close()
     return warnings
@@ -99,9 +100,8 @@ def _write_fbx(
     scratch: Scene,
     motion: Motion,
     takes: list[clips.Clip],
-    aliases: names.Aliases,
     path: Path,
-    in_centimeters: bool,
+    target: Target,
 ) -> None:
     """Write into the path's folder, which must be empty."""
     if takes:
@@ -109,22 +109,21 @@ def _write_fbx(
     else:
         exporters.write(scratch, path, motion)
     for written in path.parent.iterdir():
-        fbx.rewrite(written, aliases.restore, in_centimeters)
+        target.finish_fbx(written)
 
 
-def _gltf_of(
-    scratch: Scene, motion: Motion, areas: set[str], aliases: names.Aliases, folder: Path
-) -> Gltf:
+def _gltf_of(scratch: Scene, motion: Motion, folder: Path) -> Gltf:
     draft = folder / "draft.glb"
     exporters.write(scratch, draft, motion)
     gltf = Gltf.read(draft)
     draft.unlink()
-    if areas:
-        godot.make_areas(gltf.content, areas)
+    return gltf
+
+
+def _restore_names(gltf: Gltf, aliases: names.Aliases) -> None:
     for kind in ("nodes", "skins", "animations", "materials"):
         for item in gltf.content.get(kind, ()):
             item["name"] = aliases.restore(item.get("name", ""))
-    return gltf
 
 
 def _fill(
@@ -132,7 +131,7 @@ def _fill(
     scene: EvaluatedScene,
     contents: Contents,
     options: Options,
-    destination: Destination,
+    target: Target,
 ) -> tuple[list[StandIn], Motion, list[clips.Clip]]:
     """Put the guides in the character's scratch scene, and give both their motion."""
     scratch = character.scratch
@@ -151,9 +150,7 @@ def _fill(
     if is_still and not options.per_action:
         character.hold_still()
     scene.layer.update()
-    stand_ins = [
-        StandIn(guide, scene, destination, options.per_action) for guide in contents.guides
-    ]
+    stand_ins = [StandIn(guide, scene, target, options.per_action) for guide in contents.guides]
     for stand_in in stand_ins:
         scratch.collection.objects.link(stand_in.obj)
     takes = clips.bake(character, stand_ins, scene) if options.per_action else []
@@ -205,34 +202,11 @@ def _outdated(guides: Sequence[Object]) -> list[Message]:
     ]
 
 
-def _unsuited(
-    stand_ins: Sequence[StandIn], contents: Contents, options: Options, destination: Destination
-) -> list[Message]:
+def _unsuited(stand_ins: Sequence[StandIn], contents: Contents, target: Target) -> list[Message]:
     """Return warnings about what the engine will not take as it is."""
-    engine = destination.engine
-    found = []
-    has_shapes = engine == "GODOT" and not destination.is_fbx
-    if not has_shapes and any(each.is_bare and each.is_moving_box for each in stand_ins):
-        found.append(
-            Message(
-                "This engine imports no moving collider from this format. "
-                "Attach a box to the animated node there."
-            )
-        )
-    if any(each.is_bare and not each.is_moving_box for each in stand_ins):
-        found.append(
-            Message(
-                "Unreal makes no colliders in a file with a rig, so each is a bare node. "
-                "Attach a box to it there, or export without Include Casters (with_casters)."
-            )
-        )
-    if engine == "UNREAL" and contents.level_parts and not all(each.collider for each in stand_ins):
-        found.append(
-            Message(
-                "Unreal's Combine Meshes would join arcs and maps to the blockers. "
-                "Select only the blockers, anchors and teleport areas to leave those out."
-            )
-        )
+    bare = {each.obj: each.is_moving_box for each in stand_ins if each.is_bare}
+    has_other_guides = not all(each.collider for each in stand_ins)
+    found = target.warnings(bare, has_other_guides and bool(contents.level_parts))
     if any(each.has_clips for each in stand_ins):
         found.append(
             Message(

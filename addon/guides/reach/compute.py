@@ -34,13 +34,12 @@ from ..arc.reasons import can_stand_on, explain, lands_on_nothing, snaps_to
 from . import movers
 from .doubts import Doubts
 from .settings import ReachSettings
-from .setup import MAX_TRIANGLES, ReachSetup
+from .setup import MAX_TRIANGLES, SUNK_START, ReachSetup
 
 TILES_SHARE = 0.15  # Of the progress. The rest is the search.
 _FEW_TILES = 50_000
 _DETOUR = 5.0  # Meters.
 _FARTHEST = 50_000.0  # Meters from the origin. There, float32 has steps of 4 mm.
-_SUNK_START = 0.1  # Meters that a start may lie under its floor.
 
 
 @dataclass(frozen=True)
@@ -148,8 +147,9 @@ def _tiles(
         tiles.check_count(tiles.count_by_area(faces, floors, size, region))
     elif tiles.count_by_area(faces, floors, size, region) > _FEW_TILES + 3 * len(found):
         # Only the findings need these, which is not worth a search of a huge ground.
-        pad = _DETOUR
-        around = Region.between(found.points.min(axis=1) - pad, found.points.max(axis=1) + pad)
+        around = Region.between(
+            found.points.min(axis=1) - _DETOUR, found.points.max(axis=1) + _DETOUR
+        )
         if tiles.count_by_area(faces, floors, size, around) > _FEW_TILES + 3 * len(found):
             floors = tiles.floors_of(faces, rules)
 
@@ -166,7 +166,7 @@ def _footing(
     start: Object, scene: EvaluatedScene, obstacles: SceneObstacles, rules: Rules
 ) -> Landing:
     """Return the start's floor, judged as the landing of an arc straight down."""
-    above = scene.matrix(start, roles.START)[:3, 3] + _SUNK_START * UP
+    above = scene.matrix(start, roles.START)[:3, 3] + SUNK_START * UP
     if np.abs(above).max() > _FARTHEST:
         raise ShadowReachError(
             'The start "{name}" is more than 50 km from the origin, where Blender places things '

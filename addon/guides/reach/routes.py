@@ -1,4 +1,4 @@
-"""The curve that shows a map's shortest way to one tile, or the ways into a finding."""
+"""The curve that shows a map's best way to one tile, or the ways into a finding."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise

@@ -29,6 +29,7 @@ from ..formats.storage import data_of
 from .settings import ReachSettings
 
 MAX_TRIANGLES = 5_000_000
+SUNK_START = 0.1  # Meters that a start may lie under its floor.
 
 
 @dataclass(frozen=True)
@@ -90,11 +91,10 @@ class ReachSetup:
         return region.low - growth, region.high + growth
 
     def solids(self, scene: EvaluatedScene) -> Solids:
-        """Return the level's solids, for a player who stands at the start."""
+        """Return the level's solids, for a player who is at the start."""
         rules = self.settings
-        feet = scene.matrix(self.start, roles.START)[:3, 3]
-        middle = feet + UP * rules.player_height / 2
-        return Solids(self.obstacles(scene), middle, feet[2] + rules.step_height)
+        origin = scene.matrix(self.start, roles.START)[:3, 3]
+        return Solids(self.obstacles(scene), origin + SUNK_START * UP, rules.step_height)
 
     def world(self, scene: EvaluatedScene, more: Faces | None = None) -> World:
         """Return all that is in its extent, and `more` faces that are not in the scene yet."""

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Object
 
+from ...core import interrupts
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
@@ -293,7 +294,8 @@ class LevelIndex:
     def _rescan(self, reshaped: set[int]) -> Array:
         old = self._signatures(set())
         old_boxes = np.vstack([self.low, self.high])
-        self._scan({mesh.identity: mesh for mesh in self.rows.meshes})
+        known = {mesh.identity: mesh for mesh in self.rows.meshes}
+        interrupts.finish(lambda: self._scan(known))  # Half a scan would be no index at all.
         new = self._signatures(reshaped)
         gone = ~np.isin(old, new)
         come = ~np.isin(new, old)

@@ -14,8 +14,8 @@ from ...guides import kinds
 from ...guides.arc.kind import ARC
 from ...guides.audit.kind import REACH
 from ...guides.base.objects import guides_in
+from ...guides.export import targets as export_targets
 from ...guides.export.contents import roles_of
-from ...guides.export.names import COLLIDER_NAMES, engine_of
 from ...guides.export.write import Options, export
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Outcome
@@ -51,7 +51,7 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         EnumProperty(
             name="Engine",
             description="Write the colliders, the axes and the unit as this engine takes them",
-            items=COLLIDER_NAMES,
+            items=export_targets.COLLIDER_NAMES,
             options={"SKIP_SAVE"},
         ),
     ]
@@ -97,12 +97,13 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
             return self.collider_names
         guides = [*self.targets(context), *reversed(guides_in(context.scene))]
         found = ((kinds.kind_among(guide, [ARC, REACH]), guide) for guide in guides)
-        return engine_of(kind.stored(guide) for kind, guide in found if kind)
+        return export_targets.name_for(kind.stored(guide) for kind, guide in found if kind)
 
     def invoke(self, context: Context, event: Event) -> Outcome:  # type: ignore[override]
         self.collider_names = self.engine(cast(FullContext, context))
-        if self.collider_names == "UNREAL" and not self.filepath:
-            self.file_format = "FBX"  # Unreal reads collider names from no other.
+        if not self.filepath:
+            target = export_targets.named(self.collider_names)
+            self.file_format = target.best_format(self.file_format)
         # Not the .blend's own name, which the level's export is likely to have.
         stem = Path(bpy.data.filepath).stem or "untitled"
         self.filepath = self.filepath or f"{stem}_guides{self.filename_ext}"

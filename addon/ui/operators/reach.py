@@ -66,7 +66,7 @@ class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):
 
 
 class SHADOW_REACH_OT_show_route(BaseOperator):
-    """Draw the shortest route from the start, as arcs"""
+    """Draw the best route from the start, as arcs"""
 
     bl_idname = "shadow_reach.show_route"
     bl_label = "Route to 3D Cursor"

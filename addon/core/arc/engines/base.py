@@ -104,9 +104,14 @@ class Engine:
         hit: Array = level.colliders.times(faces, flights, rules.gravity, rules.radius) < flights[6]
         return hit
 
-    def blockers(self, flights: Array, level: FloorTracer, rules: Rules) -> tuple[Array, Array]:
-        """Return a face that stops each flight, or -1, and whether its line alone gets through."""
-        blockers = level.blockers(flights, rules.gravity, 0, self.blind_time(rules))
+    def blockers(
+        self, flights: Array, level: FloorTracer, rules: Rules, after: float = 0
+    ) -> tuple[Array, Array]:
+        """Return a face that stops each flight, or -1, and whether its line alone gets through.
+
+        The line counts only from `after` seconds on.
+        """
+        blockers = level.blockers(flights, rules.gravity, 0, after)
         line_is_clear = blockers < 0
         if line_is_clear.any():
             clear = flights.compress(line_is_clear, axis=1)

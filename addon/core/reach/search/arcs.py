@@ -29,31 +29,32 @@ class Targets:
 
 @dataclass(frozen=True)
 class Arcs:
-    """N arcs. A group of them is side by side, and within it those to one new tile are together."""
+    """N arcs. A group of them is side by side, and within it those for one tile are together."""
 
-    hand: Array  # Numbers in the `HandPoses`.
+    pose: Array  # Numbers in the `HandPoses`.
     origin: Array  # The tile under that hand.
     target: Array  # The tile to land on.
-    new: Array  # Whichever of those two is sought.
+    sought: Array  # Whichever of those two the search has not found yet,
+    known: Array  # and the other.
     group: Array
     flights: Array  # (7, N): the start, the velocity, and the time until which it must be clear.
 
     def __len__(self) -> int:
-        return len(self.hand)
+        return len(self.pose)
 
     def take(self, which: Array) -> "Arcs":
         return Arcs(*(each.take(which, axis=-1) for each in vars(self).values()))
 
     def launches(self, poses: HandPoses) -> Launches:
-        return Launches(self.flights[:3], self.flights[3:6], poses.floors[self.hand])
+        return Launches(self.flights[:3], self.flights[3:6], poses.floors[self.pose])
 
 
 @dataclass(frozen=True)
 class NewHops:
-    """Hops that join new tiles, each once, to old ones."""
+    """Hops that join sought tiles, each once, to known ones."""
 
-    new: Array
-    old: Array
+    sought: Array
+    known: Array
     launches: Launches
     times: Array
     ends: Array  # (3, N), of the flights.
@@ -61,13 +62,13 @@ class NewHops:
 
     @classmethod
     def of(
-        cls, new: Array, old: Array, launches: Launches, stops: Stops, which: Array
+        cls, sought: Array, known: Array, launches: Launches, stops: Stops, chosen: Array
     ) -> "NewHops":
-        """Keep the first to each new tile, among some of N flights."""
-        first = which[np.unique(new[which], return_index=True)[1]]
+        """Keep the first to each sought tile, among the chosen of N flights."""
+        first = chosen[np.unique(sought[chosen], return_index=True)[1]]
         return cls(
-            new[first],
-            old[first],
+            sought[first],
+            known[first],
             launches.take(first),
             stops.time[first],
             stops.end[:, first],

@@ -67,9 +67,9 @@ class Blocks:
         self.low = np.minimum.reduceat(own.min(axis=1), self.starts, axis=1)
         self.high = np.maximum.reduceat(own.max(axis=1), self.starts, axis=1)
 
-    def boxes(self, blocks: Array) -> Array:
-        """Return the low and the high corners of these blocks, as (2, 3, N)."""
-        return np.array([self.low[:, blocks], self.high[:, blocks]])
+    def middles(self, blocks: Array) -> Array:
+        points: Array = (self.low[:, blocks] + self.high[:, blocks]) / 2
+        return points
 
     def members(self, blocks: Array) -> tuple[Array, Array]:
         """Return the items of these blocks, and for each its place in `blocks`."""
@@ -107,7 +107,7 @@ class Surroundings:
 def pairs(
     known: Blocks, sought: Blocks, is_open: Array, spans: SpanTest, size: float, farthest: float
 ) -> Iterator[tuple[Array, bool]]:
-    """Yield rounds of (3, N) bundles: a known block, a sought one, and whether its arcs are high.
+    """Yield rounds of (3, N) pairs: a known block, a sought one, and whether its arcs are high.
 
     Each sought block gets the low arcs from its nearest known block first, in a round that comes
     with True. It gets more only while it has open tiles. The caller closes tiles in `is_open`
@@ -119,6 +119,7 @@ def pairs(
     inner = -1.0
     is_small = len(known.starts) * len(sought.starts) < _FEW_PAIRS * _FIRST_RING
     outer = farthest if is_small else min(_FIRST_RING * side, farthest)
+    # Known blocks are taken in rings around each sought one, from `inner` to `outer`.
     while inner < farthest:
         waiting = np.flatnonzero(sought.most(is_open))
         step = _PAIRS_AT_ONCE // int(min(len(known.starts), (2 * outer / side + 2) ** 2)) + 1
@@ -126,6 +127,7 @@ def pairs(
             some = waiting[chunk]
             low = sought.low[:, some]
             high = sought.high[:, some]
+            # Find this ring's known blocks for each, and sort those by their distance.
             row, source = _within(tree, low, high, outer, spans)
             gaps = gaps_between(
                 known.low[:, source], known.high[:, source], low[:, row], high[:, row]
@@ -134,15 +136,16 @@ def pairs(
             order = order[np.hypot(*gaps[:2, order]) > inner]
             source = source[order]
             target = some[row[order]]
+            # A pair's rank is its turn for its sought block. High arcs come one turn later.
             rank = places_in_groups(target) + ~is_new[target]
             is_new[target] = False
-            bundles = np.array([source, target, np.zeros_like(source), rank])
-            bundles = np.hstack([bundles, bundles + np.array([[0], [0], [1], [1]])])
+            ranked = np.array([source, target, np.zeros_like(source), rank])
+            ranked = np.hstack([ranked, ranked + np.array([[0], [0], [1], [1]])])
             rounds = (0, 1, 8, np.inf) if len(source) > _FEW_PAIRS else (0, np.inf)
             for least, most in pairwise(rounds):
-                due = (bundles[3] >= least) & (bundles[3] < most) & sought.most(is_open)[bundles[1]]
+                due = (ranked[3] >= least) & (ranked[3] < most) & sought.most(is_open)[ranked[1]]
                 if due.any():
-                    yield bundles[:3, due], most == 1
+                    yield ranked[:3, due], most == 1
         inner = outer
         outer = min(3 * outer, farthest)
 

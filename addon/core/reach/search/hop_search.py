@@ -1,4 +1,4 @@
-"""The least number of teleports, or hops, from the start to each tile.
+"""Counts the teleports, or hops, from the start to each tile.
 
 The search is breadth first: all tiles that one hop reaches, then all that one more hop reaches
 from those, and so on. The tiles found last are the frontier, and those not found yet are open.
@@ -52,9 +52,9 @@ class Hops:
         )
 
     def put(self, found: NewHops, counts: Array) -> None:
-        new = found.new
+        new = found.sought
         self.counts[new] = counts
-        self.previous[new] = found.old
+        self.previous[new] = found.known
         self.times[new] = found.times
         self.launches.start[:, new] = found.launches.start
         self.launches.velocity[:, new] = found.launches.velocity
@@ -114,12 +114,12 @@ class HopSearch:
 
     def record(self, found: NewHops) -> None:
         """Take these hops as found. The search goes on from their tiles."""
-        self._open[found.new] = False
-        self.hops.put(found, self.hops.counts[found.old] + 1)
-        self._latest.append(found.new)
-        self._found += len(found.new)
+        self._open[found.sought] = False
+        self.hops.put(found, self.hops.counts[found.known] + 1)
+        self._latest.append(found.sought)
+        self._found += len(found.sought)
         if self._backward:  # Hops are not counted, so no walk has to wait for its turn.
-            self._latest[-1] = self._with_walks(found.new)
+            self._latest[-1] = self._with_walks(found.sought)
 
     def count_hops(self, max_hops: int) -> Job[None]:
         """Spread from the tiles found last, hop by hop, for at most `max_hops`. 0 is no limit."""
@@ -238,5 +238,5 @@ class HopSearch:
         """Gives the tiles that the longest hop might join to some others."""
         points = self.finder.tiles.points
         stretch = self.hands.longest + 2 * self.finder.size  # With a step to each edge.
-        stretch += np.abs(self.finder.targets - points).max()
+        stretch += np.abs(self.finder.aim_points - points).max()
         return Surroundings(points, blocks.longest_hop(points, stretch, self.finder.rules))

@@ -17,15 +17,14 @@ from ..hands import HandPoses
 from . import blocks
 from .arcs import Arcs, NewHops, Targets
 from .blocks import Blocks
-from .bundles import Bundles
 from .hop_finder import HopFinder
 
 T = TypeVar("T")
 
 _ARCS_AT_ONCE = 12_000  # So many fit in the processor's cache.
 _UNDECIDED_AT_ONCE = 100_000
-_BUNDLES_AT_ONCE = 20_000
-_SMALLEST_BUNDLE = 30  # Arcs. Fewer are quicker to try one by one.
+_PAIRS_AT_ONCE = 20_000
+_FEW_ARCS = 30  # Between two blocks. Fewer are not worth a probe.
 
 
 class OneHop:
@@ -78,21 +77,21 @@ class OneHop:
         finder = self._finder
         poses, targets = self._poses, self._targets
         tiles = self._in_flight_order(poses.tiles, targets.tiles)[1]
-        for chunk in chunks(pairs.shape[1], _BUNDLES_AT_ONCE):
+        for chunk in chunks(pairs.shape[1], _PAIRS_AT_ONCE):
             some = pairs[:, chunk]
             counts, suspects = self._arc_counts(some, is_likely)
             left = np.flatnonzero(counts)
             for part in chunks(counts[left], _ARCS_AT_ONCE):
                 # Spell out the arcs of these pairs: each open item with each known one.
-                new, group = self._sought.members(some[1, left[part]])
-                wanted = self._open[tiles[new]] & finder.worth_trying(tiles[new])
+                sought, group = self._sought.members(some[1, left[part]])
+                wanted = self._open[tiles[sought]] & finder.worth_trying(tiles[sought])
                 group = left[part][group[wanted]]
-                old, which = self._known.members(some[0, group])
-                group = group[which]
-                ends = self._in_flight_order(old, new[wanted][which])
+                known, partner = self._known.members(some[0, group])
+                group = group[partner]
+                ends = self._in_flight_order(known, sought[wanted][partner])
                 rows = (*ends, some[2, group], chunk.start + group)
                 arcs, legal = finder.arcs(poses, targets, rows, backward=self._backward)
-                yield finder.unstopped(arcs, legal, suspects[group])
+                yield finder.past_suspects(arcs, legal, suspects[group])
 
     def _arc_counts(self, pairs: Array, is_likely: bool) -> tuple[Array, Array]:
         """Return how many arcs each pair has to try, and a face that may well stop them, or -1.
@@ -101,26 +100,18 @@ class OneHop:
         """
         known, sought = self._known, self._sought
         known_numbers, sought_numbers, is_high = pairs
-        hands, landings = self._in_flight_order(
-            known.boxes(known_numbers), sought.boxes(sought_numbers)
-        )
-        bundles = Bundles.between(hands, landings, is_high > 0, self._rules)
-
-        # A pair has no arcs if they could not come down on the floor there.
-        landing_blocks, numbers = (
-            (known, known_numbers) if self._backward else (sought, sought_numbers)
-        )
-        may_land = bundles.may_land(landing_blocks.most(self._finder.tilts)[numbers], self._rules)
         is_open = self._open[sought.tiles] & self._finder.worth_trying(sought.tiles)
         still_open = np.add.reduceat(is_open, sought.starts, dtype=np.intp)
-        counts = known.counts[known_numbers] * still_open[sought_numbers] * may_land
+        counts = known.counts[known_numbers] * still_open[sought_numbers]
 
-        # Rule out whole pairs that one wall stops. For the rest, note the face that is in the way.
+        # What stops the arc between the middles of two blocks is the suspect of all their arcs.
         suspects = np.full(len(counts), -1)
-        large = np.flatnonzero(counts >= _SMALLEST_BUNDLE)
+        large = np.flatnonzero(counts >= _FEW_ARCS)
         if len(large) and not is_likely:
-            stopped, suspects[large] = self._finder.probe(bundles.take(large), is_high[large])
-            counts[large[stopped]] = 0
+            middles = known.middles(known_numbers[large]), sought.middles(sought_numbers[large])
+            suspects[large] = self._finder.suspects(
+                *self._in_flight_order(*middles), is_high[large]
+            )
         return counts, suspects
 
     def _spans(

@@ -12,6 +12,10 @@ another line. One ray, a hair from such a candidate, says whether there is shado
 
 Few candidates need their ray. The points found so far span a prism: their convex hull seen from
 above, from the lowest to the highest. What would land inside that can add nothing.
+
+Points are in the view's light space: X and Y across the light, and depth along it. The `tolerance`
+is what rounding may have moved them by, and a `hair` is a few of those. A target is a surface that
+receives shadow and is not wholly before the casters. A jump is a line of a surface's contour.
 """
 
 from collections.abc import Iterator
@@ -44,6 +48,7 @@ class ExtremesSearch:
     def __init__(self, view: CasterView, surfaces: Surfaces, axes: Array) -> None:
         self._view = view
         self._hair = view.hair
+        # Take the surfaces into light space. `_sources` has each triangle's number in `surfaces`.
         corners, self._sources = view.look_at(surfaces)
         if len(self._sources) > _FEW_SURFACES:  # Most of the beam goes past the casters.
             near = view.near_casters(corners)
@@ -61,11 +66,12 @@ class ExtremesSearch:
         self._is_target = self._receives & (self._surfaces.high[2] >= view.points[2].min())
         self._may_have_shadow = np.zeros(len(self._sources), bool)
 
+        # What has been found so far.
         self._prism = Prism(view.space.origin, axes, view.tolerance / view.zoom)
         self._points = [np.empty((0, 3))]
         self._landed_on = [np.empty(0, np.intp)]
-        self._shading = np.zeros(len(self._sources), bool)
-        self._misses = False
+        self._shades_casters = np.zeros(len(self._sources), bool)
+        self._falls_past = False
 
     def run(self) -> Cast:
         """Return points of the shadow, among which are all its outermost ones."""
@@ -73,12 +79,12 @@ class ExtremesSearch:
             self._project_onto_plane()
         else:
             for batch in self._candidates():
-                self._settle(batch)
+                self._follow_promising(batch)
         surfaces = self._all_surfaces
         on = self._sources[np.concatenate(self._landed_on)]
-        shaded_by = surfaces.faces(self._sources[self._shading])
+        shaded_by = surfaces.faces(self._sources[self._shades_casters])
         points = np.concatenate(self._points)[:, None]
-        return Cast(points, surfaces.owners[on], shaded_by, self._misses)
+        return Cast(points, surfaces.owners[on], shaded_by, self._falls_past)
 
     @cached_property
     def _jumps(self) -> Array:
@@ -103,6 +109,7 @@ class ExtremesSearch:
 
     def _project_onto_plane(self) -> None:
         """Keep the hull of all of the casters that is before that plane. It needs no rays."""
+        # The part before the plane is spanned by the corners there, and where sides go through it.
         corners = self._view.facing_corners
         before = self._surfaces.depths(np.zeros(1, np.intp), corners.swapaxes(0, 1)) - corners[:, 2]
         is_before = before >= 0
@@ -111,7 +118,7 @@ class ExtremesSearch:
         points = np.hstack(
             [[corners[:, 0][is_before], corners[:, 1][is_before]], cuts.reshape(-1, 2).T]
         )
-        self._shading[:] = not points.size
+        self._shades_casters[:] = not points.size
         if points.size:
             outline = polygon.hull(points).T
             point, surface, _ = self._surfaces.under(outline)
@@ -130,14 +137,15 @@ class ExtremesSearch:
         if not self._is_target.any():
             return
 
-        jumps = self._in_view(candidates.short_pieces(self._jumps))
+        # Then the three kinds of line that bound a patch, and the surfaces' own vertices.
+        jumps = self._near_shadow(candidates.short_pieces(self._jumps))
         through_casters = candidates.piercings(self._sunk_casters(), surfaces, 0)
         through_casters = candidates.short_pieces(through_casters)
         through_casters[:, 2] -= view.tolerance / 100  # They count on what they pass through.
         contour = candidates.short_pieces(view.contour)
         contour[:, 2] += self._hair  # It does not count on what it only touches.
         lines = np.concatenate([contour, through_casters, jumps], axis=2)
-        yield from self._along(lines, jumps)
+        yield from self._candidates_along(lines, jumps)
         yield self._vertices()
 
         # Where two surfaces pass through each other, both have shadow up to that line. It matters
@@ -147,8 +155,10 @@ class ExtremesSearch:
         rim = self._out_of_prism(corners)
         through_surfaces = candidates.piercings(rim, surfaces, view.tolerance / 2)
         if through_surfaces.size:
-            pieces = self._in_view(self._out_of_prism(candidates.short_pieces(through_surfaces)))
-            yield from self._along(candidates.both_ways(pieces), lines)
+            pieces = self._near_shadow(
+                self._out_of_prism(candidates.short_pieces(through_surfaces))
+            )
+            yield from self._candidates_along(candidates.both_ways(pieces), lines)
 
     def _out_of_prism(self, shapes: Array) -> Array:
         """Return those of (corner, axis, N) triangles or lines that may reach out of the prism."""
@@ -156,7 +166,7 @@ class ExtremesSearch:
         reaching: Array = shapes[..., ~is_held.reshape(len(shapes), -1).all(axis=0)]
         return reaching
 
-    def _along(self, lines: Array, crossed: Array) -> Iterator[Candidates]:
+    def _candidates_along(self, lines: Array, crossed: Array) -> Iterator[Candidates]:
         """Yield the candidates on some lines: on the targets, and where they cross other lines."""
         for chunk in chunks(lines.shape[2], _LINES_AT_ONCE):
             some = lines[..., chunk]
@@ -176,7 +186,7 @@ class ExtremesSearch:
         corner, target = np.divmod(order[run_starts(keys[order])], len(targets))
         return candidates.at_vertices(self._surfaces, corner, targets[target], self._hair)
 
-    def _in_view(self, lines: Array) -> Array:
+    def _near_shadow(self, lines: Array) -> Array:
         """Return those of some lines of the surfaces that may bound the shadow.
 
         The others are clear of the casters, or wholly behind one triangle that shades them.
@@ -207,10 +217,10 @@ class ExtremesSearch:
         sunk: Array = self._view.corners[..., (past[0] & past[1] & past[2]) == 0]
         return sunk
 
-    def _settle(self, batch: Candidates) -> None:
+    def _follow_promising(self, batch: Candidates) -> None:
         """Follow the rays of those candidates that may widen the prism."""
-        if (batch.surfaces < 0).any():
-            self._follow(batch)
+        if (batch.surfaces < 0).any():  # Where those land is not known without their rays.
+            self._follow_rays(batch)
             return
         places = self._in_world(batch.corners, batch.surfaces)
         rays = batch.rays + _OFF_THE_EDGES * self._view.tolerance
@@ -220,24 +230,25 @@ class ExtremesSearch:
         for step in (64, 8, 1):
             if len(waiting) <= (step - 1) * _FIRST_RAYS / 4:
                 continue
+            # Drop those that are in a known shade or inside the prism, and follow a sample.
             waiting = waiting[~self._occluders.hide(rays.take(waiting, axis=1), depths[waiting])]
             is_held = self._prism.holds(places[waiting])
             self._may_have_shadow[batch.surfaces[waiting[is_held]]] = True
             waiting = waiting[~is_held]
-            self._follow(batch.take(waiting[::step]))
+            self._follow_rays(batch.take(waiting[::step]))
             waiting = np.delete(waiting, slice(None, None, step))
 
-    def _follow(self, batch: Candidates) -> None:
+    def _follow_rays(self, batch: Candidates) -> None:
         """Follow each candidate's ray, and keep its corner on each target that has shadow there."""
         rays = batch.rays + _OFF_THE_EDGES * self._view.tolerance
-        ray, surface, depth, light_ends = self._lit(rays, batch.surfaces)
+        ray, surface, depth, light_ends = self._lit_surfaces(rays, batch.surfaces)
         shades = self._shades[surface]
 
         # Only a ray that would widen the prism, or that goes on for ever, is worth a caster's test.
         places = self._in_world(batch.corners[:, ray], surface)
         is_held = self._prism.holds(places)
         is_wanted = self._is_target[surface] | (len(self._points) == 1)
-        is_tested = (light_ends == np.inf) & (not self._misses)
+        is_tested = (light_ends == np.inf) & (not self._falls_past)
         is_tested[ray[is_wanted & ~is_held]] = True
         caster_depth = np.full(len(is_tested), np.inf)
         caster_depth[is_tested] = self._view.caster_depths(rays[:, is_tested])
@@ -247,10 +258,14 @@ class ExtremesSearch:
         at_corners = self._surfaces.depths(surface, batch.corners[:, ray])
         is_behind |= at_corners >= batch.caster_depths[ray]
         lands = is_behind & self._receives[surface]
-        self._shading[surface[shades & ~is_behind & (caster_depth[ray] < np.inf)]] = True
+
+        # Note what shades the casters, and whether any shadow lands on nothing.
+        self._shades_casters[surface[shades & ~is_behind & (caster_depth[ray] < np.inf)]] = True
         is_lost = (light_ends == np.inf) & (caster_depth < np.inf)
         is_lost[ray[lands]] = False
-        self._misses = self._misses or bool(is_lost.any())
+        self._falls_past = self._falls_past or bool(is_lost.any())
+
+        # Keep what lands outside the prism, and widen that.
         is_new = lands & self._is_target[surface] & ~is_held
         self._may_have_shadow[surface[is_new | is_held]] = True
         if is_new.any():
@@ -258,10 +273,10 @@ class ExtremesSearch:
             self._points.append(places[is_new])
             self._landed_on.append(surface[is_new])
 
-    def _lit(self, rays: Array, own: Array) -> tuple[Array, Array, Array, Array]:
+    def _lit_surfaces(self, rays: Array, meant_for: Array) -> tuple[Array, Array, Array, Array]:
         """Return what rays would light without the casters: each one's ray, surface and depth.
 
-        Last comes the depth at which each ray ends. `own` is the triangle that it is meant for.
+        Last comes the depth at which each ray ends. Each ray is `meant_for` a triangle, or -1.
         """
         # The light ends at the first surface that shades.
         ray, surface, depth = self._surfaces.under(rays)
@@ -273,12 +288,12 @@ class ExtremesSearch:
         self._occluders.remember(rays[:, ray[shades]], surface[shades])
 
         # A ray can miss its own triangle if that is thin, and end on another in the same plane.
-        known = np.flatnonzero(own >= 0)
-        gaps = self._surfaces.depths(own[known], rays[:, known]) - light_ends[known]
+        known = np.flatnonzero(meant_for >= 0)
+        gaps = self._surfaces.depths(meant_for[known], rays[:, known]) - light_ends[known]
         known = known[np.abs(gaps) <= self._view.tolerance / 4]
-        known = known[~self._shades[own[known]]]
+        known = known[~self._shades[meant_for[known]]]
         ray = np.append(ray, known)
-        surface = np.append(surface, own[known])
+        surface = np.append(surface, meant_for[known])
         depth = np.append(depth, light_ends[known])
         return ray, surface, depth, light_ends
 

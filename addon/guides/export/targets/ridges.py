@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ...core.geometry import triangles
-from ...core.geometry.arrays import Array, spread
+from ....core.geometry import triangles
+from ....core.geometry.arrays import Array, spread
 
 _SLOPE = math.tan(math.radians(35))
 _LEVEL = math.cos(math.radians(30))  # Steeper faces need none.
