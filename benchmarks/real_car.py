@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from samples import stage
+from samples import materials, stage
 from samples.ray_judge import Meshes, judge
 from tools.extension import inner
 
@@ -66,6 +66,32 @@ def car_frames() -> None:
         outcome = f"{ours / plane:.1f}x the time, target {most}x"
         report(f"{title}, beside `PLANE`", ours, plane, outcome, ours <= most * plane)
 
+    # In turns, a fence across his shadow, and the car.
+    x, y, z = levels.TOWN_ROAD
+    corners = [
+        (x - 4, y + 0.8, z),
+        (x + 4, y + 0.8, z),
+        (x + 4, y + 0.8, z + 8),
+        (x - 4, y + 0.8, z + 8),
+    ]
+    fence = materials.card(materials.chain_link(100), corners, "Fence")
+
+    def fence_and_car() -> tuple[float, float]:
+        fence.delta_location.z, car.delta_location.z = 0, 100
+        through_fence = frame_time(guides[1])
+        fence.delta_location.z, car.delta_location.z = 100, 0
+        return through_fence, frame_time(guides[1])
+
+    fenced, on_car = np.median([fence_and_car() for _ in range(7)], axis=0)
+    outcome = f"{fenced / on_car:.1f}x the time, target 2x"
+    report(
+        "A live frame through a chain-link fence, beside one on the car",
+        fenced,
+        on_car,
+        outcome,
+        fenced <= 2 * on_car,
+    )
+
     for frame, x in ((0, 0), (32, 1)):
         car.delta_location.x = x
         car.keyframe_insert("delta_location", frame=frame)
@@ -78,6 +104,30 @@ def car_frames() -> None:
     built, memory = work["ray trees built"], megabytes("VmHWM")
     outcome = f"{scene / plane:.1f}x the time, {built} trees built, {memory:.0f} MB in all"
     report("The live frame while the car moves", scene, plane, outcome, not built and memory < 1024)
+
+
+def solid_materials() -> None:
+    """What it costs to read materials in a scene that has no see-through one."""
+    if not (made := _scene()):
+        return
+    knight, car, sun = made
+    car.location.z += 100
+    api.add_shadow_bounds(knight, sun)
+    meshes = {mesh: list(mesh.materials) for mesh in bpy.data.meshes}
+    frames = count(1)
+
+    def frame_time(has_materials: bool) -> float:
+        for mesh, own in meshes.items():
+            for slot, material in enumerate(own):
+                mesh.materials[slot] = material if has_materials else None
+        context.view_layer.update()
+        return statistics.median(
+            timed(lambda: context.scene.frame_set(next(frames) % 32))[0] for _ in range(32)
+        )
+
+    ours, bare = np.median([(frame_time(True), frame_time(False)) for _ in range(5)], axis=0)
+    title = "A live frame of Knight.glb in the town, beside the same with no materials"
+    report(title, ours, bare, f"{ours / bare:.2f}x the time", None)
 
 
 def car_accuracy() -> None:

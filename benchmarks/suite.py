@@ -28,6 +28,7 @@ CASES = {
         shadow_boxes.figure,
         shadow_boxes.knight,
         real_car.car_frames,
+        real_car.solid_materials,
         shadow_boxes.leaves,
         shadow_boxes.bumpy_ground,
         true_shadows.copies,

@@ -57,6 +57,7 @@ def _measure_shadow(args: Namespace, _scene: EvaluatedScene) -> Job[Report]:
     lines = [f"Center: {numbers(result.center[:])}", f"Size: {numbers(result.size[:])}"]
     lines.append(f"Outline area: {result.area:.4g}")
     lines.append(f"Lit: {result.lit_share:.0%}")
+    lines.append(f"Lamp: {setup.lamp.owner.name}")
     values = fields_of(result)
     warnings = list(result.warnings)
     if not isinstance(measured, shadow.Fit) or measured.is_exact or not measured.is_convex:

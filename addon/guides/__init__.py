@@ -3,6 +3,7 @@
 import bpy
 
 from ..core.errors import ShadowReachError
+from .base.session import runtime
 from .formats import storage
 from .live import handlers
 
@@ -31,3 +32,4 @@ def prepare_for_script() -> None:
     if any(scene.session_uid in _disabled_in for scene in bpy.data.scenes):
         raise ShadowReachError("Shadow & Reach is disabled. Enable it in Preferences > Add-ons.")
     register()
+    runtime().forget_unsaved_images()

@@ -9,25 +9,29 @@ class LinkedSet:
     """The objects that one of a lamp's two linking collections stands for.
 
     If the collection includes any, it is those alone, and otherwise all. Excluded ones never count.
+    Of two entries for an object the later wins, and those of objects come after collections'.
     """
 
     def __init__(self, collection: Collection | None) -> None:
         self.included: set[Object] = set()
         self.excluded: set[Object] = set()
+        self._is_exclusive = False
         if collection is None:
             return
         linked: Any = collection
-        members = [[obj] for obj in collection.objects]
-        members += [list(child.all_objects) for child in collection.children]
-        entries = (*linked.collection_objects, *linked.collection_children)
+        members = [set(child.all_objects) for child in collection.children]
+        members += [{obj} for obj in collection.objects]
+        entries = (*linked.collection_children, *linked.collection_objects)
         for objects, entry in zip(members, entries, strict=True):
             is_included = entry.light_linking.link_state == "INCLUDE"
+            self._is_exclusive |= is_included
             (self.included if is_included else self.excluded).update(objects)
+            (self.excluded if is_included else self.included).difference_update(objects)
 
     def has(self, owner: Object, source: Object) -> bool:
         """Return whether `source` counts, which is the owner or an object that it instances."""
         both = owner, source
-        is_included = not self.included or not self.included.isdisjoint(both)
+        is_included = not self._is_exclusive or not self.included.isdisjoint(both)
         return is_included and self.excluded.isdisjoint(both)
 
 

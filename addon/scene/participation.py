@@ -3,8 +3,12 @@
 An object takes part if its view layer shows it, and it is no guide, helper or Boolean cutter.
 What one viewport hides, as Local View does, makes no difference. That is why `visible_get` is not
 the rule: it answers for whichever viewport the caller happens to be in.
+
+Shadows also ask whether it is rendered and drawn. What its materials let through is read by
+`materials/reader.py`, which serves shadows and arcs alike.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -13,8 +17,7 @@ import numpy as np
 from bpy.types import BooleanModifier, LayerCollection, NodesModifier, NodeTree, Object
 
 from ..core.errors import ShadowReachError
-from . import bulk
-from .collider_names import is_only_collider
+from . import bulk, engine_names
 from .evaluated_scene import EvaluatedScene, ids_of
 from .write.helpers import role_of
 from .write.objects import is_guide
@@ -51,12 +54,36 @@ class Participation:
 
     def renders(self, owner: Object, source: Object) -> bool:
         """Return whether the game shows `source`: the owner, or an object that it instances."""
-        if is_only_collider(owner) or is_only_collider(source):
+        if not self.is_drawn(owner) or (source != owner and not self.is_drawn(source)):
             return False
         # Only a collection's instances heed the render switch of the objects that they show.
         return self.is_rendered(owner) and not (
             source.hide_render and owner.instance_type == "COLLECTION"
         )
+
+    def is_drawn(self, obj: Object) -> bool:
+        """Return whether an engine draws it, by its name: it is no helper, and no lower LOD."""
+        return not engine_names.is_never_drawn(obj) and not self._is_lower_lod(obj)
+
+    def _is_lower_lod(self, obj: Object) -> bool:
+        """It is if a finer version of it, or of its parent, is shown in the same place."""
+        name, number = engine_names.level_of_detail(obj) or ("", 0)
+        versions = self._versions_by_name.get(name, ()) if number else ()
+        if any(own < number and _are_together(obj, other) for own, other in versions):
+            return True
+        return obj.parent is not None and self._is_lower_lod(obj.parent)
+
+    @cached_property
+    def _versions_by_name(self) -> dict[str, list[tuple[int, Object]]]:
+        """The levels of detail that are not switched off, each with its number."""
+        versions = defaultdict(list)
+        in_layer = set(ids_of(self._scene.layer.objects).tolist())
+        for obj in bpy.data.objects:
+            detail = engine_names.level_of_detail(obj)
+            is_prefab = obj.session_uid not in in_layer
+            if detail and not obj.hide_render and (is_prefab or self.is_shown(obj)):
+                versions[detail[0]].append((detail[1], obj))
+        return versions
 
     def casts(self, owner: Object, source: Object) -> bool:
         return self.renders(owner, source) and owner.visible_shadow and source.visible_shadow
@@ -126,6 +153,12 @@ class Participation:
                     path=block.library.filepath if block.library else "",
                 )
         return None
+
+
+def _are_together(one: Object, other: Object) -> bool:
+    """Return whether the origins of two objects are within the size of the larger."""
+    gap = (one.matrix_world.translation - other.matrix_world.translation).length
+    return bool(gap <= max(one.dimensions.length, other.dimensions.length, 1e-3))
 
 
 def rides_on_guide(obj: Object) -> bool:

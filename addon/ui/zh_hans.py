@@ -877,9 +877,6 @@ TRANSLATIONS = {
     ),
     "The {role} was deleted. Choose another one.": "{role}已被删除。请另选一个。",
     "There are no contacts. Use Find Contacts first.": "没有接触。请先使用“查找接触”。",
-    "There are several Suns: {names}. Select or pick the one to use.": (
-        "有多盏日光：{names}。请选择要使用的一盏。"
-    ),
     "There is no contact {index}. Use Find Contacts again.": (
         "没有第 {index} 项接触。请再次使用“查找接触”。"
     ),
@@ -903,16 +900,10 @@ TRANSLATIONS = {
     "There is no such preset. Choose one from the menu first.": (
         "没有这个预设。请先从菜单中选择一个。"
     ),
-    "There is no Sun, and there are several lamps: {names}. Select or pick one.": (
-        "没有日光，且有多盏灯光：{names}。请选择其中一盏。"
-    ),
     "There is no Sun. Add a Sun light.": "没有日光。请添加一盏日光。",
     "There is no visible geometry in {names}; guides and the ground do not count. Choose "
     "or unhide a mesh, curve, text or instance.": (
         "{names} 中没有可见的几何数据；参考体和地面不算在内。请选择或显示网格、曲线、文本或实例。"
-    ),
-    "There is no visible Sun, point or spot lamp. Add a Sun, or unhide one.": (
-        "没有可见的日光、点光或聚光。请添加日光，或取消隐藏一盏灯光。"
     ),
     'There is no {kind} named "{name}". {remedy}': "没有名为“{name}”的 {kind}。{remedy}",
     "There is no {role}. Select or pass at least one object.": (
@@ -1019,9 +1010,6 @@ TRANSLATIONS = {
     "too coarsely for a map. Move the level to the origin.": (
         "起点“{name}”距原点超过 50 千米，Blender 在那里的定位精度不足以生成可达图。请将关卡移"
         "到原点。"
-    ),
-    "The see-through material {names} shades the casters, and counts as solid.": (
-        "透光材质 {names} 遮住了投影物体，并按不透光处理。"
     ),
     "In shade of {names}, so there is no shadow.": ("处于 {names} 的阴影中，因此没有自己的阴影。"),
     "No shadow lands within the lamp's Custom Distance. Raise that.": (
@@ -1268,5 +1256,40 @@ TRANSLATIONS = {
     "the game, use Add Shadow Proxy and the shadow sensor.": (
         "这些动画片段只适用于角色的一个朝向和一个日光方向。如果它们在游戏中会转动，请使用“添"
         "加阴影代理”和阴影传感器。"
+    ),
+    "Lamp: {name}": ("灯光：{name}"),
+    'The lamp "{name}" is off in renders, which show no such shadow.': (
+        "灯光“{name}”在渲染中已禁用，渲染中不会出现此阴影。"
+    ),
+    'The lamp "{name}" has Shadow off, so renders show none.': (
+        "灯光“{name}”已关闭阴影，渲染中不会出现阴影。"
+    ),
+    'The lamp "{name}" gives no light, so renders show no shadow.': (
+        "灯光“{name}”不发光，渲染中不会出现阴影。"
+    ),
+    "There is no Sun, point or spot lamp. Add a Sun.": ("没有日光、点光或聚光。请添加日光。"),
+    "Several lamps are selected: {names}. Select or name the one to use.": (
+        "选中了多盏灯光：{names}。请选择或指定要使用的一盏。"
+    ),
+    "There are several Suns of one strength: {names}. Select or pick the one to use.": (
+        "有多盏强度相同的日光：{names}。请选择要使用的一盏。"
+    ),
+    "The casters are see-through, and cast nothing in a render. Here they do.": (
+        "投影物体是透明的，在渲染中没有阴影。此处按不透光处理。"
+    ),
+    "The alpha of {names} cannot be read, so it counts as solid. Bake it to an image, or "
+    "check that its image is there and has at most 8,192 by 8,192 pixels.": (
+        "无法读取 {names} 的 Alpha，因此按不透光处理。请将其烘焙为图像，"
+        "或检查图像是否存在且不超过 8,192 × 8,192 像素。"
+    ),
+    "The glass material {names} shades the casters. It stops light, as in Cycles.": (
+        "玻璃材质 {names} 遮住了投影物体。与 Cycles 相同，它会挡住光线。"
+    ),
+    "The exact shadow cannot be cut out through the alpha texture of {names}. "
+    "Use a Box or a Hull in place of Exact, or ignore what has that material.": (
+        "无法透过 {names} 的 Alpha 纹理裁出精确阴影。请改用方盒或凸壳，或忽略使用该材质的物体。"
+    ),
+    'Modifier "{modifier}" of "{name}" uses Is Viewport, so the rendered shadow may differ.': (
+        "“{name}”的修改器“{modifier}”使用了“是否为视图”节点，渲染的阴影可能不同。"
     ),
 }

@@ -10,7 +10,7 @@ from maps import start
 from scenes import api, box, collection, floor, link, load, near, quad, select, slab
 from yards import GAME, fence, found, listed, volume, yard
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.core
 ops = bpy.ops.shadow_reach
 
 
@@ -230,7 +230,6 @@ def test_a_map_starts_from_its_arc_and_takes_single_objects(cli, tmp_path):
     assert bpy.data.objects["Start Arc.001"].shadow_reach.arc.blockers.name == "Street"
 
 
-@pytest.mark.core
 def test_zdm2_has_few_findings_and_its_stairs_say_why():
     load("levels/zdm2.glb")
     guide = api.add_reach_map(start(15.443, -16.341, -2.016))

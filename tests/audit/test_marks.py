@@ -6,7 +6,7 @@ from mathutils import Matrix
 
 from scenes import api, box, collection, link, load, select, slab, update
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.core
 
 SIZES = pytest.mark.parametrize("tile_size", [1, 0.5, 0.25])
 

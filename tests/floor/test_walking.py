@@ -6,7 +6,7 @@ import pytest
 from maps import replay, start
 from scenes import api, box, collection, link, load, mesh, quad, slab
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.core
 
 NO_HOPS = {"speed": 0.01, "max_time": 0.01}  # Arcs that get nowhere.
 
@@ -24,7 +24,6 @@ def stairs(count, tread, rise, x=3, half=1):
 
 @pytest.mark.parametrize("tile_size", [0.3, 0.5, 1])
 @pytest.mark.parametrize(("tread", "rise"), [(0.3, 0.17), (0.2, 0.2), (0.15, 0.14)])
-@pytest.mark.core
 def test_stairs_that_are_not_allowed_lead_to_a_floor_that_no_arc_gets_to(tread, rise, tile_size):
     count = round(9 / rise)
     top, end = count * rise, 3 + count * tread
@@ -53,7 +52,6 @@ def test_a_slope_is_climbed_up_to_its_limit(degrees, climbed, step):
     assert walks_to((5 + run, 0, 2), step_height=step, walk_slope=0) == (degrees < 30)
 
 
-@pytest.mark.core
 @pytest.mark.parametrize("shift", [0, 0.07, 0.19, 0.33])
 @pytest.mark.parametrize("turn", [0, 0.5])
 @pytest.mark.parametrize(("width", "passes"), [(0.66, True), (0.46, False), (0, False)])

@@ -25,7 +25,7 @@ from scenes import (
     update,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.core
 
 AT_REST = {"hand_reach": 0}
 WALK = {"walk": True, "speed": 1, "hand_reach": 0}  # Hops of half a meter, so feet do the work.
@@ -266,7 +266,6 @@ def test_a_trench_is_a_trap():
     assert min(each.location.z for each in reach.findings if each.kind == "TRAP") < -6
 
 
-@pytest.mark.core
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(("width", "length"), [(0.55, 0.2), (0.6, 3), (0.47, 0.2)])
 def test_a_passage_that_the_body_fits_at_any_angle(width, length, seed):

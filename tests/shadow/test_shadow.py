@@ -251,7 +251,7 @@ def test_order_in_which_the_sun_is_chosen():
         x, y, _ = api.measure_shadow(caster, lamp).center
         return round(math.degrees(math.atan2(y, x)))
 
-    with pytest.raises(Refusal, match="no visible Sun"):
+    with pytest.raises(Refusal, match="no Sun, point or spot lamp"):
         heading()
     only = sun(45, 10)
     assert heading() == 10
@@ -263,7 +263,7 @@ def test_order_in_which_the_sun_is_chosen():
     select(chosen, caster)
     assert heading() == 30
     select(chosen, only, caster)
-    with pytest.raises(Refusal, match="several Suns"):
+    with pytest.raises(Refusal, match="Several lamps are selected"):
         heading()
     select(chosen, active)
     assert (heading(), heading(passed)) == (40, 50)

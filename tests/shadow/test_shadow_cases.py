@@ -295,7 +295,7 @@ def test_a_see_through_material_is_named(kind):
     else:
         tree.links.new(tree.nodes.new("ShaderNodeTexImage").outputs["Alpha"], inputs["Alpha"])
     (warning,) = api.measure_shadow(caster, lamp).warnings
-    assert '"Clear" shades the casters, and counts as solid' in warning
+    assert ('"Clear" shades the casters' if kind == "glass" else '"Clear" cannot be') in warning
 
 
 @pytest.mark.parametrize("loose", [(9, 0, 0), (0.9, 0.9, 0), (0, 0, -9), (np.nan, 0, 0)])

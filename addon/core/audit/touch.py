@@ -34,7 +34,7 @@ class Prop:
             faces = np.arange(len(points)).reshape(-1, 3).tolist()
             self._surface = BVHTree.FromPolygons((points - self._center).tolist(), faces)
         # The nearest point may be hidden while others are in view, as behind bars.
-        self._samples = triangles.spread_over(corners, _MOST_SAMPLES) if len(corners) else points
+        self._samples = triangles.spread_over(corners, _MOST_SAMPLES)[1] if len(corners) else points
         self._sample_tree = KDTree(len(self._samples))
         for number, sample in enumerate((self._samples - self._center).tolist()):
             self._sample_tree.insert(sample, number)

@@ -91,6 +91,15 @@ def crossings(corners: Array, heights: Array) -> Array:
     return points.reshape(-1, 2, corners.shape[2])
 
 
+def weights_at(corners: Array, points: Array) -> Array:
+    """Return the (N, 3) weights of each triangle's corners that give its own point."""
+    sides = normals(corners)
+    spokes = corners - points[:, None]
+    opposite = np.cross(spokes[:, [1, 2, 0]], spokes[:, [2, 0, 1]])
+    shares: Array = (opposite * sides[:, None]).sum(axis=2)
+    return shares / np.maximum(np.square(sides).sum(axis=1, keepdims=True), 1e-300)
+
+
 def normals(corners: Array) -> Array:
     """Return the normals, each as long as twice its triangle's area."""
     crossed: Array = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -102,10 +111,13 @@ def areas(corners: Array) -> Array:
     return halves
 
 
-def spread_over(corners: Array, count: int) -> Array:
-    """Return so many (count, 3) points all over a surface, the same each time."""
+def spread_over(corners: Array, count: int) -> tuple[Array, Array]:
+    """Return the triangles of so many points all over a surface, and those (count, 3) points.
+
+    They are the same each time.
+    """
     total = np.cumsum(areas(corners))
     chosen = np.searchsorted(total, np.linspace(0, total[-1], count, endpoint=False))
     weights = np.random.default_rng(0).dirichlet((1, 1, 1), count)
     points: Array = (corners[chosen] * weights[:, :, None]).sum(axis=1)
-    return points
+    return chosen, points

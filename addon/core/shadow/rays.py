@@ -6,7 +6,7 @@ light, so they are negative on the lamp's side of it.
 Each rigid body has a tree in its own space, which lasts for as long as the body only moves.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
@@ -29,6 +29,12 @@ _WIDTH = 1000.0
 _SLACK = 1e-3
 _EDGE_COUNT = 4000, 40_000  # A tree keeps an edge for eight triangles, within this range.
 _FLAT = 1e-3  # Radians. Two neighbors that bend by less lie in one plane.
+
+STOPS = 0.5  # A spot with this opacity or more stops light, and shows a shadow.
+
+# Given the owners and numbers of N triangles, and (3, N) points on them with the light's directions
+# there: (2, N) opacities from 0 to 1, to shadow rays and to the camera.
+Opacities = Callable[[Array, Array, Array, Array], Array]
 
 
 class RayTree:
@@ -148,6 +154,7 @@ class Body:
     owners: Array  # The number by which the caller knows each of the tree's parts.
     shades: bool  # False if light goes through it.
     receives: bool  # False if the lamp does not light it.
+    opacities: Opacities | None = None  # None if it is solid all over.
 
     @cached_property
     def inverse(self) -> Array:
@@ -161,7 +168,7 @@ class Body:
         return placed if np.linalg.det(self.matrix) > 0 else placed[::-1]
 
 
-def bodies_of(surfaces: Surfaces, planes: Array) -> list[Body]:
+def bodies_of(surfaces: Surfaces, planes: Array, opacities: Opacities | None = None) -> list[Body]:
     """Return loose triangles as bodies, for the rays of one moment inside (K, 4) planes."""
     if not len(surfaces.owners):
         return []
@@ -173,7 +180,7 @@ def bodies_of(surfaces: Surfaces, planes: Array) -> list[Body]:
         if count := len(own.owners):
             triangles = np.arange(3 * count).reshape(-1, 3)
             tree = RayTree(own.corners.reshape(-1, 3), triangles, np.arange(count), own.numbers)
-            bodies.append(Body(tree, tree.matrix, own.owners, shades, receives))
+            bodies.append(Body(tree, tree.matrix, own.owners, shades, receives, opacities))
     return bodies
 
 
@@ -188,6 +195,7 @@ class LightHits:
     numbers: Array  # Each triangle's place among its owner's.
     shades: Array
     receives: Array
+    passed: Array  # The share of the light that each lets through.
 
     def take(self, which: Array) -> "LightHits":
         """Return the hits for which `which` is true."""
@@ -199,15 +207,20 @@ _NO_HITS = LightHits(
     np.empty(0, np.intp),
     np.empty(0),
     np.empty((3, 0)),
-    *np.empty((2, 0), np.intp),
-    *np.empty((2, 0), bool),
+    np.empty(0, np.intp),
+    np.empty(0, np.intp),
+    np.empty(0, bool),
+    np.empty(0, bool),
+    np.empty(0),
 )
 
 
-def trace(bodies: Sequence[Body], lamp: Lamp, points: Array, beyond: float = np.inf) -> LightHits:
+def trace(
+    bodies: Sequence[Body], lamp: Lamp, points: Array, beyond: float = np.inf, stops: float = STOPS
+) -> LightHits:
     """Return all that the light toward (N, 3) points meets, until it is stopped.
 
-    It is followed for `beyond` past each point.
+    It is followed for `beyond` past each point, and `stops` is the opacity that stops it.
     """
     directions, travelled = lamp.rays_to(points)
     points, directions = np.ascontiguousarray(points.T), np.ascontiguousarray(directions.T)
@@ -223,18 +236,26 @@ def trace(bodies: Sequence[Body], lamp: Lamp, points: Array, beyond: float = np.
             rays, triangles, distances = body.tree.first_hits(origins, ways, near, ends)
             if not len(rays):
                 break
-            places = points[:, rays] + directions.take(rays, axis=1, mode="clip") * distances
+            headings = directions.take(rays, axis=1, mode="clip")
+            places = points[:, rays] + headings * distances
             owners = body.owners[body.tree.parts[triangles]]
             numbers = body.tree.numbers[triangles]
-            switches = (np.full(len(rays), each) for each in (body.shades, body.receives))
-            found.append(LightHits(rays, distances, places, owners, numbers, *switches))
-            if body.shades:
-                ends[rays] = distances
+            opacity, seen = np.ones((2, len(rays)))
+            if body.opacities:
+                opacity, seen = body.opacities(owners, numbers, places, headings)
+            receives = body.receives & (np.maximum(opacity, seen) >= STOPS)
+            opacity *= body.shades
+            shades = opacity >= stops
+            found.append(
+                LightHits(rays, distances, places, owners, numbers, shades, receives, 1 - opacity)
+            )
+            ends[rays[shades]] = distances[shades]
+            if shades.all():
                 break
-            # The light goes on, from just behind these faces.
+            # The other rays go on, from just behind these faces.
             step = _SLACK / np.linalg.norm(ways, axis=0)
             near = np.full(len(ends), np.inf)
-            near[rays] = distances + step.take(rays, mode="clip")
+            near[rays[~shades]] = (distances + step.take(rays, mode="clip"))[~shades]
     hits = end_to_end(found)
     return hits.take(hits.distances <= ends[hits.rays])
 
@@ -246,5 +267,6 @@ def light_at(bodies: Sequence[Body], lamp: Lamp, points: Array, slack: float) ->
     one that is so little behind it does.
     """
     shares = lamp.shines_on(points).astype(float)
-    shares[trace([body for body in bodies if body.shades], lamp, points, -slack).rays] = 0
+    hits = trace([body for body in bodies if body.shades], lamp, points, -slack, stops=1)
+    np.multiply.at(shares, hits.rays, hits.passed)
     return shares

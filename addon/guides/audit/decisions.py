@@ -76,6 +76,6 @@ def sealed_floor(seal: Object, scene: EvaluatedScene, tile_size: float) -> tuple
     from_above = triangles.normals(corners)[:, 2] / 2
     is_lid = from_above > 0.1 * triangles.areas(corners)
     count = round(from_above[is_lid].sum() / tile_size**2)
-    return triangles.spread_over(corners[is_lid], count) if count else np.empty(
+    return triangles.spread_over(corners[is_lid], count)[1] if count else np.empty(
         (0, 3)
     ), tile_size**2

@@ -14,9 +14,11 @@ from bpy.types import Object, Scene
 
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into
+from ...scene.depsgraph_changes import Changes
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.fingerprint.authored import Cache
 from ...scene.index.level_index import LevelIndex
+from ...scene.materials.reader import MaterialReader
 
 REST_SECONDS = 0.2  # With no update for this long, slow things may be drawn.
 
@@ -64,6 +66,7 @@ class Session:
 
     scene: EvaluatedScene
     index: LevelIndex | None = None
+    materials: MaterialReader | None = None
     guides: list[Object] = field(default_factory=list)
     # What takes part, and the unit scale: the scene's own updates matter only if these change.
     # None until the first update has been heard.
@@ -121,13 +124,28 @@ class Runtime:
         A render's is not kept: its edits are not reported.
         """
         if scene.depsgraph.mode != "VIEWPORT":
-            return LevelIndex(scene)
+            return LevelIndex(scene, self.materials(scene))
+        materials = self.materials(scene)
+        session = self.session(scene)
+        if session.index is None or session.index.meter != scene.meter:
+            session.index = LevelIndex(scene, materials)
+        return session.index
+
+    def materials(self, scene: EvaluatedScene) -> MaterialReader:
+        """Return the reader of the scene's materials, which is kept as the index is."""
+        if scene.depsgraph.mode != "VIEWPORT":
+            return MaterialReader(scene)
         self.listen()
         self.idle_updates = 0
         session = self.session(scene)
-        if session.index is None or session.index.meter != scene.meter:
-            session.index = LevelIndex(scene)
-        return session.index
+        session.materials = session.materials or MaterialReader(scene)
+        return session.materials
+
+    def forget_unsaved_images(self) -> None:
+        """A script may have changed their pixels, and Blender reports that to nobody."""
+        for session in self.sessions.values():
+            if session.materials and session.materials.images.unsaved:
+                session.materials.update(Changes(images=session.materials.images.unsaved.copy()))
 
     def expect_guides(self) -> None:
         self.listen()

@@ -112,6 +112,7 @@ class Character:
         bones = copy.pose.bones if copy.pose else ()
         users: list[Any] = [*copy.modifiers, *copy.constraints]
         users += [constraint for bone in bones for constraint in bone.constraints]
+        users += [each for user in users for each in getattr(user, "targets", ())]
         curves = copy.animation_data.drivers if copy.animation_data else ()
         for driver in filter(None, (curve.driver for curve in curves)):
             users += [target for each in driver.variables for target in each.targets]

@@ -12,9 +12,10 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Light, Material, Object, PropertyGroup
+from bpy.types import Material, Object, PropertyGroup
 from mathutils import Vector
 
+from ...scene.read.lamps import has_lamp
 from ...scene.stub_types import Rows
 from .properties import SettingsGroup, source_property
 
@@ -28,11 +29,6 @@ _REMEDIES = (
     ("USE_FLOOR", "Use the Floor's Height", "", 1),
     ("IGNORE_SHADE", "Ignore What Shades It", "", 2),
 )
-
-
-def is_lamp(obj: Object) -> bool:
-    """Return whether it is a light that can cast a hard shadow."""
-    return isinstance(obj.data, Light) and obj.data.type in {"SUN", "POINT", "SPOT"}
 
 
 class Caster(PropertyGroup):
@@ -74,9 +70,13 @@ class ShadowData(SettingsGroup):
     sun: Annotated[
         Object | None,
         source_property(
-            "Lamp", "Cast by this Sun, point or spot lamp", poll=lambda _, obj: is_lamp(obj)
+            "Lamp", "Cast by this Sun, point or spot lamp", poll=lambda _, obj: has_lamp(obj)
         ),
     ]
+    # If `sun` is an instancer: that object again, and which of its lamps was chosen.
+    light_instancer: Annotated[Object | None, PointerProperty(type=Object)]
+    instanced_light: Annotated[Object | None, PointerProperty(type=Object)]
+    light_copy: Annotated[int, IntProperty()]
     size: Annotated[Vector, FloatVectorProperty(name="Size", subtype="XYZ_LENGTH")]
     area: Annotated[float, FloatProperty(name="Area", unit="AREA")]
     shadow_area: Annotated[float, FloatProperty(unit="AREA")]  # 0 unless the shape is Exact.

@@ -21,6 +21,7 @@ from bpy.types import Collection, Object, PropertyGroup, Scene
 
 from ...core.messages import CONTEXT
 from ...scene import viewport_slice
+from ...scene.read.lamps import has_lamp
 from ...scene.stub_types import Rows
 from ...scene.write.objects import PROPERTY
 from .arc import ArcData
@@ -35,7 +36,6 @@ from .shadow import (
     ContactRun,
     Obstacle,
     ShadowData,
-    is_lamp,
 )
 
 KIND_ITEMS = (
@@ -77,7 +77,7 @@ class SceneData(PropertyGroup):
             type=Object,
             name="Lamp",
             description="Use this lamp when none is selected",
-            poll=lambda _, obj: is_lamp(obj),
+            poll=lambda _, obj: has_lamp(obj),
         ),
     ]
     # Kept here so that marking leaves the user's objects as they are, linked ones too.

@@ -75,7 +75,9 @@ def _is_idle(depsgraph: Depsgraph) -> bool:
             known.expect_guides()
         return False
     known.idle_updates += 1
-    indexed = any(session.index for session in known.sessions.values())
+    indexed = any(
+        each.index or (each.materials and each.materials.images) for each in known.sessions.values()
+    )
     return bool(had_guides) or not indexed or known.idle_updates > _IDLE_UPDATES
 
 

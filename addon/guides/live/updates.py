@@ -87,6 +87,11 @@ def _catch_up(session: Session, changes: Changes) -> Array:
     scene = session.scene
     session.revision += 1
     session.updated_at = time.monotonic()
+    if session.materials:
+        revision = session.materials.revision
+        session.materials.update(changes)
+        if session.materials.revision != revision:
+            session.watches.clear()
     if changes.scene or session.layout is None or _may_change_rule(session, changes):
         # Blender lists the scene for many edits, such as a click. Few change which objects count.
         layout_before = session.layout

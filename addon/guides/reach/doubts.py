@@ -182,7 +182,7 @@ class Doubts:
         rest = FloorTracer(faces.take(np.delete(np.arange(len(faces)), own)), self.world.rules)
         referee = Referee(replace(self.world, solid=rest), self.reach.tile_size)
         corners = faces.corners[..., own].transpose(2, 0, 1)
-        points = triangles.spread_over(corners, _AIMS_AT_ONCE).T
+        points = triangles.spread_over(corners, _AIMS_AT_ONCE)[1].T
         player = self.playtest.player
         shut = [BatchTracer(faces.take(numbers)) for _, numbers in doors]
         in_the_way = [np.empty((len(doors), 0), bool)]  # Of each door, for each aim.

@@ -67,6 +67,9 @@ def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float
             obstacles.level.fingerprint[row].tobytes()
             + obstacles.material_roles(row).astype(np.int8).tobytes()
         )
+    for row in rows.tolist():
+        if (is_passed := obstacles.passed_faces(row)) is not None:
+            extras.append(obstacles.level.fingerprint[row].tobytes() + is_passed.tobytes())
     meter = scene.meter
     per_unit = np.array([1 / meter] * 3 + [1])
     places: list[Any] = [scene.matrix(setup.start, roles.START)[:3, 3] * meter]

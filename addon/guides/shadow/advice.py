@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -13,10 +14,10 @@ from ...core.geometry.constants import UP
 from ...core.messages import Message
 from ...scene import roles
 from ...scene.index.receivers import Receivers
-from ...scene.read.hierarchies import Part, render_differences
+from ...scene.read.hierarchies import Part, differences_in_render
 from ...scene.read.meshes import bounds_of
 from ..base.session import runtime
-from .casting import PLANE
+from .casting import PLANE, unread_materials
 from .compute import Fit
 
 _OFF_THE_PLANE = 0.02  # Meters.
@@ -31,9 +32,31 @@ class Advice:
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = self._no_floor(), self._casting_floor(), self._off_the_plane, self._soft_lamp()
-        glass = None if self.fit.is_convex else self.fit.casting.see_through(self.fit.landed)
-        return [*render_differences(self.fit.hierarchy), *filter(None, (*found, glass))]
+        fit = self.fit
+        is_unlit = fit.setup.lamp.why_no_shadow(fit.scene, fit.hierarchy.rule)
+        found = (
+            is_unlit,
+            self._no_floor(),
+            self._casting_floor(),
+            self._off_the_plane,
+            self._soft_lamp(),
+        )
+        of_level = [] if fit.is_convex else fit.casting.warnings(fit.landed)
+        of_casters = [*differences_in_render(fit.hierarchy), *self._of_materials()]
+        return list(dict.fromkeys([*of_casters, *filter(None, found), *of_level]))
+
+    def _of_materials(self) -> list[Message]:
+        fit = self.fit
+        if not bpy.data.materials:
+            return []
+        materials = runtime().materials(fit.scene)
+        skins = [materials.skin_of(part) for part in fit.parts]
+        warnings = unread_materials(name for skin in skins for name in skin.unread)
+        if not any(skin.is_solid for skin in skins) and not materials.solid_parts(fit.parts):
+            warnings.append(
+                Message("The casters are see-through, and cast nothing in a render. Here they do.")
+            )
+        return warnings
 
     @property
     def floor_height(self) -> float | None:
@@ -82,7 +105,7 @@ class Advice:
                 runtime().index(fit.scene),
                 fit.hierarchy.members,
                 fit.settings.ignore,
-                fit.setup.sun,
+                fit.setup.lamp.light,
             )
             return receivers.floor_under(self._middle, 1e-4)
         except ShadowReachError:  # A shadow on the plane does not need the level to be sound.
@@ -175,6 +198,6 @@ class Advice:
         return Message(
             'The lamp "{name}" is soft: the rendered shadow\'s edge is blurred over about '
             "{blur:.2g}, and this is the hard shadow. Lower the lamp's Angle or Radius.",
-            name=fit.setup.sun.name,
+            name=fit.setup.lamp.owner.name,
             blur=blur * fit.scene.meter,
         )

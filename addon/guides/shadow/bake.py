@@ -20,6 +20,7 @@ from ...core.shadow.fitting import Box
 from ...core.shadow.projection import Ground
 from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.read.lamps import SceneLamp
 from ...scene.write.meshes import write_unit_cube
 from ...scene.write.objects import parent_matrix, remove
 from ..base.frames import sample
@@ -140,14 +141,16 @@ def replay(
             settings = replace(settings, ground=None, ground_height=floor)
     with ExitStack() as cleanup:
 
-        def held_still(obj: Object, data: Any) -> Object:
+        def held_still(obj: Object, data: Any, to_meters: Array) -> Object:
             still = bpy.data.objects.new(obj.name, data)
             cleanup.callback(remove, still)
-            still.matrix_basis = scene.world_matrix(obj)
+            still.matrix_basis = Matrix((np.diag([scene.meter] * 3 + [1]) @ to_meters).tolist())
             played.original.collection.objects.link(still)
             return still
 
-        ground = settings.ground and held_still(settings.ground, None)
+        ground = settings.ground and held_still(
+            settings.ground, None, scene.to_meters(settings.ground)
+        )
         casters = list(dict.fromkeys(copies[p.owner] for p in casting if p.owner in copies))
         # Named one by one, with the rest ignored, so that the same parts cast as in the scene.
         rest = bpy.data.collections.new("Rest")
@@ -157,7 +160,8 @@ def replay(
         settings = replace(settings, ground=ground, ignore=rest, whole_character=False)
         # The copies keep their numbers, in a scene whose unit is the meter.
         settings = scaled(settings, scene.meter)
-        moved = ShadowSetup(casters, held_still(setup.sun, setup.sun.data), settings, {})
+        light = held_still(setup.lamp.light, setup.lamp.light.data, setup.lamp.matrix(scene))
+        moved = ShadowSetup(casters, SceneLamp(light, light), settings, {})
         boxes = _continuous((yield from sample(played, frames, lambda: _box(moved, played))))
     return np.array([box.placement * np.append(box.size, 1) for box in boxes])
 

@@ -1,12 +1,10 @@
 """Casts the true shadow in a scene: on the level, or on the ground plane."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -21,11 +19,11 @@ from ...core.shadow.fitting import beyond_max_length
 from ...core.shadow.projection import Ground, Silhouette
 from ...core.shadow.rays import Body, bodies_of
 from ...core.shadow.true_shadow import Casters
+from ...scene import render_differences
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.receivers import Receivers
-from ...scene.read.shading import is_see_through
+from ...scene.read.lamps import SceneLamp
 from ..base.session import runtime
-from . import lamps
 from .settings import ShadowSettings
 
 PLANE = -1  # In place of a row of the level, as the owner of the ground plane.
@@ -36,8 +34,22 @@ _ENDLESS = 2000.0  # Meters. A point lamp's shadow that gets this far over a pla
 # count that is allowed in all stays in this range.
 _PLAIN_DENSITY = 200
 _PLAIN_TRIANGLES = 1200, 30_000
+_MOST_DIFFERENCES = 3  # Warnings about the level's modifiers.
 _NO_LIMITS = np.empty((0, 4))
 _SQUARE = np.array([[(-1, -1), (1, -1), (1, 1)], [(-1, -1), (1, 1), (-1, 1)]])
+
+
+def unread_materials(names: Iterable[str]) -> list[Message]:
+    """Return a warning for these materials, if there are any."""
+    if not (unread := sorted(set(names))):
+        return []
+    return [
+        Message(
+            "The alpha of {names} cannot be read, so it counts as solid. Bake it to an image, or "
+            "check that its image is there and has at most 8,192 by 8,192 pixels.",
+            names=quoted(unread),
+        )
+    ]
 
 
 class Casting:
@@ -47,16 +59,16 @@ class Casting:
         self,
         meshes: Sequence[PlacedMesh],
         own: Sequence[Object],
-        sun: Object,
+        source: SceneLamp,
         plane: Ground,
         settings: ShadowSettings,
         scene: EvaluatedScene,
     ) -> None:
-        """The `own` objects are the casters, on which no shadow lands. `sun` is any lamp."""
-        lamp = lamps.read(scene, sun)
+        """The `own` objects are the casters, on which no shadow lands."""
+        lamp = source.read(scene)
         self._meshes = meshes
         self._own = own
-        self._sun = sun
+        self._light = source.light
         self._lamp = lamp
         self._plane = plane
         self._settings = settings
@@ -71,7 +83,9 @@ class Casting:
 
     @cached_property
     def receivers(self) -> Receivers:
-        return Receivers(runtime().index(self._scene), self._own, self._settings.ignore, self._sun)
+        return Receivers(
+            runtime().index(self._scene), self._own, self._settings.ignore, self._light
+        )
 
     @property
     def looked_at(self) -> list[Array]:
@@ -122,6 +136,12 @@ class Casting:
         def onto(plane: Surfaces | None) -> Cast:
             if most_cuts is None:
                 return self._extremes(limits, plane)
+            if self._textures:
+                raise TooDetailedError(
+                    "The exact shadow cannot be cut out through the alpha texture of {names}. "
+                    "Use a Box or a Hull in place of Exact, or ignore what has that material.",
+                    names=quoted(self._textures),
+                )
             # Each triangle brings at least one and a half edges.
             check_cuts(int(1.5 * self._count_triangles(math.inf)), most_cuts)
             gather = partial(self._surfaces, plane=plane)
@@ -134,7 +154,7 @@ class Casting:
         return onto(self._plane_surface(limits))
 
     def _extremes(self, limits: Array, plane: Surfaces | None) -> Cast:
-        if not self._is_dense:
+        if not self._textures and not self._is_dense:
             with suppress(TooDetailedError):  # Rays do not mind how many faces lie in a row.
                 gather = partial(self._surfaces, plane=plane)
                 return self.casters.extremes(gather, limits, self.base.axes)
@@ -145,6 +165,14 @@ class Casting:
             limits,
             self.base.turned(turn).axes,
             all_round=settings.fit == "TIGHTEST" or settings.shape not in {"BOX", "EMPTY"},
+        )
+
+    @cached_property
+    def _textures(self) -> list[str]:
+        """The level's materials in the casters' light that only rays can follow it through."""
+        beams = self.casters.beams if self.on_scene else ()
+        return sorted(
+            {name for each in beams for name in self.receivers.textured_in(self._rows(each), each)}
         )
 
     @property
@@ -186,23 +214,31 @@ class Casting:
     def objects_of(self, rows: Iterable[int]) -> set[Object]:
         return {self.receivers.obstacles.owner(row) for row in rows if row != PLANE}
 
-    def see_through(self, cast: Cast) -> Message | None:
-        """Return a warning if the casters are shaded by glass, or by a texture with holes."""
-        numbers = defaultdict(list)
+    def warnings(self, cast: Cast) -> list[Message]:
+        """Return what in the casters' light may make a render differ from this shadow."""
+        if not self.on_scene:
+            return []
+        level = self.receivers.level
+        glass = set()
         for row, number in cast.shaded_by:
-            if row != PLANE:
-                numbers[row].append(number)
-        ids = set()
-        for row, own in numbers.items():
-            ids.update(self.receivers.level.face_materials(row, np.array(own)).tolist())
-        used = (each for each in bpy.data.materials if each.session_uid in ids) if ids else ()
-        names = [material.name for material in used if is_see_through(material)]
-        if not names:
-            return None
-        return Message(
-            "The see-through material {names} shades the casters, and counts as solid.",
-            names=quoted(names),
-        )
+            if row != PLANE and any(look.is_glass for look in level.skin(row).looks):
+                skin = level.skin(row)
+                slot = min(int(level.mesh(row).slots[number]), len(skin.looks) - 1)
+                if skin.looks[slot].is_glass:
+                    glass.add(skin.names[slot])
+        rows = {row for beam in self.casters.beams for row in self._rows(beam).tolist()}
+        warnings = unread_materials(name for row in rows for name in level.skin(row).unread)
+        if glass:
+            warnings.append(
+                Message(
+                    "The glass material {names} shades the casters. It stops light, as in Cycles.",
+                    names=quoted(sorted(glass)),
+                )
+            )
+        differing = (self.objects_of(rows) | level.spreading_in_render).difference(self._own)
+        ordered = sorted((obj for obj in differing if obj.modifiers), key=lambda obj: obj.name)
+        differences = [each for obj in ordered for each in render_differences.of_modifiers(obj)]
+        return warnings + differences[:_MOST_DIFFERENCES]
 
     @cached_property
     def limits(self) -> Array:
@@ -251,7 +287,7 @@ class Casting:
         if shading:
             names = sorted(obj.name for obj in shading)
             result = Message("In shade of {names}, so there is no shadow.", names=quoted(names))
-            error = InShadeError(joined([result, self.see_through(cast) or ""]))
+            error = InShadeError(joined([result, *self.warnings(cast)]))
             error.shading = frozenset(shading)
             return error
         if is_sun and (not self.on_scene or PLANE in owners):

@@ -1,9 +1,11 @@
 """Measures a shadow in the scene."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
@@ -21,16 +23,20 @@ from ...scene import roles
 from ...scene.checks import object_list
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene, axis, lineage
+from ...scene.materials import reader
 from ...scene.read.hierarchies import (
     Hierarchy,
+    Part,
     may_have_geometry,
     read_hierarchies,
     with_characters,
 )
+from ...scene.read.lamps import SceneLamp
 from ...scene.read.wholes import Brought, Wholes, with_brought
 from ...scene.write.helpers import role_of
 from ..base import inputs
 from ..base.objects import require_source
+from ..base.session import runtime
 from ..base.validation import resolve
 from ..base.vectors import vector, vectors
 from ..formats.properties import load
@@ -50,7 +56,7 @@ class ShadowSetup:
     """All that defines a shadow guide."""
 
     casters: list[Object]
-    sun: Object
+    lamp: SceneLamp
     settings: ShadowSettings
     brought: Brought  # What each caster brings if Whole Character is on.
 
@@ -63,10 +69,11 @@ class ShadowSetup:
         if settings.get("ground") is not None or "ground_height" in settings:
             settings = {"land_on": "PLANE", **settings}  # Whoever names a plane means to use it.
         resolved = resolve(ShadowSettings, settings, scene.meter)
-        sun = lamps.choose(scene) if sun is None else sun
         for caster in objects:
             scene.check(caster, roles.CASTER)
-        return cls(objects, sun, resolved, Wholes(scene).brought_by(objects)), scene
+        among = lamps.candidates(scene, sun)
+        setup = cls(objects, among[0], resolved, Wholes(scene).brought_by(objects))
+        return setup.with_strongest(among, scene), scene
 
     @classmethod
     def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ShadowSetup":
@@ -85,7 +92,32 @@ class ShadowSetup:
                     name=obj.name,
                     guide=guide.name,
                 )
-        return cls(casters, sun, settings, brought)
+        lamp = lamps.stored_lamp(stored, sun)
+        among = [lamp] if lamp else lamps.candidates(scene, sun)
+        return cls(casters, among[0], settings, brought).with_strongest(among, scene)
+
+    def with_strongest(self, among: Sequence[SceneLamp], scene: EvaluatedScene) -> "ShadowSetup":
+        """Return this setup with the one of some lamps that counts most on the casters."""
+        if len(among) == 1:
+            return self
+        hierarchy = self.read_casters(scene)
+        corners = placed_meshes.box_corners([part.placed for part in hierarchy.surfaces])
+        if not len(corners):
+            return self
+
+        def lit_share(lamp: SceneLamp) -> float:
+            with suppress(ShadowReachError):  # Measuring the shadow will give the cause.
+                casting = casting_of(replace(self, lamp=lamp), scene, hierarchy)
+                return casting.lit_share if casting else 0.0
+            return 1.0
+
+        return replace(self, lamp=lamps.strongest(among, scene, corners.mean(axis=0), lit_share))
+
+    def casting_parts(self, hierarchy: Hierarchy, scene: EvaluatedScene) -> list[Part]:
+        """Return what casts of the casters. If all is clear, they are a stand-in, and all casts."""
+        parts = hierarchy.casting(self.settings.ignore, self.lamp.light)
+        has_materials = len(bpy.data.materials) > 0
+        return (runtime().materials(scene).solid_parts(parts) if has_materials else parts) or parts
 
     @property
     def brought_by_casters(self) -> list[Object]:
@@ -115,10 +147,10 @@ class Fit:
         self.scene = scene
         for caster in setup.casters:
             scene.check(caster, roles.CASTER)
-        self.lamp = lamps.read(scene, setup.sun)
+        self.lamp = setup.lamp.read(scene)
         self._plane = ground_of(settings, scene)
         self.hierarchy = hierarchy or setup.read_casters(scene)
-        self.parts = self.hierarchy.casting(settings.ignore, setup.sun)
+        self.parts = setup.casting_parts(self.hierarchy, scene)
         if not self.parts:
             raise nothing_casts(setup.casters, self.hierarchy)
         self._geometry = placed_meshes.merged(part.placed for part in self.parts)
@@ -171,7 +203,7 @@ class Fit:
         return Casting(
             self._source,
             self.hierarchy.members,
-            self.setup.sun,
+            self.setup.lamp,
             self._plane,
             self.settings,
             self.scene,
@@ -234,6 +266,7 @@ class Fit:
             area=polygon.area(self.shadow.outline * meter),
             warnings=tuple(map(str, warnings)),
             lit_share=self.lit_share,
+            lamp=self.setup.lamp.owner,
         )
 
     def cast_result(self) -> CastShadow:
@@ -259,7 +292,16 @@ def no_shadow(setup: ShadowSetup, scene: EvaluatedScene, shade: InShadeError) ->
     """Return the result for casters in shade: a box of no size, at the first of them."""
     center = vector(scene.matrix(setup.casters[0], roles.CASTER)[:3, 3] * scene.meter)
     matrix = Matrix.Translation(center[:]) @ Matrix.Diagonal((0, 0, 0, 1))
-    return Shadow(center, vector(np.zeros(3)), matrix, (), 0.0, (str(shade),), in_shade=True)
+    return Shadow(
+        center,
+        vector(np.zeros(3)),
+        matrix,
+        (),
+        0.0,
+        (str(shade),),
+        in_shade=True,
+        lamp=setup.lamp.owner,
+    )
 
 
 def cast_shadow(setup: ShadowSetup, scene: EvaluatedScene) -> CastShadow:
@@ -276,13 +318,13 @@ def casting_of(setup: ShadowSetup, scene: EvaluatedScene, hierarchy: Hierarchy) 
     Return None if no part of them casts.
     """
     settings = setup.settings
-    parts = hierarchy.casting(settings.ignore, setup.sun)
+    parts = setup.casting_parts(hierarchy, scene)
     if not parts:
         return None
     hierarchy.refuse_broken()
     meshes = placed_meshes.merged(part.placed for part in parts)
     return Casting(
-        meshes, hierarchy.members, setup.sun, ground_of(settings, scene), settings, scene
+        meshes, hierarchy.members, setup.lamp, ground_of(settings, scene), settings, scene
     )
 
 
@@ -305,7 +347,7 @@ def fingerprint(
         roots,
         with_level=with_level,
         with_keys=with_keys,
-        extra=extra,
+        extra=[*extra, *reader.fingerprint(scene)],
     )
 
 

@@ -30,7 +30,7 @@ from ..base.plans import Plan
 from ..formats.properties import save
 from ..formats.shadow import KIND
 from ..formats.storage import data_of
-from . import stored_wholes
+from . import lamps, stored_wholes
 from .advice import Advice
 from .compute import Fit, ShadowSetup
 
@@ -83,7 +83,8 @@ def create(setup: ShadowSetup, scene: EvaluatedScene, name: str = "") -> Object:
     guide.display_type = "WIRE"
     guide.visible_camera = False
     group = data_of(guide).shadow
-    save(group, {**values_of(scaled(setup.settings, scene.meter)), "sun": setup.sun})
+    save(group, {**values_of(scaled(setup.settings, scene.meter)), "sun": setup.lamp.owner})
+    save(group, lamps.stored_values(setup.lamp))
     for caster in setup.casters:
         group.casters.add().object = caster
     stored_wholes.store(group.caster_wholes, setup.brought)

@@ -28,7 +28,7 @@ from ..base.session import Watch
 from ..formats.properties import add_stored_settings
 from ..formats.shadow import KIND, ShadowData
 from ..formats.storage import SceneData, data_of
-from . import bake, stored_wholes, sweep
+from . import bake, lamps, stored_wholes, sweep
 from . import guide as shadow_guide
 from .advice import Advice
 from .compute import Fit, ShadowSetup, fingerprint, with_wholes
@@ -85,7 +85,11 @@ class ShadowKind(LiveKind[Answer]):
         is_exact = obstacles and self.stored(guide).contact_exact
         touched = test.by_shadow() if is_exact else test.by_guide()
         answer = Answer(fit, Shape.of(fit, advice), bool(touched))
-        seen = {*lineage(setup.sun), *lineage(setup.settings.ground)}
+        seen = {
+            *lineage(setup.lamp.owner),
+            *lineage(setup.lamp.light),
+            *lineage(setup.settings.ground),
+        }
         roots = set()
         for hierarchy in (test.casters, *test.obstacles):
             roots |= {member.session_uid for member in hierarchy.members}
@@ -98,6 +102,8 @@ class ShadowKind(LiveKind[Answer]):
         shadow_guide.write(guide, scene, answer.shape)
         assign(self.stored(guide), "touching", answer.touching)
         stored_wholes.store(self.stored(guide).caster_wholes, answer.fit.setup.brought)
+        for name, value in lamps.stored_values(answer.fit.setup.lamp).items():
+            assign(self.stored(guide), name, value)
 
     def clear(self, guide: Object, error: ShadowReachError) -> None:
         shadow_guide.collapse(guide, error)

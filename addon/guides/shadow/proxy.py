@@ -27,6 +27,7 @@ from ...scene.write import helpers, proxy_parts
 from ..base.frames import sample
 from ..base.objects import home_collection, require_editable
 from ..base.plans import Plan
+from ..base.session import runtime
 from .compute import nothing_casts
 
 FEWEST_POINTS = 8
@@ -136,7 +137,10 @@ def _parts(
 ) -> list[Part]:
     hierarchy = read_hierarchies(scene, [casters], whole_characters=whole, brought=[brought])[0]
     hierarchy.refuse_broken()
-    return hierarchy.casting()
+    parts = hierarchy.casting()
+    # Its points are the meshes' own vertices, so a card with a leaf on it stays whole.
+    materials = runtime().materials(scene)
+    return [part for part in parts if materials.solid_parts([part])] or parts
 
 
 def _points(parts: Sequence[Part]) -> Array:

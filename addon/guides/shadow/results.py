@@ -18,6 +18,7 @@ class Shadow:
     warnings: tuple[str, ...]
     in_shade: bool = False  # Then it has no size, and the warning says what shades the casters.
     lit_share: float = 0.0  # The part of the casters that the lamp reaches, as it sees them.
+    lamp: Object | None = None  # The one that was used, or the object that instances it.
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,19 @@ def rig_of(obj: Object) -> Object | None:
     return obj.parent if obj.parent_type == "ARMATURE" else None
 
 
+def carriers_of(obj: Any) -> list[Object]:
+    """Return what moves an object as a parent would: by its skin, a binding or a constraint."""
+    carriers = [rig_of(obj)]
+    carriers += [m.target for m in obj.modifiers if m.type == "SURFACE_DEFORM" and m.show_viewport]
+    for constraint in obj.constraints:
+        if constraint.enabled and constraint.influence:
+            if constraint.type in {"CHILD_OF", "COPY_TRANSFORMS"}:
+                carriers.append(constraint.target)
+            elif constraint.type == "ARMATURE":
+                carriers += [each.target for each in constraint.targets]
+    return list(filter(None, carriers))
+
+
 def character_of(obj: Object) -> Object | None:
     """Return the armature that the object is, is skinned to, or hangs from, if there is one."""
     part: Object | None = obj

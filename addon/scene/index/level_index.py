@@ -11,14 +11,18 @@ from ...core import interrupts
 from ...core.errors import ShadowReachError
 from ...core.geometry import boxes
 from ...core.geometry.arrays import Array
+from .. import render_differences
 from ..depsgraph_changes import Changes
 from ..evaluated_scene import EvaluatedScene
+from ..materials.reader import MaterialReader
+from ..materials.skins import Skin
 from ..participation import Participation, rides_on_guide
 from ..read import hidden_meshes
 from ..read.hierarchies import is_plain, may_have_geometry
 from ..read.mesh_listing import local_bounds, scan
 from ..read.meshes import AnyMesh, InstanceMesh, SceneMesh, bounds_of, box_if_broken, materials_of
 from ..write.helpers import role_of
+from . import outline_shells
 from .mesh_trees import MeshTree, MeshTrees
 from .ray_trees import RayTrees, are_worth_joining
 
@@ -30,8 +34,12 @@ _MIX = np.random.default_rng(1).integers(1 << 62, size=15) * 2 + 1
 class LevelIndex:
     """Where every mesh is, as one row with a world box. Triangles are read only when needed."""
 
-    def __init__(self, scene: EvaluatedScene) -> None:
+    def __init__(self, scene: EvaluatedScene, material_reader: MaterialReader) -> None:
         self.scene = scene
+        self._material_reader = material_reader
+        self._skins: dict[int, Skin] = {}  # By row, as of a revision of the reader.
+        self._passed_slots: dict[int, list[bool]] = {}
+        self._revision = material_reader.revision
         self.meter = scene.meter
         self.trees = MeshTrees()
         self.ray_trees = RayTrees()
@@ -57,7 +65,10 @@ class LevelIndex:
         self._finite.intersection_update(owners)
         self._mend_boxes([row for row, uid in enumerate(owners) if uid not in self._finite])
         self.low, self.high = _world_boxes(rows.matrices, self._local)
-        self._forget("bounds", "broken", "missing", "fingerprint", "_simple_rows")
+        self._forget(
+            "bounds", "broken", "missing", "fingerprint", "_simple_rows", "spreading_in_render"
+        )
+        self._forget_skins()
 
     def _mend_boxes(self, real_rows: list[int]) -> None:
         """Blender's box around a mesh with a NaN can leave out any part of it, so find those."""
@@ -126,6 +137,33 @@ class LevelIndex:
         return materials_of(
             self.rows.objects[int(self.rows.owners[row])].evaluated_get(self.scene.depsgraph)
         )
+
+    def skin(self, row: int) -> Skin:
+        if self._revision != self._material_reader.revision:
+            self._forget_skins()
+        if row not in self._skins:
+            self._skins[row] = self._material_reader.skin(self.materials(row))
+        return self._skins[row]
+
+    def passed_slots(self, row: int) -> list[bool]:
+        """Return whether arcs and bodies pass each of a row's materials: fog, or a toon outline."""
+        looks = self.skin(row).looks
+        if row not in self._passed_slots:
+            self._passed_slots[row] = [
+                look.is_fog or outline_shells.is_outline(self, row, slot)
+                for slot, look in enumerate(looks)
+            ]
+        return self._passed_slots[row]
+
+    def _forget_skins(self) -> None:
+        self._skins.clear()
+        self._passed_slots.clear()
+        self._revision = self._material_reader.revision
+
+    @cached_property
+    def spreading_in_render(self) -> set[Object]:
+        """The objects that a render may have more of, anywhere."""
+        return set(filter(render_differences.may_be_anywhere, self.rows.objects.values()))
 
     def face_materials(self, row: int, numbers: Array) -> Array:
         """Return the id of the material of some of a row's triangles, or 0."""
@@ -276,7 +314,12 @@ class LevelIndex:
     def _patch(self, uid: int, reshaped: bool) -> Array:
         rows = self.rows
         row = self._simple_rows[uid]
-        evaluated = rows.objects[uid].evaluated_get(self.scene.depsgraph)
+        obj = rows.objects[uid]
+        self._skins.pop(row, None)
+        self._passed_slots.clear()  # An outline depends on what is beside it.
+        if render_differences.may_be_anywhere(obj) or vars(self).get("spreading_in_render"):
+            self._forget("spreading_in_render")
+        evaluated = obj.evaluated_get(self.scene.depsgraph)
         matrix = np.array(evaluated.matrix_world, float)[:3] / self.meter
         if not reshaped and np.array_equal(matrix, rows.matrices[row]):
             return np.empty((6, 0))

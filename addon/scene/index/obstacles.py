@@ -15,7 +15,7 @@ from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import reach_into, sides
 from ...core.geometry.faces import BLOCK, FLOOR, UNLISTED, Faces
 from ...core.geometry.topology import Shells
-from .. import collider_names
+from .. import engine_names
 from ..evaluated_scene import ids_of, lineage
 from ..read.meshes import broken_transform, broken_vertex
 from .level_index import LevelIndex
@@ -104,10 +104,10 @@ class SceneObstacles:
         return self.solid(np.flatnonzero(reach_into(self.level.low, self.level.high, planes)))
 
     def faces_in(self, low: Array, high: Array) -> Faces:
-        return self.faces_of(self.rows_in(low, high), sides(low, high))
+        return self._stopping_arcs(self.rows_in(low, high), sides(low, high))
 
     def faces_within(self, planes: Array) -> Faces:
-        return self.faces_of(self.rows_within(planes), planes)
+        return self._stopping_arcs(self.rows_within(planes), planes)
 
     def allowed_rows(self, low: Array, high: Array) -> Array:
         rows = self.level.rows_in(low, high) if self._allowed is not None else np.empty(0, np.intp)
@@ -136,6 +136,32 @@ class SceneObstacles:
         roles = np.where((by_material == UNLISTED) | (roles == BLOCK), roles, by_material)
         kept = roles != _PASS
         return Faces.of(corners[kept], owners[kept], roles[kept], numbers[kept])
+
+    def passed_faces(self, row: int) -> Array | None:
+        """Return whether each of a row's triangles is fog or an outline, or None if none is.
+
+        A material or an object that the user has given a role keeps it.
+        """
+        passed = self.level.passed_slots(row)
+        if not any(passed):
+            return None
+        named = (self._allowed, self._colliders, self._blockers)
+        if any(ids is not None and self._among(np.array([row]), ids)[0] for ids in named):
+            return None
+        has_role = [uid in self._materials for uid in self.level.materials(row)]
+        by_slot = np.array(passed) & ~np.array(has_role)
+        is_passed: Array = by_slot[self.level.skin(row).slots(self.level.mesh(row))]
+        return is_passed
+
+    def _stopping_arcs(self, rows: Array, planes: Array) -> Faces:
+        faces = self.faces_of(rows, planes)
+        for row in rows.tolist():
+            if (is_passed := self.passed_faces(row)) is not None:
+                own = np.flatnonzero(faces.owners == row)
+                faces = faces.take(
+                    np.delete(np.arange(len(faces)), own[is_passed[faces.numbers[own]]])
+                )
+        return faces
 
     def row_roles(self, rows: Array) -> Array:
         if self._allowed is not None:
@@ -195,7 +221,7 @@ class SceneObstacles:
 
     def _is_convex(self, row: int) -> bool:
         """Return whether a row is a collider whose name makes the engine take its convex hull."""
-        return self._colliders is not None and collider_names.is_convex(self.source(row))
+        return self._colliders is not None and engine_names.is_convex(self.source(row))
 
     def refuse_broken(self, rows: Array) -> None:
         for row in rows[:1]:

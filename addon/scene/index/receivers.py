@@ -1,6 +1,7 @@
 """The level as a lamp lights it: what shadows land on, and what shades the casters."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from bpy.types import Collection, Object
@@ -10,8 +11,9 @@ from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import are_inside, reach_into, sides
 from ...core.geometry.faces import hit_times
 from ...core.shadow.cast import Surfaces
-from ...core.shadow.rays import Body, bodies_of
+from ...core.shadow.rays import STOPS, Body, bodies_of
 from ..light_links import LightLinks
+from ..materials.skins import MeshSpots
 from .level_index import LevelIndex
 from .obstacles import SceneObstacles
 from .ray_trees import IDENTITY
@@ -45,7 +47,7 @@ class Receivers:
         self._takes_part |= dict.fromkeys(unknown, False)
         for row in obstacles.solid(np.array(unknown, np.intp)).tolist() if unknown else ():
             is_rendered = self.level.rule.renders(obstacles.owner(row), obstacles.source(row))
-            self._takes_part[row] = is_rendered
+            self._takes_part[row] = is_rendered and not self.level.skin(row).is_invisible
         taking: Array = rows[np.array([self._takes_part[row] for row in rows.tolist()], bool)]
         return taking
 
@@ -65,7 +67,56 @@ class Receivers:
         return mesh.triangle_count * np.count_nonzero(are_inside(points, local)) / len(points)
 
     def surfaces(self, rows: Array, beam: Array) -> Surfaces:
-        """Return the rows' triangles in a beam."""
+        """Return those of the rows' triangles in a beam that shade or receive.
+
+        A face counts as it is at its middle, so ask `textured_in` first.
+        """
+        surfaces = self._all_surfaces(rows, beam)
+        if not self._are_solid(rows):
+            middles = surfaces.corners.mean(axis=1).T
+            opacity, seen = self._opacities(surfaces.owners, surfaces.numbers, middles, _DOWN)
+            surfaces.shades[opacity < STOPS] = False
+            surfaces.receives[np.maximum(opacity, seen) < STOPS] = False
+            return surfaces.take(surfaces.shades | surfaces.receives)
+        return surfaces
+
+    def textured_in(self, rows: Array, beam: Array) -> Iterator[str]:
+        """Yield the names of the materials in a beam whose opacity varies over a face."""
+        for row in rows.tolist():
+            skin = self.level.skin(row)
+            if skin.is_textured:
+                faces = self.obstacles.faces_of(np.array([row]), beam)
+                inside = triangles.within(faces.corners.transpose(2, 0, 1), beam)[1]
+                slots = np.unique(skin.slots(self.level.mesh(row))[faces.numbers[inside]])
+                yield from (skin.names[slot] for slot in slots if skin.looks[slot].is_textured)
+
+    def _are_solid(self, rows: Array) -> bool:
+        return all(self.level.skin(row).is_solid for row in rows.tolist())
+
+    def _opacities(self, rows: Array, numbers: Array, points: Array, light: Array) -> Array:
+        """These are the `Opacities` of any of the level's triangles."""
+        level = self.level
+        opacities = np.ones((2, len(rows)))
+        # The instances of one mesh are taken together.
+        alike = defaultdict(list)
+        for row in np.unique(rows).tolist():
+            if not level.skin(row).is_solid:
+                alike[level.mesh(row), level.skin(row)].append(row)
+        for (mesh, skin), own_rows in alike.items():
+            own = np.flatnonzero(np.isin(rows, own_rows))
+            matrices = level.rows.matrices[rows[own]]
+            local = mesh.points[mesh.triangles[numbers[own]]]
+            corners = local @ matrices[:, :, :3].swapaxes(1, 2) + matrices[:, None, :, 3]
+            weights = triangles.weights_at(corners, points.T[own])
+            along = (triangles.normals(corners) * light.take(own, axis=1, mode="clip").T).sum(
+                axis=1
+            )
+            is_backfacing = along * np.linalg.det(matrices[:, :, :3]) > 0
+            spots = MeshSpots(mesh, numbers[own], weights, is_backfacing)
+            opacities[:, own] = skin.opacities(spots)
+        return opacities
+
+    def _all_surfaces(self, rows: Array, beam: Array) -> Surfaces:
         faces = self.obstacles.faces_of(rows, beam)
         switches = np.ones((2, len(self.level.rows.owners)), bool)
         for row in rows.tolist():
@@ -91,7 +142,10 @@ class Receivers:
                 bodies.append(self._body(row, choose(level.rigid_siblings(row))))
                 taken.update(bodies[-1].owners.tolist())
         rest = rows[~np.isin(rows, list(taken))]
-        return bodies + bodies_of(self.surfaces(rest, beam), beam) if len(rest) else bodies
+        if len(rest):
+            opacities = None if self._are_solid(rest) else self._opacities
+            bodies += bodies_of(self._all_surfaces(rest, beam), beam, opacities)
+        return bodies
 
     def _body(self, row: int, siblings: Array) -> Body:
         """Return a row as a body, with those of its siblings that are rigid and lit as it is."""
@@ -109,7 +163,9 @@ class Receivers:
         tree = level.ray_trees[tuple(rigid.values())]
         placed = np.vstack([level.rows.matrices[row], (0, 0, 0, 1)])
         matrix = placed @ np.linalg.solve(np.reshape(rigid[row][1], (4, 4)), tree.matrix)
-        return Body(tree, matrix, np.array(list(rigid)), *switches)
+        rows = np.array(list(rigid))
+        opacities = None if self._are_solid(rows) else self._opacities
+        return Body(tree, matrix, rows, *switches, opacities)
 
     def _switches(self, row: int) -> tuple[bool, bool]:
         """Return whether a row shades, and whether it receives."""
@@ -120,13 +176,13 @@ class Receivers:
     def is_anything_under(self, low: Array, high: Array) -> bool:
         """Under a box, or in it."""
         column = sides(np.append(low[:2], -np.inf), high)
-        faces = self.obstacles.faces_of(self.rows_in(column), column)
-        return bool(len(triangles.within(faces.corners.transpose(2, 0, 1), column)[0]))
+        surfaces = self.surfaces(self.rows_in(column), column)
+        return bool(len(triangles.within(surfaces.corners, column)[0]))
 
     def floor_under(self, point: Array, slack: float) -> tuple[Array, Array] | None:
         """Return the first surface straight down from a point: the place, and the normal there."""
         column = sides(np.append(point[:2] - slack, -np.inf), point + slack)
-        faces = self.obstacles.faces_of(self.obstacles.rows_within(column), column)
+        faces = self.obstacles.faces_within(column)
         drops = hit_times(faces.planes(slack), point[:, None], _DOWN, 0, 0)
         if not np.isfinite(drops).any():
             return None

@@ -12,8 +12,8 @@ from bpy.types import Object
 from ...core.geometry.arrays import Array, run_starts
 from ...core.geometry.placed_meshes import PlacedMesh, merged
 from ...core.messages import Message, quoted
+from .. import render_differences
 from ..animation import rigs
-from ..collider_names import is_only_collider
 from ..evaluated_scene import EvaluatedScene
 from ..light_links import LightLinks
 from ..participation import Participation
@@ -66,7 +66,7 @@ class Hierarchy:
         """
         named = set(self.roots)
         surfaces = self.surfaces
-        parts = [p for p in surfaces if p.source in named or self._casts(p, p.owner in named)]
+        parts = [p for p in surfaces if self._casts(p, p.owner in named)]
         if lamp:
             blockers = LightLinks(lamp).blockers
             parts = [p for p in parts if p.owner in named or blockers.has(p.owner, p.source)]
@@ -74,9 +74,11 @@ class Hierarchy:
         return [p for p in parts if ignored.isdisjoint((p.owner, p.source))] or parts or surfaces
 
     def _casts(self, part: Part, is_named: bool) -> bool:
+        if is_named and part.source == part.owner:
+            return self.rule.is_drawn(part.source)
         if is_named:  # Its own switches do not count, but those of what it instances do.
             hidden = part.source.hide_render and part.owner.instance_type == "COLLECTION"
-            return part.source.visible_shadow and not hidden and not is_only_collider(part.source)
+            return part.source.visible_shadow and not hidden and self.rule.is_drawn(part.source)
         return self.rule.casts(part.owner, part.source)
 
     def hidden(self) -> list[Object]:
@@ -163,21 +165,10 @@ def may_have_geometry(obj: Object) -> bool:
     return (obj.type not in _NO_GEOMETRY or obj.instance_type != "NONE") and not is_guide(obj)
 
 
-def render_differences(hierarchy: Hierarchy) -> list[Message]:
+def differences_in_render(hierarchy: Hierarchy) -> list[Message]:
     """Return a warning for each thing that makes the rendered shadow differ from ours."""
     rule = hierarchy.rule
-    warnings = [
-        Message(
-            'Modifier "{modifier}" of "{name}" is on for {where} only, '
-            "so the rendered shadow differs.",
-            modifier=modifier.name,
-            name=obj.name,
-            where=Message("renders") if modifier.show_render else Message("the viewport"),
-        )
-        for obj in hierarchy.members
-        for modifier in obj.modifiers
-        if modifier.show_render != modifier.show_viewport
-    ]
+    warnings = [each for obj in hierarchy.members for each in render_differences.of_modifiers(obj)]
     unseen = [obj.name for obj in hierarchy.hidden() if rule.casts(obj, obj)]
     if unseen:
         warnings.append(
@@ -207,7 +198,7 @@ def descendants(scene: EvaluatedScene, roots: Sequence[Object]) -> list[Object]:
 def with_characters(scene: EvaluatedScene, objects: Sequence[Object]) -> list[Object]:
     """Return the objects, and the others whose descendants make their characters whole.
 
-    Those are the armatures that they are part of, and what is skinned to those but hangs elsewhere.
+    Those are the armatures that they are part of, and what those carry from elsewhere.
     """
     return _with_characters(scene, objects, children_in(scene))
 
@@ -218,9 +209,22 @@ def _with_characters(
     found = list(dict.fromkeys([*objects, *filter(None, map(rigs.character_of, objects))]))
     members = set(descend(found, children))
     armatures = {obj for obj in members if obj.type == "ARMATURE"}
-    others = scene.original.objects if armatures else ()
-    skinned = (obj for obj in others if obj.modifiers and rigs.rig_of(obj) in armatures)
-    return found + [obj for obj in skinned if obj not in members and not role_of(obj)]
+    every = scene.original.objects if armatures else ()
+    others = [obj for obj in every if (obj.modifiers or obj.constraints) and not role_of(obj)]
+    # What is carried may carry more.
+    while carried := [o for o in others if o not in members and _is_carried(o, members)]:
+        found += carried
+        members.update(descend(carried, children))
+    return found
+
+
+def _is_carried(obj: Object, members: set[Object]) -> bool:
+    """Return whether an object is skinned, bound or held to any of a character's members."""
+    return (
+        obj.type not in {"CAMERA", "LIGHT"}
+        and not is_guide(obj)
+        and not members.isdisjoint(rigs.carriers_of(obj))
+    )
 
 
 def children_in(scene: EvaluatedScene) -> dict[Object, list[Object]]:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,25 @@ from .. import bulk
 from ..counters import work
 
 _NEARBY = 30_000  # Corners.
+# The names of the `CornerLayers` that a material gets if it names none. No real layer has them.
+RENDER_UV = "\0uv"
+RENDER_COLOR = "\0color"
+
+
+@dataclass(frozen=True)
+class CornerLayers:
+    """A mesh's UV maps and color attributes."""
+
+    corners: Array  # (triangle, 3): the places of each one's corners in the values.
+    values: dict[str, Array]  # By name, with a row for each corner of a face.
+
+    @cached_property
+    def digest(self) -> int:
+        arrays = (self.corners, *self.values.values())
+        return hash((*self.values, *(each.tobytes() for each in arrays)))
+
+
+_NO_LAYERS = CornerLayers(np.empty((0, 3), np.uint32), {})
 
 
 class SceneMesh:
@@ -70,6 +90,11 @@ class SceneMesh:
         """The material slot of each triangle."""
         return self._read(_slots)
 
+    @cached_property
+    def corner_layers(self) -> CornerLayers:
+        with _mesh_of(self._obj.evaluated_get(self._depsgraph)) as mesh:
+            return _corner_layers(mesh)
+
     def bounds(self) -> tuple[float, ...]:
         return self._own_bounds
 
@@ -82,7 +107,7 @@ class SceneMesh:
         return bounds_of(self._obj.evaluated_get(self._depsgraph))
 
     def unload(self) -> None:
-        for name in ("points", "edges", "triangles"):
+        for name in ("points", "edges", "triangles", "corner_layers"):
             vars(self).pop(name, None)
 
     def _read(self, reader: Callable[[Mesh], Array]) -> Array:
@@ -101,6 +126,7 @@ class InstanceMesh:
             self.on_faces = _on_faces(mesh)
             self.slots = _slots(mesh)
             self.materials = materials_of(instance)
+            self.corner_layers = _corner_layers(mesh) if any(self.materials) else _NO_LAYERS
         self.is_finite = bool(np.isfinite(self.points).all())
         self.triangle_count = len(self.triangles)
 
@@ -111,7 +137,7 @@ class InstanceMesh:
     @cached_property
     def identity(self) -> int:
         """The same for two copies that are alike in their materials too."""
-        return hash((self.digest, self.slots.tobytes(), *self.materials))
+        return hash((self.digest, self.slots.tobytes(), self.corner_layers.digest, *self.materials))
 
     def are_on_faces(self, numbers: Array) -> bool:
         return bool(self.on_faces[numbers].all())
@@ -230,6 +256,20 @@ def _slots(mesh: Mesh) -> Array:
     if not len(by_face):
         return np.zeros(len(mesh.loop_triangles), np.int32)
     return by_face.ravel().take(bulk.read(mesh.loop_triangle_polygons, "value", np.int32))
+
+
+def _corner_layers(mesh: Any) -> CornerLayers:
+    values = {}
+    for layer in mesh.uv_layers:
+        values[layer.name] = attribute(mesh, layer.name, "vector", 2, np.float32)
+        if layer.active_render or RENDER_UV not in values:
+            values[RENDER_UV] = values[layer.name]
+    for layer in mesh.color_attributes:
+        colors = attribute(mesh, layer.name, "color", 4, np.float32)
+        values[layer.name] = colors[_corner_points(mesh)] if layer.domain == "POINT" else colors
+        if layer.name == mesh.color_attributes.default_color_name:
+            values[RENDER_COLOR] = values[layer.name]
+    return CornerLayers(bulk.read(mesh.loop_triangles, "loops", np.uint32, 3), values)
 
 
 def _bounds(points: Array) -> tuple[float, ...]:

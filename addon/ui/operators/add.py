@@ -1,5 +1,6 @@
 """Operators that add guides."""
 
+from itertools import product
 from typing import Annotated, ClassVar, cast
 
 import bpy
@@ -23,6 +24,7 @@ from ...guides.reach.settings import ReachSettings
 from ...guides.reach.setup import ReachSetup
 from ...guides.shadow import compute as shadow
 from ...guides.shadow import guide as shadow_guide
+from ...guides.shadow import lamps
 from ...guides.shadow.settings import ShadowSettings
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
@@ -121,10 +123,14 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
         if self.per_object and given.get("whole_character", True):
             wholes = Wholes(EvaluatedScene.of(casters[0], roles.CASTER))
             casters = wholes.one_of_each(selection.one_per_character(casters))
-        sun = lookup(Object, self.sun) if self.sun else None
+        scene = EvaluatedScene.of(casters[0], roles.CASTER)
+        suns: list[Object | None] = (
+            [lookup(Object, self.sun)] if self.sun else [*lamps.selected(scene)]
+        )
+        groups = [[caster] for caster in casters] if self.per_object else [casters]
         found: list[tuple[shadow.ShadowSetup, shadow.Fit | InShadeError]] = []
         refusals = []
-        for group in [[caster] for caster in casters] if self.per_object else [casters]:
+        for group, sun in product(groups, suns or [None]):
             setup, scene = shadow.ShadowSetup.from_arguments(group, sun, given)
             try:
                 found.append((setup, shadow.measure(setup, scene)))

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
-from ...scene.collider_names import is_collider
+from ...scene.engine_names import is_collider
 from ...scene.stub_types import FullContext
 from ...scene.write.objects import is_guide
 from .presets import OnTeleport

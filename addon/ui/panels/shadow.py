@@ -1,5 +1,6 @@
 """The Shadow Bounds panel."""
 
+import bpy
 from bpy.types import Context, Object, UILayout, UIList
 
 from ...core.messages import Message, joined
@@ -9,12 +10,13 @@ from ...guides.base.session import runtime
 from ...guides.formats.properties import stored_message
 from ...guides.formats.shadow import BroughtObject, ContactRun, ShadowData
 from ...guides.formats.storage import data_of, scene_data
-from ...guides.shadow import lamps, proxy, remedies, stored_wholes
+from ...guides.shadow import proxy, remedies, stored_wholes
 from ...guides.shadow.contacts import contact_list
 from ...guides.shadow.kind import SHADOW, Answer
 from ...guides.shadow.settings import ShadowSettings
 from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.read import lamps
 from ...scene.stub_types import FullContext, Rows
 from .. import selection
 from ..language import localized
@@ -59,11 +61,10 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
         layout.use_property_split = True
         layout.use_property_decorate = False
         guide = selection.in_focus(context, SHADOW)
-        visible = lamps.visible_lamps(EvaluatedScene.as_drawn(context.scene, context.view_layer))
-        suns = list(filter(lamps.is_sun, visible))
-        if not suns:
+        real = lamps.real_lamps(EvaluatedScene.as_drawn(context.scene, context.view_layer))
+        if not any(lamps.is_sun(lamp.light) for lamp in real):
             layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
-        if len(suns or visible) > 1 or scene_data(context.scene).sun:
+        if len(bpy.data.lights) > 1 or scene_data(context.scene).sun:
             layout.prop(scene_data(context.scene), "sun")
         widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_bounds, guide)
         active = selection.active(context)
@@ -78,6 +79,8 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
         if group.whole_character and any(_others(each, group.caster_wholes) for each in casters):
             names = _describe(casters, group, group.caster_wholes)
             widgets.paragraph(box, context, Message("Casters: {names}", names=names))
+        if group.sun and len(bpy.data.lights) > 1:
+            widgets.paragraph(box, context, Message("Lamp: {name}", name=group.sun.name))
         _draw_remedy(box, guide)
         if group.swept:
             widgets.paragraph(

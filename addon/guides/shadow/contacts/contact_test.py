@@ -25,7 +25,6 @@ from ....scene.read.wholes import Brought
 from ....scene.write.keyframes import split_scale
 from ...base.session import runtime
 from ...formats.storage import data_of
-from .. import lamps
 from ..casting import Casting
 from ..compute import Fit, ShadowSetup, casting_of
 from .exact import lands_on
@@ -89,7 +88,7 @@ class ContactTest:
 
     @cached_property
     def lamp(self) -> Lamp:
-        return lamps.read(self._scene, self._setup.sun)
+        return self._setup.lamp.read(self._scene)
 
     def fit(self) -> Fit:
         if isinstance(self._measured, NoShadowError):

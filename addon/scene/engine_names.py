@@ -1,10 +1,12 @@
-"""What an object's name tells an engine: Unreal's prefixes, and Godot's tags."""
+"""What an object's name tells an engine: Unreal's prefixes, Godot's tags, and levels of detail."""
 
 import re
 
 from bpy.types import Mesh, Object
 
 _UNREAL = re.compile(r"U(CX|BX|SP|CP)_")
+_LOD = re.compile(r"(.*)[_.-]LOD_?(\d+)(\.\d+)?$", re.IGNORECASE)
+_UNDRAWN = re.compile(r"[-_$]((conv)?colonly|occonly|navmesh|noimp)", re.IGNORECASE)
 
 
 def is_collider(obj: Object) -> bool:
@@ -15,6 +17,26 @@ def is_collider(obj: Object) -> bool:
 def is_only_collider(obj: Object) -> bool:
     """Return whether an engine collides with it, and does not draw it."""
     return bool(_UNREAL.match(obj.name)) or _has_tag(obj, "(conv)?colonly")
+
+
+def is_never_drawn(obj: Object) -> bool:
+    """Return whether an engine makes a collider, an occluder or a navmesh of it, or drops it."""
+    if _UNREAL.match(obj.name):
+        return True
+    is_replaced = _UNDRAWN.search(obj.name) and _has_tag(obj, "(conv)?colonly|occonly|navmesh")
+    return bool(is_replaced) or _is_dropped(obj)
+
+
+def level_of_detail(obj: Object) -> tuple[str, int] | None:
+    """Return the name of the thing that it is a version of, and its number. 0 is the finest."""
+    match = _LOD.match(obj.name)
+    return (match[1], int(match[2])) if match else None
+
+
+def _is_dropped(obj: Object) -> bool:
+    """Godot drops such a node with its children."""
+    is_tagged = _UNDRAWN.search(obj.name) and _has_tag(obj, "noimp")
+    return bool(is_tagged) or (obj.parent is not None and _is_dropped(obj.parent))
 
 
 def is_convex(obj: Object) -> bool:
