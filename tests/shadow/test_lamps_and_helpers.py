@@ -180,6 +180,7 @@ def test_what_a_render_has_otherwise_gives_a_warning():
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
     kinds = "NodeGroupInput", "GeometryNodeIsViewport", "GeometryNodeSwitch", "NodeGroupOutput"
     start, is_viewport, switch, end = map(tree.nodes.new, kinds)
+    switch.input_type = "GEOMETRY"
     tree.links.new(is_viewport.outputs[0], switch.inputs["Switch"])
     tree.links.new(start.outputs[0], switch.inputs["True"])
     tree.links.new(switch.outputs[0], end.inputs[0])

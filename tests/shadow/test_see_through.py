@@ -279,6 +279,9 @@ def agreement_with_cycles(lamp, center, width, tmp_path, least_shade=0.05):
     ground = slab(
         center[0] - width, center[0] + width, center[1] - width, center[1] + width, center[2]
     )
+    matte = materials.new()  # The default material differs between versions.
+    feed(output(matte).inputs[0], node(matte, "BsdfDiffuse", (0.8, 0.8, 0.8, 1)).outputs[0])
+    ground.data.materials.append(matte)
     camera = scene.camera = link(
         "Camera", bpy.data.cameras.new("Camera"), np.add(center, (0, 0, 9))
     )

@@ -53,9 +53,11 @@ class RayTree:
         self._half_size = (high - low)[:, None] * (scale / 2) + 10 * _SLACK
         self._points = ((points - center) * scale).astype(np.float32)
         self._triangles = triangles
-        self._bvh = BVHTree.FromPolygons(
-            self._points.tolist(), triangles.tolist(), all_triangles=True
+        # Tuples: the garbage collector would go through as many lists again and again.
+        vertices, faces = (
+            list(zip(*each.T.tolist(), strict=True)) for each in (self._points, triangles)
         )
+        self._bvh = BVHTree.FromPolygons(vertices, faces, all_triangles=True)
 
     def first_hits(
         self, origins: Array, directions: Array, near: Array, far: Array
