@@ -748,9 +748,11 @@ TRANSLATIONS = {
         "位于 {place} 的越界区无法封堵，因此未添加任何内容。若有锚点通向那里，请移除它，"
         "或将其地面加入游玩区域。"
     ),
-    "The level has about {count:,.0f} tiles, and the limit is {limit:,}. Use a larger "
-    "tile_size, or set a region object that limits the map.": (
-        "关卡约有 {count:,.0f} 个地块，而上限为 {limit:,}。请增大 tile_size，"
+    "The level has about {count:,.0f} tiles, and the limit is {limit:,}. "
+    "Is its scale right? For centimeters, set the scene's Unit Scale or export in meters. "
+    "If it is, use a larger tile_size, or set a region object that limits the map.": (
+        "关卡约有 {count:,.0f} 个地块，而上限为 {limit:,}。比例是否正确？"
+        "若以厘米为单位，请设置场景的单位缩放，或以米为单位导出。若比例无误，请增大 tile_size，"
         "或设置范围物体来限制可达图。"
     ),
     "The level has {count:,} triangles, and the limit is {limit:,}. Put foliage and "

@@ -433,3 +433,30 @@ def test_a_sliver_with_no_area_to_cut_a_lid_from_is_patched():
             ("VALID", True),
             ("NOT_ALLOWED", True),
         ]
+
+
+def test_a_playtest_that_is_cut_short_is_a_doubt(monkeypatch):
+    """One round has too few aims for the 4,500 landings of a whole run."""
+    floor(half=3)
+    origin = start()
+    assert api.map_reach(origin).doubts == ()
+    monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 1)
+    (doubt,) = api.map_reach(origin).doubts
+    assert doubt.startswith("Random aims")
+
+
+@pytest.mark.parametrize(("name", "passes"), [("Zone", False), ("Pillar-colonly", True)])
+def test_a_marked_wire_box_is_a_volume_unless_it_is_a_collider(name, passes):
+    floor(half=4), yard(4, 3), box((-4.2, -4.2, 3), (4.2, 4.2, 3.2))
+    zone = box((1, 1, -0.1), (3, 3, 4), name)
+    zone.display_type, zone.hide_render = "WIRE", True
+    guide = api.add_reach_map(origin := start())
+    api.mark(zone, "MUST_NOT_REACH")
+    assert api.map_reach(origin).marks[0].passed == passes
+    assert api.is_outdated(guide) != passes
+
+
+def test_a_level_in_centimeters_is_asked_for_its_scale():
+    floor(half=1000)
+    with pytest.raises(api.ShadowReachError, match="Is its scale right"):
+        api.map_reach(start())

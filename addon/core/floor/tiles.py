@@ -87,7 +87,8 @@ def check_count(count: float) -> None:
     if count > MAX_TILES:
         raise TooManyTilesError(
             "The level has about {count:,.0f} tiles, and the limit is {limit:,}. "
-            "Use a larger tile_size, or set a region object that limits the map.",
+            "Is its scale right? For centimeters, set the scene's Unit Scale or export in meters. "
+            "If it is, use a larger tile_size, or set a region object that limits the map.",
             count=count,
             limit=MAX_TILES,
         )

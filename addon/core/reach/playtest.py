@@ -50,6 +50,7 @@ class Playtest:
         self.player = RandomPlayer(referee, floors, search.hands)
         self.wall: int | None = None  # The owner of a wall that the engine lands players on.
         self.slab: int | None = None  # That of a thin solid that it lands them inside of.
+        self.is_finished = False  # Whether it ended with a whole run that found nothing.
         self.aims_tested = 0
         self._landings = 0  # The valid ones among those aims.
 
@@ -85,6 +86,7 @@ class Playtest:
             if has_found:
                 self.aims_tested = self._landings = 0
             elif is_over:
+                self.is_finished = True
                 return
 
     def _round(self, first_count: int) -> Iterator[Aims]:

@@ -21,7 +21,7 @@ from ..base.session import runtime
 from ..base.vectors import vector, vectors
 from ..formats.properties import load
 from ..formats.storage import data_of
-from .play_volumes import play_volumes
+from .marked_volumes import marked_volumes
 from .presets import resolve_teleport
 from .reasons import explain
 from .results import Arc
@@ -89,7 +89,7 @@ def obstacles_of(
     colliders = engine.colliders(settings.colliders, settings.allowed)
     parts = Roles(settings.allowed, colliders, settings.blockers, settings.materials, engine.sees)
     own = (player, settings.head)
-    volumes = [*play_volumes(scene, player), *left_out]
+    volumes = [*marked_volumes(scene, player), *left_out]
     return SceneObstacles(runtime().index(scene), own, settings.ignore, parts, volumes)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from numbers import Integral
 from typing import Self, TypeVar
 
@@ -12,6 +13,7 @@ from ...core.errors import ShadowReachError
 from ...core.jobs import Job
 from ...core.messages import Message, joined
 from ...scene.animation import simulations
+from ...scene.animation.key_poses import KeyPoses
 from ...scene.animation.unkeyed import AnimatedValues
 from ...scene.evaluated_scene import EvaluatedScene
 from .session import runtime
@@ -70,6 +72,8 @@ class Playhead:
         self._layer = scene.layer
         self._time = self._scene.frame_current, self._scene.frame_subframe
         self._camera = self._scene.camera  # Markers can switch it.
+        # Keyed visibility deselects an object.
+        self._selected = [obj for obj in self._layer.objects.selected if obj and obj.animation_data]
         self._values = AnimatedValues()
         self._pauses = runtime().pauses
         self._is_given_back = False
@@ -96,6 +100,13 @@ class Playhead:
         with interrupts.postponed():
             self._scene.frame_set(math.floor(time), subframe=time % 1)
 
+    def strike(self, poses: KeyPoses, number: int) -> None:
+        """Take one of the actions' poses. Live guides stay as they are."""
+        self.hold_guides()
+        with interrupts.postponed():
+            poses.strike(number)
+            self._layer.update()
+
     def restore(self) -> None:
         """Go back to the user's frame, with their unkeyed moves and poses."""
         runtime().pauses = self._pauses
@@ -104,6 +115,10 @@ class Playhead:
             self._scene.camera = self._camera
         if self._values.restore():
             self._layer.update()
+        for obj in self._selected:
+            with suppress(ReferenceError):  # The job may have replaced a guide.
+                if not obj.select_get(view_layer=self._layer):
+                    obj.select_set(True, view_layer=self._layer)
 
 
 def sample(scene: EvaluatedScene, times: Sequence[float], measure: Callable[[], T]) -> Job[list[T]]:

@@ -78,13 +78,9 @@ def totals(reach: ReachMap) -> dict[str, Any]:
 def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) -> Job[Survey]:
     """`more` are blockers that are not in the scene yet."""
     settings = rules = setup.settings
-    # First, because stepping through frames outdates what has been read of the level.
-    travels = yield from stage(movers.travels(setup, scene), 0, 0)
-    obstacles = setup.obstacles(scene)
     region = setup.region(scene)
     size = settings.tile_size
-    extent = setup.extent(scene)
-    count = obstacles.triangle_count(*extent)
+    count = setup.obstacles(scene).triangle_count(*setup.extent(scene))
     if count > MAX_TRIANGLES:
         raise ShadowReachError(
             "The level has {count:,} triangles, and the limit is {limit:,}. "
@@ -92,6 +88,9 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
             count=count,
             limit=MAX_TRIANGLES,
         )
+    # Before the level is read, because stepping through frames outdates that.
+    travels = yield from stage(movers.travels(setup, scene), 0, 0)
+    obstacles = setup.obstacles(scene)
     footing = _footing(setup.start, scene, obstacles, rules)
     if region is not None and not region.contains(footing.feet[:, None])[0]:
         raise ShadowReachError(

@@ -61,7 +61,7 @@ class Doubts:
                     name=self.obstacles.owner(self.playtest.slab).name,
                 )
             )
-        if self.reach.aims_tested < CLEAN_RUN:
+        if not self.playtest.is_finished:
             found.append(
                 Message(
                     "Random aims kept finding floor that has no tile. Use a smaller Tile Size, or "
@@ -141,12 +141,15 @@ class Doubts:
             gaps = blocks.gaps_between(reached, reached, travel.low[:, None], travel.high[:, None])
             if np.hypot(*gaps[:2]).min() > self._longest_hop(travel.low, travel.high):
                 continue
-            own = np.isin(faces.owners, self.obstacles.rows_of([travel.object]))
-            is_platform = faces.areas[own & is_floor].sum() >= _PLATFORM
-            if is_platform and travel.distance > rules.step_height and self._leads_on(travel):
+            own = travel.moving_faces(faces)
+            carries = faces.areas[own[is_floor[own]]].sum() >= _PLATFORM
+            carries &= travel.distance > rules.step_height
+            more = travel.appearing
+            appears = more.areas[rules.is_flat_enough(more)].sum() >= _PLATFORM
+            if (carries or appears) and self._leads_on(travel):
                 found.append(travel)
-            elif own.any():
-                doors[travel.object] = travel, np.flatnonzero(own)
+            elif len(own):
+                doors[travel.object] = travel, own
             yield 0.5
         return found + (yield from self._doors_that_open(list(doors.values())))
 

@@ -68,14 +68,14 @@ def actions_of(obj: Object) -> dict[str, Played]:
         slot = getattr(animation, "action_slot", None)
         found.setdefault(action, (action.name, Played(action, slot)))
     for action in bpy.data.actions if obj.pose else ():
-        for slot, curves in _curves_by_slot(action):
+        for slot, curves in curves_by_slot(action):
             bones = {match[1] for curve in curves if (match := _BONE.match(curve.data_path))}
             if obj.pose and bones and all(bone in obj.pose.bones for bone in bones):
                 found.setdefault(action, (action.name, Played(action, slot)))
     return dict(reversed(found.values()))
 
 
-def _curves_by_slot(action: Any) -> Iterator[tuple[Any, Any]]:
+def curves_by_slot(action: Any) -> Iterator[tuple[Any, Any]]:
     if not hasattr(action, "slots"):
         yield None, action.fcurves
         return

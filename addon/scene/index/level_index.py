@@ -1,5 +1,6 @@
 """An index of all the geometry in a scene, kept in step with edits."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -47,6 +48,7 @@ class LevelIndex:
         self._shared_meshes: dict[int, SceneMesh] = {}
         self._also: dict[int, Object] = {}  # Objects that are wanted even while they are hidden.
         self._finite: set[int] = set()  # The real objects that are known to have no NaN.
+        self._reshapes = Counter[int]()  # How often each object's mesh has changed.
         self._scan({})
 
     def _scan(self, known: dict[int, InstanceMesh]) -> None:
@@ -291,6 +293,7 @@ class LevelIndex:
             altered = np.hstack(patches) if patches else np.empty((6, 0))
         else:
             altered = self._rescan(reshaped)
+        self._reshapes.update(reshaped)
         if reshaped or not patchable:
             self._drop_meshes(reshaped)
         return altered
@@ -343,6 +346,11 @@ class LevelIndex:
         gone = ~np.isin(old, new)
         come = ~np.isin(new, old)
         return np.hstack([old_boxes[:, gone], np.vstack([self.low, self.high])[:, come]])
+
+    def signatures(self) -> Array:
+        """Return a number for each row, which changes when it is moved or its mesh is edited."""
+        reshapes = [self._reshapes[uid] for uid in self.rows.owners.tolist()]
+        return self._signatures(set()) + np.array(reshapes, np.int64)
 
     def _signatures(self, reshaped: set[int]) -> Array:
         rows = self.rows
