@@ -154,14 +154,14 @@ class Stops:
         self.culprit = np.full(count, -1)  # The owner that a refusal is about, if not that face's.
         self.passed = np.full(count, -1)  # The owner of a wall that the engine went through.
 
-    def land(self, which: Array, time: Array, end: Array, hits: Hits, radius: float) -> None:
+    def land(self, flights: Array, time: Array, end: Array, hits: Hits, radius: float) -> None:
         """These flights stop on faces, with a ball of this radius centered on `end`."""
-        self.time[which] = time
-        self.end[:, which] = end
-        self.face[which] = hits.face
-        self.normal[:, which] = hits.normal
-        self.feet[:, which] = end - radius * hits.normal
-        self.cause[which] = np.where((time == 0) & (radius > 0), Cause.BALL_BLOCKED, Cause.VALID)
+        self.time[flights] = time
+        self.end[:, flights] = end
+        self.face[flights] = hits.face
+        self.normal[:, flights] = hits.normal
+        self.feet[:, flights] = end - radius * hits.normal
+        self.cause[flights] = np.where((time == 0) & (radius > 0), Cause.BALL_BLOCKED, Cause.VALID)
 
     @classmethod
     def on_faces(cls, feet: Array, normals: Array, faces: Array) -> "Stops":
@@ -172,9 +172,11 @@ class Stops:
         stops.land(np.arange(count), time, feet, Hits(time, faces, normals), 0)
         return stops
 
-    def refuse(self, which: Array, cause: Cause) -> None:
+    def refuse(self, flights: Array, cause: Cause) -> None:
         """Unless they are refused already."""
-        self.cause[which] = np.where(self.cause[which] == Cause.VALID, cause, self.cause[which])
+        self.cause[flights] = np.where(
+            self.cause[flights] == Cause.VALID, cause, self.cause[flights]
+        )
 
     @property
     def valid(self) -> Array:

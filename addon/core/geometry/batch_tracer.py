@@ -68,19 +68,19 @@ class BatchTracer:
     def near(self, low: Array, high: Array, distance: float = 0) -> tuple[Array, Array]:
         """Return pairs of a box and a face that may be within a distance of it, as numbers."""
 
-        def is_close(own: Array, box: Array) -> Array:
-            gaps = np.maximum(box[:3] - own[3:], own[:3] - box[3:], out=box[:3])
+        def is_close(queries: Array, box: Array) -> Array:
+            gaps = np.maximum(box[:3] - queries[3:], queries[:3] - box[3:], out=box[:3])
             gaps += np.abs(gaps)  # Twice the gap, or 0 where they overlap.
             gaps *= gaps
             close: Array = gaps[0] + gaps[1] + gaps[2] <= 4 * distance**2
             return close
 
         test = is_close if distance else meet
-        found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
+        pairs = [(np.empty(0, np.intp), np.empty(0, np.intp))]
         for chunk in chunks(low.shape[1], AT_ONCE):
             box, face = self._search(np.vstack([low[:, chunk], high[:, chunk]]), test)
-            found.append((chunk.start + box, face))
-        boxes, faces = map(np.concatenate, zip(*found, strict=True))
+            pairs.append((chunk.start + box, face))
+        boxes, faces = map(np.concatenate, zip(*pairs, strict=True))
         return boxes, faces
 
     def blockers(
@@ -203,9 +203,9 @@ class BatchTracer:
         count = queries.shape[1]
         if count * len(self.faces) > _FEW_PAIRS:
             return self._tree.search(queries, test)
-        own = queries.astype(np.float32).repeat(len(self.faces), axis=1)
+        repeated = queries.astype(np.float32).repeat(len(self.faces), axis=1)
         query, face = np.divmod(
-            test(own, np.tile(self._boxes, count)).nonzero()[0], len(self.faces)
+            test(repeated, np.tile(self._boxes, count)).nonzero()[0], len(self.faces)
         )
         return query, face
 
@@ -213,15 +213,15 @@ class BatchTracer:
         self, colliders: Colliders, flights: Array, gravity: float, after: float, radius: float = 0
     ) -> tuple[Array, Array, Array]:
         """Return every meeting of a flight and a face: flight, face and time."""
-        found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
+        batches = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
         for chunk in chunks(flights.shape[1], AT_ONCE):
             part = flights[:, chunk]
             flight, face = self._along(part, gravity, radius)
             pairs = part.take(flight, axis=1)
             time = colliders.times(face, pairs, gravity, radius, after)
             in_time = np.flatnonzero(time < pairs[6])
-            found.append((chunk.start + flight[in_time], face[in_time], time[in_time]))
-        flight, face, time = map(np.concatenate, zip(*found, strict=True))
+            batches.append((chunk.start + flight[in_time], face[in_time], time[in_time]))
+        flight, face, time = map(np.concatenate, zip(*batches, strict=True))
         return flight, face, time
 
     def _along(self, flights: Array, gravity: float, radius: float) -> tuple[Array, Array]:
@@ -238,15 +238,15 @@ class BatchTracer:
         apex = velocity[2] / gravity if gravity else np.where(velocity[2] > 0, duration, 0)
         pull = np.float32(-gravity / 2)
 
-        def meets(own: Array, box: Array) -> Array:
+        def meets(flight_values: Array, box: Array) -> Array:
             if radius:
                 box[:3] -= radius
                 box[3:] += radius
             box = box.reshape(2, 3, -1)
-            box -= own[:3]
-            rise, top, begin, end = own[5:]
+            box -= flight_values[:3]
+            rise, top, begin, end = flight_values[5:]
             # Seen from above the flight is straight, so it is over the box for one stretch of time.
-            low, high = np.multiply(box[:, :2], own[3:5], out=box[:, :2])
+            low, high = np.multiply(box[:, :2], flight_values[3:5], out=box[:, :2])
             near = np.minimum(low, high)
             far = np.maximum(low, high, out=high)
             times = enter, leave, peak = np.empty_like(box[0])

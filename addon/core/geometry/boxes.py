@@ -21,11 +21,11 @@ def overlap(low: Array, high: Array, other_low: Array, other_high: Array) -> Arr
     return meets
 
 
-def meet(own: Array, others: Array) -> Array:
+def meet(boxes: Array, others: Array) -> Array:
     """The `BoxTest` for queries that are boxes too."""
-    meets = (own[:3] <= others[3:]) & (own[3:] >= others[:3])
-    found: Array = meets[0] & meets[1] & meets[2]
-    return found
+    meets = (boxes[:3] <= others[3:]) & (boxes[3:] >= others[:3])
+    overlaps: Array = meets[0] & meets[1] & meets[2]
+    return overlaps
 
 
 def reach_into(low: Array, high: Array, planes: Array) -> Array:
@@ -94,10 +94,10 @@ class BoxTree:
                 return query, query
             passes = np.empty(len(query) * width, bool)
             for chunk in chunks(len(query), step):
-                own = values.take(query[chunk], axis=1, mode="clip")
+                query_values = values.take(query[chunk], axis=1, mode="clip")
                 boxes = children.take(node[chunk], axis=1, mode="clip")
                 passes[chunk.start * width : chunk.stop * width] = test(
-                    own.reshape(len(own), boxes[0].size), boxes.reshape(6, -1)
+                    query_values.reshape(len(query_values), boxes[0].size), boxes.reshape(6, -1)
                 )
             # Go on with each child that passed. Node n has the children from n * width on.
             child = passes.nonzero()[0]

@@ -21,18 +21,18 @@ def merged(corners: Array) -> Job[Array]:
     faces = Faces.loose(corners[triangles.areas(corners) > (_SAME) ** 2])
     planes = plane_numbers(faces)[1]
     is_alone = np.bincount(planes)[planes] == 1
-    found = [faces.corners[..., is_alone].transpose(2, 0, 1)]
+    pieces = [faces.corners[..., is_alone].transpose(2, 0, 1)]
     order = np.flatnonzero(~is_alone)
     order = order[np.argsort(planes[order], kind="stable")]
     groups = np.split(order, run_starts(planes[order]))[1:]
-    for number, own in enumerate(groups):
+    for number, coplanar in enumerate(groups):
         # Blender's geometry is float32, so work near the origin, in meters.
-        part = faces.corners[..., own].transpose(2, 0, 1)
+        part = faces.corners[..., coplanar].transpose(2, 0, 1)
         origin = part[0, 0]
-        axes = axes_in(faces.normals[:, own[faces.areas[own].argmax(), None]])[..., 0]
-        found.append(_union((part - origin) @ axes.T) @ axes + origin)
+        axes = axes_in(faces.normals[:, coplanar[faces.areas[coplanar].argmax(), None]])[..., 0]
+        pieces.append(_union((part - origin) @ axes.T) @ axes + origin)
         yield number / len(groups)
-    return np.concatenate(found)
+    return np.concatenate(pieces)
 
 
 def _union(flat: Array) -> Array:
@@ -50,8 +50,8 @@ def _union(flat: Array) -> Array:
     chains = np.where(excess[:, None] > 0, edges, edges[:, ::-1]).tolist()
     outline = _straightened([Vector(point) for point in points.tolist()], chains)
     points, faces = _filled(points, np.array(outline, int).reshape(-1, 2), cover)
-    found: Array = points[faces]
-    return found
+    union: Array = points[faces]
+    return union
 
 
 def _filled(points: Array, edges: Array, cover: BVHTree) -> tuple[Array, Array]:
@@ -60,9 +60,9 @@ def _filled(points: Array, edges: Array, cover: BVHTree) -> tuple[Array, Array]:
     if len(used) < 3:
         return points, np.empty((0, 3), int)
     pairs = [(start, end) for start, end in sides.reshape(-1, 2).tolist()]
-    found = delaunay_2d_cdt(points[used].tolist(), pairs, [], 0, _SAME, False)
-    points = np.array(found[0])
-    faces = np.array(found[2], int).reshape(-1, 3)
+    triangulation = delaunay_2d_cdt(points[used].tolist(), pairs, [], 0, _SAME, False)
+    points = np.array(triangulation[0])
+    faces = np.array(triangulation[2], int).reshape(-1, 3)
     # Near is enough, which closes cracks left by rounding. On a sliver only the ray is reliable.
     is_on = [
         cover.ray_cast((x, y, 1), (0, 0, -1))[0] is not None
@@ -89,11 +89,11 @@ def _straightened(points: list[Vector], edges: list[list[int]]) -> list[tuple[in
         )
 
     corners = {point for point in uses if is_corner(point)}
-    found = []
+    straight_edges = []
     for start, end in edges:
         if start in corners:
             stop = end
             while stop not in corners:
                 stop = after[stop]
-            found.append((start, stop))
-    return found
+            straight_edges.append((start, stop))
+    return straight_edges

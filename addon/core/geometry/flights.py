@@ -60,12 +60,12 @@ def touch_times(
     it before it touches that plane, which is a quadratic. The ball is moved there, and the step is
     repeated. It never oversteps, so no wire is too thin. A face takes one step, and an edge a few.
     """
-    found = np.full(len(first), np.inf)
+    touched_at = np.full(len(first), np.inf)
     time = first.astype(float)
     flying = np.flatnonzero(first <= last)
     for _ in range(_MOST_STEPS):
         if not len(flying):
-            return found
+            return touched_at
         # Measure the gap between each ball and its thing.
         now = time[flying]
         launch = velocity[:, flying]
@@ -73,15 +73,15 @@ def touch_times(
         distance = np.sqrt(np.square(away).sum(axis=0))
         gap = distance - radius
         touching = gap <= 1e-6 * radius
-        found[flying[touching]] = now[touching]
+        touched_at[flying[touching]] = now[touching]
         # Move on to the time at which that gap would close. With no such time, it has missed.
         with np.errstate(divide="ignore", invalid="ignore"):
             closing = -(away * velocities_at(launch, gravity, now)).sum(axis=0) / distance
             root = closing + np.sqrt(closing * closing + 2 * gravity * gap * away[2] / distance)
             time[flying] = np.where(root > 0, now + 2 * gap / root, np.inf)
         flying = flying[~touching & (time[flying] <= last[flying])]
-    found[flying] = time[flying]
-    return found
+    touched_at[flying] = time[flying]
+    return touched_at
 
 
 @dataclass(frozen=True)
@@ -97,39 +97,39 @@ class Colliders:
         return self.faces.planes(self.slack)
 
     def hit_times(
-        self, which: Array | None, start: Array, velocity: Array, gravity: float, after: float = 0
+        self, face: Array | None, start: Array, velocity: Array, gravity: float, after: float = 0
     ) -> Array:
         """Return the seconds until each flight first hits its face, later than `after`.
 
         Or infinity.
 
-        `which` has N face numbers, or is None for all faces. `start` and `velocity` are (3, N),
+        `face` has N face numbers, or is None for all faces. `start` and `velocity` are (3, N),
         one flight for each face, or (3, 1), one for all.
         """
-        planes = self.planes if which is None else self.planes.take(which, axis=2)
+        planes = self.planes if face is None else self.planes.take(face, axis=2)
         return hit_times(planes, start, velocity, gravity, after, self.one_sided)
 
     def times(
-        self, which: Array, flights: Array, gravity: float, radius: float, after: float = 0
+        self, face: Array, flights: Array, gravity: float, radius: float, after: float = 0
     ) -> Array:
         """Do as `hit_times` does, for (7, N) flights: start, velocity and duration.
 
         With a `radius`, it is a ball that flies.
         """
         if not radius:
-            planes = self.planes.take(which, axis=2)
+            planes = self.planes.take(face, axis=2)
             launch = flights[:3], flights[3:6], gravity
             return hit_times(planes, *launch, after, self.one_sided, flights[6])
-        times = np.full(len(which), np.inf)
-        near = np.flatnonzero(self._may_touch(which, flights, gravity, radius))
+        times = np.full(len(face), np.inf)
+        near = np.flatnonzero(self._may_touch(face, flights, gravity, radius))
         if len(near):
-            times[near] = self._ball_times(which[near], flights[:, near], gravity, radius, after)
+            times[near] = self._ball_times(face[near], flights[:, near], gravity, radius, after)
         return times
 
-    def _may_touch(self, which: Array, flights: Array, gravity: float, radius: float) -> Array:
+    def _may_touch(self, face: Array, flights: Array, gravity: float, radius: float) -> Array:
         """Return whether each ball comes near the plane of its face, while over that face's box."""
-        corners = self.faces.corners.take(which, axis=2)
-        normals = self.faces.normals.take(which, axis=1)
+        corners = self.faces.corners.take(face, axis=2)
+        normals = self.faces.normals.take(face, axis=1)
         start = flights[:3]
         velocity = flights[3:6]
         reach = 1.001 * radius
@@ -144,10 +144,10 @@ class Colliders:
         return near
 
     def _ball_times(
-        self, which: Array, flights: Array, gravity: float, radius: float, after: float
+        self, face: Array, flights: Array, gravity: float, radius: float, after: float
     ) -> Array:
-        corners = self.faces.corners[..., which]
-        normals = self.faces.normals[:, which]
+        corners = self.faces.corners[..., face]
+        normals = self.faces.normals[:, face]
         start = flights[:3]
         velocity = flights[3:6]
         last = flights[6]

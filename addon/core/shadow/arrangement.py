@@ -52,7 +52,7 @@ class Arrangement:
     def _triangulate(self, places: Array, edges: Array) -> tuple[Array, Array]:
         """Set the points and triangles. Return the sides that lie along the given edges, and flaws.
 
-        A side's flaw is how much of its edge is missing, or how far the side strays from it. The
+        A side's flaw is how much of its edge is missing, or how far the side is off it. The
         flaws of the edges themselves come after those of the sides.
         """
         result = delaunay_2d_cdt(places.tolist(), edges.tolist(), [], 0, _EPSILON, True)
@@ -76,8 +76,8 @@ class Arrangement:
         missing = lengths - np.bincount(
             given, np.abs(ends.real[:, 1] - ends.real[:, 0]), len(edges)
         )
-        strays = np.maximum(*np.abs(ends.imag.T))
-        return sides, np.append(np.maximum(strays, missing[given]), missing)
+        deviations = np.maximum(*np.abs(ends.imag.T))
+        return sides, np.append(np.maximum(deviations, missing[given]), missing)
 
     def _group(self, walls: Array, flawed: Array, tolerance: float) -> None:
         count = len(self.points)
@@ -92,6 +92,8 @@ class Arrangement:
         # In float32, the corners of a tiny triangle can all be in one place.
         lengths = np.maximum(np.hypot(along[..., 0], along[..., 1]), _EPSILON)
         areas = np.abs(along[:, 0, 0] * along[:, 1, 1] - along[:, 0, 1] * along[:, 1, 0]) / 2
+
+        # Triangles that share a side are one cell, unless that side is a wall.
         is_wall = np.isin(keys, _keys(walls, count))
         # Rounding can leave a gap between segments that should meet. It must not join two cells.
         # The gap is a short side between their ends, or flat triangles from an end to a middle.
@@ -105,6 +107,7 @@ class Arrangement:
             is_wall |= np.isin(self.cell_of, beside).repeat(3)
             self.cell_of = components(len(corners), twins[~is_wall[twins[:, 0]]] // 3)
 
+        # Twice a cell's area over its border is about its width.
         borders = np.bincount(self.cell_of, (lengths * is_wall.reshape(-1, 3)).sum(axis=1))
         self.is_sliver = 2 * np.bincount(self.cell_of, areas) <= tolerance * borders
 
@@ -114,6 +117,7 @@ class Arrangement:
         weights /= weights.sum(axis=1, keepdims=True)
         self.samples = (corners[roomiest] * weights[..., None]).sum(axis=1)
 
+        # A cell's neighbor is the one across its longest wall.
         across = np.vstack([twins, twins[:, ::-1]])
         across = across[is_wall[across[:, 0]]]
         longest = across[
@@ -128,12 +132,12 @@ class Arrangement:
         A sliver takes the label beside it, so that it leaves no crack, but only where it lies among
         labelled triangles, so that it makes no spike.
         """
-        own = labels[self.cell_of]
+        unspread = labels[self.cell_of]
         is_labelled = np.zeros(len(self.points), bool)
-        is_labelled[self.triangles[own >= 0]] = True
+        is_labelled[self.triangles[unspread >= 0]] = True
         for _ in range(3):
             labels = np.where(self.is_sliver & (labels < 0), labels[self._neighbor], labels)
-        return np.where(is_labelled[self.triangles].all(axis=1), labels[self.cell_of], own)
+        return np.where(is_labelled[self.triangles].all(axis=1), labels[self.cell_of], unspread)
 
 
 def _keys(pairs: Array, count: int) -> Array:

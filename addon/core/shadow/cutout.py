@@ -89,8 +89,8 @@ class Cutout:
 
         def heights(points: Array, over: Array) -> Array:
             """Return how far each triangle's corners are over the plane of one surface."""
-            found: Array = ((points - corners[over, :1]) * units[over, None]).sum(axis=2)
-            return found
+            above: Array = ((points - corners[over, :1]) * units[over, None]).sum(axis=2)
+            return above
 
         caster, surface = _pairs(self._tree.overlap(tree)).T
         pierced = self._points[self._faces[caster]]
@@ -99,11 +99,16 @@ class Cutout:
         # Neighbors touch too. Two surfaces truly cross if each has corners on both of the other's
         # sides. Each such pair is listed twice, and once will do.
         one, other = _pairs(tree.overlap(tree)).T
-        mine = heights(corners[one], other)
-        theirs = heights(corners[other], one)
-        reaches = [mine.max(axis=1), -mine.min(axis=1), theirs.max(axis=1), -theirs.min(axis=1)]
+        one_heights = heights(corners[one], other)
+        other_heights = heights(corners[other], one)
+        reaches = [
+            one_heights.max(axis=1),
+            -one_heights.min(axis=1),
+            other_heights.max(axis=1),
+            -other_heights.min(axis=1),
+        ]
         crossing = (np.min(reaches, axis=0) > self._tolerance / 2) & (one < other)
-        through_surfaces = triangles.crossings(corners[one[crossing]], mine[crossing])
+        through_surfaces = triangles.crossings(corners[one[crossing]], one_heights[crossing])
         return np.concatenate([through_casters, through_surfaces])
 
     def _follow_rays(

@@ -69,11 +69,13 @@ class RectangleGrid:
         self._shifts = np.flatnonzero(np.bincount(shifts))[:, None]
         counts, members = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
         for shift in self._shifts.ravel().tolist():
-            own = np.flatnonzero(shifts == shift)
-            item, x, y = _covered(self._first[:, own] >> shift, last[:, own] >> shift)
+            in_this_grid = np.flatnonzero(shifts == shift)
+            item, x, y = _covered(
+                self._first[:, in_this_grid] >> shift, last[:, in_this_grid] >> shift
+            )
             cell = y * (_SIDE >> shift) + x
             counts.append(np.bincount(cell, minlength=(_SIDE >> shift) ** 2))
-            members.append(own[item[np.argsort(cell.astype(np.uint16), kind="stable")]])
+            members.append(in_this_grid[item[np.argsort(cell.astype(np.uint16), kind="stable")]])
         self._first_cells = np.cumsum([len(each) for each in counts[:-1]], dtype=np.intp)[:, None]
         self._counts, self._members = np.concatenate(counts), np.concatenate(members)
         self._starts = np.cumsum(self._counts) - self._counts
@@ -84,8 +86,8 @@ class RectangleGrid:
         shifts = self._shifts
         cells = self._first_cells + (y >> shifts) * (_SIDE >> shifts) + (x >> shifts)
         point = np.tile(np.arange(len(x)), len(shifts))
-        for entry, ours in self._in_cells(cells.ravel()):
-            yield point[entry], ours
+        for entry, listed in self._in_cells(cells.ravel()):
+            yield point[entry], listed
 
     def overlapping(self, low: Array, high: Array) -> Iterator[tuple[Array, Array]]:
         """Yield each pair of one of these rectangles and one of ours that overlap, once."""
@@ -97,29 +99,31 @@ class RectangleGrid:
         tries = np.full(len(large), self._low.shape[1])
         _require_few(tries)
         for part in chunks(tries, _PAIRS_AT_ONCE):
-            some = large[part]
-            meet = (low[:, some, None] <= self._high[:, None]).all(axis=0)
-            meet &= (high[:, some, None] >= self._low[:, None]).all(axis=0)
-            asker, ours = np.nonzero(meet)
-            yield some[asker], ours
+            batch = large[part]
+            meet = (low[:, batch, None] <= self._high[:, None]).all(axis=0)
+            meet &= (high[:, batch, None] >= self._low[:, None]).all(axis=0)
+            query, listed = np.nonzero(meet)
+            yield batch[query], listed
 
         small = np.flatnonzero(~is_large)
         for (shift,), (first_cell,) in zip(self._shifts, self._first_cells, strict=True):
             areas = np.prod((last[:, small] >> shift) - (first[:, small] >> shift) + 1, axis=0)
             _require_few(areas)
             for part in chunks(areas, _PAIRS_AT_ONCE):
-                some = small[part]
-                asker, x, y = _covered(first[:, some] >> shift, last[:, some] >> shift)
-                for entry, ours in self._in_cells(first_cell + y * (_SIDE >> shift) + x):
-                    theirs = some[asker[entry]]
+                batch = small[part]
+                query, x, y = _covered(first[:, batch] >> shift, last[:, batch] >> shift)
+                for entry, listed in self._in_cells(first_cell + y * (_SIDE >> shift) + x):
+                    queried = batch[query[entry]]
                     # Two rectangles may share many cells. The pair counts in the lowest.
                     for axis, place in enumerate((x, y)):
-                        lowest = np.maximum(first[axis][theirs], self._first[axis][ours]) >> shift
+                        lowest = (
+                            np.maximum(first[axis][queried], self._first[axis][listed]) >> shift
+                        )
                         keep = lowest == place[entry]
-                        keep &= low[axis][theirs] <= self._high[axis][ours]
-                        keep &= high[axis][theirs] >= self._low[axis][ours]
-                        entry, theirs, ours = (each[keep] for each in (entry, theirs, ours))
-                    yield theirs, ours
+                        keep &= low[axis][queried] <= self._high[axis][listed]
+                        keep &= high[axis][queried] >= self._low[axis][listed]
+                        entry, queried, listed = (each[keep] for each in (entry, queried, listed))
+                    yield queried, listed
 
     def _in_cells(self, cells: Array) -> Iterator[tuple[Array, Array]]:
         """Yield pairs of a place in `cells` and a rectangle that is listed in that cell."""
@@ -149,11 +153,11 @@ class FlatTriangles:
 
     def under(self, points: Array) -> tuple[Array, Array, Array]:
         """Return all that the rays through some points meet: point, triangle and depth."""
-        found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
+        pairs = [(np.empty(0, np.intp), np.empty(0, np.intp))]
         for point, triangle in self.grid.at(points):
             inside = np.flatnonzero(self.holds(triangle, points.take(point, axis=1)))
-            found.append((point[inside], triangle[inside]))
-        point, triangle = map(np.concatenate, zip(*found, strict=True))
+            pairs.append((point[inside], triangle[inside]))
+        point, triangle = map(np.concatenate, zip(*pairs, strict=True))
         return point, triangle, self.depths(triangle, points.take(point, axis=1))
 
     def depths(self, triangle: Array, points: Array) -> Array:
@@ -238,9 +242,9 @@ class Occluders:
             triangle = last[tuple(_cells(points, self._window, side))]
             tried = np.flatnonzero((triangle >= 0) & ~is_hidden)
             triangle = triangle[tried]
-            own = points.take(tried, axis=1)
-            is_before = self._triangles.depths(triangle, own) < depths[tried]
-            is_hidden[tried] = is_before & self._triangles.holds(triangle, own)
+            tried_points = points.take(tried, axis=1)
+            is_before = self._triangles.depths(triangle, tried_points) < depths[tried]
+            is_hidden[tried] = is_before & self._triangles.holds(triangle, tried_points)
         return is_hidden
 
 

@@ -73,9 +73,9 @@ def choose(
     outer = []
     own_best = []
     for number in np.unique(carrier).tolist():
-        own = np.flatnonzero(carrier == number)
+        carried = np.flatnonzero(carrier == number)
         scale = np.linalg.norm(poses[0].carriers[number, :, :3], axis=0)
-        best = own[_farthest(local[own] * scale, _SPHERE)[0]]
+        best = carried[_farthest(local[carried] * scale, _SPHERE)[0]]
         outer.append(best)
         own_best.append(((local[best] - local[best].mean(axis=0)) * scale) @ _SPHERE.T)
     candidates, first = np.unique(outer, return_index=True)
@@ -104,8 +104,8 @@ def choose(
         part = group[new]
         gaps = np.minimum(gaps, tops - world[:, new] @ directions.T)
         own_gaps[part] = np.minimum(own_gaps[part], own_tops[part] - own_reach[new])
-    found: Array = np.sort(candidates[list(chosen)])
-    return found
+    kept: Array = np.sort(candidates[list(chosen)])
+    return kept
 
 
 def errors(local: Array, carrier: Array, poses: list[CharacterPose]) -> tuple[Array, Array]:
@@ -135,8 +135,8 @@ def shards(points: Array, carrier: Array) -> Array:
     gaps = np.linalg.norm(points[:, None] - points, axis=2)
     gaps += (carrier[:, None] != carrier) * gaps.max()
     np.fill_diagonal(gaps, -1)
-    found: Array = np.unique(np.sort(np.argsort(gaps, axis=1)[:, :3], axis=1), axis=0)
-    return found[: len(found) * (len(points) > 2)]
+    triples: Array = np.unique(np.sort(np.argsort(gaps, axis=1)[:, :3], axis=1), axis=0)
+    return triples[: len(triples) * (len(points) > 2)]
 
 
 def _farthest(points: Array, directions: Array) -> tuple[Array, Array]:

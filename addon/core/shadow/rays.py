@@ -178,11 +178,11 @@ def bodies_of(surfaces: Surfaces, planes: Array, opacities: Opacities | None = N
     surfaces = replace(surfaces.take(sources), corners=corners)
     bodies = []
     for shades, receives in ((True, True), (True, False), (False, True)):
-        own = surfaces.take((surfaces.shades == shades) & (surfaces.receives == receives))
-        if count := len(own.owners):
+        alike = surfaces.take((surfaces.shades == shades) & (surfaces.receives == receives))
+        if count := len(alike.owners):
             triangles = np.arange(3 * count).reshape(-1, 3)
-            tree = RayTree(own.corners.reshape(-1, 3), triangles, np.arange(count), own.numbers)
-            bodies.append(Body(tree, tree.matrix, own.owners, shades, receives, opacities))
+            tree = RayTree(alike.corners.reshape(-1, 3), triangles, np.arange(count), alike.numbers)
+            bodies.append(Body(tree, tree.matrix, alike.owners, shades, receives, opacities))
     return bodies
 
 
@@ -227,7 +227,7 @@ def trace(
     directions, travelled = lamp.rays_to(points)
     points, directions = np.ascontiguousarray(points.T), np.ascontiguousarray(directions.T)
     ends = np.full(len(travelled), beyond)
-    found = [_NO_HITS]
+    batches = [_NO_HITS]
     # What is nearest to the lamp goes first, because it shortens the rays for the rest.
     heading = directions.sum(axis=1)
     for body in sorted(bodies, key=lambda body: float(body.matrix[:3, 3] @ heading)):
@@ -248,7 +248,7 @@ def trace(
             receives = body.receives & (np.maximum(opacity, seen) >= STOPS)
             opacity *= body.shades
             shades = opacity >= stops
-            found.append(
+            batches.append(
                 LightHits(rays, distances, places, owners, numbers, shades, receives, 1 - opacity)
             )
             ends[rays[shades]] = distances[shades]
@@ -258,7 +258,7 @@ def trace(
             step = _SLACK / np.linalg.norm(ways, axis=0)
             near = np.full(len(ends), np.inf)
             near[rays[~shades]] = (distances + step.take(rays, mode="clip"))[~shades]
-    hits = end_to_end(found)
+    hits = end_to_end(batches)
     return hits.take(hits.distances <= ends[hits.rays])
 
 

@@ -25,6 +25,7 @@ from ..base.session import runtime
 from .setup import ReachSetup
 
 _FRAMES = 8
+_MOST_PLAYED = 500  # Frames of a simulation.
 _STILL = 0.01  # Meters.
 
 
@@ -70,9 +71,10 @@ def travels(setup: ReachSetup, scene: EvaluatedScene) -> Job[list[Travel]]:
     watcher = _Watcher(setup, scene)
     original = scene.original
     frames = set(np.linspace(original.frame_start, original.frame_end, _FRAMES).round().tolist())
+    played = simulations.route(original, sorted(frames))[:_MOST_PLAYED]
     poses = KeyPoses()
     with Playhead(scene) as playhead:
-        for frame in simulations.route(original, sorted(frames)):
+        for frame in sorted(frames.union(played)):
             playhead.go_to(frame)
             runtime().index(scene)  # Or a long simulation would see it dropped as idle.
             if frame in frames:

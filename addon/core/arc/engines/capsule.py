@@ -29,14 +29,14 @@ class Capsule:
     def touched(self, bottoms: Array) -> Array:
         """Return the largest face that each capsule is found to overlap, or -1."""
         count = bottoms.shape[1]
-        which, face = self.near(bottoms, bottoms)
-        found = np.full(count, -1)
+        capsule, face = self.near(bottoms, bottoms)
+        blockers = np.full(count, -1)
         # Beside a detailed mesh, a sample of the faces settles most capsules.
         for is_due in (face % 16 == 0, face % 16 > 0) if len(face) > _MANY_PAIRS else (True,):
-            due = np.flatnonzero(is_due & (found[which] < 0))
-            due = due[self.overlaps(bottoms.take(which[due], axis=1), face[due])[0]]
-            found = np.maximum(found, self._level.largest(which[due], face[due], count))
-        return found
+            due = np.flatnonzero(is_due & (blockers[capsule] < 0))
+            due = due[self.overlaps(bottoms.take(capsule[due], axis=1), face[due])[0]]
+            blockers = np.maximum(blockers, self._level.largest(capsule[due], face[due], count))
+        return blockers
 
     def overlaps(self, bottoms: Array, face: Array, spare: float = 0) -> tuple[Array, Array]:
         """Return whether each capsule overlaps its face, and whether it is within `spare` of it."""
@@ -49,12 +49,12 @@ class Capsule:
         gaps = np.abs(depth - normals[2] * level)
         near = np.flatnonzero(gaps <= self.reach + spare)
         for chunk in chunks(len(near), _AT_ONCE):
-            some = near[chunk]
-            corners = faces.corners.take(face[some], axis=2) - bottoms.take(some, axis=1)
+            batch = near[chunk]
+            corners = faces.corners.take(face[batch], axis=2) - bottoms.take(batch, axis=1)
             # Measured from the capsule, float32 is exact enough, and twice as quick.
-            own = corners, normals.take(some, axis=1), level[some]
-            is_over, to_sides = self._beside(*(each.astype(np.float32) for each in own))
-            gaps[some] = np.where(is_over, gaps[some], to_sides)
+            beside = corners, normals.take(batch, axis=1), level[batch]
+            is_over, to_sides = self._beside(*(each.astype(np.float32) for each in beside))
+            gaps[batch] = np.where(is_over, gaps[batch], to_sides)
         is_touching = gaps <= self.reach
         if self._level.one_sided:
             is_touching &= depth <= normals[2] * self._height / 2

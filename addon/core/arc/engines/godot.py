@@ -64,8 +64,10 @@ class Godot(EntersSolids):
         last = np.minimum(leave // step, self._clear_steps(flights, rules))
         first = np.minimum(enter // step, last)
         flight, number = spread((last - first).astype(np.intp))
-        own = flights.take(flight, axis=1)
-        bottoms = points_at(own[:3], own[3:6], rules.gravity, (first[flight] + number + 1) * step)
+        repeated = flights.take(flight, axis=1)
+        bottoms = points_at(
+            repeated[:3], repeated[3:6], rules.gravity, (first[flight] + number + 1) * step
+        )
         touching = capsule.overlaps(bottoms, faces[flight])[0]
         return np.bincount(flight[touching], minlength=len(faces)) > 0
 
@@ -92,17 +94,17 @@ class Godot(EntersSolids):
         time = free * self._step_time(rules)
         blocked_at, probes = self._close_in(launches, time, blocker, world)
 
-        which = np.flatnonzero((blocker >= 0) & (free + probes <= self.PROBES))
-        launch = launches.start[:, which], launches.velocity[:, which], rules.gravity
-        end = points_at(*launch, time[which])
+        landing = np.flatnonzero((blocker >= 0) & (free + probes <= self.PROBES))
+        launch = launches.start[:, landing], launches.velocity[:, landing], rules.gravity
+        end = points_at(*launch, time[landing])
         _, over, under = self.catch(rules)
         floor = world.solid.rays(end + over * _UP, end - under * _UP)
-        stops.land(which, time[which], end, floor, 0)
+        stops.land(landing, time[landing], end, floor, 0)
         drop = floor.time.clip(0, 1) * (over + under) - over
-        stops.feet[2, which] += 0.001 - np.where(np.abs(drop) > 0.1, drop, 0)
-        stops.refuse(which[points_at(*launch, blocked_at[which])[2] > end[2]], Cause.RISING)
-        stops.refuse(which[floor.face < 0], Cause.NO_FLOOR)
-        refused = which[stops.cause[which] != Cause.VALID]
+        stops.feet[2, landing] += 0.001 - np.where(np.abs(drop) > 0.1, drop, 0)
+        stops.refuse(landing[points_at(*launch, blocked_at[landing])[2] > end[2]], Cause.RISING)
+        stops.refuse(landing[floor.face < 0], Cause.NO_FLOOR)
+        refused = landing[stops.cause[landing] != Cause.VALID]
         stops.culprit[refused] = world.solid.faces.owners[blocker[refused]]
         stops.face[refused] = -1
         stops.feet[:, refused] = stops.end[:, refused]
@@ -123,14 +125,14 @@ class Godot(EntersSolids):
         done = 0
         while len(flying):
             at_once = max(done // 2, 1, _PROBES_AT_ONCE // len(flying))
-            which, number = spread(np.minimum(most[flying] - done, at_once))
-            own = flights.take(flying[which], axis=1)
+            flight, number = spread(np.minimum(most[flying] - done, at_once))
+            repeated = flights.take(flying[flight], axis=1)
             times = (done + number + 1) * self._step_time(rules)
-            faces = capsule.touched(points_at(own[:3], own[3:6], rules.gravity, times))
+            faces = capsule.touched(points_at(repeated[:3], repeated[3:6], rules.gravity, times))
             stop = np.flatnonzero(faces >= 0)
-            stop = stop[run_starts(which[stop])]
-            free[flying[which[stop]]] = done + number[stop]
-            blocker[flying[which[stop]]] = faces[stop]
+            stop = stop[run_starts(flight[stop])]
+            free[flying[flight[stop]]] = done + number[stop]
+            blocker[flying[flight[stop]]] = faces[stop]
             done += at_once
             flying = flying[(blocker[flying] < 0) & (most[flying] > done)]
         return free, blocker
@@ -147,21 +149,23 @@ class Godot(EntersSolids):
         blocked_at = time + step
         probes = np.full(len(time), 1 + self._HALVINGS)
         going = np.flatnonzero(blocker >= 0)
-        own = launches.take(going)
+        closing = launches.take(going)
 
         # All its probes lie in one step, so the faces around that are looked up once.
         ends = [
-            points_at(own.start, own.velocity, rules.gravity, at[going])
+            points_at(closing.start, closing.velocity, rules.gravity, at[going])
             for at in (time, blocked_at)
         ]
         bulge = rules.gravity * step**2 / 8 * _UP
         capsule = self._capsule(world.solid, rules)
         flight, near = capsule.near(np.minimum(*ends), np.maximum(*ends) + bulge)
-        fastest = np.linalg.norm(own.velocity, axis=0) + rules.gravity * blocked_at[going]
+        fastest = np.linalg.norm(closing.velocity, axis=0) + rules.gravity * blocked_at[going]
         for _ in range(self._HALVINGS):
             step /= 2
             tried = time[going] + step
-            bottoms = points_at(own.start, own.velocity, rules.gravity, tried).take(flight, axis=1)
+            bottoms = points_at(closing.start, closing.velocity, rules.gravity, tried).take(
+                flight, axis=1
+            )
             # The later probes are no farther from this one than its step.
             touching, is_near = capsule.overlaps(bottoms, near, step * fastest.max(initial=0))
             face = world.solid.largest(flight[touching], near[touching], len(going))

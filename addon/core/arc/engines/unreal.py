@@ -71,12 +71,14 @@ class Unreal(Chords):
             )
         return stops
 
-    def _project(self, stops: Stops, which: Array, grid: Array, depth: float, world: World) -> None:
+    def _project(
+        self, stops: Stops, unlanded: Array, grid: Array, depth: float, world: World
+    ) -> None:
         solid = world.solid
         rules = world.rules
-        below = (stops.end[:, which, None] + grid[:, None]).reshape(3, -1) - depth * _UP
+        below = (stops.end[:, unlanded, None] + grid[:, None]).reshape(3, -1) - depth * _UP
         line, face, distance = solid.above(below, 0, 2 * depth)
-        flight = which[line // grid.shape[1]]
+        flight = unlanded[line // grid.shape[1]]
         feet = below[:, line] + distance * _UP
         normal = solid.faces.normals[:, face]
         normal = normal * np.sign(normal[2]) if rules.back_faces == "SOLID" else normal
@@ -88,18 +90,18 @@ class Unreal(Chords):
         rank = np.arange(len(good)) - np.searchsorted(flight[good], flight[good])
         # The nearest places first, because testing a body is the dear part.
         for first, last in pairwise((0, 4, 16, 64, 160, len(good) + 160)):
-            some = good[
+            spots = good[
                 (rank >= first) & (rank < last) & (stops.cause[flight[good]] != Cause.VALID)
             ]
-            if not len(some):
+            if not len(spots):
                 break
-            some = some[self._has_navmesh(feet[:, some], world)]
+            spots = spots[self._has_navmesh(feet[:, spots], world)]
             # The underside of a slab has room for a body, but is no floor.
-            some = np.delete(some, solid.above(feet[:, some], TIE, rules.step_height)[0])
-            some = some[solid.touched(feet[:, some], normal[:, some]) < 0]
-            some = some[run_starts(flight[some])]
-            found = flight[some]
-            stops.feet[:, found] = feet[:, some]
-            stops.normal[:, found] = normal[:, some]
-            stops.face[found] = face[some]
-            stops.cause[found] = Cause.VALID
+            spots = np.delete(spots, solid.above(feet[:, spots], TIE, rules.step_height)[0])
+            spots = spots[solid.touched(feet[:, spots], normal[:, spots]) < 0]
+            spots = spots[run_starts(flight[spots])]
+            landed = flight[spots]
+            stops.feet[:, landed] = feet[:, spots]
+            stops.normal[:, landed] = normal[:, spots]
+            stops.face[landed] = face[spots]
+            stops.cause[landed] = Cause.VALID

@@ -28,8 +28,10 @@ def numbers(points: Array, size: float) -> Array:
     """Return the number of the block that each of (3, N) points is in."""
     places = np.floor(points / (SIDE * size)).astype(np.int64)
     places -= places.min(axis=1, keepdims=True)
-    found: Array = np.asarray(np.ravel_multi_index(tuple(places), tuple(places.max(axis=1) + 1)))
-    return found
+    block_numbers: Array = np.asarray(
+        np.ravel_multi_index(tuple(places), tuple(places.max(axis=1) + 1))
+    )
+    return block_numbers
 
 
 def longest_hop(points: Array, stretch: float, rules: Rules) -> float:
@@ -63,9 +65,9 @@ class Blocks:
         self.tiles = tiles[self._items]
         self.starts = run_starts(block_of[self.tiles])
         self.counts = np.diff(self.starts, append=len(tiles))
-        own = points.take(self._items, axis=2)
-        self.low = np.minimum.reduceat(own.min(axis=1), self.starts, axis=1)
-        self.high = np.maximum.reduceat(own.max(axis=1), self.starts, axis=1)
+        sorted_points = points.take(self._items, axis=2)
+        self.low = np.minimum.reduceat(sorted_points.min(axis=1), self.starts, axis=1)
+        self.high = np.maximum.reduceat(sorted_points.max(axis=1), self.starts, axis=1)
 
     def middles(self, blocks: Array) -> Array:
         points: Array = (self.low[:, blocks] + self.high[:, blocks]) / 2
@@ -73,13 +75,13 @@ class Blocks:
 
     def members(self, blocks: Array) -> tuple[Array, Array]:
         """Return the items of these blocks, and for each its place in `blocks`."""
-        which, place = spread(self.counts[blocks])
-        return self._items[self.starts[blocks][which] + place], which
+        block, place = spread(self.counts[blocks])
+        return self._items[self.starts[blocks][block] + place], block
 
     def most(self, values: Array) -> Array:
         """Return the greatest in each block, of values that are given for all tiles."""
-        found: Array = np.maximum.reduceat(values[self.tiles], self.starts)
-        return found
+        greatest: Array = np.maximum.reduceat(values[self.tiles], self.starts)
+        return greatest
 
 
 class Surroundings:
@@ -97,11 +99,11 @@ class Surroundings:
         self._squares = grid.PointGrid(self._centers, 1)
 
     def of(self, tiles: Array) -> Array:
-        own = self._centers[:, np.unique(self._square_of[tiles])]
-        squares = np.unique(self._squares.near(own, grid.within(1), 0, 0)[1])
-        which, place = spread(self._counts[squares])
-        found: Array = self._tiles[self._starts[squares][which] + place]
-        return found
+        centers = self._centers[:, np.unique(self._square_of[tiles])]
+        squares = np.unique(self._squares.near(centers, grid.within(1), 0, 0)[1])
+        square, place = spread(self._counts[squares])
+        nearby: Array = self._tiles[self._starts[squares][square] + place]
+        return nearby
 
 
 def pairs(
@@ -124,9 +126,9 @@ def pairs(
         waiting = np.flatnonzero(sought.most(is_open))
         step = _PAIRS_AT_ONCE // int(min(len(known.starts), (2 * outer / side + 2) ** 2)) + 1
         for chunk in chunks(len(waiting), step):
-            some = waiting[chunk]
-            low = sought.low[:, some]
-            high = sought.high[:, some]
+            batch = waiting[chunk]
+            low = sought.low[:, batch]
+            high = sought.high[:, batch]
             # Find this ring's known blocks for each, and sort those by their distance.
             row, source = _within(tree, low, high, outer, spans)
             gaps = gaps_between(
@@ -135,7 +137,7 @@ def pairs(
             order = np.lexsort((np.square(gaps).sum(axis=0), row))
             order = order[np.hypot(*gaps[:2, order]) > inner]
             source = source[order]
-            target = some[row[order]]
+            target = batch[row[order]]
             # A pair's rank is its turn for its sought block. High arcs come one turn later.
             rank = places_in_groups(target) + ~is_new[target]
             is_new[target] = False
@@ -159,8 +161,8 @@ def gaps_between(low: Array, high: Array, other_low: Array, other_high: Array) -
 def _within(
     tree: BoxTree, low: Array, high: Array, distance: float, spans: SpanTest
 ) -> tuple[Array, Array]:
-    def test(own: Array, known: Array) -> Array:
-        box = known[:3], known[3:], own[:3], own[3:]
+    def test(sought: Array, known: Array) -> Array:
+        box = known[:3], known[3:], sought[:3], sought[3:]
         near: Array = np.hypot(*gaps_between(*box)[:2]) <= distance
         passed: Array = near & spans(*box)
         return passed

@@ -51,23 +51,25 @@ class Hops:
             np.full(count, -1), np.full(count, -1), launches, np.zeros(count), ends, landings
         )
 
-    def put(self, found: NewHops, counts: Array) -> None:
-        new = found.sought
-        self.counts[new] = counts
-        self.previous[new] = found.known
-        self.times[new] = found.times
-        self.launches.start[:, new] = found.launches.start
-        self.launches.velocity[:, new] = found.launches.velocity
-        self.launches.floor[new] = found.launches.floor
-        self.ends[:, new] = found.ends
-        self.landings[:, new] = found.landings
+    def put(self, hops: NewHops, counts: Array) -> None:
+        tiles = hops.sought
+        self.counts[tiles] = counts
+        self.previous[tiles] = hops.known
+        self.times[tiles] = hops.times
+        self.launches.start[:, tiles] = hops.launches.start
+        self.launches.velocity[:, tiles] = hops.launches.velocity
+        self.launches.floor[tiles] = hops.launches.floor
+        self.ends[:, tiles] = hops.ends
+        self.landings[:, tiles] = hops.landings
 
     def padded(self, count: int) -> "Hops":
         """Return the same for so many tiles. The added ones are out of reach."""
         padded = Hops.none(count)
-        own = np.arange(len(self.counts))
+        earlier_tiles = np.arange(len(self.counts))
         padded.put(
-            NewHops(own, self.previous, self.launches, self.times, self.ends, self.landings),
+            NewHops(
+                earlier_tiles, self.previous, self.launches, self.times, self.ends, self.landings
+            ),
             self.counts,
         )
         return padded
@@ -93,7 +95,7 @@ class HopSearch:
         self.hops = Hops.none(len(finder.tiles))
         self.hops.counts[0] = 0
         self._latest: list[Array] = [np.zeros(1, np.intp)]  # Found, and not yet moved on from.
-        self._found = 0
+        self._found_count = 0
         self.is_cut_short = False  # Whether a limit on the hops has kept it from any tile.
         self._use(walks)
 
@@ -112,14 +114,14 @@ class HopSearch:
         self._open = np.zeros(count, bool)
         self._may_hop = np.ones(count, bool)  # Which of the open tiles hops are tried for.
 
-    def record(self, found: NewHops) -> None:
+    def record(self, new_hops: NewHops) -> None:
         """Take these hops as found. The search goes on from their tiles."""
-        self._open[found.sought] = False
-        self.hops.put(found, self.hops.counts[found.known] + 1)
-        self._latest.append(found.sought)
-        self._found += len(found.sought)
+        self._open[new_hops.sought] = False
+        self.hops.put(new_hops, self.hops.counts[new_hops.known] + 1)
+        self._latest.append(new_hops.sought)
+        self._found_count += len(new_hops.sought)
         if self._backward:  # Hops are not counted, so no walk has to wait for its turn.
-            self._latest[-1] = self._with_walks(found.sought)
+            self._latest[-1] = self._with_walks(new_hops.sought)
 
     def count_hops(self, max_hops: int) -> Job[None]:
         """Spread from the tiles found last, hop by hop, for at most `max_hops`. 0 is no limit."""
@@ -129,7 +131,7 @@ class HopSearch:
         for _ in self._breadth_first([], always_stretch=max_hops > 0):
             if max_hops and counts.max() > max_hops:
                 break
-            yield self._found / len(counts)
+            yield self._found_count / len(counts)
         too_far = counts > (max_hops or np.inf)
         counts[too_far] = -1
         self.hops.previous[too_far] = -1
@@ -143,10 +145,10 @@ class HopSearch:
         """
         counts = self.hops.counts
         self._open = wanted & (counts < 0)
-        self._found = 0
+        self._found_count = 0
         total = max(int(np.count_nonzero(self._open)), 1)
         for _ in self._connect(first, then):
-            yield self._found / total
+            yield self._found_count / total
 
     def hop_once(self, frontiers: Sequence[Array], sought: Array) -> Job[None]:
         """Try one hop to the tiles where `sought` is true, from each of the frontiers in turn."""
@@ -187,11 +189,11 @@ class HopSearch:
 
     def _with_walks(self, landed: Array) -> Array:
         frontier = [landed]
-        for old, new in self._walks.flood(landed, self._open) if self._walks else ():
-            self.hops.counts[new] = self.hops.counts[old]
-            self.hops.previous[new] = old
-            self._found += len(new)
-            frontier.append(new)
+        for known, walked_to in self._walks.flood(landed, self._open) if self._walks else ():
+            self.hops.counts[walked_to] = self.hops.counts[known]
+            self.hops.previous[walked_to] = known
+            self._found_count += len(walked_to)
+            frontier.append(walked_to)
         return np.concatenate(frontier)
 
     def _ends(self, frontier: Array) -> tuple[Array, Array]:
@@ -220,17 +222,17 @@ class HopSearch:
         # A way back that is missed shows as a trap, and hides no leak. So it gets fewer poses.
         peers = np.flatnonzero(is_peer)
         poses = []
-        for some in self.hands.stretched(origins, peers, finder.size, few=self._backward):
-            poses.append(some)
+        for batch in self.hands.stretched(origins, peers, finder.size, few=self._backward):
+            poses.append(batch)
             yield
         yield from self._hop(end_to_end(poses), finder.targets_on(targets, self.hands.edges))
 
     def _hop(self, poses: HandPoses, targets: Targets) -> Iterator[None]:
         if len(poses.tiles) and len(targets.tiles):
             hop = OneHop(self.finder, poses, targets, self._open, backward=self._backward)
-            for found in hop.attempts(self._in_range.distance):
-                if found:
-                    self.record(found)
+            for new_hops in hop.attempts(self._in_range.distance):
+                if new_hops:
+                    self.record(new_hops)
                 yield
 
     @cached_property

@@ -42,9 +42,9 @@ class Candidates:
 
 def at_vertices(surfaces: FlatTriangles, corner: Array, triangle: Array, hair: float) -> Candidates:
     """Return these corners of these triangles."""
-    own = surfaces.corners[:, :2].take(triangle, axis=2)
-    points = own[corner, :, np.arange(len(corner))].T
-    inward = own.mean(axis=0) - points
+    flat = surfaces.corners[:, :2].take(triangle, axis=2)
+    points = flat[corner, :, np.arange(len(corner))].T
+    inward = flat.mean(axis=0) - points
     share = np.minimum(4 * hair / np.hypot(*inward), 1)
     return Candidates.at(points, points + inward * share, triangle)
 
@@ -58,6 +58,7 @@ def on_surfaces(
     moved = flat + aside
     lengths = np.hypot(*(flat[1] - flat[0]))
     for line, triangle in surfaces.grid.overlapping(moved.min(axis=0), moved.max(axis=0)):
+        # Find the stretch of each line that lies over each triangle.
         enter, leave = surfaces.clip(triangle, moved.take(line, axis=2))
         met = np.flatnonzero(((leave - enter) * lengths[line] > hair) & is_wanted[triangle])
         line, triangle, enter, leave = (each[met] for each in (line, triangle, enter, leave))
@@ -89,25 +90,27 @@ def at_crossings(lines: Array, others: Array, window: Array, hair: float) -> Ite
         yield Candidates.at(np.where(is_near, corners, rays), rays)
 
 
-def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
+def piercings(corners: Array, surfaces: FlatTriangles, least_reach: float) -> Array:
     """Return the lines, with depth, where (corner, axis, N) triangles pass through the surfaces.
 
-    A triangle must reach `least` before a surface and behind it. Neighbors only touch. The part
+    A triangle must go `least_reach` before a surface and behind it. Neighbors only touch. The part
     that is before the surface lies to the left of the line.
     """
     low, high = triangle_bounds(corners)
-    found = [np.empty((2, 3, 0))]
-    for own, surface in surfaces.grid.overlapping(low[:2], high[:2]):
-        near = (low[2][own] <= surfaces.high[2][surface]) & (
-            high[2][own] >= surfaces.low[2][surface]
+    batches = [np.empty((2, 3, 0))]
+    for piercer, surface in surfaces.grid.overlapping(low[:2], high[:2]):
+        # Only those that overlap in depth, and have corners on both sides of the surface's plane.
+        near = (low[2][piercer] <= surfaces.high[2][surface]) & (
+            high[2][piercer] >= surfaces.low[2][surface]
         )
         surface = surface[near]
-        piercing = corners.take(own[near], axis=2)
+        piercing = corners.take(piercer[near], axis=2)
         behind = piercing[:, 2] - surfaces.depths(surface, piercing[:, :2].swapaxes(0, 1))
-        least_depth = least / surfaces.facing[surface]
+        least_depth = least_reach / surfaces.facing[surface]
         through = (behind.min(axis=0) < -least_depth) & (behind.max(axis=0) > least_depth)
         if not through.any():
             continue
+        # Cut each by that plane, and turn the line so that the foremost corner is on its left.
         cut = piercing[..., through].transpose(2, 0, 1)
         behind = behind[:, through].T
         lines = triangles.crossings(cut, behind).transpose(1, 2, 0)
@@ -122,8 +125,8 @@ def piercings(corners: Array, surfaces: FlatTriangles, least: float) -> Array:
         # That is all the way through the surface's plane. Keep what is in the surface itself.
         enter, leave = surfaces.clip(surface[through], lines[:, :2])
         clipped = lines[0] + (lines[1] - lines[0]) * np.array([enter, leave])[:, None]
-        found.append(clipped[..., (enter < leave) & ~is_edge_on])
-    return np.concatenate(found, axis=2)
+        batches.append(clipped[..., (enter < leave) & ~is_edge_on])
+    return np.concatenate(batches, axis=2)
 
 
 def both_ways(lines: Array) -> Array:

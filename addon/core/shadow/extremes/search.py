@@ -169,13 +169,13 @@ class ExtremesSearch:
     def _candidates_along(self, lines: Array, crossed: Array) -> Iterator[Candidates]:
         """Yield the candidates on some lines: on the targets, and where they cross other lines."""
         for chunk in chunks(lines.shape[2], _LINES_AT_ONCE):
-            some = lines[..., chunk]
+            batch = lines[..., chunk]
             yield from _pooled(
-                candidates.on_surfaces(some, self._surfaces, self._is_target, self._hair)
+                candidates.on_surfaces(batch, self._surfaces, self._is_target, self._hair)
             )
             if crossed.size:
                 yield from _pooled(
-                    candidates.at_crossings(some, crossed, self._view.window, self._hair)
+                    candidates.at_crossings(batch, crossed, self._view.window, self._hair)
                 )
 
     def _vertices(self) -> Candidates:
