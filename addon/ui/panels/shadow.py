@@ -64,7 +64,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
         real = lamps.real_lamps(EvaluatedScene.as_drawn(context.scene, context.view_layer))
         if not any(lamps.is_sun(lamp.light) for lamp in real):
             layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
-        if len(bpy.data.lights) > 1 or scene_data(context.scene).sun:
+        if _has_several_lamps() or scene_data(context.scene).sun:
             layout.prop(scene_data(context.scene), "sun")
         widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_bounds, guide)
         active = selection.active(context)
@@ -79,7 +79,7 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
         if group.whole_character and any(_others(each, group.caster_wholes) for each in casters):
             names = _describe(casters, group, group.caster_wholes)
             widgets.paragraph(box, context, Message("Casters: {names}", names=names))
-        if group.sun and len(bpy.data.lights) > 1:
+        if group.sun and _has_several_lamps():
             widgets.paragraph(box, context, Message("Lamp: {name}", name=group.sun.name))
         _draw_remedy(box, guide)
         if group.swept:
@@ -104,6 +104,11 @@ class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
                 body.prop(caster, "object")
         if not group.swept:
             _draw_motion(layout, context, group)
+
+
+def _has_several_lamps() -> bool:
+    """Counting their users takes in prefabs' lamps, and is quick enough for each redraw."""
+    return sum(light.users for light in bpy.data.lights) > 1
 
 
 def _draw_remedy(layout: UILayout, guide: Object) -> None:
