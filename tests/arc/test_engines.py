@@ -26,7 +26,7 @@ from scenes import (
     wall,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.core
 
 RECORDED = {"GODOT_XR_TOOLS": "godot_xr_tools", "AFRAME_BLINK": "aframe_blink"}
 LEVELS = {"dungeon": "levels/dungeon.obj", "hall": "levels/hall.glb"}

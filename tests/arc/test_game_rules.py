@@ -28,7 +28,7 @@ from scenes import (
     wall,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.core
 
 LEVEL_X = 10 * math.sqrt(3 / 9.81)
 
@@ -343,7 +343,6 @@ def stray_landings(level, settings, count):
     [("levels/hall.glb", game) for game in GAMES]
     + [(level, "defaults") for level in PLACES if "hall" not in level],
 )
-@pytest.mark.core
 def test_maps_agree_with_arcs_on_real_levels(level, game):
     landings, strays = stray_landings(level, GAMES[game], 600)
     assert len(landings) > 50

@@ -29,7 +29,7 @@ from scenes import (
 )
 from yards import GAME, Page, fence, found, listed, volume, yard
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.core
 
 
 def test_with_no_marks_the_places_off_foot_are_jumps():
@@ -193,7 +193,6 @@ def test_the_teleport_area_is_the_floor_in_a_few_welded_faces():
     ("level", "point"),
     [("levels/hall.glb", (0.89, -4.43, 0.04)), ("levels/dungeon.obj", (16.83, 0.97, 10))],
 )
-@pytest.mark.core
 def test_the_whole_audit_on_real_levels(level, point, tmp_path):
     load(level)
     floor = world_triangles().reshape(-1, 3)

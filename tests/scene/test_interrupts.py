@@ -146,7 +146,9 @@ def evenly(numbers):
     return [numbers[round(place)] for place in np.linspace(0, len(numbers) - 1, MOMENTS + 2)[1:-1]]
 
 
-@pytest.mark.parametrize("by_signal", [True, False], ids=["signal", "raised"])
+@pytest.mark.parametrize(
+    "by_signal", [pytest.param(True, marks=pytest.mark.core), False], ids=["signal", "raised"]
+)
 @pytest.mark.parametrize("name", JOBS)
 def test_it_stops_as_before_or_finished(name, by_signal, tmp_path):
     build()

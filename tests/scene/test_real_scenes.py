@@ -57,6 +57,7 @@ def test_cycles_agrees_to_one_pixel(model, tmp_path):
     assert span(shadow) == near(dark, pixel)
 
 
+@pytest.mark.core
 @pytest.mark.parametrize("level", LEVELS)
 def test_arcs_agree_with_very_short_chords(level):
     load(level)

@@ -47,7 +47,7 @@ def random_lamp(rng, kind):
 
 @pytest.mark.parametrize("kind", ["SUN", "POINT", "SPOT"])
 @pytest.mark.parametrize("is_aligned", [False, True])
-@pytest.mark.slow
+@pytest.mark.core
 def test_random_boxes_among_boxes(is_aligned, kind):
     errors = []
     for seed in range(20):
@@ -60,7 +60,7 @@ def test_random_boxes_among_boxes(is_aligned, kind):
     assert sorted(errors)[-3] < 0.005 and max(errors) < 0.03
 
 
-@pytest.mark.slow
+@pytest.mark.core
 def test_the_knight_beside_a_truck_in_the_town():
     load("levels/town/town_model.gltf")
     for part in load("models/kenney_racing/vehicle-truck-red.glb"):

@@ -132,6 +132,7 @@ def test_cycles_agrees_to_one_pixel(place, kind, tmp_path):
     assert ((ours & ~grown(theirs)).sum(), (theirs & ~grown(ours)).sum()) == (0, 0)
 
 
+@pytest.mark.core
 def test_a_grid_of_rays_agrees_on_a_walk_past_a_truck_in_the_town():
     load("levels/town/town_model.gltf")
     parked, walker = truck(ROAD + Vector((2.2, 1.5, 0))), figure.walker(1)

@@ -348,7 +348,7 @@ def test_on_a_level_floor_the_scene_equals_the_plane(seed, down, heading, height
 
 
 @given(SEED, DOWN, HEADING, st.booleans())
-@pytest.mark.slow
+@pytest.mark.core
 def test_subdividing_a_receiver_changes_no_area(seed, down, heading, is_point):
     bpy.ops.wm.read_homefile(use_empty=True)
     caster, rubble, ground = (
