@@ -14,6 +14,7 @@ from bpy.types import Object
 
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import Faces
+from ...core.geometry.placed_meshes import PlacedMesh, as_one_mesh
 from ...core.jobs import Job
 from ...scene import bulk
 from ...scene.animation import simulations
@@ -171,20 +172,15 @@ class _Watcher:
 
 
 def _shape_of(level: LevelIndex, rows: list[int]) -> Shape:
+    if not rows:
+        return _NOTHING
     by_mesh = defaultdict(list)
     for row in rows:
         by_mesh[level.mesh(row)].append(row)
-    parts = [_NOTHING]
-    first_point = 0
-    for mesh, own in by_mesh.items():
-        matrices = level.rows.matrices[own]
-        points = mesh.points @ matrices[..., :3].swapaxes(1, 2) + matrices[:, None, :, 3]
-        firsts = first_point + len(mesh.points) * np.arange(len(own))
-        triangles = (mesh.triangles + firsts[:, None, None]).reshape(-1, 3)
-        counts = np.full(len(own), len(mesh.triangles))
-        parts.append(Shape(points.reshape(-1, 3), triangles, np.array(own), counts))
-        first_point += len(parts[-1].points)
-    return Shape(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    placed = [PlacedMesh(mesh, level.rows.matrices[own]) for mesh, own in by_mesh.items()]
+    in_order = [row for own in by_mesh.values() for row in own]
+    counts = [len(level.mesh(row).triangles) for row in in_order]
+    return Shape(*as_one_mesh(placed), np.array(in_order), np.array(counts))
 
 
 def _off_in_renders() -> set[int]:

@@ -223,7 +223,7 @@ class Casting:
         for row, number in cast.shaded_by:
             if row != PLANE and any(look.is_glass for look in level.skin(row).looks):
                 skin = level.skin(row)
-                slot = min(int(level.mesh(row).slots[number]), len(skin.looks) - 1)
+                (slot,) = skin.slots(level.mesh(row), [number])
                 if skin.looks[slot].is_glass:
                     glass.add(skin.names[slot])
         rows = {row for beam in self.casters.beams for row in self._rows(beam).tolist()}

@@ -87,7 +87,7 @@ class Receivers:
             if skin.is_textured:
                 faces = self.obstacles.faces_of(np.array([row]), beam)
                 inside = triangles.within(faces.corners.transpose(2, 0, 1), beam)[1]
-                slots = np.unique(skin.slots(self.level.mesh(row))[faces.numbers[inside]])
+                slots = np.unique(skin.slots(self.level.mesh(row), faces.numbers[inside]))
                 yield from (skin.names[slot] for slot in slots if skin.looks[slot].is_textured)
 
     def _are_solid(self, rows: Array) -> bool:

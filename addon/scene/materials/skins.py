@@ -57,14 +57,14 @@ class Skin:
     def unread(self) -> list[str]:
         return [name for name, look in zip(self.names, self.looks, strict=True) if look.is_unread]
 
-    def slots(self, mesh: AnyMesh) -> Array:
-        """Return the slot of each of a mesh's triangles. One past the last has the last."""
-        return mesh.slots.clip(0, len(self.looks) - 1)
+    def slots(self, mesh: AnyMesh, numbers: Array | list[int] | slice = slice(None)) -> Array:
+        """Return the slots of a mesh's triangles, or of some. One past the last has the last."""
+        return mesh.slots[numbers].clip(0, len(self.looks) - 1)
 
     def opacities(self, spots: MeshSpots) -> Array:
         """Return (2, N): the opacity at each spot to shadow rays, and to the camera."""
         opacities = np.ones((2, len(spots.numbers)))
-        slots = spots.mesh.slots[spots.numbers].clip(0, len(self.looks) - 1)
+        slots = self.slots(spots.mesh, spots.numbers)
         for slot, look in enumerate(self.looks):
             if look.is_solid or not len(chosen := np.flatnonzero(slots == slot)):
                 continue
