@@ -564,12 +564,17 @@ STATES = {
 def test_every_panel_draws_in_every_state(ui):
     ui.run(OPEN_ALL)
     left, width = ui.get("next((r.x, r.width) for r in area.regions if r.type == 'UI')")
-    sidebars = set()
+    sidebars = {}
     for name, change in STATES.items():
         ui.run(change)
         pixels = ui.screenshot(ROOT / f"build/screenshots/{name.replace(' ', '_')}.ppm")
-        sidebars.add((pixels[:, left : left + width].min(axis=2) > 150).tobytes())  # Its text.
-    assert len(sidebars) == len(STATES) - 1  # A route shows its map.
+        sidebars[name] = (pixels[:, left : left + width].min(axis=2) > 150).tobytes()  # Its text.
+        if name == "route":
+            # It shows its map. Two pictures of one panel can differ, so that is not told by them.
+            focus = "inner('ui.selection').in_focus(bpy.context, inner('guides.audit.kind').REACH)"
+            assert ui.get(f"{focus}.name") == "Hand Reach"
+            del sidebars[name]
+    assert len(set(sidebars.values())) == len(sidebars)
     for menu in ("add", "object", "presets"):
         ui.run(f"bpy.ops.wm.call_menu(name='SHADOW_REACH_MT_{menu}')")
         ui.settle()
