@@ -6,6 +6,8 @@ import numpy as np
 
 from ..geometry import triangles
 from ..geometry.arrays import Array
+from ..geometry.boxes import BoxTest, within
+from ..geometry.constants import UP
 from ..geometry.faces import may_touch_cylinder, touch_cylinder
 from .rules import FloorRules
 
@@ -27,10 +29,10 @@ class PlayerBody:
         """`lift` raises the bottom past rounding, so that a step of exactly its height is clear."""
         return cls(rules.player_radius + grow, rules.step_height + lift, rules.player_height + grow)
 
-    def bounds(self, feet: Array) -> tuple[Array, Array]:
-        """Return the low and high corners of the bodies that stand at (3, N) points."""
-        low = np.array([[-self.radius], [-self.radius], [self.bottom]])
-        return feet + low, feet + np.array([[self.radius], [self.radius], [self.top]])
+    def surroundings(self, feet: Array) -> tuple[Array, Array, BoxTest]:
+        """Return what `BatchTracer.near` needs to find the faces near bodies at (3, N) points."""
+        up = UP[:, None]
+        return feet + self.bottom * up, feet + self.top * up, within(self.radius, 2)
 
     def touches(self, corners: Array, feet: Array, floors: Array) -> Array:
         """Return whether each of (corner, axis, N) triangles touches the body.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..geometry.arrays import Array, chunks, least_of_each
-from ..geometry.batch_tracer import AT_ONCE, BatchTracer
+from ..geometry.arrays import Array, least_of_each
+from ..geometry.batch_tracer import BatchTracer
 from ..geometry.constants import TIE, UP, margin_at, rounding_at
 from ..geometry.faces import Faces
 from .body import PlayerBody
@@ -28,21 +28,31 @@ class FloorTracer(BatchTracer):
         lift = self.rules.over_a_step * UP
         return int(self.rays((feet + lift)[:, None], (feet - lift)[:, None]).face[0])
 
+    def ground_at(self, points: Array, leeway: float) -> tuple[Array, Array, Array]:
+        """Return feet, normals and faces, for the ground within `leeway` of some points.
+
+        The face is -1 where there is none.
+        """
+        lift = leeway * UP[:, None]
+        hits = self.rays(points + lift, points - lift)
+        feet = points + lift * (1 - 2 * np.where(hits.face >= 0, hits.time, 0.5))
+        return feet, hits.normal, hits.face
+
     def touched(self, feet: Array, normals: Array) -> Array:
-        """Return the lowest owner that each body touches, or -1. `normals` are its floor's."""
+        """Return an owner that each body touches, or -1. `normals` are its floor's."""
         owners = np.full(feet.shape[1], -1)
-        for chunk in chunks(len(owners), AT_ONCE):
-            some = feet[:, chunk]
-            body = self._body_at(some)
-            point, face = self.near(*body.bounds(some))
-            if not len(point):
-                continue
+        if not len(owners):
+            return owners
+        body = self._body_at(feet)
+
+        def touches(point: Array, face: Array) -> Array:
             corners = self.faces.corners.take(face, axis=2)
-            touching = body.touches(corners, some[:, point], normals[:, chunk.start + point])
-            point = point[touching]
-            touched = self.faces.owners[face[touching]]
-            lowest = least_of_each(point, touched)
-            owners[chunk.start + point[lowest]] = touched[lowest]
+            return body.touches(corners, feet.take(point, axis=1), normals.take(point, axis=1))
+
+        point, face = self.touching(*body.surroundings(feet), touches)
+        touched = self.faces.owners[face]
+        lowest = least_of_each(point, touched)
+        owners[point[lowest]] = touched[lowest]
         return owners
 
     def covering(self, feet: Array, least: float) -> Array:

@@ -8,11 +8,14 @@ Points are (3, N).
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..geometry.arrays import Array, chunks, least_of_each, run_starts
+from ..geometry.arrays import Array, least_of_each, run_starts
+from ..geometry.boxes import within
 from ..geometry.constants import ANGLE_SLACK, TIE, UP, UPRIGHT
 from ..geometry.faces import BLOCK, offsets_from
 from .body import PlayerBody
@@ -24,7 +27,9 @@ SPACING = 0.1  # Meters between samples.
 _SLACK = 1e-3  # Meters. A step of exactly the limit must pass, despite float32.
 _MOST_SAMPLES = 32
 _NUDGES = 2
-_LINES_AT_ONCE = 4096
+
+# Given (corner, axis, N) triangles and the feet of a body for each, says which touch.
+BodyTest = Callable[[Array, Array], Array]
 
 
 def walking_rules(rules: FloorRules, walk_slope: float) -> FloorRules:
@@ -56,12 +61,7 @@ class Walker:
         self._whole = PlayerBody(torso, self._legs.bottom, top)
 
     def has_room(self, feet: Array) -> Array:
-        room = np.ones(feet.shape[1], bool)
-        for chunk in chunks(len(room), _LINES_AT_ONCE):
-            some = feet[:, chunk]
-            point, face = self.tracer.near(*self._whole.bounds(some))
-            room[chunk.start + point[self._touches(face, some[:, point])]] = False
-        return room
+        return self._are_free(self._whole, feet, self._touches)
 
     def eased(self, feet: Array) -> tuple[Array, Array]:
         """Return feet that are moved aside from what the body only just touches, and which fit.
@@ -69,8 +69,12 @@ class Walker:
         So a door that is a little wider than the body is found, wherever the samples lie.
         """
         feet = feet.copy()
-        fits = self.has_room(feet)
-        cramped = np.flatnonzero(~fits)
+        # What reaches deeper into the body than it may be moved rules a place out at once.
+        core = replace(self._torso, radius=self.radius - 0.75 * self.spacing)
+        fits = self._are_free(core, feet, partial(core.touches, floors=UP[:, None]))
+        cramped = np.flatnonzero(fits)
+        fits[cramped] = self.has_room(feet[:, cramped])
+        cramped = cramped[~fits[cramped]]
         moved = np.zeros(len(cramped))
         for _ in range(_NUDGES):
             pushes = self._pushes(feet[:, cramped])
@@ -86,18 +90,28 @@ class Walker:
     def _pushes(self, feet: Array) -> Array:
         """Return the (2, N) step that frees each body from the face that is deepest in it."""
         torso = self._torso
-        point, face = self.tracer.near(*torso.bounds(feet))
-        touching = torso.touches(self.tracer.faces.corners[..., face], feet[:, point], UP[:, None])
-        point = point[touching]
-        faces = self.tracer.faces.take(face[touching])
-        centers = feet[:, point] + (torso.bottom + torso.top) / 2 * UP[:, None]
-        away = offsets_from(faces.corners, faces.normals, centers)[:2]
-        gaps = np.maximum(np.hypot(*away), 1e-9 * torso.radius)
-        deepest = least_of_each(point, gaps)
-        depths = (torso.radius * 1.01 - gaps)[deepest].clip(0)
         pushes = np.zeros((2, feet.shape[1]))
-        pushes[:, point[deepest]] = away[:, deepest] * depths / gaps[deepest]
+        for some, point, face in self.tracer.near_in_parts(*torso.surroundings(feet)):
+            corners = self.tracer.faces.corners.take(face, axis=2)
+            touching = torso.touches(corners, feet[:, some[point]], UP[:, None])
+            point = some[point[touching]]
+            faces = self.tracer.faces.take(face[touching])
+            centers = feet[:, point] + (torso.bottom + torso.top) / 2 * UP[:, None]
+            away = offsets_from(faces.corners, faces.normals, centers)[:2]
+            gaps = np.maximum(np.hypot(*away), 1e-9 * torso.radius)
+            deepest = least_of_each(point, gaps)
+            depths = (torso.radius * 1.01 - gaps)[deepest].clip(0)
+            pushes[:, point[deepest]] = away[:, deepest] * depths / gaps[deepest]
         return pushes
+
+    def _are_free(self, around: PlayerBody, feet: Array, touches: BodyTest) -> Array:
+        """Return whether nothing touches at each of some feet. All that can lies in `around`."""
+
+        def test(point: Array, face: Array) -> Array:
+            return touches(self.tracer.faces.corners.take(face, axis=2), feet.take(point, axis=1))
+
+        point, _ = self.tracer.touching(*around.surroundings(feet), test)
+        return np.bincount(point, minlength=feet.shape[1]) == 0
 
     def heights(self, faces: Array, x: Array, y: Array) -> Array:
         """Return the height of each of N faces at its (K, N) places in plan.
@@ -120,22 +134,17 @@ class Walker:
         counts = np.ceil(lengths / (1.3 * self.spacing)).clip(1, _MOST_SAMPLES).astype(int)
         for count in np.unique(counts).tolist():
             lines = np.flatnonzero(counts == count)
-            for part in chunks(len(lines), _LINES_AT_ONCE):
+            low = np.minimum(starts, ends)[:, lines] - self.step * UP[:, None]
+            high = np.maximum(starts, ends)[:, lines] + (self._torso.top + self.step) * UP[:, None]
+            for part, line, face in self.tracer.near_in_parts(low, high, within(self.radius, 2)):
                 some = lines[part]
-                done[some] = self._walk(starts[:, some], ends[:, some], count)
+                if len(some):
+                    done[some] = self._walk(starts[:, some], ends[:, some], count, line, face)
         return done
 
-    def _walk(self, starts: Array, ends: Array, count: int) -> Array:
+    def _walk(self, starts: Array, ends: Array, count: int, line: Array, face: Array) -> Array:
+        """Walk in so many strides. `line` and `face` are the pairs that are near each other."""
         faces = self.tracer.faces
-        pad = np.array([[1], [1], [0]]) * self._torso.radius
-        low = np.minimum(starts, ends) - pad
-        high = np.maximum(starts, ends) + pad
-        low[2] -= self.step
-        high[2] += self._torso.top + self.step
-        line, face = self.tracer.near(low, high)
-        order = np.argsort(line, kind="stable")
-        line = line[order]
-        face = face[order]
         feet = starts[:, None] + (ends - starts)[:, None] * np.arange(1, count + 1)[:, None] / count
         is_ground = np.abs(faces.normals[2, face]) > UPRIGHT
         good = self._follow(starts, feet, line[is_ground], face[is_ground])
@@ -145,10 +154,10 @@ class Walker:
         is_high = faces.corners[:, 2, face].max(axis=0) > lowest[line] + self._legs.bottom
         line, face = line[is_high & good[line]], face[is_high & good[line]]
         good &= np.abs(feet[2, -1] - ends[2]) <= self.step
-        samples = feet[:, : count - 1]  # Its ends are known to have room.
-        lines = np.tile(line, samples.shape[1])
-        points = samples.take(line, axis=2).reshape(3, -1)
-        good[lines[self._touches(np.tile(face, samples.shape[1]), points)]] = False
+        for sample in range(count - 1):  # Its ends are known to have room.
+            corners = faces.corners.take(face, axis=2)
+            good[line[self._touches(corners, feet[:, sample, line])]] = False
+            line, face = line[good[line]], face[good[line]]
         return good
 
     def _follow(self, starts: Array, feet: Array, line: Array, face: Array) -> Array:
@@ -190,8 +199,7 @@ class Walker:
             good &= gap <= rules.player_radius * 1.05
         return good
 
-    def _touches(self, faces: Array, feet: Array) -> Array:
-        corners = self.tracer.faces.corners.take(faces, axis=2)
+    def _touches(self, corners: Array, feet: Array) -> Array:
         level = UP[:, None]
         touching: Array = self._whole.touches(corners, feet, level)
         corners = corners[..., touching]

@@ -8,6 +8,7 @@ for the duration.
 """
 
 import copy
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -22,6 +23,13 @@ from .flights import Colliders, points_at, velocities_at
 
 AT_ONCE = 2048  # Queries. More would only spill out of the processor's cache.
 _FEW_PAIRS = 20_000  # Of queries and faces. Testing all their boxes is quicker than a tree.
+_SAMPLE = 32  # Faces near one box.
+_CROWD = 256  # Faces near one box. Those with more are taken a few at a time.
+_CROWDS_AT_ONCE = 8
+_PAIRS_AT_ONCE = 20_000
+
+# Given pairs of a query and a face, as numbers, says which touch.
+PairTest = Callable[[Array, Array], Array]
 
 
 @dataclass(frozen=True)
@@ -65,22 +73,59 @@ class BatchTracer:
         slack = (margin_at if self.has_margin else rounding_at)(self.faces.corners)
         return Colliders(self.faces, slack, self.one_sided)
 
-    def near(self, low: Array, high: Array, distance: float = 0) -> tuple[Array, Array]:
-        """Return pairs of a box and a face that may be within a distance of it, as numbers."""
+    def near(self, low: Array, high: Array, test: BoxTest = meet) -> tuple[Array, Array]:
+        """Return pairs of a box and a face whose own box passes a test with it, as numbers."""
+        return self.some_near(low, high, test, 0)[:2]
 
-        def is_close(queries: Array, box: Array) -> Array:
-            gaps = np.maximum(box[:3] - queries[3:], queries[:3] - box[3:], out=box[:3])
-            gaps += np.abs(gaps)  # Twice the gap, or 0 where they overlap.
-            gaps *= gaps
-            close: Array = gaps[0] + gaps[1] + gaps[2] <= 4 * distance**2
-            return close
-
-        test = is_close if distance else meet
-        pairs = [(np.empty(0, np.intp), np.empty(0, np.intp))]
+    def some_near(
+        self, low: Array, high: Array, test: BoxTest, most: int
+    ) -> tuple[Array, Array, Array]:
+        """Do as `near` does, and as `BoxTree.search_some`. The pairs of one box are together."""
+        found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, bool))]
         for chunk in chunks(low.shape[1], AT_ONCE):
-            box, face = self._search(np.vstack([low[:, chunk], high[:, chunk]]), test)
-            pairs.append((chunk.start + box, face))
-        boxes, faces = map(np.concatenate, zip(*pairs, strict=True))
+            queries = np.vstack([low[:, chunk], high[:, chunk]])
+            box, face, is_crowded = self._search_some(queries, test, most)
+            found.append((chunk.start + box, face, is_crowded))
+        boxes, faces, are_crowded = map(np.concatenate, zip(*found, strict=True))
+        return boxes, faces, are_crowded
+
+    def near_in_parts(
+        self, low: Array, high: Array, test: BoxTest = meet
+    ) -> Iterator[tuple[Array, Array, Array]]:
+        """Yield some of the boxes, and `near` for those. No part is large, however dense a mesh."""
+        for chunk in chunks(low.shape[1], AT_ONCE):
+            box, face, is_crowded = self.some_near(low[:, chunk], high[:, chunk], test, _CROWD)
+            is_whole = ~is_crowded[box]
+            places = np.cumsum(~is_crowded) - 1
+            yield chunk.start + np.flatnonzero(~is_crowded), places[box[is_whole]], face[is_whole]
+            crowded = chunk.start + np.flatnonzero(is_crowded)
+            for part in chunks(len(crowded), _CROWDS_AT_ONCE):
+                some = crowded[part]
+                yield some, *self.near(low[:, some], high[:, some], test)
+
+    def touching(
+        self, low: Array, high: Array, test: BoxTest, touches: PairTest
+    ) -> tuple[Array, Array]:
+        """Return pairs of `near` that touch: at least one for each box that has any.
+
+        Beside a dense mesh a sample of the faces nearly always has one, and the rest are spared.
+        """
+        found = [np.empty((2, 0), np.intp)]
+
+        def keep(box: Array, face: Array) -> None:
+            for part in chunks(len(box), _PAIRS_AT_ONCE):
+                found.append(np.array([box[part], face[part]])[:, touches(box[part], face[part])])
+
+        for chunk in chunks(low.shape[1], AT_ONCE):
+            earlier = len(found)
+            box, face, is_crowded = self.some_near(low[:, chunk], high[:, chunk], test, _SAMPLE)
+            keep(chunk.start + box, face)
+            for pairs in found[earlier:]:
+                is_crowded[pairs[0] - chunk.start] = False
+            unsure = chunk.start + np.flatnonzero(is_crowded)
+            for some, box, face in self.near_in_parts(low[:, unsure], high[:, unsure], test):
+                keep(unsure[some[box]], face)
+        boxes, faces = np.hstack(found)
         return boxes, faces
 
     def blockers(
@@ -167,10 +212,15 @@ class BatchTracer:
         margin = margin_at(points)
         clearance = radius + margin
         centers = points + normals * (clearance + margin)
-        ball, face = self.near(centers - clearance, centers + clearance)
-        faces = self.faces.take(face)
-        away = np.linalg.norm(offsets_from(faces.corners, faces.normals, centers[:, ball]), axis=0)
-        return ~np.isin(np.arange(points.shape[1]), ball[away < clearance[ball]])
+
+        def touches(ball: Array, face: Array) -> Array:
+            faces = self.faces.take(face)
+            away = offsets_from(faces.corners, faces.normals, centers[:, ball])
+            is_touching: Array = np.linalg.norm(away, axis=0) < clearance[ball]
+            return is_touching
+
+        ball, _ = self.touching(centers - clearance, centers + clearance, meet, touches)
+        return np.bincount(ball, minlength=points.shape[1]) == 0
 
     def _preference(self, face: Array, normal: Array, is_front: Array) -> Array:
         """Rank hits that coincide, with numbers below 1. The highest counts."""
@@ -200,14 +250,17 @@ class BatchTracer:
 
     def _search(self, queries: Array, test: BoxTest) -> tuple[Array, Array]:
         """Return the pairs of a column of `queries` and a face whose box passes the test."""
+        return self._search_some(queries, test, 0)[:2]
+
+    def _search_some(self, queries: Array, test: BoxTest, most: int) -> tuple[Array, Array, Array]:
         count = queries.shape[1]
         if count * len(self.faces) > _FEW_PAIRS:
-            return self._tree.search(queries, test)
+            return self._tree.search_some(queries, test, most)
         repeated = queries.astype(np.float32).repeat(len(self.faces), axis=1)
         query, face = np.divmod(
             test(repeated, np.tile(self._boxes, count)).nonzero()[0], len(self.faces)
         )
-        return query, face
+        return query, face, np.zeros(count, bool)
 
     def _hits(
         self, colliders: Colliders, flights: Array, gravity: float, after: float, radius: float = 0

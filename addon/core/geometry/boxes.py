@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Array, chunks
+from .arrays import Array, chunks, spread
 
 # Given (K, N) values of queries, and (6, N) low and high corners, says which pairs meet. The
 # corners are its own to overwrite.
@@ -26,6 +26,26 @@ def meet(boxes: Array, others: Array) -> Array:
     meets = (boxes[:3] <= others[3:]) & (boxes[3:] >= others[:3])
     overlaps: Array = meets[0] & meets[1] & meets[2]
     return overlaps
+
+
+def within(distance: float, axes: int) -> BoxTest:
+    """Return the test for boxes that are within a distance: seen from above with 2 axes, or in 3.
+
+    Along the remaining axis they must overlap.
+    """
+
+    def is_close(queries: Array, box: Array) -> Array:
+        gaps = np.maximum(box[:3] - queries[3:], queries[:3] - box[3:], out=box[:3])
+        gaps += np.abs(gaps)  # Twice the gap, or 0 where they overlap.
+        gaps *= gaps
+        close: Array
+        if axes == 3:
+            close = gaps[0] + gaps[1] + gaps[2] <= 4 * distance**2
+        else:
+            close = (gaps[0] + gaps[1] <= 4 * distance**2) & (gaps[2] == 0)
+        return close
+
+    return is_close
 
 
 def reach_into(low: Array, high: Array, planes: Array) -> Array:
@@ -82,8 +102,16 @@ class BoxTree:
 
     def search(self, queries: Array, test: BoxTest) -> tuple[Array, Array]:
         """Return every (query, box) pair that passes. `queries` has a column of values for each."""
+        return self.search_some(queries, test, 0)[:2]
+
+    def search_some(self, queries: Array, test: BoxTest, most: int) -> tuple[Array, Array, Array]:
+        """Do as `search` does, with at most so many pairs for a query, or with 0 all.
+
+        Also return whether each query is crowded: some of its pairs may be left out.
+        """
         width = self._width
         count = queries.shape[1]
+        is_crowded = np.zeros(count, bool)
         # With the values once for each child, the test runs on flat rows, and numpy is quickest.
         values = queries.astype(self._dtype)[..., None].repeat(width, axis=2)
         query = np.arange(count)
@@ -91,7 +119,7 @@ class BoxTree:
         step = _BOXES_AT_ONCE // width
         for children in self._levels:
             if not len(query):
-                return query, query
+                return query, query, is_crowded
             passes = np.empty(len(query) * width, bool)
             for chunk in chunks(len(query), step):
                 query_values = values.take(query[chunk], axis=1, mode="clip")
@@ -104,7 +132,14 @@ class BoxTree:
             parent = child >> width.bit_length() - 1
             query = query.take(parent)
             node = node.take(parent) * width + (child & width - 1)
-        return (query, self._order.take(node)) if self._levels else (query[:0], node[:0])
+            if most and len(query) > most and (counts := np.bincount(query)).max() > most:
+                # Keep every so many, which samples all of the query's surroundings.
+                is_crowded[: len(counts)] |= counts > most
+                is_kept = spread(counts)[1] % -(-counts[query] // most) == 0
+                query, node = query[is_kept], node[is_kept]
+        if not self._levels:
+            return query[:0], node[:0], is_crowded
+        return query, self._order.take(node), is_crowded
 
 
 def _levels(boxes: Array, width: int) -> list[Array]:

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...floor.floor_tracer import FloorTracer
 from ...geometry.arrays import Array, chunks
+from ...geometry.boxes import BoxTest, within
 from ...geometry.constants import UP
 
 _MARGIN = 0.04  # Meters. Godot takes what is this close to overlap.
-_MANY_PAIRS = 4000  # Of a capsule and a face.
 _AT_ONCE = 4096  # So many fit in the processor's cache.
 
 
@@ -23,20 +23,20 @@ class Capsule:
 
     def near(self, low: Array, high: Array) -> tuple[Array, Array]:
         """Return pairs of a box, and a face that a capsule may touch if its bottom is in that."""
-        up = UP[:, None]
-        return self._level.near(low + self._low * up, high + self._high * up, self.reach)
+        return self._level.near(*self._surroundings(low, high))
 
     def touched(self, bottoms: Array) -> Array:
         """Return the largest face that each capsule is found to overlap, or -1."""
-        count = bottoms.shape[1]
-        capsule, face = self.near(bottoms, bottoms)
-        blockers = np.full(count, -1)
-        # Beside a detailed mesh, a sample of the faces settles most capsules.
-        for is_due in (face % 16 == 0, face % 16 > 0) if len(face) > _MANY_PAIRS else (True,):
-            due = np.flatnonzero(is_due & (blockers[capsule] < 0))
-            due = due[self.overlaps(bottoms.take(capsule[due], axis=1), face[due])[0]]
-            blockers = np.maximum(blockers, self._level.largest(capsule[due], face[due], count))
-        return blockers
+
+        def touches(capsule: Array, face: Array) -> Array:
+            return self.overlaps(bottoms.take(capsule, axis=1), face)[0]
+
+        pairs = self._level.touching(*self._surroundings(bottoms, bottoms), touches)
+        return self._level.largest(*pairs, bottoms.shape[1])
+
+    def _surroundings(self, low: Array, high: Array) -> tuple[Array, Array, BoxTest]:
+        up = UP[:, None]
+        return low + self._low * up, high + self._high * up, within(self.reach, 3)
 
     def overlaps(self, bottoms: Array, face: Array, spare: float = 0) -> tuple[Array, Array]:
         """Return whether each capsule overlaps its face, and whether it is within `spare` of it."""
