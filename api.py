@@ -18,16 +18,14 @@ from .addon.guides import prepare_for_script
 from .addon.guides.arc import compute as arc
 from .addon.guides.arc import guide as arc_guide
 from .addon.guides.arc.results import Arc
-from .addon.guides.audit import audited_maps, finding_list, marks
-from .addon.guides.audit.audit import Audit
+from .addon.guides.audit import audited_maps, marks
 from .addon.guides.audit.kind import REACH
-from .addon.guides.audit.remedies import play_area, seals, teleport_area
+from .addon.guides.audit.remedies import accepting, choices, play_area, seals, teleport_area
 from .addon.guides.audit.results import Finding, MarkResult, Reach
 from .addon.guides.bake import bake as plan_bake
 from .addon.guides.export import write
 from .addon.guides.kinds import require_kind
 from .addon.guides.outdated import why_outdated
-from .addon.guides.reach import compute as reach
 from .addon.guides.reach import routes
 from .addon.guides.reach.setup import ReachSetup
 from .addon.guides.refresh import refresh as plan_refresh
@@ -38,6 +36,7 @@ from .addon.guides.shadow.advice import Advice
 from .addon.guides.shadow.contacts import search as contact_search
 from .addon.guides.shadow.results import CastShadow, Contact, Shadow
 from .addon.scene import roles
+from .addon.scene.checks import object_list
 from .addon.scene.evaluated_scene import EvaluatedScene
 
 __all__ = [
@@ -67,6 +66,7 @@ __all__ = [
     "map_reach",
     "mark",
     "measure_shadow",
+    "read_map",
     "refresh",
     "seal_leaks",
     "trace_arc",
@@ -142,7 +142,7 @@ def trace_arc(controller: Object, **settings: object) -> Arc:
 @_entry
 def add_teleport_arc(controller: Object, **settings: object) -> Object:
     """Add that teleport as a curve."""
-    return _evaluated(arc_guide.add(*arc.ArcSetup.from_arguments(controller, settings)).commit())
+    return _evaluated(arc_guide.add(*arc.ArcSetup.for_new_guide(controller, settings)).commit())
 
 
 @_entry
@@ -218,9 +218,15 @@ def export_guides(
 @_entry
 def map_reach(start: Object, **settings: object) -> Reach:
     """Everywhere that a player can teleport to from the floor under `start`. Changes nothing."""
-    setup, scene = ReachSetup.from_arguments(start, settings)
-    surveyed = run(reach.survey(setup, scene))
-    return Audit.of_survey(setup, scene, surveyed).result(surveyed)
+    mapped = run(audited_maps.map_afresh(*ReachSetup.from_arguments(start, settings)))
+    return mapped.audit.result(mapped.rows)
+
+
+@_entry
+def read_map(guide: Object) -> Reach:
+    """Return a reach map as it stands, with no new search. Changes nothing."""
+    require_kind(guide, [REACH], writing=False)
+    return audited_maps.read(guide, EvaluatedScene.of(guide, roles.GUIDE)).result()
 
 
 @_entry
@@ -272,26 +278,44 @@ def add_play_area(guide: Object) -> Object:
 
 
 @_entry
-def accept(guide: Object, point: Iterable[float] | None = None) -> Object | None:
-    """Let the finding at a point, or else all that is in reach, join a map's play area.
+def accept(
+    guide: Object,
+    point: Iterable[float] | None = None,
+    *,
+    on: Object | Iterable[Object] | None = None,
+    above: float | None = None,
+) -> Object | None:
+    """Let findings join a map's play area: that at a point, or else all that are in reach.
 
-    Returns the mesh that records it, or None if there was nothing to accept. Clear that mesh's
-    mark to take it back.
+    `on` and `above` narrow those to the floor on some objects, and over a height. Returns the mesh
+    that records it, or None if there was nothing to accept. Clear that mesh's mark to take it back.
     """
     require_kind(guide, [REACH])
-    choice = None if point is None else finding_list.at_point(point)
-    return run(play_area.accept(guide, EvaluatedScene.of(guide, roles.GUIDE), choice)).commit()
+    choice = _choice(point, on, above)
+    return run(accepting.accept(guide, EvaluatedScene.of(guide, roles.GUIDE), choice)).commit()
 
 
 @_entry
-def seal_leaks(guide: Object, point: Iterable[float] | None = None) -> Object | None:
-    """Seal the finding at a point, or else every leak, and map again.
+def seal_leaks(
+    guide: Object,
+    point: Iterable[float] | None = None,
+    *,
+    on: Object | Iterable[Object] | None = None,
+    above: float | None = None,
+) -> Object | None:
+    """Seal the findings that are chosen as for `accept`, or else every leak, and map again.
 
-    Returns the map's seals, which replace its earlier ones, or None if it had no leak.
+    Returns the one mesh of all the map's seals, or None if it had no leak.
     """
     require_kind(guide, [REACH])
-    choice = None if point is None else finding_list.at_point(point)
+    choice = _choice(point, on, above)
     return run(seals.seal(guide, EvaluatedScene.of(guide, roles.GUIDE), choice)).commit()
+
+
+def _choice(
+    point: Iterable[float] | None, on: Object | Iterable[Object] | None, above: float | None
+) -> choices.Choice | None:
+    return choices.of_arguments(point, None if on is None else object_list(on, roles.MARKED), above)
 
 
 @_entry

@@ -12,8 +12,7 @@ from ..core.errors import ShadowReachError
 from ..core.jobs import Job, in_turn, stage
 from ..core.messages import Message
 from ..files import report_page
-from ..guides.audit import audited_maps, finding_list, marks
-from ..guides.audit.audit import Audit
+from ..guides.audit import audited_maps, marks
 from ..guides.audit.check import CheckedMap, CheckResult, GuideResult, check, require_purpose
 from ..guides.audit.report.map_report import MapReport, limits
 from ..guides.audit.report.section import heading_of, section_of
@@ -22,7 +21,6 @@ from ..guides.audit.verdict import Ruling, Verdict
 from ..guides.base.objects import require_editable
 from ..guides.base.validation import lookup
 from ..guides.formats.reach import EXPECTATIONS
-from ..guides.reach import compute
 from ..guides.reach.settings import ReachSettings
 from ..guides.reach.setup import ReachSetup
 from ..scene.evaluated_scene import EvaluatedScene
@@ -38,13 +36,13 @@ def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     setup, scene = ReachSetup.from_arguments(
         stand_ins.start(args), settings_in(args, ReachSettings)
     )
-    surveyed = yield from stage(compute.survey(setup, scene), 0, 0.9)
-    audit = Audit.of_survey(setup, scene, surveyed)
+    mapped = yield from stage(audited_maps.map_afresh(setup, scene), 0, 0.9)
+    audit = mapped.audit
     report = yield from stage(MapReport.of(audit), 0.9, 1)
     if args.save:
         require_editable(scene)
-        (yield from stage(audited_maps.plan_map(audit), 1, 1)).commit()
-    result = audit.result(surveyed)
+        (yield from stage(audited_maps.plan_borrowing(audit), 1, 1)).commit()
+    result = audit.result(mapped.rows)
     verdict = audit.verdict()
     most = marks.describe(result.most_hops, on_floor=True)
     lines = [
@@ -70,8 +68,11 @@ def check_file(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
         setup, home = ReachSetup.from_arguments(
             stand_ins.start(args), settings_in(args, ReachSettings)
         )
-        require_purpose(setup.start.name, marks.marks_of(home.original, None), args.fail_on)
-        fresh.append((yield from stage(audited_maps.add(setup, home), 0, 0.8)).commit())
+        require_purpose(setup.start.name, marks.marks_of(home.original, setup), args.fail_on)
+        require_editable(home)
+        mapped = yield from stage(audited_maps.map_afresh(setup, home), 0, 0.75)
+        plan = yield from stage(audited_maps.plan_borrowing(mapped.audit), 0.75, 0.8)
+        fresh.append(plan.commit())
     else:
         settings_in(args, None)
     result = yield from stage(check(fresh, args.fail_on), 0.8 * len(fresh), 0.9)
@@ -167,15 +168,14 @@ def _finding_lines(report: MapReport, verdict: Verdict, failing: Collection[str]
     audit = report.audit
     yield verdict.text
     yield from (f"Doubt: {doubt}" for doubt in verdict.doubts)
-    for number, row in enumerate(finding_list.rows(audit)):
-        first = report.finding(row.pieces[0])
-        area = audit.reach.area(row.tiles >= 0) * audit.scene.meter**2
+    for number, piece in enumerate(audit.pieces):
+        first = report.finding(piece)
         if first.kind in failing or number < _MOST_LINES:
-            label = finding_list.title(first.kind, number + 1, len(row.pieces) * row.is_specks)
-            ways = "; ".join(way.text for way in report.ways_in.get(row.pieces[0], ()))
+            label = audit.title(piece) + ", new" * first.is_new
+            ways = "; ".join(way.text for way in report.ways_in.get(piece, ()))
             yield (
-                f"{'FAILED' if first.kind in failing else 'found'}: {label}, {area:.10g} square "
-                f"units at {numbers(first.location[:])}: {first.cause.rstrip('.')}: "
+                f"{'FAILED' if first.kind in failing else 'found'}: {label}, {first.area:.10g} "
+                f"square units at {numbers(first.location[:])}: {first.cause.rstrip('.')}: "
                 f"{ways or marks.describe(first.hops, True)}"
             )
     yield from (f"Note: {note}" for note in limits(audit))

@@ -65,6 +65,10 @@ class Setting:
         return self.unit in _METRIC_UNITS
 
     @property
+    def zero_is_no_limit(self) -> bool:
+        return self.tooltip.endswith("(0 for no limit)")
+
+    @property
     def symbol(self) -> str:
         """Of its unit, if it has one."""
         return _SYMBOLS.get(self.unit, "")

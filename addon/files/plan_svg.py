@@ -17,6 +17,7 @@ _UNITS = 10  # Of the drawing, in a tile. Coordinates are whole numbers, which k
 class Pin:
     """Marks a finding on a plan, and links to its row."""
 
+    row: int  # Its place in the table, from 1 on.
     number: int
     kind: str  # A CSS class.
     point: Array
@@ -38,7 +39,7 @@ class Storey:
 def drawings(storeys: Sequence[Storey], prefix: str) -> list[str]:
     """Return a plan of each storey. All show the same ground, so that they can be compared.
 
-    Pin N gets the id `prefix`-pin-N, and links to `prefix`-row-N.
+    The pin of row N gets the id `prefix`-pin-N, and links to `prefix`-row-N.
     """
     floors = [points for storey in storeys for points in storey.floors.values()]
     return [_drawing(storey, np.vstack(floors), prefix) for storey in storeys]
@@ -63,7 +64,7 @@ def _drawing(storey: Storey, ground: Array, prefix: str) -> str:
     if storey.start is not None:
         parts.append(_label("start", "★", storey.start * scale, pen))
     for pin in reversed(storey.pins):  # The worst ends up on top.
-        link = f'id="{prefix}-pin-{pin.number}" href="#{prefix}-row-{pin.number}"'
+        link = f'id="{prefix}-pin-{pin.row}" href="#{prefix}-row-{pin.row}"'
         parts.append(f"<a {link}>{_label(pin.kind, str(pin.number), pin.point * scale, pen)}</a>")
     meters = 10 ** np.floor(np.log10(size[0] / 3 / scale[0]))
     x = low[0] + pen

@@ -3,7 +3,7 @@
 import bpy
 
 from ..guides.formats.properties import ROW_CLASSES, register_classes
-from . import language, menus, overlay
+from . import language, menus, overlay, tile_picking
 from .operators import add as add_operators
 from .operators import audit as audit_operators
 from .operators import contacts as contact_operators
@@ -40,6 +40,7 @@ _CLASSES: tuple[type, ...] = (
     *reach_panel.CLASSES,
     *scene_panels.CLASSES,
     *menus.CLASSES,
+    *tile_picking.CLASSES,
 )
 
 
@@ -48,11 +49,13 @@ def register() -> None:
     language.register()
     menus.register()
     overlay.register()
+    tile_picking.register()
 
 
 def unregister() -> None:
     if "bl_rna" not in vars(_CLASSES[0]):
         return
+    tile_picking.unregister()
     overlay.unregister()
     menus.unregister()
     language.unregister()

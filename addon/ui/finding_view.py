@@ -10,7 +10,7 @@ from ..core.audit import viewpoint
 from ..core.geometry.arrays import Array
 from ..core.geometry.constants import UP
 from ..core.reach.reach_map import Leg
-from ..guides.audit.finding_list import Listing, rows
+from ..guides.audit.finding_list import Listing
 from ..guides.formats.storage import scene_data
 from ..scene import viewport_slice
 
@@ -24,17 +24,17 @@ def look_at(space: Any, listing: Listing) -> None:
     audit = listing.audit
     reach = audit.reach
     rules = audit.rules
-    row = rows(audit)[listing.chosen]
-    place = listing.reasons[listing.chosen].place
-    place = reach.points[row.pieces[0].tile] if place is None else place
+    piece = audit.pieces[listing.chosen]
+    place = audit.reason(piece).place
+    place = reach.points[piece.tile] if place is None else place
     entries = [legs[-1] for legs in listing.routes if legs]
     entry = min(entries, key=lambda leg: math.dist(reach.points[leg.target], place), default=None)
-    is_entered_here = entry and row.pieces[0].kind in {"LEAK", "JUMP", "TRAP"}
+    is_entered_here = entry and piece.kind in {"LEAK", "JUMP", "TRAP"}
     way = (
         _way(entry, listing) if entry and is_entered_here else place[None] + rules.hand_height * UP
     )
 
-    floor = reach.points[row.tiles]
+    floor = reach.points[piece.tiles]
     gaps = np.linalg.norm((floor - way[-1]) * (1, 1, 2), axis=1)
     floor = floor[gaps <= gaps.min() + _AROUND]
     floor = floor[:: 1 + len(floor) // _MOST_POINTS] + 0.05 * UP

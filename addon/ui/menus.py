@@ -5,6 +5,7 @@ from typing import cast
 import bpy
 from bpy.types import Context, Menu, UILayout
 
+from ..core.messages import CONTEXT
 from .panels import widgets
 
 
@@ -22,6 +23,27 @@ class SHADOW_REACH_MT_add(Menu):
         layout.separator()
         layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
         layout.operator("shadow_reach.add_controller", icon="EMPTY_SINGLE_ARROW")
+
+
+class SHADOW_REACH_MT_bulk(Menu):
+    bl_label = "Some Findings"
+    bl_translation_context = CONTEXT
+
+    def draw(self, context: Context | None) -> None:
+        layout = cast(UILayout, self.layout)
+        layout.operator_context = "INVOKE_REGION_WIN"
+        widgets.operator(
+            layout, "shadow_reach.accept", text="Accept on Selected"
+        ).on_selected = True
+        widgets.operator(
+            layout, "shadow_reach.accept", text="Accept Above Height..."
+        ).use_height = True
+        widgets.operator(
+            layout, "shadow_reach.seal_leaks", text="Seal on Selected"
+        ).on_selected = True
+        widgets.operator(
+            layout, "shadow_reach.seal_leaks", text="Seal Above Height..."
+        ).use_height = True
 
 
 class SHADOW_REACH_MT_object(Menu):
@@ -47,6 +69,7 @@ class SHADOW_REACH_MT_object(Menu):
         widgets.operator(layout, "shadow_reach.seal_leaks", text="Seal Finding").chosen_only = True
         for name in ("accept", "seal_leaks", "take_back", "remove_seals"):
             layout.operator(f"shadow_reach.{name}")
+        layout.menu("SHADOW_REACH_MT_bulk")
         layout.separator()
         layout.operator("shadow_reach.add_teleport_area")
         layout.operator("shadow_reach.save_report")
@@ -66,7 +89,7 @@ def _in_object_menu(menu: Menu, _context: Context) -> None:
 
 _ENTRIES = {"VIEW3D_MT_add": _in_add_menu, "VIEW3D_MT_object": _in_object_menu}
 
-CLASSES = (SHADOW_REACH_MT_add, SHADOW_REACH_MT_object)
+CLASSES = (SHADOW_REACH_MT_add, SHADOW_REACH_MT_bulk, SHADOW_REACH_MT_object)
 
 
 def register() -> None:

@@ -14,6 +14,8 @@ func _post_import(scene: Node) -> Object:
 			collider.shape.resource_local_to_scene = true
 	for body: StaticBody3D in _in_group(scene, "Blockers", "StaticBody3D"):
 		body.collision_layer = BLOCKER_LAYER
+	for collider: CollisionShape3D in _in_group(scene, "Blockers", "CollisionShape3D"):
+		collider.shape.backface_collision = true
 	for body: StaticBody3D in _in_group(scene, "Keep Out", "StaticBody3D"):
 		_make_trigger(body)
 	for body: StaticBody3D in _in_group(scene, "Teleport Areas", "StaticBody3D"):

@@ -295,6 +295,6 @@ def test_storeys_part_floors_that_overlap_and_not_a_hillside():
 def test_merging_keeps_a_long_thin_strip_whole():
     a, b, c, d = [(0, 0, 0), (16, 0, 0), (16, 0, 0.03), (0, 0, 0.03)]
     merged = inner("core.jobs").run(
-        inner("core.geometry.flat_union").merged(np.array([[a, b, c], [a, c, d]]))
+        inner("core.audit.flat_union").merged(np.array([[a, b, c], [a, c, d]]))
     )
     assert inner("core.geometry.triangles").areas(merged).sum() == near(16 * 0.03, 0.005)

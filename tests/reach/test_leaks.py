@@ -338,7 +338,9 @@ def test_godot_steps_through_a_wall_to_a_floor_far_behind_it(monkeypatch):
     slab(8, 9, 0, 1, -2, "Far")
     arc = api.trace_arc(hand(-21, location=(2.9, 0.5, 1.5)), preset="GODOT_XR_TOOLS")
     assert arc.hit_object.name == "Far"
-    monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 0)  # So it takes no luck.
+    monkeypatch.setattr(
+        inner("core.reach.playtest.rounds"), "_MOST_ROUNDS", 0
+    )  # So it takes no luck.
     reach = api.map_reach(start(), preset="GODOT_XR_TOOLS")
     assert reach.hops_to(arc.landing) == 2
     replay(reach.route_to(arc.landing), preset="GODOT_XR_TOOLS")
@@ -365,7 +367,7 @@ def test_a_point_has_the_hops_of_its_own_floor_and_not_of_one_buried_under_it():
 def test_unreal_gets_to_the_last_tiles_of_a_sloped_roof(monkeypatch):
     """Its ball comes to rest downhill of where it touches, which is past the eroded edge."""
     floor(half=6), ramp(2.405, 0.5, 5, 2.46, 2)
-    monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 0)
+    monkeypatch.setattr(inner("core.reach.playtest.rounds"), "_MOST_ROUNDS", 0)
     tiles = api.map_reach(start(), preset="UNREAL_VR")._map
     on_roof = (tiles.normals[:, 2] < 0.9) & tiles.landable
     assert on_roof.sum() > 20 and (tiles.hops[on_roof] >= 0).all()
@@ -440,7 +442,7 @@ def test_a_playtest_that_is_cut_short_is_a_doubt(monkeypatch):
     floor(half=3)
     origin = start()
     assert api.map_reach(origin).doubts == ()
-    monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 1)
+    monkeypatch.setattr(inner("core.reach.playtest.rounds"), "_MOST_ROUNDS", 1)
     (doubt,) = api.map_reach(origin).doubts
     assert doubt.startswith("Random aims")
 

@@ -194,7 +194,7 @@ def distances(edges):
 def test_pruning_does_not_change_the_answer(seed, monkeypatch):
     monkeypatch.setattr(inner("core.reach.search.one_hop"), "_FEW_ARCS", 0)
     # The judge knows only hops between the tiles' own points.
-    monkeypatch.setattr(inner("core.reach.playtest"), "_MOST_ROUNDS", 0)
+    monkeypatch.setattr(inner("core.reach.playtest.rounds"), "_MOST_ROUNDS", 0)
     monkeypatch.setattr(inner("core.reach.search.hop_search").HopSearch, "_stretch", lambda *_: ())
     rng = np.random.default_rng(seed)
     slab(0, 9, 0, 6), slab(9, 12, 0, 6, -3.4)

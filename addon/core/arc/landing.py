@@ -95,9 +95,10 @@ def land(
     floor = path.start[2] - player_floor.USUAL_HAND_HEIGHT
     if rules.minds_floor:
         aside = player_floor.FLOOR_SEARCH * (1 - UP)
-        looked_at += [np.append((path.start - aside)[:2], -np.inf), path.start + aside]
+        over = path.start if head is None else head
+        looked_at += [np.append((over - aside)[:2], -np.inf), over + aside]
         below = _tracer_around(looked_at, obstacles, rules)
-        floor = player_floor.floors_under(below, path.start[:, None])[0]
+        floor = player_floor.height(below, path.start, head)
 
     launch, stops, world = _fly(path, floor, obstacles, rules, anchors)
     lift = 4 * rounding_at(launch.start)[0]

@@ -49,6 +49,7 @@ class Cause(IntEnum):
     TOO_LOW = auto()
     NO_ROOM = auto()
     BURIED = auto()
+    NOT_JUDGED = auto()  # Only in a playtest.
 
 
 @dataclass(frozen=True)

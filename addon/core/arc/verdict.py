@@ -1,5 +1,7 @@
 """The game's rules, applied to flights that have stopped: for one arc or for thousands."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..floor import footing
@@ -10,11 +12,26 @@ from ..geometry.flights import points_at, touch_times, velocities_at
 from .engines import Engine, engine_of
 from .stops import Cause, Launches, Stops, World
 
+# Says something of each of (3, N) landings.
+LandingTest = Callable[[Array], Array]
 
-def judge(stops: Stops, launches: Launches, world: World, engine: Engine) -> None:
-    """Apply the game's rules to flights that the engine's own procedure lets land."""
+
+def judge(
+    stops: Stops,
+    launches: Launches,
+    world: World,
+    engine: Engine,
+    is_known: LandingTest | None = None,
+) -> None:
+    """Apply the game's rules to flights that the engine's own procedure lets land.
+
+    Landings that `is_known` picks out are of no interest, and are spared the work.
+    """
     rules = world.rules
     _snap(stops, launches, world, engine)
+    if is_known:
+        upward = np.flatnonzero((stops.cause == Cause.VALID) & (stops.normal[2] > UPRIGHT))
+        stops.refuse(upward[is_known(stops.feet[:, upward])], Cause.NOT_JUDGED)
     narrow = _judge_slope(stops, world, engine)
     stops.refuse(np.flatnonzero(~rules.can_aim(launches.velocity[2])), Cause.AIM)
     _judge_surface(stops, world)

@@ -1,24 +1,27 @@
-"""The geometry of a play area, and of a teleport area."""
+"""The geometry of a play area, and of the floor that is accepted or made a teleport area."""
 
 import math
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from ..arc.rules import Rules
 from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
+from ..floor.making import tiling
+from ..floor.region import Region
+from ..floor.rules import FloorRules
+from ..floor.surface import SAME_FLOOR
+from ..floor.tiles import NO_TILES
 from ..geometry.arrays import Array, least_of_each
-from ..geometry.constants import ENDLESS, UP
+from ..geometry.constants import ENDLESS, UP, UPRIGHT
 from ..geometry.faces import BLOCK
-from ..geometry.flat_union import merged
-from ..jobs import Job, stage
+from ..geometry.topology import components
+from ..jobs import Job
 from ..reach.reach_map import ReachMap
 from . import floor_cover
-from .neighbors import are_near, rim
-
-# Says which of (N, 3) points on a floor players must not get to.
-OffLimits = Callable[[Array], Array]
+from .floor_cover import PointTest
+from .neighbors import are_near
 
 _WIDEST_PROP = 6.0  # Meters.
 _UNDER = 0.1  # Meters that the floor under a prop may be off that beside it.
@@ -45,7 +48,7 @@ def under_props(tracer: FloorTracer, reach: ReachMap, which: Array) -> Array:
     size = reach.tile_size
     known = reach.points
     found = [np.empty((0, 3))]
-    front = reach.points[rim(reach, np.where(which, 0, -1))]
+    front = reach.points[reach.surface.rim(which - 1)]
     for _ in range(math.ceil(_WIDEST_PROP / 2 / size)):
         cells = np.floor(front[:, None, :2] / size) + np.array(grid.within(1)) + 0.5
         points = np.column_stack([cells.reshape(-1, 2) * size, front[:, 2].repeat(9)])
@@ -65,22 +68,46 @@ def under_props(tracer: FloorTracer, reach: ReachMap, which: Array) -> Array:
     return np.vstack(found)
 
 
-def teleport_area(
-    tracer: FloorTracer, reach: ReachMap, which: Array, is_off_limits: OffLimits
-) -> Job[Array]:
-    """Return the floor under these tiles, as triangles.
+def slopes_beside(
+    level: FloorTracer, reach: ReachMap, which: Array, walking: FloorRules
+) -> Job[tuple[Array, Array]]:
+    """Return (N, 3) points and normals of ground that is too steep to land on, from some tiles on.
 
-    It stops at walls and the play area's border.
+    A map has no tiles there. But a crease in it can take a landing, which must not be a leak.
     """
-    points = reach.points[which]
-    rules = tracer.rules
+    size = reach.tile_size
+    faces = level.faces
+    steep = np.flatnonzero(walking.is_flat_enough(faces) & ~level.rules.is_flat_enough(faces))
+    own = reach.points[which].T
+    around = Region.between(own.min(axis=1) - _WIDEST_PROP, own.max(axis=1) + _WIDEST_PROP)
+    slopes = yield from tiling.with_footholds(
+        level, steep, size, around, NO_TILES, lambda feet, *_: np.ones(feet.shape[1], bool)
+    )
+    points = np.hstack([slopes.points, own])
+    pairs = grid.PointGrid(points, size).near(slopes.points, grid.within(1), size, size)
+    groups = components(points.shape[1], np.transpose(pairs))
+    is_joined = np.isin(groups[: len(slopes)], groups[len(slopes) :])
+    return slopes.points.T[is_joined], slopes.normals.T[is_joined]
 
-    def wanted(floor: Array, tiles: Array) -> Array:
-        found: Array = tracer.is_clear(points[tiles].T, floor.T) & ~is_off_limits(floor)
-        return found
 
-    is_floor = (tracer.faces.roles != BLOCK) & rules.is_flat_enough(tracer.faces)
-    normals = reach.normals[which].T
-    cutting = floor_cover.under(tracer, is_floor, points.T, normals, reach.tile_size, 0, wanted)
-    pieces = yield from stage(cutting, 0, 0.5)
-    return (yield from stage(merged(pieces), 0.5, 1))
+def held_by(
+    level: FloorTracer, reach: ReachMap, which: Array, is_allowed: PointTest, halvings: int
+) -> Job[tuple[Array, Array]]:
+    """Return the allowed floor that some tiles stand for, as `floor_cover.under` does.
+
+    That is all that they hold, up to walls and to the floor of other tiles.
+    """
+    surface = reach.surface
+    # A corner of a room is farther from its tile than a player steps.
+    wider = replace(surface, size=1.5 * surface.size)
+
+    def wanted(floor: Array) -> Array:
+        holders = wider.holders(level, floor.T, rise=level.rules.step_height)
+        is_held: Array = (holders >= 0) & which[holders]
+        is_held[is_held] = is_allowed(floor[is_held])
+        return is_held
+
+    is_floor = level.rules.is_flat_enough(level.faces)
+    is_floor[level.ground_at(surface.points[:, which & ~surface.is_inner], SAME_FLOOR)[2]] = True
+    is_floor &= (level.faces.roles != BLOCK) & (np.abs(level.faces.normals[2]) > UPRIGHT)
+    return floor_cover.under(level, is_floor, surface, which, wanted, halvings)

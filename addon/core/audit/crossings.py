@@ -7,25 +7,31 @@ takes the shortest hop that gets in.
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arc.engines import engine_of
 from ..arc.stops import World
 from ..floor.strides import Walker, walking_rules
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, places_in_groups
 from ..geometry.constants import ANGLE_SLACK, UP
+from ..geometry.topology import components
 from ..jobs import Job
 from ..messages import Message
 from ..reach.reach_map import Leg, Player, ReachMap
 from ..reach.search.blocks import within_hop
 from .findings import HIGHEST_RISER, Piece
-from .neighbors import NearestTiles, rim
+from .neighbors import NearestTiles
 from .reason import Fix, Names, Reason, rounded_up
 
 _SPACING = 0.02  # Meters between samples of the ground.
 _MOST_SAMPLES = 1000
+_CHORDS = 64
+_STEP_BY = 0.05  # Meters between the values of Step that are tried.
+_NEARLY_ALL = 0.9
+_TRIES = 40  # Pairs of tiles, between two islands.
 _PAIRS_TRIED = 5  # Of level ones, and again of those with more than a step between them.
 _STEEPEST_WALK = math.radians(65)  # Nobody would set Walk Slope higher.
 
@@ -40,7 +46,10 @@ class Profile:
 
 
 class Crossings:
-    """`is_inside` has the tiles where players may be, which the findings are entered from."""
+    """`is_inside` has the tiles where players may be, which the findings are entered from.
+
+    `titles` gives the name of the finding that a tile is in.
+    """
 
     def __init__(
         self,
@@ -50,6 +59,7 @@ class Crossings:
         player: Player,
         walk_slope: float,
         names: Names,
+        titles: Callable[[int], str],
     ) -> None:
         self._level = world.solid
         self._rules = world.rules
@@ -58,6 +68,7 @@ class Crossings:
         self._walk_slope = walking_rules(world.rules, walk_slope).max_slope
         self._longest_arm = player.hand_height + player.hand_reach
         self._names = names
+        self._titles = titles
         self._walkers: dict[tuple[float, float], Walker] = {}
 
     def reasons(self, pieces: Sequence[Piece]) -> Job[list[Reason]]:
@@ -65,7 +76,7 @@ class Crossings:
         labels = np.full(len(reach.hops), -1)
         for number, piece in enumerate(pieces):
             labels[piece.tiles] = number
-        is_rim = np.bincount(rim(reach, labels), minlength=len(labels)) > 0
+        is_rim = np.bincount(reach.surface.rim(labels), minlength=len(labels)) > 0
         inside = NearestTiles(reach, self._is_inside & (reach.hosts == np.arange(len(labels))))
         found = []
         for number, piece in enumerate(pieces):
@@ -77,7 +88,7 @@ class Crossings:
             targets = piece.tiles[is_rim[piece.tiles]]
             which, origins = inside.to(reach.points[targets], 2)
             pairs = self._open_pairs(origins, targets[which])
-            found.append(self._across(pairs) if pairs else self._by_routes(piece))
+            found.append(self._across(pairs, piece) if pairs else self._by_routes(piece))
         return found
 
     def _too_steep_to_walk(self, piece: Piece, slope: float) -> Reason:
@@ -114,7 +125,7 @@ class Crossings:
             zip(origins[order[tried]].tolist(), targets[order[tried]].tolist(), strict=True)
         )
 
-    def _across(self, pairs: list[tuple[int, int]]) -> Reason:
+    def _across(self, pairs: list[tuple[int, int]], piece: Piece) -> Reason:
         """Return the reason of the pair that the least change would join on foot."""
         reach = self._reach
         for origin, target in pairs:
@@ -126,12 +137,14 @@ class Crossings:
         for pair, ground in sorted(
             zip(pairs, grounds, strict=True), key=lambda each: each[1].riser
         ):
-            reason = self._nearly_on_foot(*pair, ground)
+            reason = self._nearly_on_foot(*pair, ground, piece)
             if reason:
                 return reason
         return self._in_the_open(*pairs[0], grounds[0])
 
-    def _nearly_on_foot(self, origin: int, target: int, ground: Profile) -> Reason | None:
+    def _nearly_on_foot(
+        self, origin: int, target: int, ground: Profile, piece: Piece
+    ) -> Reason | None:
         """Return the Step or Walk Slope with which players would walk there, if any would do."""
         rules = self._rules
         ends = self._reach.points[[origin, target]]
@@ -139,7 +152,7 @@ class Crossings:
         step = rounded_up(ground.riser, 0.01)
         is_stair = rules.step_height < step <= HIGHEST_RISER and step < rules.player_height
         if is_stair and self._can_walk(ends, step, self._walk_slope):
-            new = step
+            new = step = self._step_for_all(piece, step)
             old = rules.step_height
             up = Message("Up steps of {riser:.2f} m, and Step is {step:.2f} m", riser=new, step=old)
             down = Message(
@@ -197,17 +210,40 @@ class Crossings:
         steps = reach.points[entered] - reach.points[reach.previous[entered]]
         leg = reach.last_leg(int(entered[np.linalg.norm(steps, axis=1).argmin()]))
         pairs = self._open_pairs(np.array([leg.origin]), np.array([leg.target]))
-        reason = self._across(pairs) if pairs else self._by_hop(leg)
+        reason = self._across(pairs, piece) if pairs else self._by_hop(leg)
         if is_direct:
             return reason
-        return Reason(Message("Via other findings. {cause}", cause=reason.text), place=reason.place)
+        text = Message(
+            "Via {finding}. {cause}", finding=self._titles(leg.origin), cause=reason.text
+        )
+        return Reason(text, place=reason.place)
 
     def _by_hop(self, leg: Leg) -> Reason:
         rules = self._rules
         start, end = self._reach.points[[leg.origin, leg.target]]
         wall = self._wall_under(leg)
         distance = math.dist(start[:2], end[:2])
-        if wall:
+        if passed := self._wall_passed(leg):
+            text = (
+                Message(
+                    'Straight through "{name}": {engine} steps through a mesh collider. '
+                    "A box collider stops it",
+                    name=passed,
+                    engine=engine_of(rules).label,
+                )
+                if engine_of(rules).blind_time(rules)
+                else Message(
+                    'Straight through "{name}", which does not stop these arcs', name=passed
+                )
+            )
+        elif wall and rules.gravity:
+            text = Message(
+                'Over "{name}", {height:.1f} m high. It would have to be {needed:.1f} m',
+                name=wall[0],
+                height=wall[1],
+                needed=rounded_up(self._highest_arc(leg) - start[2], 0.1),
+            )
+        elif wall:
             text = Message('Over "{name}", {height:.1f} m high', name=wall[0], height=wall[1])
         elif abs(end[2] - start[2]) > rules.step_height:
             text = self._up_or_down(leg.origin, leg.target)
@@ -219,6 +255,54 @@ class Crossings:
         else:
             text = Message('On foot, onto "{floor}"', floor=self._floor(leg.target))
         return Reason(text, place=end)
+
+    def _highest_arc(self, leg: Leg) -> float:
+        """Return how high arcs can go, from the floor within a hop of where a leg ends."""
+        rules = self._rules
+        points = self._reach.points[self._is_inside]
+        end = self._reach.points[leg.target]
+        gaps = (np.hypot(*(points - end).T[:2]) - self._longest_arm).clip(0)
+        near = within_hop(gaps, end[2] - points[:, 2] - self._longest_arm, rules)
+        floor = points[near, 2].max(initial=self._reach.points[leg.origin, 2])
+        rise = (rules.speed * math.sin(min(rules.max_pitch, math.pi / 2))) ** 2 / 2 / rules.gravity
+        return float(floor + self._longest_arm + rise)
+
+    def _wall_passed(self, leg: Leg) -> str | None:
+        """Return the name of a wall that a hop goes straight through."""
+        if leg.hop is None:
+            return None
+        path = leg.hop.path(self._rules.gravity).at(np.linspace(0, leg.hop.time, _CHORDS)).T
+        _, faces, _ = self._level.crossings(path[:, :-1], path[:, 1:])
+        walls = faces[np.abs(self._level.faces.normals[2, faces]) < 0.5]
+        return self._names(int(self._level.faces.owners[walls[0]])) if len(walls) else None
+
+    def _step_for_all(self, piece: Piece, least: float) -> float:
+        """Return the lowest Step that opens nearly as much of a finding as any does.
+
+        The first riser of a stair need not be its highest.
+        """
+        reach = self._reach
+        surface = reach.surface
+        is_own = np.bincount(piece.tiles, minlength=len(surface)) > 0
+        rim = surface.rim(is_own - 1)
+        own, other = surface.near(surface.points[:, rim], 2, 2 * HIGHEST_RISER, 2 * HIGHEST_RISER)
+        pairs = np.array([rim[own], other])[:, (is_own | self._is_inside)[other]]
+        islands = np.where(self._is_inside, reach.islands[0], reach.islands)
+        highest = min(HIGHEST_RISER, self._rules.player_height - _STEP_BY)
+        steps = [least, *np.arange(rounded_up(least + 0.01, _STEP_BY), highest + 0.01, _STEP_BY)]
+        pairs = pairs[:, islands[pairs[0]] != islands[pairs[1]]]
+        pairs = np.unique(np.sort(pairs, axis=0), axis=1)
+        ends = surface.points[:, pairs].swapaxes(0, 1)
+        pairs = pairs[:, self._walker(steps[-1], self._walk_slope).can_walk(*ends)]
+        pairs = pairs[:, places_in_groups(islands[pairs[0]] * len(islands) + islands[pairs[1]]) < _TRIES]
+        opened = []
+        for step in steps:
+            pairs = pairs[:, islands[pairs[0]] != islands[pairs[1]]]
+            walker = self._walker(step, self._walk_slope)
+            joined = pairs[:, walker.can_walk(*surface.points[:, pairs].swapaxes(0, 1))]
+            islands = components(int(islands.max()) + 1, islands[joined].T)[islands]
+            opened.append(np.count_nonzero(islands[piece.tiles] == islands[0]))
+        return float(steps[np.argmax(np.array(opened) >= _NEARLY_ALL * opened[-1])])
 
     def _wall_under(self, leg: Leg) -> tuple[str, float] | None:
         """Return what a hop goes over, and its height in meters over the floor that it leaves."""
@@ -264,11 +348,14 @@ class Crossings:
         )
 
     def _can_walk(self, ends: Array, step: float, slope: float) -> bool:
+        return bool(self._walker(step, slope).can_walk(*ends[..., None])[0])
+
+    def _walker(self, step: float, slope: float) -> Walker:
         if (step, slope) not in self._walkers:
             level = copy.copy(self._level)  # It shares the tree.
             level.rules = replace(self._rules, step_height=step)
             self._walkers[step, slope] = Walker(level, self._reach.tile_size, slope)
-        return bool(self._walkers[step, slope].can_walk(*ends[..., None])[0])
+        return self._walkers[step, slope]
 
     def _floor(self, tile: int) -> str:
         face = self._level.face_under(self._reach.points[tile])

@@ -9,12 +9,10 @@ from enum import IntFlag, StrEnum
 
 import numpy as np
 
-from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
 from ..geometry.arrays import Array, least_of_each, run_starts
 from ..geometry.topology import components
 from ..reach.reach_map import ReachMap
-from .neighbors import rim
 
 HIGHEST_RISER = 0.6  # Meters. What is higher is a ledge, and no stair.
 
@@ -67,7 +65,7 @@ def classes(reach: ReachMap, zones: Zones) -> dict[FindingKind, Array]:
     is_leak = reached & (forbidden | (zones.has_play_area & ~reach.at_or_beside(play)))
     allowed = reached & ~is_leak
     is_trap = allowed & ~reach.at_or_beside(~reach.traps) & ~zones.has(Zone.ACCEPTED_TRAP)
-    wanted = (play | zones.is_all_wanted) & ~forbidden & ~zones.has(Zone.ACCEPTED_UNREACHED)
+    wanted = (play & ~zones.has(Zone.ACCEPTED) | zones.is_all_wanted) & ~forbidden & ~zones.has(Zone.ACCEPTED_UNREACHED)
     return {
         FindingKind.LEAK: is_leak,
         FindingKind.FALL: allowed & reach.falls_out & ~zones.has(Zone.ACCEPTED_FALL),
@@ -89,7 +87,7 @@ def find(reach: ReachMap, kinds: dict[FindingKind, Array], level: FloorTracer) -
     for kind, which in kinds.items():
         if not which.any():
             continue
-        labels = _side_by_side(reach, _by_island(reach, which, level), level)
+        labels = _side_by_side(reach, _by_island(reach, which), level)
         if kind not in {FindingKind.FALL, FindingKind.UNREACHED}:
             labels = _with_what_lies_beyond(reach, labels)
         tiles = np.flatnonzero(which)
@@ -99,34 +97,29 @@ def find(reach: ReachMap, kinds: dict[FindingKind, Array], level: FloorTracer) -
     return found
 
 
-def _by_island(reach: ReachMap, which: Array, level: FloorTracer) -> Array:
+def _by_island(reach: ReachMap, which: Array) -> Array:
     """Return a label for each tile, or -1. It is shared by those that are joined on foot."""
-    labels = np.where(which, reach.islands, -1)
-    # A whole island is one. Within part of one, tiles are joined to those near them.
-    some = np.flatnonzero(which & np.isin(reach.islands, reach.islands[~which]))
-    labels[some] = reach.islands.max() + 1 + np.arange(len(some))
-    points = reach.points[some].T
-    cells = grid.PointGrid(points, reach.tile_size)
-    for offset in grid.forward(grid.within(2)) if len(some) else ():
-        climb = level.rules.step_height + reach.tile_size * (np.hypot(*offset) + 0.7)
-        pairs = some[np.array(cells.near(points, [offset], climb, climb))]
-        labels = _joined(labels, pairs[:, reach.islands[pairs[0]] == reach.islands[pairs[1]]])
-    return labels
+    # A whole island is one, even if floor that is left off the map joins it.
+    is_whole = which & ~np.isin(reach.islands, reach.islands[~which])
+    parts = reach.surface.groups(which & ~is_whole)
+    return np.where(is_whole, len(which) + reach.islands, parts)
 
 
 def _side_by_side(reach: ReachMap, labels: Array, level: FloorTracer) -> Array:
     """Join labels whose tiles are as near as a stair's treads, with no wall between them."""
-    tiles = rim(reach, labels)
-    points = reach.points[tiles].T
-    cells = grid.PointGrid(points, reach.tile_size)
-    for offset in grid.forward(grid.within(2)):
-        climb = HIGHEST_RISER + reach.tile_size * np.hypot(*offset) / 2
-        pairs = tiles[np.array(cells.near(points, [offset], climb, climb))]
-        pairs = pairs[:, labels[pairs[0]] != labels[pairs[1]]]
-        ends = reach.points[pairs].transpose(0, 2, 1)
-        ends[:, 2] = ends[:, 2].max(axis=0)
-        labels = _joined(labels, pairs[:, level.is_clear(*ends)])
-    return labels
+    surface = reach.surface
+    rim = surface.rim(labels)
+    climb = HIGHEST_RISER + 1.5 * surface.size
+    own, other = surface.near(surface.points[:, rim], 2, climb, climb)
+    pairs = np.array([rim[own], other])
+    pairs = pairs[:, (labels[other] >= 0) & (labels[pairs[0]] < labels[other])]
+    ends = surface.points[:, pairs].swapaxes(0, 1)
+    x, y, z = ends[1] - ends[0]
+    is_gentle = np.abs(z) <= HIGHEST_RISER + np.hypot(x, y) / 2
+    is_on_foot = reach.islands[pairs[0]] == reach.islands[pairs[1]]
+    ends[:, 2] = ends[:, 2].max(axis=0)
+    is_gentle[is_gentle] = level.is_clear(*ends[..., is_gentle])
+    return _joined(labels, pairs[:, is_gentle | is_on_foot])
 
 
 def _with_what_lies_beyond(reach: ReachMap, labels: Array) -> Array:

@@ -6,56 +6,69 @@ import numpy as np
 
 from ..floor import grid
 from ..floor.floor_tracer import FloorTracer
+from ..floor.surface import Surface
 from ..geometry import triangles
-from ..geometry.arrays import Array, chunks
+from ..geometry.arrays import Array, chunks, spread
+from ..geometry.edges import hashed
 from ..jobs import Job, stage
 
-# Given (N, 3) points of the floor, and the tile that each is near, says which are wanted.
-PointTest = Callable[[Array, Array], Array]
+# Given (N, 3) points of the floor, says which are wanted.
+PointTest = Callable[[Array], Array]
 
 _AT_ONCE = 2000
-_HALVINGS = 12  # So a border is found to a fraction of a millimeter.
+_OFF_ROUND = np.array([[0], [0], [0.0137]])  # Meters. Floors are built at round heights.
 _RIM_PARTS = 2  # Along each side of a cell that a border may run through.
 
 
 def under(
     tracer: FloorTracer,
     is_floor: Array,
-    tiles: Array,
-    normals: Array,
-    size: float,
-    margin: int,
+    surface: Surface,
+    which: Array,
     wanted: PointTest,
-) -> Job[Array]:
-    """Return (M, corner, axis) triangles, facing up, in the cells of (3, N) tiles.
+    halvings: int = 10,
+) -> Job[tuple[Array, Array]]:
+    """Return (M, corner, axis) triangles, facing up, around some tiles, and the face of each.
 
-    Only the faces count for which `is_floor` is true. At the rim of those cells, `margin` more are
-    taken in, and the floor is trimmed to what is `wanted`. Triangles may overlap.
+    Only the faces count for which `is_floor` is true. In and beside the cells at the rim of those
+    tiles, the floor is trimmed to what is `wanted`, to half a cell halved so many times. Triangles
+    may overlap.
     """
-    cells = np.floor(tiles[:2] / size)
-    tilts = np.minimum(np.hypot(*normals[:2]) / normals[2], 4)
+    size = surface.size
+    cells = np.floor(surface.points[:2] / size)
+    heights = surface.points[2]
+    tilts = np.minimum(np.hypot(*surface.normals[:2]) / surface.normals[2], 4)
     bands = tracer.rules.over_a_step + size * tilts  # How far the floor may be off a tile's height.
-    point_grid = grid.PointGrid(tiles, size)
-    is_inner = np.ones(len(bands), bool)
-    for offset in grid.within(1):
-        has_neighbor = point_grid.near(tiles, [offset], bands, bands)[0]
-        is_inner &= np.bincount(has_neighbor, minlength=len(bands)) > 0
-        yield 0.0
+    is_inner = which.copy()
+    is_inner[surface.rim(which - 1)] = False
+    # The corners of a cell are safe only if those beside it have neighbors there.
+    is_inner &= which[surface.beside[[1, 2, 3, 0], surface.beside.T].T].all(axis=0)
+    rim = np.flatnonzero(which & ~is_inner)
 
-    boxes = _inner_boxes(cells[:, is_inner], tiles[2, is_inner], bands[is_inner], size)
-    pieces, _, face = yield from stage(_in_boxes(tracer, is_floor, *boxes), 0, 0.4)
+    boxes = _inner_boxes(cells[:, is_inner], heights[is_inner], bands[is_inner], size)
+    inner, inner_faces = yield from stage(_in_boxes(tracer, is_floor, *boxes), 0, 0.2)
+    boxes = _rim_boxes(cells[:, rim], heights[rim], bands[rim], size)
+    parts, faces = yield from stage(_in_boxes(tracer, is_floor, *boxes), 0.2, 0.4)
+    point, tile = surface.near(parts.mean(axis=1).T, 0, bands.max(), bands.max())
+    is_cut = is_inner[tile] & (
+        np.abs(parts[point, :, 2].mean(axis=1) - heights[tile]) < bands[tile]
+    )
+    parts, faces = (np.delete(each, point[is_cut], axis=0) for each in (parts, faces))
+    found, sources = [inner], [inner_faces]
+    for chunk in chunks(len(parts), 5 * _AT_ONCE):
+        trimmed, kept = _trimmed(parts[chunk], wanted, halvings)
+        found.append(trimmed)
+        sources.append(faces[chunk][kept])
+        yield 0.4 + 0.6 * chunk.start / len(parts)
+    pieces, face = np.concatenate(found), np.concatenate(sources)
+
     # A face that those cover is taken whole, or a terrain would be cut to crumbs.
     covered = np.bincount(face, triangles.areas(pieces), len(is_floor))
     is_whole = np.abs(covered / tracer.faces.areas - 1) < 1e-4
-    found = [_facing_up(tracer, np.flatnonzero(is_whole)), pieces[~is_whole[face]]]
-
-    rim = np.flatnonzero(~is_inner)
-    *boxes, tile = _rim_boxes(cells[:, rim], tiles[2, rim], bands[rim], size, margin)
-    pieces, box, _ = yield from stage(_in_boxes(tracer, is_floor & ~is_whole, *boxes), 0.4, 0.6)
-    for chunk in chunks(len(pieces), _AT_ONCE):
-        found.append(_trimmed(pieces[chunk], rim[tile[box[chunk]]], wanted))
-        yield 0.6 + 0.4 * chunk.start / len(pieces)
-    return np.concatenate(found)
+    whole, is_part = np.flatnonzero(is_whole), ~is_whole[face]
+    return np.concatenate([_facing_up(tracer, whole), pieces[is_part]]), np.append(
+        whole, face[is_part]
+    )
 
 
 def _inner_boxes(cells: Array, heights: Array, bands: Array, size: float) -> list[Array]:
@@ -70,18 +83,19 @@ def _inner_boxes(cells: Array, heights: Array, bands: Array, size: float) -> lis
     return [np.vstack([low * size, bottom]), np.vstack([high * size, top])]
 
 
-def _rim_boxes(cells: Array, heights: Array, bands: Array, size: float, margin: int) -> list[Array]:
-    """Return the corners of small boxes in and around some tiles' cells, and the tile of each."""
-    steps = np.indices(((2 * margin + 1) * _RIM_PARTS,) * 2).reshape(2, -1, 1) / _RIM_PARTS - margin
-    places = (cells[:, None] + steps).reshape(2, -1)
-    tile = np.tile(np.arange(len(heights)), steps.shape[1])
-    keys = grid.keys(np.vstack([places, np.round(heights / bands)[tile]]), 1 / _RIM_PARTS)
-    first = np.unique(keys, return_index=True)[1]
-    places = places[:, first] * size
-    tile = tile[first]
-    band = bands[tile] * (1 + margin)
-    low = np.vstack([places, heights[tile] - band])
-    return [low, np.vstack([places + size / _RIM_PARTS, heights[tile] + band]), tile]
+def _rim_boxes(cells: Array, heights: Array, bands: Array, size: float) -> list[Array]:
+    """Return the corners of small boxes in and beside some tiles' cells. None overlap."""
+    steps = np.indices((3 * _RIM_PARTS,) * 2).reshape(2, -1, 1) - _RIM_PARTS
+    places = (cells[:, None] * _RIM_PARTS + steps).reshape(2, -1)
+    layer = size  # Boxes of one column are stacked in layers, so none is cut twice.
+    first, last = (
+        np.tile(np.floor(z / layer), steps.shape[1]) for z in (heights - bands, heights + bands)
+    )
+    column, number = spread((last - first + 1).astype(np.intp))
+    low = np.vstack([places[:, column], first[column] + number])
+    low = low[:, np.unique(hashed(low), return_index=True)[1]]
+    scale = np.array([[size / _RIM_PARTS], [size / _RIM_PARTS], [layer]])
+    return [low * scale + _OFF_ROUND, (low + 1) * scale + _OFF_ROUND]
 
 
 def _facing_up(tracer: FloorTracer, faces: Array) -> Array:
@@ -91,8 +105,8 @@ def _facing_up(tracer: FloorTracer, faces: Array) -> Array:
 
 def _in_boxes(
     tracer: FloorTracer, is_floor: Array, low: Array, high: Array
-) -> Job[tuple[Array, Array, Array]]:
-    """Return the parts of floors that are in each box, with that box and that face."""
+) -> Job[tuple[Array, Array]]:
+    """Return the parts of floors that are in some boxes, and their faces."""
     found = [(np.empty((0, 3, 3)), np.empty((2, 0), np.intp))]
     for chunk in chunks(low.shape[1], _AT_ONCE):
         pairs = np.array(tracer.near(low[:, chunk], high[:, chunk]))
@@ -106,15 +120,18 @@ def _in_boxes(
         has_area = triangles.areas(corners) > 1e-8
         found.append((corners[has_area], pairs[:, has_area]))
         yield chunk.start / low.shape[1]
-    box, face = np.hstack([pairs for _, pairs in found])
-    return np.concatenate([corners for corners, _ in found]), box, face
+    faces = np.concatenate([pairs[1] for _, pairs in found])
+    return np.concatenate([corners for corners, _ in found]), faces
 
 
-def _trimmed(corners: Array, tiles: Array, wanted: PointTest) -> Array:
-    """Where a triangle's corners disagree, the border is found on its sides by halving."""
+def _trimmed(corners: Array, wanted: PointTest, halvings: int) -> tuple[Array, Array]:
+    """Return the wanted parts of triangles, and the triangle of each.
+
+    Where a triangle's corners disagree, the border is found on its sides by halving.
+    """
     # A corner on the very border, or in a wall's own plane, goes with its triangle.
     inset = corners + (corners.mean(axis=1, keepdims=True) - corners) * 2e-3
-    good = wanted(inset.reshape(-1, 3), tiles.repeat(3)).reshape(-1, 3)
+    good = wanted(inset.reshape(-1, 3)).reshape(-1, 3)
     heights = np.where(good, 1.0, -1.0)
     mixed = np.flatnonzero(good.any(axis=1) & ~good.all(axis=1))
     lone = (good[mixed] == (good[mixed].sum(axis=1) == 1)[:, None]).argmax(axis=1)
@@ -122,8 +139,8 @@ def _trimmed(corners: Array, tiles: Array, wanted: PointTest) -> Array:
         start = corners[mixed, lone]
         step = corners[mixed, other] - corners[mixed, lone]
         share = np.full(len(mixed), 0.5)
-        for halving in range(_HALVINGS):
-            is_same = wanted(start + step * share[:, None], tiles[mixed]) == good[mixed, lone]
+        for halving in range(halvings):
+            is_same = wanted(start + step * share[:, None]) == good[mixed, lone]
             share += np.where(is_same, 0.25, -0.25) / 2**halving
         heights[mixed, other] *= (1 - share) / share
-    return triangles.clip(corners, heights)[0]
+    return triangles.clip(corners, heights)

@@ -1,4 +1,4 @@
-"""Finds where sets of tiles end, and which tiles of one set are nearest to others."""
+"""Finds which tiles of one set are nearest to others."""
 
 import numpy as np
 from mathutils.kdtree import KDTree
@@ -7,29 +7,12 @@ from ..floor import grid
 from ..geometry.arrays import Array
 from ..reach.reach_map import ReachMap
 
-_LEVEL = 0.2  # Of a tile's width. Neighbors whose heights differ by more are on another floor.
-
-
-def rim(reach: ReachMap, labels: Array) -> Array:
-    """Return the tiles that lack a neighbor with their label on some side. Label -1 is left out."""
-    tiles = np.flatnonzero(labels >= 0)
-    points = reach.points[tiles].T
-    normals = reach.normals[tiles].T
-    climb = reach.tile_size * (_LEVEL + 1.4 * np.hypot(*normals[:2]) / normals[2])
-    cells = grid.PointGrid(points, reach.tile_size)
-    is_inner = np.ones(len(tiles), bool)
-    for side in grid.SIDES:
-        own, other = cells.near(points, [side], climb, climb)
-        is_alike = labels[tiles[own]] == labels[tiles[other]]
-        is_inner &= np.bincount(own[is_alike], minlength=len(tiles)) > 0
-    return tiles[~is_inner]
-
 
 class NearestTiles:
     """Searches the rim of the tiles for which `which` is true. `in_plan` leaves heights out."""
 
     def __init__(self, reach: ReachMap, which: Array, *, in_plan: bool = False) -> None:
-        self._tiles = rim(reach, np.where(which, 0, -1))
+        self._tiles = reach.surface.rim(which - 1)
         self._origin = reach.points[0]  # Blender's trees are float32.
         self._axes = np.array([1, 1, not in_plan])
         self._tree = KDTree(len(self._tiles))

@@ -69,6 +69,14 @@ class FloorTracer(BatchTracer):
         owners[point] = self.faces.owners[face]
         return owners
 
+    def is_uncovered(self, feet: Array) -> Array:
+        """Return whether each point has nothing just over it.
+
+        The underside of a thin slab has room for a body, but it is not a floor.
+        """
+        is_open: Array = self.covering(feet, TIE / 4) < 0
+        return is_open
+
     def _body_at(self, feet: Array) -> PlayerBody:
         if not self.has_margin:
             return PlayerBody.of(self.rules, lift=2 * float(rounding_at(feet).max()))

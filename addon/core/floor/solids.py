@@ -73,6 +73,26 @@ class Solids:
             owners[inside[is_solid]] = owner
         return owners
 
+    def are_rooms(self, faces: Faces, is_over_players: Array) -> Array:
+        """Return whether each of some faces that look down is the ceiling of a room.
+
+        A flat sheet is none. A shell with walls is one if players are under that face, or if it is
+        very large or furnished.
+        """
+        assert self._level is not None
+        found = np.zeros(len(faces), bool)
+        for owner in np.unique(faces.owners).tolist():
+            shells, matrix = self._level.shells(owner)
+            own = np.flatnonzero(faces.owners == owner)
+            shell_of = shells.of_triangle[faces.numbers[own]]
+            for shell in np.unique(shell_of).tolist():
+                low, high = shells.bounds(shell, matrix)
+                some = own[shell_of == shell]
+                found[some] = high[2] - low[2] > self._step_height and (
+                    is_over_players[some].any() or self._is_room(self._level, owner, shell)
+                )
+        return found
+
     def _enclosing(
         self, points: Array, point: Array, overhead: Faces
     ) -> Iterator[tuple[int, Array, Array, Array]]:

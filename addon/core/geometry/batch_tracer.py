@@ -15,6 +15,7 @@ from typing import Self
 
 import numpy as np
 
+from . import edges
 from .arrays import Array, chunks, least_of_each
 from .boxes import BoxTest, BoxTree, meet
 from .constants import TIE, margin_at, rounding_at
@@ -72,6 +73,11 @@ class BatchTracer:
         # With no margin, it is just enough to close the seams that rounding leaves.
         slack = (margin_at if self.has_margin else rounding_at)(self.faces.corners)
         return Colliders(self.faces, slack, self.one_sided)
+
+    @cached_property
+    def partners(self) -> Array:
+        """The (3, N) face across each side of each face, or -1."""
+        return edges.partners(self.faces)
 
     def near(self, low: Array, high: Array, test: BoxTest = meet) -> tuple[Array, Array]:
         """Return pairs of a box and a face whose own box passes a test with it, as numbers."""

@@ -11,12 +11,13 @@ Points are (3, N).
 import numpy as np
 
 from ..arc.engines import Engine
-from ..floor import grid
-from ..floor.floor_tracer import FloorTracer
+from ..floor.outline import panels
 from ..floor.strides import Walker
+from ..floor.surface import Surface
 from ..geometry.arrays import Array, chunks, least_of_each
 from ..geometry.batch_tracer import BatchTracer
 from ..geometry.constants import UP
+from ..geometry.faces import Faces
 from ..jobs import Job
 
 WHOLE_CELL = np.array([0.0, 0.0, 1.0, 1.0])
@@ -25,29 +26,25 @@ _AT_ONCE = 10_000
 _HIGHEST_LEDGE = 6.0  # Meters over its host.
 _LIFT = 0.05  # Meters. Lines run this far over a tile.
 _LEDGE = 0.3  # Of a tile's width, that is drawn for a ledge.
-_WALL = 0.5  # The greatest upward part of a wall's normal.
 
 
-def hosts(
-    engine: Engine, walker: Walker, points: Array, normals: Array, is_reached: Array, size: float
-) -> Job[Array]:
+def hosts(engine: Engine, walker: Walker, surface: Surface, is_reached: Array) -> Job[Array]:
     """Return the host of each tile that is a ledge, and for the others their own number."""
     tracer = walker.tracer
-    found = np.arange(points.shape[1])
+    points = surface.points
+    found = np.arange(len(surface))
     has_room = np.zeros(len(found), bool)
     for chunk in chunks(len(found), _AT_ONCE):
         has_room[chunk] = engine.have_room_to_walk(points[:, chunk], walker)
         yield 0.0
     if has_room.all():
         return found
-    roomy = np.flatnonzero(has_room & is_reached)
-    cells = grid.PointGrid(points[:, roomy], size)
-    cramped = np.flatnonzero(~has_room & walker.rules.can_stand(normals[2]))
+    is_roomy = has_room & is_reached
+    cramped = np.flatnonzero(~has_room & walker.rules.can_stand(surface.normals[2]))
     for chunk in chunks(len(cramped), _AT_ONCE // 25):
         some = cramped[chunk]
-        ledge, host = cells.near(points[:, some], grid.within(2), _HIGHEST_LEDGE, walker.step)
-        ledge = some[ledge]
-        host = roomy[host]
+        ledge, host = surface.near(points[:, some], 2, _HIGHEST_LEDGE, walker.step)
+        ledge, host = some[ledge[is_roomy[host]]], host[is_roomy[host]]
 
         # The way from the ledge must be open: straight across to over the host, and down to it.
         starts = points[:, ledge] + _LIFT * UP[:, None]
@@ -64,16 +61,16 @@ def hosts(
     return found
 
 
-def extents(level: FloorTracer, points: Array, hosts: Array, size: float) -> Job[Array]:
-    """Return the (N, 4) part of each tile's cell that is on its own side of the walls.
+def extents(surface: Surface, hosts: Array, step: float) -> Job[Array]:
+    """Return the (N, 4) part of each tile's cell that is inside the floor's outline.
 
     That is the low X and Y and the high X and Y, as shares of the cell from 0 to 1.
     """
-    found = np.tile(WHOLE_CELL, (points.shape[1], 1))
-    upright = np.flatnonzero(np.abs(level.faces.normals[2]) < _WALL)
-    if not len(upright):
+    points, size = surface.points, surface.size
+    found = np.tile(WHOLE_CELL, (len(surface), 1))
+    if not len(surface.outline):
         return found
-    walls = BatchTracer(level.faces.take(upright), has_margin=False)
+    walls = BatchTracer(Faces.loose(panels(surface.outline.lines, -step, step + _LIFT)))
     for chunk in chunks(len(found), _AT_ONCE):
         starts = points[:, chunk] + _LIFT * UP[:, None]
         low = np.vstack([np.floor(starts[:2] / size) * size, starts[2]])
@@ -83,7 +80,7 @@ def extents(level: FloorTracer, points: Array, hosts: Array, size: float) -> Job
         yield chunk.start / len(found)
 
     # A ledge up a wall may lie behind that wall's face, so it reaches only toward its host.
-    high = np.flatnonzero(points[2] > points[2, hosts] + level.rules.step_height)
+    high = np.flatnonzero(points[2] > points[2, hosts] + step)
     own = points[:2, high] / size % 1
     other = own + np.where(points[:2, hosts[high]] > points[:2, high], _LEDGE, -_LEDGE)
     found[high] = np.vstack([np.minimum(own, other), np.maximum(own, other)]).T

@@ -1,4 +1,4 @@
-"""Where a player ends up who walks off the rim of a floor: by a drop, or by sliding down a slope.
+"""Where a player ends up who walks off the edge of a floor: by a drop, or by sliding down a slope.
 
 The body's foot is a ball. It moves a short way at a time, and is then lowered until it touches
 something. So it crosses a crack that it does not fit into. On ground that can be walked on it keeps
@@ -20,7 +20,7 @@ from ..jobs import Job
 _UP = UP[:, None]
 _STRIDE = 0.6  # Of the ball's radius.
 _MOST_STRIDES = 600
-_PATIENCE = 6  # Strides of a slide that gain no depth, after which the player is stuck.
+_PATIENCE = 6  # Strides that gain no depth, after which the player is stuck, or is not falling.
 _BOTTOMLESS = 1e4  # Meters that a fall out of the level is taken to go on for.
 _AT_ONCE = 2000
 
@@ -40,15 +40,13 @@ class Falls:
     bottoms: Array
 
 
-def follow(
-    walker: Walker, starts: Array, ways: Array, size: float, region: Region | None
-) -> Job[Falls]:
-    """Walk from some points by (2, N) unit directions, a little farther than one tile of `size`."""
+def follow(walker: Walker, starts: Array, ways: Array, region: Region | None) -> Job[Falls]:
+    """Walk over an edge from each of some points at it, by (2, N) unit directions."""
     count = starts.shape[1]
     falls = Falls(np.full(count, End.NOTHING), starts.copy(), starts.copy())
     for chunk in chunks(count, _AT_ONCE):
         part = Falls(falls.ends[chunk], falls.tops[:, chunk], falls.bottoms[:, chunk])
-        balls = _Balls(walker, part, ways[:, chunk].copy(), size, region)
+        balls = _Balls(walker, part, ways[:, chunk].copy(), region)
         for _ in range(_MOST_STRIDES):
             if not balls.stride():
                 break
@@ -59,23 +57,19 @@ def follow(
 class _Balls:
     """Some walks that are under way. They are written to `falls`, whose bottoms are the feet."""
 
-    def __init__(
-        self, walker: Walker, falls: Falls, ways: Array, size: float, region: Region | None
-    ) -> None:
+    def __init__(self, walker: Walker, falls: Falls, ways: Array, region: Region | None) -> None:
         self._walker = walker
         self._falls = falls
         self._ways = ways
         self._region = region
         self._radius = 0.98 * walker.radius
-        self._strides_on_floor = (size + 2 * self._radius) / (_STRIDE * self._radius)
         self._lowest = walker.tracer.faces.corners[:, 2].min() - 1.0
         self._start_heights = falls.bottoms[2].copy()
         self._deepest = falls.bottoms[2].copy()
-        self._has_left = np.zeros(
-            len(falls.ends), bool
-        )  # Whether it is over a step below its start.
+        # Whether it is over a step below its start.
+        self._has_left = np.zeros(len(falls.ends), bool)
         self._idle = np.zeros(len(falls.ends), int)  # The strides since it last gained depth.
-        self._going = np.arange(len(falls.ends))
+        self._going = np.flatnonzero(walker.has_room(falls.bottoms))
 
     def stride(self) -> bool:
         """Move every ball once. Return whether any is still going."""
@@ -130,6 +124,6 @@ class _Balls:
         turns = is_steep & has_left
         self._ways[:, going[turns]] = normals[:2, turns] / np.hypot(*normals[:2, turns])
         slides = turns & ~is_blocker & (self._idle[going] < _PATIENCE)
-        walks = ~has_left & ~is_blocker & (self._idle[going] < self._strides_on_floor)
+        walks = ~has_left & ~is_blocker & (self._idle[going] < _PATIENCE)
         goes_on: Array = slides | walks
         return goes_on

@@ -1,25 +1,26 @@
 """Where the hand is over each tile: at rest, and stretched out as far as the level lets it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arc import player_floor
 from ..arc.stops import World
 from ..floor import grid
+from ..floor.surface import Surface
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array, chunks
 from ..geometry.batch_tracer import BatchTracer
 from ..geometry.constants import UP
 from ..geometry.faces import NO_OWNER
-from .edges import Edges
+from .brinks import NO_BRINKS, Brinks
+from .reach_map import Player
 
 CLEARANCE = 0.02  # Meters that a hand stays short of what stops it.
 
 _AT_ONCE = 10_000
-_SLANT = math.sqrt(0.5)
+_ALMOST_UP = math.radians(10)
 
 
 def stretch(level: BatchTracer, hands: Array, ways: Array, lengths: float | Array) -> Array:
@@ -36,113 +37,93 @@ class HandPoses:
 
     tiles: Array
     hands: Array  # (3, N)
-    floors: Array  # The height that a single arc from there takes for the player's floor.
+    floors: Array  # The height of the player's feet.
     sides: Array  # Which of the grid's `SIDES` each is stretched to, or -1.
 
 
 class Hands:
-    """The places for a hand that rests `height` over a tile, and stretches `reach` from there.
-
-    `edges` has those of the tiles for each of the grid's sides, if they are known.
-    """
+    """The places for a hand that rests `height` over a tile, and stretches `reach` from there."""
 
     def __init__(
         self,
         world: World,
         tiles: Tiles,
-        height: float,
-        reach: float,
-        edges: Sequence[Edges] = (),
+        surface: Surface,
+        player: Player,
+        brinks: Brinks = NO_BRINKS,
     ) -> None:
         self._tracer = world.solid
-        self._minds_floor = world.rules.minds_floor
-        self.edges = edges
-        self.height = height
-        self.reach = reach
-        self.use(tiles)
+        self.brinks = brinks
+        self.height = player.hand_height
+        self.reach = player.hand_reach
+        self.use(tiles, surface)
 
     @property
     def longest(self) -> float:
-        """How far from its tile a hand can be, apart from the step to an edge."""
+        """How far from its tile a hand can be, apart from the step to a brink."""
         return self.height + self.reach
 
-    def use(self, tiles: Tiles) -> None:
+    def use(self, tiles: Tiles, surface: Surface) -> None:
         """Take these tiles in place of the earlier ones, which they begin with."""
-        rules = self._tracer.rules
-        self._tiles = tiles
+        self._surface = surface
         # A ceiling keeps the hand down, unless the engine lets the body itself stick through it.
-        ceilings = np.where(tiles.headroom >= rules.player_height, tiles.headroom, np.inf)
-        heights = np.minimum(self.height, ceilings - CLEARANCE)
-        hands = tiles.points + heights * UP[:, None]
-        floors = tiles.points[2].copy()
-        is_through = tiles.headroom <= heights
-        floors[is_through] = self._floors(hands[:, is_through], floors[is_through])
-        self.rest = hands  # (3, N), over each tile.
+        is_roomy = tiles.headroom >= self._tracer.rules.player_height
+        heights = np.minimum(self.height, np.where(is_roomy, tiles.headroom, np.inf) - CLEARANCE)
+        self.rest = tiles.points + heights * UP[:, None]  # (3, N), over each tile.
         self.usable = tiles.owners != NO_OWNER
-        self._rest_floors = floors
 
     def at_rest(self, origins: Array) -> HandPoses:
         origins = origins[self.usable[origins]]
         sides = np.full(len(origins), -1)
-        return HandPoses(origins, self.rest[:, origins], self._rest_floors[origins], sides)
+        return HandPoses(origins, self.rest[:, origins], self._surface.points[2, origins], sides)
 
     def raised(self, origins: Array) -> HandPoses:
         rest = self.at_rest(origins)
-        return self._moved(rest.tiles, UP[:, None], rest.sides)
+        return self._moved(rest.tiles, np.zeros(len(rest.tiles)), rest.sides)
 
-    def stretched(
-        self, origins: Array, peers: Array, tile_size: float, *, few: bool
-    ) -> Iterator[HandPoses]:
+    def stretched(self, origins: Array, is_peer: Array, *, few: bool) -> Iterator[HandPoses]:
         """Yield, in parts, the hands that are stretched from over some tiles.
 
-        `peers` are the tiles that arcs are launched from anyway. A hand that is stretched sideways
+        Peers are the tiles that arcs are launched from anyway. A hand that is stretched sideways
         to over one of those adds nothing, so only the tiles at the rim of a floor try that. Where
-        the rim is a drop, the player first steps to its very edge. With `few`, only the hands that
-        get farthest are given: up at the rim, and out over an edge.
+        the rim is a drop, the player first steps to its brink. With `few`, only the hands that
+        get farthest are given: up at the rim, and out over a drop.
         """
-        points = self._tiles.points
         origins = origins[self.usable[origins]]
-        peer_cells = grid.PointGrid(points[:, peers[self.usable[peers]]], tile_size)
-        step = self._tracer.rules.step_height
-        wanted = []
-        rims = []
-        for number, side in enumerate(grid.SIDES):
-            out = np.append(side, 0)
-            beside = points[:, origins] + out[:, None] * tile_size
-            rim = origins[~peer_cells.has(beside, step, step)]
-            rims.append(rim)
-            if few:
-                rim = np.intersect1d(rim, self.edges[number].tiles if self.edges else rim[:0])
-            wanted.append((rim, (out + UP) * _SLANT, number))
+        beside = self._surface.beside[:, origins]
+        has_brink = np.array([self.brinks.of(origins, side) >= 0 for side in range(len(beside))])
+        is_open = (beside < 0) | ~is_peer[beside] | has_brink
+        rim = origins[is_open.any(axis=0)]
+        # Tiles, the hand's angle from straight up, and the side that it is stretched to.
+        wanted = [(rim if few else origins, 0.0, -1)] if self.reach else []
+        for side in range(len(beside)):
+            wanted.append((origins[(has_brink if few else is_open)[side]], math.pi / 4, side))
+            if self.reach:  # For a top that is high and close.
+                wanted.append((origins[has_brink[side]], _ALMOST_UP, side))
             if self.reach and not few:
-                wanted.append((rim, out, number))
-        rim = np.unique(np.concatenate(rims))
-        if self.reach:
-            wanted.insert(0, (rim if few else origins, UP, -1))
+                wanted.append((origins[is_open[side]], math.pi / 2, side))
         if self.reach and not few:  # For a gap under a wall.
-            wanted.append((rim, -UP, -1))
+            wanted.append((rim, math.pi, -1))
         counts = [len(each[0]) for each in wanted]
         tiles = np.concatenate([each[0] for each in wanted])
-        ways = np.repeat([each[1] for each in wanted], counts, axis=0).T
+        angles = np.repeat([each[1] for each in wanted], counts)
         sides = np.repeat([each[2] for each in wanted], counts)
         for chunk in chunks(max(len(tiles), 1), _AT_ONCE):
-            yield self._moved(tiles[chunk], ways[:, chunk], sides[chunk])
+            yield self._moved(tiles[chunk], angles[chunk], sides[chunk])
 
-    def _moved(self, tiles: Array, ways: Array, sides: Array) -> HandPoses:
-        """Return hands that go to their tile's edge on a side, and are stretched (3, N) ways."""
-        tracer = self._tracer
-        hands = self.rest[:, tiles]
-        moved = hands.copy()
-        for number, edges in enumerate(self.edges):
-            moved[:, sides == number] += edges.steps_from(tiles[sides == number], self._tiles)
-        steps = np.flatnonzero((moved != hands).any(axis=0))
-        steps = steps[~tracer.between(hands[:, steps], moved[:, steps])]
-        hands[:, steps] = moved[:, steps]
+    def _moved(self, tiles: Array, angles: Array, sides: Array) -> HandPoses:
+        """Return hands that go to their tile's brink on a side, and are stretched toward that."""
+        rest = self.rest[:, tiles]
+        outward = np.pad(np.array(grid.SIDES, float).T, ((0, 1), (0, 0)))[:, sides]
+        brink = np.where(sides >= 0, self.brinks.of(tiles, sides), -1)
+        own = np.flatnonzero(brink >= 0)
+        outward[:, own] = self.brinks.outward[:, brink[own]]
+        steps = np.zeros_like(rest)
+        steps[:, own] = self.brinks.steps[:, brink[own]]
+        steps[:, own[self._tracer.between(rest[:, own], (rest + steps)[:, own])]] = 0
 
-        hands = stretch(tracer, hands, ways, self.reach)
-        gains = np.linalg.norm(hands - self.rest[:, tiles], axis=0) > CLEARANCE
-        tiles, hands = tiles[gains], hands[:, gains]
-        return HandPoses(tiles, hands, self._floors(hands, self._rest_floors[tiles]), sides[gains])
-
-    def _floors(self, hands: Array, tile_heights: Array) -> Array:
-        return player_floor.floors_under(self._tracer, hands) if self._minds_floor else tile_heights
+        ways = outward * np.sin(angles) + UP[:, None] * np.cos(angles)
+        hands = stretch(self._tracer, rest + steps, ways, self.reach)
+        floors = self._surface.points[2, tiles] + steps[2]
+        gains = np.linalg.norm(hands - rest, axis=0) > CLEARANCE
+        return HandPoses(tiles[gains], hands[:, gains], floors[gains], sides[gains])

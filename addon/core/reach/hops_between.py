@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arc.stops import World
+from ..floor.surface import Surface
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array, chunks, end_to_end
 from ..jobs import Job
@@ -29,13 +30,17 @@ def from_map(
 ) -> Job[list[Leg]]:
     """Return a hop to each of the targets that one of some tiles of a map has a hop to.
 
-    A leg's origin is the map's tile, and its target a number in `targets`. With `is_one_enough`,
-    the origins with the fewest hops are tried first, and it returns at the first find.
+    The `origins` are in rising order. A leg's origin is the map's tile, and its target a number in
+    `targets`. With `is_one_enough`, the origins with the fewest hops are tried first, and it
+    returns at the first find.
     """
     count = len(origins)
     own = Tiles.at(world.solid, reach.points[origins].T, reach.normals[origins].T, origins)
     tiles = end_to_end([own, targets])
-    hands = Hands(world, tiles, player.hand_height, player.hand_reach)
+    links = reach.surface.take(np.bincount(origins, minlength=len(reach.hops)) > 0).links
+    hands = Hands(
+        world, tiles, Surface(tiles.points, tiles.normals, reach.tile_size, links), player
+    )
     search = HopSearch(HopFinder(world, tiles, Referee(world, reach.tile_size)), hands)
     turns = reach.hops[origins] if is_one_enough else np.zeros(count)
     frontiers = [np.flatnonzero(turns == turn) for turn in np.unique(turns)]

@@ -1,35 +1,35 @@
 """Finds the tiles that a teleport may land on: on floors, on ridges and at anchors."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from ..arc.engines import engine_of
 from ..arc.stops import Cause, Stops, World
-from ..floor import sampling, tiling
 from ..floor.floor_tracer import FloorTracer
+from ..floor.making import cover, tiling
 from ..floor.region import Region
-from ..floor.tiles import MAX_TILES, Tiles, check_count, plan_bounds
+from ..floor.tiles import Tiles, check_count, floors_of, plan_bounds
 from ..geometry.arrays import Array, end_to_end
 from ..geometry.constants import UP
-from ..geometry.faces import BLOCK, FLOOR, Faces
+from ..geometry.faces import FLOOR, Faces
 from ..jobs import Job, stage
 from .referee import Referee
 
 WALL = 0.1  # A face whose unit normal has less than this along Z gets no tile.
-_STEEPEST_RIDGE = math.radians(70)  # Of the faces beside it.
 
 
 def find(
-    referee: Referee, tracer: FloorTracer, floors: Array, region: Region | None, known: Tiles
+    referee: Referee, tracer: FloorTracer, among: Array, region: Region | None, known: Tiles
 ) -> Job[Tiles]:
-    """Return the `known` tiles, followed by those on the tracer's faces with these numbers."""
+    """Return the `known` tiles, followed by those on the faces for which `among` is true."""
     rules = referee.rules
     size = referee.size
+    allowed = referee.world.allowed
+    floors = floors_of(tracer.faces, rules, allowed.faces if allowed else None)
+    floors = floors[among[floors]]
     floors = floors[np.abs(tracer.faces.normals[2, floors]) >= WALL]
-    faces = tracer.faces.take(floors)
-    low, high = _wanted_parts(referee.world, faces, region)
+    bounds = _wanted_parts(referee.world, tracer.faces.take(floors), region)
 
     def takes_ball(points: Array, normals: Array, on: Array) -> Array:
         good = tracer.ball_fits(points, normals, rules.radius)
@@ -44,34 +44,15 @@ def find(
     )
     tiles = known
     for number, test in enumerate(tests):
-        tiler = tiling.Tiler(tracer, size, region, tiles, test)
-        filling = tiler.fill(floors, tiling.passes(faces, low, high, size), MAX_TILES)
-        tiles = yield from stage(filling, number / len(tests), (number + 1) / len(tests))
-    if looks_aside:  # Then even a sliver of floor gets many landings.
-        tiler = tiling.Tiler(tracer, size, region, tiles, referee.can_stand)
-        between = tiling.passes_between(faces.corners, low, high, size)
-        tiles = yield from stage(tiler.fill(floors, between, MAX_TILES), 1, 1)
+        filling = tiling.on_faces(tracer, floors, bounds, size, region, tiles, test)
+        tiles = yield from stage(
+            filling, 0.6 * number / len(tests), 0.6 * (number + 1) / len(tests)
+        )
+    check_count(len(tiles))
+    for lines in (cover.lines_on(tracer, floors, size), cover.ridges(tracer, among)):
+        covering = cover.added(tracer, lines, size, region, tiles, referee.can_stand)
+        tiles = yield from stage(covering, 0.6, 1)
     check_count(len(tiles))  # Thin strips have more tiles than their area suggests.
-    return tiles
-
-
-def with_ridges(
-    referee: Referee, tracer: FloorTracer, region: Region | None, known: Tiles
-) -> Job[Tiles]:
-    """Return the `known` tiles, followed by those on the top edges of faces that are too steep.
-
-    Measured across the footing, a roof's ridge is level ground.
-    """
-    rules = referee.rules
-    faces = tracer.faces
-    is_upward = replace(rules, max_slope=_STEEPEST_RIDGE).is_flat_enough(faces)
-    steep = np.flatnonzero(is_upward & ~rules.is_flat_enough(faces) & (faces.roles != BLOCK))
-    if not rules.footing or not len(steep):
-        return known
-    lines = sampling.crests(faces.take(steep), math.tan(rules.max_slope))
-    tiler = tiling.Tiler(tracer, referee.size, region, known, referee.can_stand)
-    tiles = yield from tiler.fill(steep, [sampling.along_lines(*lines, referee.size)], MAX_TILES, 0)
-    tiles.normals[:, len(known) :] = UP[:, None]
     return tiles
 
 

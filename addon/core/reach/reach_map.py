@@ -7,17 +7,17 @@ import numpy as np
 from ..arc.parabola import Parabola
 from ..arc.rules import Rules
 from ..floor.floor_tracer import FloorTracer
+from ..floor.surface import Surface
 from ..geometry.arrays import Array
+from .changes import Digest
 
 _METRIC = (
-    "points",
     "hands",
     "velocities",
     "ends",
     "landings",
     "fall_tops",
     "fall_bottoms",
-    "tile_size",
 )
 
 
@@ -35,12 +35,12 @@ class Player:
 class ReachMap:
     """One row a tile. The first tile is the start."""
 
-    points: Array
-    normals: Array
+    surface: Surface
     hops: Array  # -1 if out of reach.
     can_return: Array
     landable: Array  # False for floor that can only be walked on, and for a place off the level.
-    islands: Array  # Equal for tiles that are connected on foot, both ways.
+    # Equal for tiles that are joined on foot, if only over floor that is left off the map.
+    islands: Array
     # The last leg of the best route: from which tile, and for a hop, its arc.
     previous: Array
     hands: Array
@@ -55,14 +55,28 @@ class ReachMap:
     # These two are explained in `by_walls`.
     hosts: Array
     extents: Array
-    tile_size: float
     cut_short: bool  # Whether more hops than were allowed would have reached more tiles.
     aims_tested: int  # In the playtest's last run, which found nothing.
+    digest: Digest | None = None  # Of the level that it is a map of.
     doubts: tuple[str, ...] = ()  # What could lead players farther, and was not judged.
 
     def scaled(self, factor: float) -> "ReachMap":
         """Return the map with all its lengths and speeds multiplied by a factor."""
-        return replace(self, **{name: getattr(self, name) * factor for name in _METRIC})
+        lengths = {name: getattr(self, name) * factor for name in _METRIC}
+        digest = self.digest and replace(self.digest, boxes=self.digest.boxes * factor)
+        return replace(self, surface=self.surface.scaled(factor), digest=digest, **lengths)
+
+    @property
+    def points(self) -> Array:
+        return self.surface.points.T
+
+    @property
+    def normals(self) -> Array:
+        return self.surface.normals.T
+
+    @property
+    def tile_size(self) -> float:
+        return self.surface.size
 
     def tile_at(self, point: Array, rules: Rules, level: FloorTracer | None = None) -> int | None:
         """Return the nearest tile within a tile's width, where a body would span the point.

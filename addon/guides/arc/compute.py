@@ -9,6 +9,7 @@ from bpy.types import Object
 from ...core.arc.engines import engine_of
 from ...core.arc.landing import Landing, Status, land
 from ...core.arc.parabola import Parabola
+from ...core.arc.rules import Rules
 from ...core.arc.stops import Cause
 from ...core.geometry.arrays import Array
 from ...core.messages import Message
@@ -21,6 +22,7 @@ from ..base.session import runtime
 from ..base.vectors import vector, vectors
 from ..formats.properties import load
 from ..formats.storage import data_of
+from . import one_player
 from .marked_volumes import marked_volumes
 from .presets import resolve_teleport
 from .reasons import explain
@@ -41,6 +43,18 @@ class ArcSetup:
     ) -> tuple["ArcSetup", EvaluatedScene]:
         scene = EvaluatedScene.of(controller, roles.CONTROLLER)
         return cls(controller, resolve_teleport(ArcSettings, settings, scene.meter)), scene
+
+    @classmethod
+    def for_new_guide(
+        cls, controller: Object, settings: Mapping[str, object]
+    ) -> tuple["ArcSetup", EvaluatedScene]:
+        """The rules that are not given come from the controller's map, if it has one."""
+        EvaluatedScene.of(controller, roles.CONTROLLER)
+        audited = None if "preset" in settings else one_player.map_of(controller)
+        if audited:
+            stored = data_of(audited).reach
+            settings = {**load(stored, Rules), "preset": stored.preset, **settings}
+        return cls.from_arguments(controller, settings)
 
     @classmethod
     def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ArcSetup":

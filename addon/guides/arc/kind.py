@@ -25,7 +25,7 @@ from ..base.session import Watch
 from ..formats.arc import KIND, ArcData
 from ..formats.properties import add_stored_settings
 from ..formats.storage import SceneData, data_of
-from . import bake, presets
+from . import bake, one_player, presets
 from . import guide as arc_guide
 from .compute import ArcSetup, Trace, trace
 from .level_parts import level_parts
@@ -49,7 +49,9 @@ class ArcKind(LiveKind[Trace]):
         return level_parts(self.stored(guide))
 
     def game_settings(self, guide: Object, scene: EvaluatedScene) -> dict[str, object]:
-        return presets.in_meters(self.stored(guide), scene.meter)
+        """Those that were audited, if its controller has a map."""
+        audited = one_player.map_of(self.stored(guide).controller)
+        return presets.in_meters(one_player.settings_of(audited or guide), scene.meter)
 
     def evaluate(self, guide: Object, scene: EvaluatedScene) -> tuple[Trace, Watch]:
         setup = ArcSetup.from_guide(guide, scene)
@@ -141,4 +143,4 @@ class ArcKind(LiveKind[Trace]):
 
 
 ARC = ArcKind()
-add_stored_settings(ArcData, ArcSettings, preset=presets.apply_to_guide)
+add_stored_settings(ArcData, ArcSettings, **one_player.UPDATES)

@@ -25,7 +25,7 @@ def lands_on_nothing(rules: Rules) -> Message:
 
 def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: str = "") -> Message:
     row = landing.owner if landing.culprit is None else landing.culprit
-    name = anchor if row is None else obstacles.owner(row).name
+    name = anchor if row is None else obstacles.source(row).name
     engine = engine_of(rules).label
     reason = (
         _valid(landing, rules, name)
@@ -34,7 +34,7 @@ def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: s
     )
     if landing.passed is None:
         return reason
-    wall = obstacles.owner(landing.passed).name
+    wall = obstacles.source(landing.passed).name
     return joined(
         [reason, Message('{engine} passes through a wall of "{name}".', engine=engine, name=wall)]
     )

@@ -1,6 +1,6 @@
 """Holds a map against the marks: their verdicts, the findings, and the ways into leaks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,8 +11,10 @@ from ...core.arc.stops import World
 from ...core.audit import findings, ways_in
 from ...core.audit.findings import FindingKind, Piece, Zone, Zones
 from ...core.audit.neighbors import are_near
+from ...core.audit.numbering import History, Numbering
 from ...core.audit.reason import Reason
 from ...core.floor.strides import walking_rules
+from ...core.floor.surface import SAME_FLOOR
 from ...core.geometry.arrays import Array
 from ...core.geometry.faces import NO_OWNER
 from ...core.jobs import Job, run
@@ -22,15 +24,16 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import helpers
 from ..arc.compute import anchors_of
 from ..base.vectors import vector
-from ..reach.compute import Survey, totals
+from ..reach.compute import floors_of, rows_under, totals
 from ..reach.settings import ReachSettings
 from ..reach.setup import ReachSetup
-from . import decisions, marks
+from . import history, marks
 from .causes import Causes
+from .decisions import ownership
 from .judge import Judge
 from .marks import Judged, Mark
 from .results import Finding, MarkResult, Reach
-from .verdict import Verdict
+from .verdict import Verdict, title
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,8 @@ class WayIn:
 class Audit:
     """`rules` are those that the map was made with, if the guide's have been changed since.
 
-    Given `zones`, it judges no marks, and takes those for what the marks say.
+    Given `zones`, it judges no marks, and takes those for what the marks say. `accepted` is as in
+    `Judge`. With `is_refresh`, what its guide has not listed yet counts as new.
     """
 
     def __init__(
@@ -74,22 +78,23 @@ class Audit:
         *,
         world: World | None = None,
         zones: Zones | None = None,
+        accepted: Mapping[Object, Array] | None = None,
+        is_refresh: bool = False,
     ) -> None:
         self.setup = setup
         self.scene = scene
         self.reach = reach
         self.rules = rules or setup.settings
+        self.is_refresh = is_refresh
         self._world = world
+        self._accepted = accepted or {}
         self._reasons: dict[Piece, Reason] = {}
-        self.judged = [] if zones else self.judge(marks.marks_of(scene.original, setup.guide))
+        self.is_cut_off = (reach.hops >= 0) & ~reach.on_foot
+        self.judged = [] if zones else self.judge(marks.marks_of(scene.original, setup))
         nothing = Zones(np.zeros(len(reach.hops), int), False, setup.settings.allowed is not None)
-        self.zones = zones or marks.with_marks(nothing, self.judged, reach.points)
+        self.zones = zones or marks.with_marks(nothing, self.judged, reach.points, self.is_cut_off)
         self.classes = findings.classes(reach, self.zones)
         self.is_leak = self.classes[FindingKind.LEAK]
-
-    @classmethod
-    def of_survey(cls, setup: ReachSetup, scene: EvaluatedScene, survey: Survey) -> "Audit":
-        return cls(setup, scene, survey.reach, world=survey.world)
 
     def judge(self, some: list[Mark]) -> list[Judged]:
         if not some:
@@ -104,6 +109,7 @@ class Audit:
             setup.solids(scene),
             setup.region(scene),
             anchors,
+            self._accepted,
         )
         return judge.judge_all(scene, some)
 
@@ -135,10 +141,10 @@ class Audit:
     @cached_property
     def own_play_area(self) -> Object | None:
         """The one that Add Play Area made for this map, if it still has the mark."""
-        for mark in marks.marks_of(self.scene.original, self.setup.guide):
+        for mark in marks.marks_of(self.scene.original, self.setup):
             obj = mark.object
             counts = mark.expect == "PLAY_AREA" and not mark.is_deleted
-            if obj and counts and decisions.is_made_for(obj, helpers.PLAY_AREA, self.setup.start):
+            if obj and counts and ownership.is_own(obj, helpers.PLAY_AREA, self.setup):
                 return obj
         return None
 
@@ -148,8 +154,8 @@ class Audit:
         reach = self.reach
         found = [np.empty((0, 3))]
         area = 0.0
-        for seal in decisions.seals_in(self.setup):
-            points, each = decisions.sealed_floor(seal, self.scene, reach.tile_size)
+        for seal in ownership.seals_in(self.setup):
+            points, each = ownership.sealed_floor(seal, self.scene, reach.tile_size)
             is_open = are_near(points, reach.points[reach.hops >= 0], reach.tile_size)
             found.append(points[~is_open])
             area += each * len(found[-1])
@@ -161,20 +167,59 @@ class Audit:
 
     @cached_property
     def causes(self) -> Causes:
+        return Causes(
+            self.world, self.reach, self.rules, self._names, self.setup.region(self.scene)
+        )
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
         obstacles = self.setup.obstacles(self.scene)
         rows = np.unique(self.world.solid.faces.owners)
-        names = {row: obstacles.owner(row).name for row in rows[rows != NO_OWNER].tolist()}
-        return Causes(self.world, self.reach, self.rules, names, self.setup.region(self.scene))
+        names = {row: obstacles.source(row).name for row in rows[rows != NO_OWNER].tolist()}
+        return names | {NO_OWNER: ownership.name_for(helpers.BLOCKERS, self.setup.start)}
 
-    def is_off_limits(self, feet: Array) -> Array:
+    @cached_property
+    def floors(self) -> dict[Piece, str]:
+        """The name of the object at the entrance of each finding."""
+        if not self.pieces:
+            return {}
+        level = self.world.solid
+        faces = level.ground_at(
+            self.reach.points[[each.tile for each in self.pieces]].T, SAME_FLOOR
+        )[2]
+        owners = np.append(level.faces.owners, -1)[faces].tolist()
+        return {
+            piece: self._names.get(row, "") for piece, row in zip(self.pieces, owners, strict=True)
+        }
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        """Ask before the guide is written to."""
+        guide = self.setup.guide
+        earlier = history.of(guide) if guide else History()
+        floors = [self.floors[piece] or None for piece in self.pieces]
+        is_refresh = self.is_refresh and guide is not None and history.is_kept(guide)
+        return Numbering.of(self.pieces, floors, self.reach.surface, earlier, is_refresh)
+
+    def title(self, piece: Piece) -> Message:
+        return title(piece.kind, self.numbering.labels[piece].number)
+
+    def holders(self, feet: Array) -> Array:
+        """Return the tile that holds each of (N, 3) points on a floor, or -1."""
+        return self.reach.surface.holders(self.world.solid, feet.T, rise=self.rules.step_height)
+
+    def is_off_limits(self, feet: Array, holders: Array | None = None) -> Array:
         """Return whether players must keep off each of (N, 3) points on a floor."""
-        zones = marks.with_marks(Zones(np.zeros(len(feet), int), False, False), self.judged, feet)
+        tiles = self.holders(feet) if holders is None else holders
+        nothing = Zones(np.zeros(len(feet), int), False, False)
+        zones = marks.with_marks(nothing, self.judged, feet, (tiles >= 0) & self.is_cut_off[tiles])
         found: Array = zones.has(Zone.FORBIDDEN) | (zones.has_play_area & ~zones.has(Zone.PLAY))
         return found
 
-    def result(self, survey: Survey) -> Reach:
-        """Return what scripts get. The survey is the one that this audit's map came from."""
+    def result(self, rows: Array | None = None) -> Reach:
+        """Return what scripts get. `rows` are those of a `Survey`, if the map was just made."""
         run(self.explain(self.pieces))
+        rows = rows_under(self.reach, self.world) if rows is None else rows
         return Reach(
             **totals(self.reach.scaled(self.scene.meter)),
             marks=self.marks,
@@ -183,7 +228,7 @@ class Audit:
             _causes=self.causes.detached(),
             _map=self.reach,
             _meter=self.scene.meter,
-            _floors=survey.floors,
+            _floors=floors_of(rows, self.setup, self.scene),
         )
 
     def verdict(
@@ -196,7 +241,8 @@ class Audit:
         if FindingKind.JUMP in fail_on and is_both.any():
             fail_on = {*fail_on, FindingKind.TRAP}
         kinds = [piece.kind for piece in self.pieces]
-        return Verdict.of(kinds, results, self.reach.doubts, self.sealed[1], fail_on)
+        changes = sum(each.is_new for each in self.numbering.labels.values()), self.numbering.gone
+        return Verdict.of(kinds, results, self.reach.doubts, self.sealed[1], fail_on, changes)
 
     def explain(self, pieces: Sequence[Piece]) -> Job[None]:
         """Work out the reasons of many findings in one go, which is quicker than one by one."""
@@ -205,7 +251,16 @@ class Audit:
             is_inside = (
                 (self.reach.hops >= 0) & ~self.is_leak & ~findings.jumps(self.reach, self.zones)
             )
-            self._reasons |= yield from self.causes.of_findings(new, is_inside)
+            self._reasons |= yield from self.causes.of_findings(new, is_inside, self._title_at)
+
+    def _title_at(self, tile: int) -> str:
+        return next((self.title(each) for each in self.pieces if tile in each.tiles), "?")
+
+    def recall(self, reasons: Mapping[int, Reason]) -> None:
+        """Take these reasons for the findings with those numbers."""
+        for piece, label in self.numbering.labels.items():
+            if label.number in reasons:
+                self._reasons[piece] = reasons[label.number]
 
     def reason(self, piece: Piece) -> Reason:
         run(self.explain([piece]))
@@ -224,6 +279,7 @@ class Audit:
             location=vector(reach.points[piece.tile] * self.scene.meter),
             hops=reach.hops_at(piece.tile),
             cause=str(self.reason(piece).text),
+            **vars(self.numbering.labels[piece]),
         )
 
     def ways_in(self, pieces: list[Piece]) -> Job[dict[Piece, list[WayIn]]]:
@@ -237,7 +293,7 @@ class Audit:
         obstacles = self.setup.obstacles(self.scene)
 
         def named(row: int | None) -> Object | None:
-            return None if row is None else obstacles.owner(row)
+            return None if row in (None, NO_OWNER) else obstacles.owner(row or 0)
 
         return {
             piece: [

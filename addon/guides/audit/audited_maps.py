@@ -1,7 +1,8 @@
 """Adds and refreshes Reach Map guides, and keeps their findings in step with the marks."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -10,6 +11,7 @@ from bpy.types import Object
 from ...core.audit.findings import Zone, Zones
 from ...core.errors import ShadowReachError, TooManyTilesError
 from ...core.floor.region import Region
+from ...core.geometry.arrays import Array
 from ...core.jobs import Job, run, stage
 from ...core.reach.reach_map import ReachMap
 from ...scene import roles
@@ -24,15 +26,54 @@ from ..reach.guide import maps_in, plan_record
 from ..reach.setup import ReachSetup
 from . import marks
 from .audit import Audit
-from .finding_list import Listing, chosen_again, rows, store_reason
+from .decisions import ownership, teleport_area
+from .decisions.decided import Decided
+from .finding_list import Listing, chosen_again, recall_reasons, store_reason
 
 _NARROWED = 100  # Tiles from the start to the side of a region that we choose.
 SURVEY_SHARE = 0.95  # Of the progress.
 
 
+@dataclass(frozen=True)
+class Mapped:
+    """A map of the level as it is, with its decisions where they lie now. It is not written."""
+
+    decided: Decided
+    audit: Audit
+    rows: Array | None = None  # As in `Survey`, if it was just made.
+
+
+def map_afresh(setup: ReachSetup, scene: EvaluatedScene) -> Job[Mapped]:
+    return (yield from map_level((yield from stage(Decided.of(setup, scene), 0, 0))))
+
+
+def map_level(
+    decided: Decided, earlier: ReachMap | None = None, *, is_refresh: bool = True
+) -> Job[Mapped]:
+    """Map and audit the level. It builds on an `earlier` map, or else on that of its guide."""
+    setup, scene = decided.setup, decided.scene
+    bare = replace(setup, left_out=(*setup.left_out, *filter(None, [decided.seal_mesh])))
+    earlier = earlier or _to_build_on(setup, scene)
+    surveyed = yield from survey(bare, scene, decided.seal_faces(), earlier)
+    no_floor = np.empty((0, 3, 3))
+    accepted = {obj: each.corners if each else no_floor for obj, each in decided.accepted.items()}
+    audit = Audit(
+        setup, scene, surveyed.reach, world=surveyed.world, accepted=accepted, is_refresh=is_refresh
+    )
+    return Mapped(decided, audit, surveyed.rows)
+
+
+def _to_build_on(setup: ReachSetup, scene: EvaluatedScene) -> ReachMap | None:
+    guide = setup.guide
+    if guide and record.has_conditions(data_of(guide).reach.made_with, setup, scene):
+        with suppress(ShadowReachError):  # A mesh that was edited is mapped afresh.
+            return tile_mesh.stored_map(guide, scene.meter)[0]
+    return None
+
+
 def add(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
     require_editable(scene)
-    return (yield from remap(setup, scene))
+    return (yield from remap(replace(setup, borrows_decisions=False), scene))
 
 
 def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
@@ -45,6 +86,7 @@ def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]
     except TooManyTilesError:
         if setup.settings.region:
             raise
+    setup = replace(setup, borrows_decisions=False)
     center = np.round(scene.matrix(setup.start, roles.START)[:3, 3])
     half = _NARROWED * setup.settings.tile_size
     surveyed = yield from survey(
@@ -65,8 +107,16 @@ def add_or_narrow(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]
 
 
 def remap(setup: ReachSetup, scene: EvaluatedScene) -> Job[Plan[Object]]:
-    surveyed = yield from stage(survey(setup, scene), 0, SURVEY_SHARE)
-    return (yield from stage(plan_map(Audit.of_survey(setup, scene, surveyed)), SURVEY_SHARE, 1))
+    mapped = yield from stage(map_afresh(setup, scene), 0, SURVEY_SHARE)
+    guide = setup.guide
+    if guide is None or mapped.decided.is_written:
+        return (yield from stage(plan_map(mapped.audit), SURVEY_SHARE, 1))
+
+    def apply() -> Object:
+        rewrite(guide, mapped)
+        return guide
+
+    return Plan(apply)
 
 
 def plan_map(audit: Audit) -> Job[Plan[Object]]:
@@ -85,13 +135,35 @@ def plan_map(audit: Audit) -> Job[Plan[Object]]:
     return Plan(apply)
 
 
-def rewrite(guide: Object, scene: EvaluatedScene, reach: ReachMap) -> None:
-    """Write a map to its guide, from within a plan that has just changed its marks or seals."""
+def plan_borrowing(audit: Audit) -> Job[Plan[Object]]:
+    """Do as `plan_map` does for a new guide, which keeps the marks that it has borrowed."""
+    plan = yield from plan_map(audit)
+
+    def apply() -> Object:
+        guide = plan.write()
+        setup = ReachSetup.from_guide(guide, audit.scene)
+        for result in (each.result for each in audit.judged):
+            if result.object and not ownership.counts_for(result.object, setup):
+                marks.set_mark(result.object, result.expect, audit.scene, guide)
+        return guide
+
+    return Plan(apply)
+
+
+def rewrite(guide: Object, mapped: Mapped) -> Object | None:
+    """Write a map and its decisions, from within a plan that may have changed its marks.
+
+    Return the mesh of its seals.
+    """
+    old, scene = mapped.audit, mapped.audit.scene
+    seals = mapped.decided.write(guide)
     scene.layer.update()
-    run(plan_map(Audit(ReachSetup.from_guide(guide, scene), scene, reach))).write()
+    setup = ReachSetup.from_guide(guide, scene)
+    run(plan_map(Audit(setup, scene, old.reach, is_refresh=old.is_refresh))).write()
     for other in maps_in(scene.original):
         if other != guide:
             _judge_marks(other, scene, ())
+    return seals
 
 
 def stored_audit(guide: Object, scene: EvaluatedScene) -> Audit:
@@ -101,27 +173,35 @@ def stored_audit(guide: Object, scene: EvaluatedScene) -> Audit:
     )
 
 
-def current_audit(guide: Object, scene: EvaluatedScene) -> Job[Audit]:
-    """Return the audit of the level as it is, which is mapped again if need be."""
+def read(guide: Object, scene: EvaluatedScene) -> Audit:
+    """Return the `stored_audit`, with the reasons that the guide lists."""
+    audit = stored_audit(guide, scene)
+    recall_reasons(audit, guide)
+    return audit
+
+
+def current(guide: Object, scene: EvaluatedScene) -> Job[Mapped]:
+    """Return the map of the level as it is, which is made again if need be."""
     setup = ReachSetup.from_guide(guide, scene)
+    decided = yield from stage(Decided.of(setup, scene), 0, 0)
     if _is_map_of(guide, setup, scene):
-        return Audit(setup, scene, tile_mesh.stored_map(guide, scene.meter)[0])
-    return Audit.of_survey(setup, scene, (yield from survey(setup, scene)))
+        return Mapped(decided, Audit(setup, scene, tile_mesh.stored_map(guide, scene.meter)[0]))
+    return (yield from map_level(decided))
 
 
 def _is_map_of(guide: Object, setup: ReachSetup, scene: EvaluatedScene) -> bool:
     """Return whether today's search made the guide's map, from the level as it is now."""
     stored = data_of(guide).reach
-    is_current = record.had_playtest(stored.made_with)
+    is_current = record.is_of_this_format(stored.made_with)
     return is_current and stored.fingerprint == record.fingerprint(setup, scene)
 
 
 def listing_of(guide: Object, scene: EvaluatedScene, row: int) -> Job[Listing]:
     """Return a stored map's findings, with the ways into one row of them. -1 chooses none."""
-    audit = stored_audit(guide, scene)
-    if row >= len(rows(audit)):
+    audit = read(guide, scene)
+    if row >= len(audit.pieces):
         raise ShadowReachError("There is no finding {index}. Refresh the map.", index=row)
-    return (yield from Listing.of(audit, row, data_of(guide).reach.findings))
+    return (yield from Listing.of(audit, row))
 
 
 def choose_finding(guide: Object, scene: EvaluatedScene, row: int) -> Job[Plan[Listing]]:
@@ -178,7 +258,8 @@ def _judge_marks(guide: Object, scene: EvaluatedScene, added: Sequence[Object]) 
 def _judged_alone(guide: Object, scene: EvaluatedScene, added: Sequence[Object]) -> bool:
     """Judge only the new marks, so that many take no longer each. Return False if that won't do."""
     stored = data_of(guide).reach
-    own = marks.marks_of(scene.original, guide)
+    setup = ReachSetup.from_guide(guide, scene)
+    own = marks.marks_of(scene.original, setup)
     new = [each for each in own if each.object in added]
     kept = len(own) - len(new)
     reach, rules = tile_mesh.stored_map(guide, scene.meter)
@@ -187,20 +268,23 @@ def _judged_alone(guide: Object, scene: EvaluatedScene, added: Sequence[Object])
     is_whole = len(stored.marks) == kept and len(flags) == len(reach.hops)
     if not is_whole or has_play_area != (flags & Zone.PLAY).any():
         return False
-    setup = ReachSetup.from_guide(guide, scene)
     zones = Zones(flags, has_play_area, setup.settings.allowed is not None)
-    judged = Audit(setup, scene, reach, rules, zones=zones).judge(new)
-    wider = marks.with_marks(zones, judged, reach.points)
+    before = Audit(setup, scene, reach, rules, zones=zones)
+    judged = before.judge(new)
+    wider = marks.with_marks(zones, judged, reach.points, before.is_cut_off)
     if (wider.flags != flags).any() or wider.has_play_area != has_play_area:
         audit = Audit(setup, scene, reach, rules, zones=wider)
-        run(Listing.of(audit, chosen_again(guide, audit), stored.findings)).write(guide)
+        if teleport_area.own_areas(audit):  # Their borders depend on every mark's shape.
+            return False
+        recall_reasons(audit, guide)
+        run(Listing.of(audit, chosen_again(guide, audit))).write(guide)
     marks.store(guide, judged, kept)
     return True
 
 
 def ask_why_not(guide: Object, scene: EvaluatedScene, point: Iterable[float]) -> Job[Plan[str]]:
     """Plan to show in a map's panel what keeps players from a point. The plan returns that text."""
-    audit = yield from current_audit(guide, scene)
+    audit = (yield from current(guide, scene)).audit
     reason = audit.causes.why_not(as_point(point, scene.meter))
 
     def apply() -> str:
@@ -212,8 +296,9 @@ def ask_why_not(guide: Object, scene: EvaluatedScene, point: Iterable[float]) ->
 
 def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
     """Return whether the level, the start, the settings and the marks are as they were mapped."""
-    if not _is_map_of(guide, ReachSetup.from_guide(guide, scene), scene):
+    setup = ReachSetup.from_guide(guide, scene)
+    if not _is_map_of(guide, setup, scene):
         return False
-    own = marks.with_hierarchies(scene, marks.marks_of(scene.original, guide))
+    own = marks.with_hierarchies(scene, marks.marks_of(scene.original, setup))
     now = [marks.fingerprint(*pair, scene) for pair in own]
     return now == [row.fingerprint for row in data_of(guide).reach.marks]

@@ -1,7 +1,7 @@
 """Why a finding is one, and what keeps players from a point, in a designer's words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -40,8 +40,10 @@ class Causes:
         """Return a copy that reads nothing of Blender's, and so outlasts a change of the scene."""
         return replace(self, world=replace(self.world, solids=self.world.solids.detached()))
 
-    def of_findings(self, pieces: Sequence[Piece], is_inside: Array) -> Job[dict[Piece, Reason]]:
-        """`is_inside` has the tiles in reach that are neither leaks nor jumps."""
+    def of_findings(
+        self, pieces: Sequence[Piece], is_inside: Array, titles: Callable[[int], str]
+    ) -> Job[dict[Piece, Reason]]:
+        """`is_inside` has the tiles in reach that are no leaks or jumps. See `Crossings`."""
         found = {}
         entered = []
         for piece in pieces:
@@ -64,6 +66,7 @@ class Causes:
                 self.rules.player,
                 self.rules.walk_slope,
                 self._name,
+                titles,
             )
             found.update(zip(entered, (yield from crossings.reasons(entered)), strict=True))
         return found

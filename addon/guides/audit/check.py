@@ -15,6 +15,7 @@ from ..base.objects import guides_in
 from ..formats.storage import data_of
 from ..outdated import hindrance
 from ..reach.guide import maps_in
+from ..reach.setup import ReachSetup
 from ..refresh import refresh
 from . import audited_maps, marks
 from .audit import Audit
@@ -73,7 +74,7 @@ def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[
                 name=scene.name,
             )
         for guide in maps_in(scene):
-            require_purpose(guide.name, marks.marks_of(scene, guide), fail_on)
+            require_purpose(guide.name, own_marks(guide, scene), fail_on)
     scenes = [scene for scene in bpy.data.scenes if _guides_to_check(scene)]
     if not scenes:
         raise ShadowReachError(
@@ -89,14 +90,22 @@ def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[
     )
 
 
-def require_purpose(name: str, own_marks: Collection[Mark], fail_on: Collection[str]) -> None:
+def require_purpose(name: str, own: Collection[Mark], fail_on: Collection[str]) -> None:
     """Refuse a map that could not fail."""
-    if not can_fail(len(own_marks), fail_on):
+    if not can_fail(len(own), fail_on):
         raise ShadowReachError(
             'The map "{name}" has no play area and no marks, so nothing could fail the check. '
             "Use Add Play Area, or give --play-area, --must-reach, --must-not-reach or --fail-on.",
             name=name,
         )
+
+
+def own_marks(guide: Object, scene: Scene) -> list[Mark]:
+    """Return a map's marks. If its settings cannot be read, its refresh will say so."""
+    try:
+        return marks.marks_of(scene, ReachSetup.from_guide(guide, EvaluatedScene.of_scene(scene)))
+    except ShadowReachError:
+        return marks.marks_in(scene)
 
 
 def _guides_to_check(scene: Scene) -> list[Object]:

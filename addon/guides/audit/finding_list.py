@@ -1,61 +1,26 @@
 """The findings as a map stores them for its panel, and the one that is chosen."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.audit.findings import FindingKind, Piece, Zone
+from ...core.audit.findings import FindingKind, Zone
 from ...core.audit.reason import Fix, Reason
-from ...core.errors import ShadowReachError
-from ...core.geometry.arrays import Array
 from ...core.jobs import Job, stage
 from ...core.messages import Message, joined
 from ...core.reach.reach_map import Leg
 from ...core.settings import declared
+from ..base.plans import Plan
 from ..formats.properties import store_message, stored_message
-from ..formats.reach import FINDING_KINDS, FindingRow
+from ..formats.reach import FindingRow
 from ..formats.storage import data_of
 from ..reach import routes, tile_mesh
-from ..reach.compute import as_point
 from ..reach.settings import ReachSettings
-from . import decisions, marks
+from . import marks
 from .audit import Audit
+from .decisions import ownership, teleport_area
 from .verdict import Verdict
-
-LABELS = {item[0]: Message(item[1]) for item in FINDING_KINDS}
-SPECK = 1.0  # Square meters. Smaller findings share one row.
-_SPECKS_DRAWN = 20  # The routes of more would hide the map.
-_SAME_PLACE = 2.0  # Meters from a chosen finding's old location to where it is now.
-
-
-@dataclass(frozen=True)
-class Row:
-    pieces: list[Piece]  # The largest first.
-    is_specks: bool
-
-    @property
-    def tiles(self) -> Array:
-        return np.concatenate([piece.tiles for piece in self.pieces])
-
-
-def rows(audit: Audit) -> list[Row]:
-    least = SPECK / audit.reach.tile_size**2 * (1 - 1e-6)
-    found = []
-    for kind in FindingKind:
-        own = [piece for piece in audit.pieces if piece.kind is kind]
-        found += [Row([piece], False) for piece in own if len(piece.tiles) >= least]
-        specks = [piece for piece in own if len(piece.tiles) < least]
-        if specks:
-            found.append(Row(specks, True))
-    return found
-
-
-def title(kind: str, number: int, specks: int) -> Message:
-    """Return what a row is called in the panel and in the report alike, such as "Leak 2"."""
-    name = Message("{kind} {number}", kind=LABELS[kind], number=number)
-    return Message("{name} ({count} small)", name=name, count=specks) if specks > 1 else name
 
 
 def chosen_again(guide: Object, audit: Audit) -> int:
@@ -63,44 +28,22 @@ def chosen_again(guide: Object, audit: Audit) -> int:
     stored = data_of(guide).reach
     if not 0 <= stored.chosen_finding < len(stored.findings):
         return -1
-    old = stored.findings[stored.chosen_finding]
-    location = np.array(old.location) / audit.scene.meter
-    gaps = {}
-    for number, row in enumerate(rows(audit)):
-        if row.pieces[0].kind == old.kind:
-            gaps[number] = np.linalg.norm(audit.reach.points[row.tiles] - location, axis=1).min()
-    near = [number for number, gap in gaps.items() if gap <= _SAME_PLACE]
-    return min(near, key=gaps.__getitem__, default=-1)
+    numbers = [audit.numbering.labels[piece].number for piece in audit.pieces]
+    chosen = stored.findings[stored.chosen_finding].number
+    return numbers.index(chosen) if chosen in numbers else -1
 
 
-# Picks the findings to act on from an audit.
-Choice = Callable[[Audit], list[Piece]]
-
-
-def at_point(point: Iterable[float]) -> Choice:
-    location = as_point(point, 1.0)
-
-    def choose(audit: Audit) -> list[Piece]:
-        tile = audit.reach.tile_at(location / audit.scene.meter, audit.rules, audit.world.solid)
-        for piece in audit.pieces if tile is not None else ():
-            if tile in piece.tiles:
-                return [piece]
-        raise ShadowReachError(
-            "There is no finding at {place}. Give the location of one.",
-            place=", ".join(f"{value:z.2f}" for value in location),
-        )
-
-    return choose
-
-
-def chosen_in(guide: Object) -> Choice:
-    def choose(audit: Audit) -> list[Piece]:
-        number = chosen_again(guide, audit)
-        if number < 0:
-            raise ShadowReachError("No finding is chosen. Click one in the list.")
-        return rows(audit)[number].pieces
-
-    return choose
+def recall_reasons(audit: Audit, guide: Object) -> None:
+    """Spare an audit the reasons of the findings that its guide lists just as they are."""
+    meter = audit.scene.meter
+    labels = audit.numbering.labels
+    now = {
+        (labels[piece].number, piece.kind.value, np.float32(_area(audit, len(piece.tiles))))
+        for piece in audit.pieces
+    }
+    rows = data_of(guide).reach.findings
+    same = (row for row in rows if (row.number, row.kind, np.float32(row.area)) in now)
+    audit.recall({row.number: reason_in(row, meter) for row in same})
 
 
 @dataclass(frozen=True)
@@ -109,37 +52,20 @@ class Listing:
 
     audit: Audit
     chosen: int
-    reasons: list[Reason]  # Of each row.
     routes: list[list[Leg]]
     ways_in: list[Message]
+    teleport_areas: Plan[None]
 
     @classmethod
-    def of(cls, audit: Audit, chosen: int, earlier: Iterable[FindingRow] = ()) -> Job["Listing"]:
-        """The `earlier` rows of the same map give their reasons to those that have not changed."""
-        listed = rows(audit)
-        meter = audit.scene.meter
-        known = {
-            _key(row.kind, row.area, row.location[:]): reason_in(row, meter)
-            for row in earlier
-            if row.cause
-        }
-        reach = audit.reach
-        shown = reach.scaled(meter)
-        keys = [
-            _key(row.pieces[0].kind, shown.area(row.tiles >= 0), shown.points[row.pieces[0].tile])
-            for row in listed
-        ]
-        new = [row.pieces[0] for row, key in zip(listed, keys, strict=True) if key not in known]
-        yield from stage(audit.explain(new), 0, 0.5)
-        reasons = [
-            known.get(key) or audit.reason(row.pieces[0])
-            for row, key in zip(listed, keys, strict=True)
-        ]
-        pieces = listed[chosen].pieces[:_SPECKS_DRAWN] if chosen >= 0 else []
-        found = yield from stage(audit.ways_in(pieces), 0.5, 1)
+    def of(cls, audit: Audit, chosen: int) -> Job["Listing"]:
+        assert audit.numbering  # It is read from the guide, which `write` changes.
+        yield from stage(audit.explain(audit.pieces), 0, 0.4)
+        pieces = [audit.pieces[chosen]] if chosen >= 0 else []
+        found = yield from stage(audit.ways_in(pieces), 0.4, 0.7)
         ways = [way for each in found.values() for way in each]
-        legs = [way.legs for way in ways] or [reach.route(piece.tile) for piece in pieces]
-        return cls(audit, chosen, reasons, legs, [way.text for way in ways])
+        legs = [way.legs for way in ways] or [audit.reach.route(piece.tile) for piece in pieces]
+        areas = yield from stage(teleport_area.follow(audit), 0.7, 1)
+        return cls(audit, chosen, legs, [way.text for way in ways], areas)
 
     def write(self, guide: Object) -> None:
         audit = self.audit
@@ -147,36 +73,54 @@ class Listing:
         meter = audit.scene.meter
         stored = data_of(guide).reach
         had_chosen = stored.chosen_finding >= 0
-        is_chosen = np.zeros(len(reach.hops), bool)
-        stored.findings.clear()
-        for number, (row, reason) in enumerate(zip(rows(audit), self.reasons, strict=True)):
-            new = stored.findings.add()
-            first = row.pieces[0]
-            tiles = row.tiles
-            new.kind = first.kind.value
-            new.location = new.place = (reach.points[first.tile] * meter).tolist()
-            new.hops = reach.hops[tiles].min()
-            new.area = len(tiles) * (reach.tile_size * meter) ** 2
-            new.specks = len(row.pieces) * row.is_specks
-            store_reason(new, reason, meter)
-            is_chosen[tiles] |= number == self.chosen
-        stored.chosen_finding = self.chosen
+        self._write_rows(guide)
         store_message(stored, "ways_in", joined(self.ways_in, "\n"))
         stored.area_in_play = reach.area((reach.hops >= 0) & ~audit.is_leak) * meter**2
-        stored.has_seals = bool(decisions.seals_in(audit.setup))
+        stored.has_seals = bool(ownership.seals_in(audit.setup))
         stored.sealed_area = audit.sealed[1] * meter**2
         walks_out = audit.on_foot & audit.is_leak & ~audit.zones.has(Zone.FORBIDDEN)
         stored.has_outgrown_play_area = bool(audit.own_play_area and walks_out.any())
-        is_fall = audit.classes[FindingKind.FALL]
-        is_trap = audit.classes[FindingKind.TRAP]
-        judgment = tile_mesh.Judgment(audit.is_leak, is_fall, is_trap, is_chosen, audit.zones.flags)
-        tile_mesh.write(guide, reach, judgment, meter)
+        tile_mesh.write(guide, reach, self._judgment(), meter)
+        self.teleport_areas.write()
         if had_chosen or self.chosen >= 0:
             routes.draw(guide, audit.scene, reach, audit.rules, self.routes)
 
+    def _write_rows(self, guide: Object) -> None:
+        audit = self.audit
+        meter = audit.scene.meter
+        stored = data_of(guide).reach
+        stored.findings.clear()
+        for piece in audit.pieces:
+            row = stored.findings.add()
+            label = audit.numbering.labels[piece]
+            row.kind = piece.kind.value
+            row.number, row.is_new = label.number, label.is_new
+            row.floor = audit.floors[piece]
+            row.location = row.place = (audit.reach.points[piece.tile] * meter).tolist()
+            row.hops = audit.reach.hops[piece.tiles].min()
+            row.area = _area(audit, len(piece.tiles))
+            store_reason(row, audit.reason(piece), meter)
+        stored.last_number, stored.gone = audit.numbering.last_number, audit.numbering.gone
+        stored.chosen_finding = self.chosen
+        stored.list_row = (
+            self.chosen if self.chosen >= 0 else min(stored.list_row, len(audit.pieces) - 1)
+        )
 
-def _key(kind: str, area: float, location: Iterable[float]) -> tuple[str, bytes]:
-    return str(kind), np.array([area, *location], np.float32).tobytes()
+    def _judgment(self) -> tile_mesh.Judgment:
+        audit = self.audit
+        is_chosen = np.zeros(len(audit.is_leak), bool)
+        numbers = np.zeros(len(is_chosen), int)
+        for row, piece in reversed([*enumerate(audit.pieces)]):
+            numbers[piece.tiles] = audit.numbering.labels[piece].number
+            is_chosen[piece.tiles] |= row == self.chosen
+        is_fall, is_trap = audit.classes[FindingKind.FALL], audit.classes[FindingKind.TRAP]
+        return tile_mesh.Judgment(
+            audit.is_leak, is_fall, is_trap, is_chosen, audit.zones.flags, numbers
+        )
+
+
+def _area(audit: Audit, tile_count: int) -> float:
+    return tile_count * (audit.reach.tile_size * audit.scene.meter) ** 2
 
 
 def store_reason(row: FindingRow, reason: Reason, meter: float) -> None:
@@ -202,4 +146,5 @@ def stored_verdict(guide: Object) -> Verdict:
     kinds = [row.kind for row in stored.findings for _ in range(max(row.specks, 1))]
     results = [marks.result_of(row) for row in stored.marks]
     sealed = stored.sealed_area / tile_mesh.stored_meter(guide) ** 2
-    return Verdict.of(kinds, results, tile_mesh.stored_doubts(guide), sealed)
+    changes = sum(row.is_new for row in stored.findings), stored.gone
+    return Verdict.of(kinds, results, tile_mesh.stored_doubts(guide), sealed, (), changes)

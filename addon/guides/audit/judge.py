@@ -6,6 +6,7 @@ them, finer spots are found around it and tried with one more hop, so the tile s
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from ...core.errors import ShadowReachError
 from ...core.floor import tiles
 from ...core.floor.region import Region
 from ...core.floor.solids import Solids
+from ...core.floor.surface import SAME_FLOOR
 from ...core.floor.tiles import NO_TILES, Tiles
 from ...core.geometry.arrays import Array, chunks
 from ...core.geometry.batch_tracer import BatchTracer
@@ -36,6 +38,7 @@ from ...scene.read.hierarchies import Hierarchy
 from ...scene.write import helpers
 from ..reach.settings import ReachSettings
 from . import mark_shapes, marks
+from .decisions import ownership
 from .mark_shapes import FeetTest
 from .marks import Judged, Mark
 from .results import MarkResult
@@ -63,7 +66,10 @@ class Judge:
         solids: Solids,
         region: Region | None,
         anchors: Array,
+        accepted: Mapping[Object, Array],
     ) -> None:
+        """`accepted` has the triangles that some acceptances have now, not yet in their meshes."""
+        self._accepted = accepted
         self._reach = reach
         self._rules = rules
         self._obstacles = obstacles
@@ -82,10 +88,17 @@ class Judge:
         """It counts while hidden. Its floors take in what lies within a step, such as a rug."""
         covers = None
         problem = None
+        is_on_foot = False
         rules = self._rules
         if hierarchy is None or (obj := mark.object) is None:
             problem = marks.DELETED
+        elif ownership.is_acceptance(obj) and ownership.is_as_written(obj):
+            corners = self._accepted.get(obj)
+            corners = mark_shapes.whole_corners(hierarchy, scene) if corners is None else corners
+            covers = mark_shapes.floor(corners, SAME_FLOOR + DECAL)
+            problem = marks.CUT_SHORT if self._reach.cut_short else None
         else:
+            is_on_foot = helpers.role_of(obj) == helpers.PLAY_AREA and ownership.is_as_written(obj)
             try:
                 corners = mark_shapes.whole_corners(hierarchy, scene)
             except ShadowReachError:
@@ -97,12 +110,12 @@ class Judge:
                 matrix = scene.to_meters(obj)
                 corners, covers = mark_shapes.volume(obj, corners, matrix, is_passed, rules)
                 if not covers and len(corners):
-                    covers = mark_shapes.floor(corners, max(rules.step_height, DECAL), rules)
+                    covers = mark_shapes.floor(corners, max(rules.step_height, DECAL))
                 problem = (
                     marks.CUT_SHORT if self._reach.cut_short else None if covers else marks.NO_AREA
                 )
         result = MarkResult(mark.object, mark.expect, not problem, None, True, problem, mark.name)
-        return Judged(result, None, marks.fingerprint(mark, hierarchy, scene), covers)
+        return Judged(result, None, marks.fingerprint(mark, hierarchy, scene), covers, is_on_foot)
 
     def _judge(self, mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> Judged:
         found = Outcome()
@@ -204,7 +217,7 @@ class Judge:
             return None
         low = corners.min(axis=(0, 1)) - DECAL
         high = corners.max(axis=(0, 1)) + DECAL
-        stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), DECAL, rules)
+        stands_on = mark_shapes.floor(faces.corners[..., floors].transpose(2, 0, 1), DECAL)
         found = self._by_tiles(self._tiles_in(low, high, stands_on))
         found = found or self._by_spots(self._spots(low, high, hierarchy))
         facing_up = faces.normals[2, floors] > 0
@@ -288,15 +301,12 @@ class Judge:
             return NO_TILES
         world = self._world(low, high)
         tracer = world.solid
-        floors = tiles.floors_of(
-            tracer.faces, self._rules, world.allowed.faces if world.allowed else None
-        )
+        among = np.ones(len(tracer.faces), bool)
         if on is not None:
-            own = self._obstacles.rows_of(on.members)
-            floors = floors[np.isin(tracer.faces.owners[floors], own)]
+            among = np.isin(tracer.faces.owners, self._obstacles.rows_of(on.members))
         size = max(_SPOT_SPACING, math.sqrt(np.prod((high - low)[:2]) / _MOST_SPOTS))
         box = Region.between(low, high)
-        spots = run(landing_tiles.find(Referee(world, size), tracer, floors, box, NO_TILES))
+        spots = run(landing_tiles.find(Referee(world, size), tracer, among, box, NO_TILES))
         return spots if self._region is None else spots.take(self._region.contains(spots.points))
 
     def _world(self, low: Array, high: Array) -> World:

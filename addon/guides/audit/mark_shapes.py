@@ -48,7 +48,7 @@ def volume(
     return corners, lambda feet: contains(feet + lifts[0]) | contains(feet + lifts[1])
 
 
-def floor(corners: Array, slack: float, rules: Rules) -> FeetTest:
+def floor(corners: Array, slack: float) -> FeetTest:
     """Who stands on these triangles, or within `slack` over or under them."""
     faces = Faces.loose(corners)
     tracer = BatchTracer(faces.take(np.flatnonzero(np.abs(faces.normals[2]) > 1e-4)))

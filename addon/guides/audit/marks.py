@@ -22,7 +22,8 @@ from ..base.objects import require_editable
 from ..formats.properties import store_message, stored_message
 from ..formats.reach import EXPECTATIONS, StoredMarkResult
 from ..formats.storage import data_of, scene_data
-from .decisions import name_for, zone_of
+from ..reach.setup import ReachSetup
+from .decisions import ownership
 from .mark_shapes import FeetTest, whole_corners
 from .results import MarkResult
 
@@ -50,6 +51,7 @@ class Judged:
     tile: int | None  # The one that decides it, and that its route leads to.
     fingerprint: str
     covers: FeetTest | None  # For a floor or a volume.
+    is_on_foot: bool = False  # Whether it stands for the floor that is joined to the start.
 
 
 def set_mark(
@@ -79,10 +81,16 @@ def clear_deleted(scene: EvaluatedScene) -> None:
     _remove(scene, [mark.is_deleted or mark.lost_its_map for mark in marks_in(scene.original)])
 
 
-def clear_lost_helpers(scene: EvaluatedScene, start: Object) -> None:
-    """Clear the marks of the play areas that were made for a start, and deleted."""
-    name = name_for(helpers.PLAY_AREA, start)
-    _remove(scene, [m.is_deleted and m.name.startswith(name) for m in marks_in(scene.original)])
+def clear_lost_helpers(scene: EvaluatedScene, setup: ReachSetup) -> None:
+    """Clear the marks of the play areas that were made for a map, and deleted."""
+    name = ownership.name_for(helpers.PLAY_AREA, setup.start)
+
+    def was_own(mark: Mark) -> bool:
+        if mark.object is None:  # Only its name is left.
+            return mark.name.startswith(name)
+        return ownership.is_own(mark.object, helpers.PLAY_AREA, setup)
+
+    _remove(scene, [mark.is_deleted and was_own(mark) for mark in marks_in(scene.original)])
 
 
 def _remove(scene: EvaluatedScene, which: list[bool]) -> None:
@@ -120,12 +128,13 @@ def marks_in(scene: Scene) -> list[Mark]:
     ]
 
 
-def marks_of(scene: Scene, guide: Object | None) -> list[Mark]:
+def marks_of(scene: Scene, setup: ReachSetup) -> list[Mark]:
     """Return those that count for a map.
 
     Its own mark on an object takes the place of the scene's.
     """
-    marks = [m for m in marks_in(scene) if not m.lost_its_map and m.guide in (None, guide)]
+    marks = [m for m in marks_in(scene) if not m.lost_its_map and m.guide in (None, setup.guide)]
+    marks = [m for m in marks if m.guide or not m.object or ownership.counts_for(m.object, setup)]
     own = {mark.object for mark in marks if mark.guide and mark.object}
     return [mark for mark in marks if mark.guide or mark.object not in own]
 
@@ -135,14 +144,17 @@ def with_verdicts(results: Iterable[MarkResult]) -> tuple[MarkResult, ...]:
     return tuple(each for each in results if each.expect != "PLAY_AREA" or not each.passed)
 
 
-def with_marks(zones: Zones, judged: Iterable[Judged], feet: Array) -> Zones:
-    """Return the zones of (N, 3) points on a floor, with what some more marks say of them."""
+def with_marks(zones: Zones, judged: Iterable[Judged], feet: Array, is_cut_off: Array) -> Zones:
+    """Return the zones of (N, 3) points on a floor, with what some more marks say of them.
+
+    `is_cut_off` has those that players get to, but not on foot.
+    """
     flags = zones.flags.copy()
     has_play_area = zones.has_play_area
     for each in judged:
-        zone = zone_of(each.result.object, each.result.expect)
+        zone = ownership.zone_of(each.result.object, each.result.expect)
         if each.covers and zone:
-            flags[each.covers(feet)] |= int(zone)
+            flags[each.covers(feet) & ~(is_cut_off & each.is_on_foot)] |= int(zone)
             has_play_area |= Zone.PLAY in zone
     return replace(zones, flags=flags, has_play_area=has_play_area)
 

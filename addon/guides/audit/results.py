@@ -33,6 +33,8 @@ class Finding:
     location: Vector  # On one of its tiles with the fewest hops.
     hops: int | None
     cause: str  # Such as 'Up steps of 0.40 m, and Step is 0.30 m'.
+    number: int  # It stays the same through refreshes and decisions, and is not used again.
+    is_new: bool  # Whether the last refresh found it, and the one before did not.
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import compress
 
 from ...core.messages import Message, joined
+from ..formats.reach import FINDING_KINDS
 from .results import MarkResult
 
+LABELS = {item[0]: Message(item[1]) for item in FINDING_KINDS}
 _ALWAYS_FAILING = frozenset({"LEAK"})
 
 
@@ -34,11 +37,12 @@ class Verdict:
         doubts: tuple[str, ...],
         sealed: float,
         fail_on: Collection[str] = (),
+        changes: tuple[int, int] = (0, 0),
     ) -> "Verdict":
         """Judge a map by the kind of each finding, and by its marks, play areas included.
 
         `sealed` is the area that seals take away, in square meters. `fail_on` has the kinds
-        of finding that fail it besides leaks.
+        of finding that fail it besides leaks. `changes` are how many are new, and have gone.
         """
         failing = _ALWAYS_FAILING.union(fail_on)
         if any(mark.expect == "PLAY_AREA" for mark in marks):
@@ -47,6 +51,10 @@ class Verdict:
         if marks and not fail_on and all(m.expect == "MUST_REACH" and m.passed for m in marks):
             doubts = ()
         found = summary(kinds)
+        new, gone = changes
+        if new or gone:
+            news = Message("{count} new", count=new), Message("{count} gone", count=gone)
+            found = joined([found, joined(compress(news, changes), ", ")], "; ")
         failed_marks = sum(not mark.passed for mark in marks)
         if failed_marks:
             found = joined([found, Message("failed marks: {count}", count=failed_marks)], "; ")
@@ -62,6 +70,11 @@ class Verdict:
             ruling = Ruling.NOT_JUDGED
             text = Message("Not judged, as nothing is marked: {found}", found=found)
         return cls(ruling, text, doubts, failing, bool(kinds))
+
+
+def title(kind: str, number: int) -> Message:
+    """Return what a finding is called in the panel and in the report alike, such as "Leak 2"."""
+    return Message("{kind} {number}", kind=LABELS[kind], number=number)
 
 
 def can_fail(mark_count: int, fail_on: Collection[str]) -> bool:

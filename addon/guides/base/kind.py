@@ -71,6 +71,10 @@ class Kind(ABC):
         """Return the values that the teleport scripts take, in meters, if it has any."""
         return {}
 
+    def vouches_for(self, guide: Object, scene: EvaluatedScene) -> list[Object]:
+        """Return the objects that are outdated whenever this guide is."""
+        return []
+
     @abstractmethod
     def shown_as(self, guide: Object) -> Object | None:
         """Return the guide whose panel appears when this one is selected."""

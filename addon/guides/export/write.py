@@ -17,7 +17,7 @@ from bpy.types import Object, Scene
 from ...core import interrupts
 from ...core.errors import ShadowReachError
 from ...core.jobs import run
-from ...core.messages import Message
+from ...core.messages import Message, quoted
 from ...files import exporters
 from ...files.atomic import staged
 from ...files.companions import Companions
@@ -28,6 +28,7 @@ from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene
 from .. import kinds
 from ..base.frames import Playhead, frame_range, sample
+from ..base.objects import guides_in
 from ..formats.storage import data_of
 from ..outdated import why_outdated
 from . import clips, level_parts, names, scripts, targets
@@ -58,6 +59,7 @@ def export(
     contents = Contents.of(listed, scene, target_type)
     with staged(path) as staged_path, ExitStack() as cleanup:
         warnings = [] if options.per_action else _outdated(contents.guides)
+        warnings += _unproven(contents, scene, options.with_scripts)
         # The copies share data with the originals, so their frames change the user's values too.
         playhead = cleanup.enter_context(Playhead(scene))
         playhead.hold_guides()
@@ -200,6 +202,24 @@ def _outdated(guides: Sequence[Object]) -> list[Message]:
         for guide in guides
         if kinds.kind_among(guide, kinds.COMPUTED) and (cause := run(why_outdated(guide)))
     ]
+
+
+def _unproven(contents: Contents, scene: EvaluatedScene, with_scripts: bool) -> list[Message]:
+    """Return a warning for each outdated map that seals, areas or settings come from."""
+    shipped = {*contents.level_parts, *(contents.guides if with_scripts else ())}
+    found = []
+    for guide in guides_in(scene.original) if shipped else ():
+        kind = kinds.kind_among(guide, kinds.COMPUTED)
+        own = [obj for obj in kind.vouches_for(guide, scene) if obj in shipped] if kind else []
+        if own and guide not in contents.guides and (cause := run(why_outdated(guide))):
+            text = Message(
+                '{names} may not hold, because "{name}" is outdated. {cause}',
+                names=quoted(obj.name for obj in own),
+                name=guide.name,
+                cause=cause,
+            )
+            found.append(text)
+    return found
 
 
 def _unsuited(stand_ins: Sequence[StandIn], contents: Contents, target: Target) -> list[Message]:

@@ -73,10 +73,10 @@ def as_property(setting: Setting, *, stored: bool, **extra: object) -> object:
 def _row_class(setting: Setting, stored: bool) -> type[PropertyGroup]:
     """For one entry of a mapping. A guide's has a `key` and a `role`, an operator's a `name`."""
     assert setting.keys is not None
-    more: dict[str, Any] = {"update": _changed} if stored else {}
+    more: dict[str, Any] = {"update": changed} if stored else {}
     more["translation_context"] = messages.CONTEXT
     role = bpy.props.EnumProperty(name="Role", items=setting.items, **more)
-    key = bpy.props.PointerProperty(type=setting.keys, name=setting.keys.__name__, update=_changed)
+    key = bpy.props.PointerProperty(type=setting.keys, name=setting.keys.__name__, update=changed)
     annotations = {"role": role, "key": key} if stored else {"role": role}
     made = type(
         f"{setting.keys.__name__}Role{'' if stored else 'Name'}",
@@ -90,7 +90,7 @@ def _row_class(setting: Setting, stored: bool) -> type[PropertyGroup]:
 def add_stored_settings(cls: type[SettingsGroup], group: type, **updates: Update) -> None:
     """Give a guide's storage a property for each setting. `updates` are special callbacks."""
     for name, setting in declared(group).items():
-        update = {"live": _live_changed, **updates}.get(name, _changed)
+        update = {"live": _live_changed, **updates}.get(name, changed)
         fixed: dict[str, set[str]] = {} if setting.animatable else {"options": set()}
         # A new guide stores every setting, so Blender's default is read only where a file lacks it.
         as_stored = replace(setting, default=ABSENT[name]) if name in ABSENT else setting
@@ -104,12 +104,12 @@ def source_property(label: str, tooltip: str, **extra: Any) -> object:
         name=label,
         description=tooltip,
         translation_context=messages.CONTEXT,
-        update=_changed,
+        update=changed,
         **extra,
     )
 
 
-def _changed(group: SettingsGroup, _context: Context) -> None:
+def changed(group: SettingsGroup, _context: Context) -> None:
     # The setting may be one that older releases would overlook.
     data = getattr(group.id_data, PROPERTY)
     if data.format in range(1, FORMAT):
@@ -123,7 +123,7 @@ def _live_changed(group: SettingsGroup, context: Context) -> None:
     if group.live and data.baked and data.format <= FORMAT:
         keyframes.remove_generated(group.id_data)
         data.baked = False
-    _changed(group, context)
+    changed(group, context)
 
 
 def load(stored: SettingsGroup, group: type) -> dict[str, object]:

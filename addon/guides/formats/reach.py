@@ -45,13 +45,16 @@ class StoredMark(PropertyGroup):
 
 
 class FindingRow(PropertyGroup):
-    """A line of the panel's list: one finding, or all specks of one kind."""
+    """A line of the panel's list: one finding."""
 
     kind: Annotated[str, EnumProperty(items=FINDING_KINDS)]
     area: Annotated[float, FloatProperty(unit="AREA")]
     hops: Annotated[int, IntProperty()]  # -1 if it is out of reach.
     location: Annotated[Vector, FloatVectorProperty(subtype="XYZ")]
-    specks: Annotated[int, IntProperty()]  # How many it stands for, or 0.
+    specks: Annotated[int, IntProperty()]  # Before format 4, so many small ones shared this row.
+    number: Annotated[int, IntProperty()]  # 0 before format 4.
+    is_new: Annotated[bool, BoolProperty()]
+    floor: Annotated[str, StringProperty()]  # The name of the object at its location.
     cause: Annotated[str, StringProperty()]
     cause_parts: Annotated[str, StringProperty()]
     # The setting that would change it, if there is one, and its value.
@@ -92,6 +95,10 @@ class ReachData(SettingsGroup):
     has_findings: Annotated[bool, BoolProperty()]  # A map of format 1 has none until a refresh.
     findings: Annotated[Rows[FindingRow], CollectionProperty(type=FindingRow)]
     chosen_finding: Annotated[int, IntProperty(name="Finding", default=-1, options=set())]
+    # The last row that was chosen. The list stays there after that finding has gone.
+    list_row: Annotated[int, IntProperty(name="Finding", default=-1, options=set())]
+    last_number: Annotated[int, IntProperty()]  # The highest that a finding has had.
+    gone: Annotated[int, IntProperty()]  # How many findings the last refresh lost.
     ways_in: Annotated[str, StringProperty()]  # Of the chosen finding, a line each.
     ways_in_parts: Annotated[str, StringProperty()]
     # What was last asked about the 3D cursor. Only its cause and its fix are used.

@@ -12,7 +12,7 @@ Format 2 lacks the settings that came after it. `ABSENT` says what they then mea
 those of format 1, had no playtest, no real landings and no falls. They count as outdated.
 
 Format 3 does not say what its casters and obstacles bring with them, besides an armature's parts.
-They bring nothing.
+They bring nothing. Its maps have no links and no outline, and count as outdated.
 """
 
 import json
@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.floor.surface import Surface
 from ...core.geometry.arrays import Array
 from ...core.reach.by_walls import WHOLE_CELL
 from ...core.settings import declared
@@ -94,3 +95,10 @@ def format_2_tiles(points: Array) -> dict[str, Array]:
         "hosts": np.arange(len(points)),
         "extents": np.tile(WHOLE_CELL, (len(points), 1)),
     }
+
+
+def format_3_links(surface: Surface, islands: Array) -> Array:
+    """Return links for tiles that were stored with none: between neighbors on one island."""
+    pairs = np.array(surface.near(surface.points, 1, surface.size, surface.size))
+    links: Array = pairs[:, (pairs[0] < pairs[1]) & (islands[pairs[0]] == islands[pairs[1]])]
+    return links

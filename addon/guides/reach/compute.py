@@ -13,18 +13,22 @@ from ...core.arc.parabola import Parabola
 from ...core.arc.rules import Rules
 from ...core.arc.stops import World
 from ...core.errors import ShadowReachError
-from ...core.floor import tiles, tiling
+from ...core.floor import tiles
+from ...core.floor.making import tiling
 from ...core.floor.region import Region
 from ...core.floor.strides import Walker
+from ...core.floor.surface import SAME_FLOOR
 from ...core.floor.tiles import Tiles
-from ...core.geometry.arrays import Array
-from ...core.geometry.constants import UP
+from ...core.geometry.arrays import Array, end_to_end
+from ...core.geometry.constants import DECAL, UP
 from ...core.geometry.faces import NO_OWNER, Faces
 from ...core.jobs import Job, stage
 from ...core.reach import landing_tiles
+from ...core.reach.changes import Digest
 from ...core.reach.mapping import Mapping
 from ...core.reach.reach_map import ReachMap
 from ...core.reach.referee import Referee
+from ...core.reach.replay import Earlier
 from ...scene import roles
 from ...scene.counters import work
 from ...scene.evaluated_scene import EvaluatedScene
@@ -44,11 +48,11 @@ _FARTHEST = 50_000.0  # Meters from the origin. There, float32 has steps of 4 mm
 
 @dataclass(frozen=True)
 class Survey:
-    """A map that was just made, with what only the scene can say of its tiles."""
+    """A map that was just made, with the level that it was made of."""
 
     reach: ReachMap
     world: World
-    floors: list[tuple[Object | None, str]]  # What each tile lies on, and a hop's reason.
+    rows: Array  # Of the level, that each tile lies on. See `floors_of`.
 
 
 def as_point(point: Iterable[float], meter: float) -> Array:
@@ -75,8 +79,16 @@ def totals(reach: ReachMap) -> dict[str, Any]:
     }
 
 
-def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) -> Job[Survey]:
-    """`more` are blockers that are not in the scene yet."""
+def survey(
+    setup: ReachSetup,
+    scene: EvaluatedScene,
+    more: Faces | None = None,
+    earlier: ReachMap | None = None,
+) -> Job[Survey]:
+    """`more` are blockers that are not in the scene yet.
+
+    `earlier` is a map with the same settings to build on, of the level as it was.
+    """
     settings = rules = setup.settings
     region = setup.region(scene)
     size = settings.tile_size
@@ -99,7 +111,6 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
             name=setup.start.name,
         )
     world = setup.world(scene, more)
-    anchors = anchors_of(settings, scene)[0]
     tracer = world.solid
     tiles.check_count(
         tiles.count_by_area(tracer.faces, tiles.floors_of(tracer.faces, rules), size, region)
@@ -114,19 +125,43 @@ def survey(setup: ReachSetup, scene: EvaluatedScene, more: Faces | None = None) 
     found = yield from stage(_tiles(referee, walker, settings, region, start), 0, TILES_SHARE)
     found = landing_tiles.with_anchors(world, found, region)
     mapping = Mapping(world, referee, region, settings.player)
-    reach, rows = yield from stage(mapping.run(walker, found), TILES_SHARE, 0.97)
+    digest = Digest.of(end_to_end([each.faces for each in (tracer, world.allowed) if each]))
+    basis = None
+    if earlier and earlier.digest:
+        basis = Earlier(earlier, digest.changes_from(earlier.digest))
+    reach, rows = yield from stage(mapping.run(walker, found, basis), TILES_SHARE, 0.97)
+    reach = replace(reach, digest=digest)
     work["flights traced"] += tracer.flights_traced
     questions = Doubts(setup, scene, obstacles, world, mapping.playtest, reach)
     reach = replace(reach, doubts=(yield from stage(questions.find(travels), 0.97, 1)))
+    return Survey(reach, world, rows)
+
+
+def rows_under(reach: ReachMap, world: World) -> Array:
+    """Return the `rows` that a survey would have, for a stored map."""
+    points = reach.points.T
+    faces = world.solid.ground_at(points, SAME_FLOOR)[2]
+    rows: Array = np.append(world.solid.faces.owners, NO_OWNER)[faces]
+    for number, anchor in enumerate(world.anchors.T):
+        rows[np.abs(points.T - anchor).max(axis=1) < DECAL] = -1 - number
+    return rows
+
+
+def floors_of(
+    rows: Array, setup: ReachSetup, scene: EvaluatedScene
+) -> list[tuple[Object | None, str]]:
+    """Return what each tile lies on, and the reason of a hop to it. Anchor k has row -1 - k."""
+    anchors = anchors_of(setup.settings, scene)[0]
+    obstacles = setup.obstacles(scene)
 
     def floor_of(row: int) -> tuple[Object | None, str]:
         if row == NO_OWNER:
-            return None, str(lands_on_nothing(rules))
+            return None, str(lands_on_nothing(setup.settings))
         obj = anchors[-1 - row] if row < 0 else obstacles.owner(row)
         return obj, str((snaps_to if row < 0 else can_stand_on)(obj.name))
 
     floors = {row: floor_of(row) for row in np.unique(rows).tolist()}
-    return Survey(reach, world, [floors[row] for row in rows.tolist()])
+    return [floors[row] for row in rows.tolist()]
 
 
 def _tiles(
@@ -136,10 +171,8 @@ def _tiles(
     tracer = walker.tracer
     faces = tracer.faces
     size = rules.tile_size
-    allowed = referee.world.allowed
-    floors = tiles.floors_of(faces, rules, allowed.faces if allowed else None)
-    found = yield from stage(landing_tiles.find(referee, tracer, floors, region, start), 0, 0.7)
-    found = yield from stage(landing_tiles.with_ridges(referee, tracer, region, found), 0.7, 0.8)
+    every = np.ones(len(faces), bool)
+    found = yield from stage(landing_tiles.find(referee, tracer, every, region, start), 0, 0.8)
     floors = np.flatnonzero(walker.walkable)
     around = region
     if rules.walk:

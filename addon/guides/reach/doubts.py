@@ -3,6 +3,7 @@
 A sound level must have none. So a doubt is raised only with evidence: an aim that gets somewhere.
 """
 
+import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,15 +12,15 @@ from ...core.arc.engines import engine_of
 from ...core.arc.stops import World
 from ...core.floor.floor_tracer import FloorTracer
 from ...core.floor.region import Region
-from ...core.geometry import triangles
+from ...core.geometry import edges, triangles
 from ...core.geometry.arrays import Array, end_to_end
 from ...core.geometry.batch_tracer import BatchTracer
-from ...core.geometry.constants import UP
+from ...core.geometry.constants import ENDLESS, UP
 from ...core.geometry.faces import BLOCK, Faces
 from ...core.jobs import Job
 from ...core.messages import Message, quoted
 from ...core.reach.landing_tiles import WALL
-from ...core.reach.playtest import CLEAN_RUN, Playtest
+from ...core.reach.playtest.rounds import Playtest
 from ...core.reach.reach_map import ReachMap
 from ...core.reach.referee import Referee
 from ...core.reach.search import blocks
@@ -28,6 +29,7 @@ from ...scene.index.obstacles import SceneObstacles
 from .movers import Travel
 from .setup import MAX_TRIANGLES, ReachSetup
 
+_AIMS = 3000
 _AIMS_AT_ONCE = 1000
 _PLATFORM = 0.1  # Square meters of floor. Less carries nobody.
 
@@ -68,6 +70,14 @@ class Doubts:
                     "put foliage and clutter in Ignore."
                 )
             )
+        if flipped := self._flipped_floors():
+            found.append(
+                Message(
+                    "Aims come down on the back of {names}, where players could stand if it faced "
+                    "up. Flip its normals, or put it in Blockers.",
+                    names=quoted(sorted(flipped)),
+                )
+            )
         if (yield from self._leaves_region()):
             found.append(
                 Message("Players get past the region's edge. Enlarge the region, or clear it.")
@@ -93,6 +103,23 @@ class Doubts:
         player = self.setup.settings.player
         points = np.column_stack([self._reached, low, high])
         return blocks.longest_hop(points, player.hand_height + player.hand_reach, self.world.rules)
+
+    def _flipped_floors(self) -> set[str]:
+        """Return the names of the meshes on whose backs players could stand, apart from rooms."""
+        world, reach = self.world, self.reach
+        feet, face = map(np.hstack, zip(*self.playtest.back_landings, strict=True))
+        few = edges.thinned(feet, reach.tile_size)
+        few = few[world.solid.faces.roles[face[few]] != BLOCK]
+        feet, face = feet[:, few], face[few]
+        level = copy.copy(world.solid)  # It shares the tree.
+        level.rules = rules = replace(world.rules, back_faces="SOLID")
+        two_sided = Referee(replace(world, rules=rules, solid=level), reach.tile_size)
+        stands = two_sided.can_stand(feet, -level.faces.normals[:, face], face)
+        feet, faces = feet[:, stands], level.faces.take(face[stands])
+        point, tile = reach.surface.near(feet, 1, ENDLESS, -rules.player_height)
+        is_over_players = np.bincount(point, reach.hops[tile] >= 0, len(faces)) > 0
+        owners = faces.owners[~world.solids.are_rooms(faces, is_over_players)]
+        return {self.obstacles.source(row).name for row in np.unique(owners).tolist()}
 
     def _leaves_region(self) -> Job[bool]:
         """Return whether a random aim lands validly outside the region."""
@@ -120,11 +147,10 @@ class Doubts:
         )
         referee = Referee(wider, self.reach.tile_size)
         player = self.playtest.player
-        for _ in range(CLEAN_RUN // _AIMS_AT_ONCE):
+        for _ in range(_AIMS // _AIMS_AT_ONCE):
             yield 0.0
             aims = player.at_random(self.playtest.origins, _AIMS_AT_ONCE)
-            stops = referee.fly(aims.launches)
-            strays = player.strays(aims, stops, self.playtest.is_reached)
+            stops, strays = self.playtest.strays(aims, referee)
             if not region.contains(stops.feet[:, strays]).all():
                 return True
         return False
@@ -189,11 +215,10 @@ class Doubts:
         player = self.playtest.player
         shut = [BatchTracer(faces.take(numbers)) for _, numbers in doors]
         in_the_way = [np.empty((len(doors), 0), bool)]  # Of each door, for each aim.
-        for _ in range(CLEAN_RUN // _AIMS_AT_ONCE):
+        for _ in range(_AIMS // _AIMS_AT_ONCE):
             yield 1.0
             aims = player.toward(self.playtest.origins, points, _AIMS_AT_ONCE, 0)
-            stops = referee.fly(aims.launches)
-            strays = player.strays(aims, stops, self.playtest.is_reached)
+            stops, strays = self.playtest.strays(aims, referee)
             strays = strays[(stops.face[strays] >= 0) & (stops.normal[2, strays] >= WALL)]
             for door in shut:  # The floor under a door is nowhere new.
                 strays = strays[~self._is_beside(door.faces, stops.feet[:, strays])]

@@ -32,6 +32,7 @@ def plan_record(setup: ReachSetup, scene: EvaluatedScene, reach: ReachMap) -> Pl
     The tiles are left to `tile_mesh.write`, because their colors depend on the audit.
     """
     fingerprint = record.fingerprint(setup, scene)
+    made_with = record.made_with(reach, setup, scene)
 
     def apply() -> Object:
         guide = setup.guide or _create(setup, scene)
@@ -40,7 +41,7 @@ def plan_record(setup: ReachSetup, scene: EvaluatedScene, reach: ReachMap) -> Pl
         data.format = FORMAT
         save(data.reach, totals(reach.scaled(scene.meter)))
         store_message(data.reach, "doubts", joined(reach.doubts, "\n"))
-        data.reach.made_with = record.made_with(reach, setup.settings, scene.meter)
+        data.reach.made_with = made_with
         data.reach.fingerprint = fingerprint
         store_message(data.reach.at_cursor, "cause", "")
         routes.drop(guide)

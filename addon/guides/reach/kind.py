@@ -9,7 +9,7 @@ from bpy.types import Context, Object
 from ...core.jobs import Job
 from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
-from ..arc import presets
+from ..arc import one_player, presets
 from ..arc.level_parts import level_parts
 from ..base.kind import ComputedKind, Kind
 from ..base.lines import Lines, along_curve
@@ -69,7 +69,7 @@ def _restyle(stored: ReachData, _context: Context) -> None:
 
 
 ROUTE = RouteKind()
-add_stored_settings(ReachData, ReachSettings, preset=presets.apply_to_guide)
+add_stored_settings(ReachData, ReachSettings, **one_player.UPDATES)
 ReachData.__annotations__ |= {
     name: BoolProperty(name=label, description=tip, default=True, options=set(), update=_restyle)
     for name, (label, tip) in TILE_SWITCHES.items()

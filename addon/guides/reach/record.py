@@ -1,8 +1,9 @@
 """What a map remembers of its making, beside its tiles.
 
 `made_with` is JSON: the number of `tiles`, the unit scale as `meter`, the `settings` by name,
-whether the search was `cut_short`, and the playtest's `aims_tested`. Routes are drawn from it,
-because the guide's own properties may have been changed since.
+whether the search was `cut_short`, the playtest's `aims_tested`, and its `conditions`: a hash of
+all its inputs but the level. Routes are drawn from it, because the guide's own properties may have
+been changed since.
 
 `fingerprint` is a hash of the level, the start, the region and the settings. It goes by content, so
 it holds across saving, and undoing an edit makes the map good again.
@@ -30,15 +31,23 @@ from .settings import ReachSettings
 from .setup import ReachSetup
 
 
-def made_with(reach: ReachMap, settings: ReachSettings, meter: float) -> str:
-    record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": meter}
-    record["aims_tested"] = reach.aims_tested
-    return json.dumps({**record, "settings": _changed(settings, meter)})
+def made_with(reach: ReachMap, setup: ReachSetup, scene: EvaluatedScene) -> str:
+    record = {"tiles": len(reach.hops), "cut_short": reach.cut_short, "meter": scene.meter}
+    more = {
+        "conditions": conditions(setup, scene),
+        "settings": _changed(setup.settings, scene.meter),
+    }
+    return json.dumps({**record, "aims_tested": reach.aims_tested, **more})
 
 
-def had_playtest(made_with: str) -> bool:
+def is_of_this_format(made_with: str) -> bool:
     """Return whether a map with this record was made by today's search."""
-    return "aims_tested" in json.loads(made_with or "{}")
+    return "conditions" in json.loads(made_with or "{}")
+
+
+def has_conditions(made_with: str, setup: ReachSetup, scene: EvaluatedScene) -> bool:
+    """Return whether nothing but the level can have changed since a map with this record."""
+    return bool(json.loads(made_with or "{}").get("conditions") == conditions(setup, scene))
 
 
 def settings_of(recorded: Mapping[str, object], meter: float) -> ReachSettings:
@@ -47,15 +56,20 @@ def settings_of(recorded: Mapping[str, object], meter: float) -> ReachSettings:
 
 
 def fingerprint(setup: ReachSetup, scene: EvaluatedScene) -> str:
-    level, places = _inputs(setup, scene)
-    text = json.dumps([scene.meter, _changed(setup.settings, scene.meter), places], sort_keys=True)
-    return hashlib.blake2b(level + text.encode(), digest_size=16).hexdigest()
+    return _hash(_level(setup, scene) + _all_but_the_level(setup, scene))
 
 
-def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float]]:
-    """Return the geometry that matters to the map, and the coordinates of its start and region."""
+def conditions(setup: ReachSetup, scene: EvaluatedScene) -> str:
+    return _hash(_all_but_the_level(setup, scene))
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=16).hexdigest()
+
+
+def _level(setup: ReachSetup, scene: EvaluatedScene) -> bytes:
+    """Return what stands for the geometry that matters to the map."""
     obstacles = setup.obstacles(scene)
-    region = setup.region(scene)
     rows = obstacles.rows_in(*setup.extent(scene))
     level = np.sort(obstacles.level.fingerprint[rows] + obstacles.allows(rows))
     # What format 1 did not have adds nothing while it is not used.
@@ -70,6 +84,13 @@ def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float
     for row in rows.tolist():
         if (is_passed := obstacles.passed_faces(row)) is not None:
             extras.append(obstacles.level.fingerprint[row].tobytes() + is_passed.tobytes())
+    return level.tobytes() + b"".join(sorted(extras))
+
+
+def _all_but_the_level(setup: ReachSetup, scene: EvaluatedScene) -> bytes:
+    """Return the settings, and the coordinates of the start, the region and the anchors."""
+    obstacles = setup.obstacles(scene)
+    region = setup.region(scene)
     meter = scene.meter
     per_unit = np.array([1 / meter] * 3 + [1])
     places: list[Any] = [scene.matrix(setup.start, roles.START)[:3, 3] * meter]
@@ -77,7 +98,8 @@ def _inputs(setup: ReachSetup, scene: EvaluatedScene) -> tuple[bytes, list[float
     places += sorted((anchors_of(setup.settings, scene)[1].T * meter).tolist())
     places += sorted([*(box.rows * per_unit).ravel(), box.is_ball] for box in obstacles.keep_out)
     rounded = np.round(np.concatenate(places), 5) + 0.0
-    return level.tobytes() + b"".join(sorted(extras)), rounded.tolist()
+    values = [meter, _changed(setup.settings, meter), rounded.tolist()]
+    return json.dumps(values, sort_keys=True).encode()
 
 
 def _changed(settings: ReachSettings, meter: float) -> dict[str, object]:

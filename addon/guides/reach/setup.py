@@ -38,7 +38,8 @@ class ReachSetup:
     settings: ReachSettings
     guide: Object | None = None  # The map, whose own marks count too.
     box: Region | None = None  # Stands in for a region object that is not made yet.
-    left_out: tuple[Object, ...] = ()  # Seals that are about to go.
+    left_out: tuple[Object, ...] = ()  # Seals that are about to go, or to be made again.
+    borrows_decisions: bool = False  # Whether those of the start's own maps count for it.
 
     @classmethod
     def from_arguments(
@@ -52,9 +53,8 @@ class ReachSetup:
             inherited = {**load(stored, ArcSettings), "preset": stored.preset}
         if "preset" in settings:  # It stands for all of a game's rules.
             inherited = {name: inherited[name] for name in inherited.keys() - declared(Rules)}
-        return cls(
-            start, resolve_teleport(ReachSettings, {**inherited, **settings}, scene.meter)
-        ), scene
+        resolved = resolve_teleport(ReachSettings, {**inherited, **settings}, scene.meter)
+        return cls(start, resolved, borrows_decisions=True), scene
 
     @classmethod
     def from_guide(cls, guide: Object, scene: EvaluatedScene) -> "ReachSetup":

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -11,8 +11,11 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.errors import ShadowReachError
+from ...core.floor.outline import Outline
+from ...core.floor.surface import Surface
 from ...core.geometry.arrays import Array, spread
 from ...core.messages import Message, parts_of
+from ...core.reach.changes import Digest
 from ...core.reach.reach_map import ReachMap
 from ...core.settings import scaled
 from ...scene import bulk
@@ -24,7 +27,7 @@ from ..formats import versioning
 from ..formats.properties import stored_message
 from ..formats.reach import KIND
 from ..formats.storage import data_of
-from .record import had_playtest, settings_of
+from .record import is_of_this_format, settings_of
 from .settings import ReachSettings
 
 # What to act on is loud, and the rest is quiet. The classes differ in lightness and in shape as
@@ -34,20 +37,22 @@ UNREACHABLE: Color = (0.09, 0.09, 0.09, 1.0)
 NO_RETURN: Color = (0.13, 0.0, 0.42, 1.0)
 LEAK: Color = (1.0, 0.05, 0.0, 1.0)
 CHOSEN: Color = (1.0, 0.9, 0.0, 1.0)
-NO_PLAYTEST = Message("It was mapped with no playtest, and may be outdated. Refresh it.")
+OLD_SEARCH = Message("It was mapped by an earlier release, which could miss leaks. Refresh it.")
 _FEWEST_HOPS = np.array([0.66, 0.86, 0.95])
 _MOST_HOPS = np.array([0.3, 0.58, 0.82])
-# The outline of a tile of each class, in the order of their material slots.
-_OUTLINES: list[list[tuple[float, float]]] = [
+# The shape of a tile of each class, in the order of their material slots.
+_SHAPES: list[list[tuple[float, float]]] = [
     [(0, -1), (1, 0), (0, 1), (-1, 0)],  # Out of reach.
     [(-1, -1), (1, -1), (0, 1)],  # No way back.
     [(-1, -1), (0, -0.4), (1, -1), (0.4, 0), (1, 1), (0, 0.4), (-1, 1), (-0.4, 0)],  # A leak.
     [(-1, -1), (1, -1), (1, 1), (-1, 1)],  # In reach.
 ]
-_CORNER_COUNTS = np.array([len(outline) for outline in _OUTLINES])
+_CORNER_COUNTS = np.array([len(shape) for shape in _SHAPES])
 _FILL = 0.46  # Of a tile's width, from its center.
 _BANDS = 6
 _LIFT = 0.02  # Meters above the floor.
+
+_ARRAYS = "shadow_reach_arrays"
 
 # The attribute, the field of the map, and the attribute's type.
 _ATTRIBUTES = (
@@ -87,6 +92,7 @@ class Judgment:
     is_trap: Array
     is_chosen: Array
     zones: Array  # The audit's own flags, which `stored_zones` gives back.
+    findings: Array  # The number of the worst finding that it is in, or 0.
 
 
 def legend(most_hops: int) -> list[tuple[Message, Color]]:
@@ -133,12 +139,14 @@ def write(guide: Object, reach: ReachMap, judgment: Judgment, meter: float) -> N
     for name, values, kind in [
         *layers,
         ("leak", judgment.is_leak, "BOOLEAN"),
+        ("finding", judgment.findings, "INT"),
         (".chosen", is_chosen, "BOOLEAN"),
         (".zones", judgment.zones, "INT"),
     ]:
         key, _, dtype = _LAYOUTS[kind]
         layer: Any = mesh.attributes.new(name, kind, "FACE")  # type: ignore[arg-type]
         layer.data.foreach_set(key, values.astype(dtype).ravel())
+    _write_arrays(mesh, in_units)
     if is_chosen.any():
         slots[is_chosen] = len(entries)
         entries.append((Message("Chosen"), CHOSEN))
@@ -189,7 +197,7 @@ def _place_corners(
     fills = _FILL * (np.array(shown)[classes] | is_chosen)
     tile, corner = spread(_CORNER_COUNTS[classes])
     firsts = np.cumsum(_CORNER_COUNTS) - _CORNER_COUNTS
-    shares = 0.5 + np.vstack(_OUTLINES)[firsts[classes[tile]] + corner] * fills[tile, None]
+    shares = 0.5 + np.vstack(_SHAPES)[firsts[classes[tile]] + corner] * fills[tile, None]
     size = reach.tile_size
     points = reach.points[tile]
     normals = reach.normals[tile]
@@ -205,6 +213,11 @@ def _place_corners(
 def stored_zones(guide: Object) -> Array:
     """Return the flags that the last audit left. A map of an earlier format has none."""
     return _layer(guide, ".zones", "INT")
+
+
+def stored_findings(guide: Object) -> Array:
+    """Return the number of each tile's finding. A map of an earlier format has none."""
+    return _layer(guide, "finding", "INT")
 
 
 def stored_meter(guide: Object) -> float:
@@ -226,20 +239,54 @@ def stored_map(guide: Object, meter: float) -> tuple[ReachMap, ReachSettings]:
         values |= versioning.format_2_tiles(values["points"])
     if any(len(rows) != record["tiles"] for rows in values.values()):
         raise ShadowReachError('The mesh of "{name}" was edited. Refresh the map.', name=guide.name)
+    points, normals = (np.ascontiguousarray(values.pop(key).T) for key in ("points", "normals"))
+    surface = Surface(points, normals, settings.tile_size)
     reach = ReachMap(
+        surface,
         **values,
-        tile_size=settings.tile_size,
         cut_short=record["cut_short"],
         aims_tested=record.get("aims_tested", 0),
         doubts=stored_doubts(guide),
     )
-    return reach.scaled(1 / meter), scaled(settings, 1 / meter)
+    return _with_arrays(guide, reach).scaled(1 / meter), scaled(settings, 1 / meter)
+
+
+def _write_arrays(mesh: Mesh, reach: ReachMap) -> None:
+    """Keep what belongs to no one face in a custom property. Blender's arrays are flat."""
+    surface = reach.surface
+    outline = surface.outline
+    mesh.pop(_ARRAYS, None)
+    if reach.digest is None:  # A map of an earlier format has none of them.
+        return
+    arrays = {
+        "links": surface.links.astype(np.int32),
+        "lines": outline.lines.astype(np.float32),
+        "borders": np.array([outline.borders, outline.tiles], np.int32),
+        "hashes": np.ascontiguousarray(reach.digest.hashes).view(np.int32),
+        "boxes": reach.digest.boxes.astype(np.float32),
+    }
+    mesh[_ARRAYS] = {name: values.ravel() for name, values in arrays.items()}
+
+
+def _with_arrays(guide: Object, reach: ReachMap) -> ReachMap:
+    stored = guide.data.get(_ARRAYS) if guide.data else None
+    if stored is None:
+        links = versioning.format_3_links(reach.surface, reach.islands)
+        return replace(reach, surface=replace(reach.surface, links=links))
+    lines = np.array(stored["lines"], float).reshape(2, 3, -1)
+    outline = Outline(lines, *np.array(stored["borders"], np.intp).reshape(2, -1))
+    links = np.array(stored["links"], np.intp).reshape(2, -1)
+    hashes = np.array(stored["hashes"], np.int32).view(np.uint64)
+    digest = Digest(hashes, np.array(stored["boxes"], float).reshape(6, -1))
+    return replace(
+        reach, surface=replace(reach.surface, links=links, outline=outline), digest=digest
+    )
 
 
 def stored_doubts(guide: Object) -> tuple[str, ...]:
     stored = data_of(guide).reach
-    if not had_playtest(stored.made_with):
-        return (NO_PLAYTEST,)
+    if not is_of_this_format(stored.made_with):
+        return (OLD_SEARCH,)
     return tuple(parts_of(stored_message(stored, "doubts")))
 
 

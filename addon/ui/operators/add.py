@@ -169,7 +169,7 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
         return selection.subject(context, Message("Select a controller, such as an Empty."))
 
     def act(self, context: FullContext) -> None:
-        setup, scene = arc.ArcSetup.from_arguments(self.targets(context), self.chosen())
+        setup, scene = arc.ArcSetup.for_new_guide(self.targets(context), self.chosen())
         guide = arc_guide.add(setup, scene).commit()
         self.finish(context, [guide], setup.settings)
         # The arc is active, but what is turned next is the controller.

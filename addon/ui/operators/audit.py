@@ -1,10 +1,10 @@
 """Operators for a map's findings: to see them, and to report them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper
 
@@ -52,8 +52,16 @@ class SHADOW_REACH_OT_show_finding(OnMap, JobOperator):
         ),
     ]
 
+    keeps_view: Annotated[bool, BoolProperty(options={"HIDDEN", "SKIP_SAVE"})]
+    tooltip: Annotated[str, StringProperty(options={"HIDDEN", "SKIP_SAVE"})]
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:
+        """A row has room for only the beginning of its cause."""
+        return str(properties.tooltip)
+
     def job(self, context: FullContext) -> Job[Plan[None]]:
-        space = context.space_data
+        space = None if self.keeps_view else context.space_data
         plan = yield from audited_maps.choose_finding(*self.guide_and_scene(context), self.index)
 
         def show(listing: finding_list.Listing) -> None:
@@ -126,7 +134,7 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
         guide, scene = self.guide_and_scene(context)
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext))
         with atomic.staged(path) as target:
-            report = run(MapReport.of(run(audited_maps.current_audit(guide, scene))))
+            report = run(MapReport.of(run(audited_maps.current(guide, scene)).audit))
             verdict = report.audit.verdict()
             heading = heading_of(Path(bpy.data.filepath).name, scene, verdict.text, [verdict])
             text = report_page.page(heading, [section_of(report, guide.name)], localized)

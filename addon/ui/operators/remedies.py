@@ -1,23 +1,26 @@
 """Operators that decide about a map's findings: accept them, seal them, or change a setting."""
 
 import math
-from typing import Annotated, Any, cast
+from operator import attrgetter
+from typing import Annotated, cast
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, Object
+from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Object, UILayout
 
 from ...core.errors import ShadowReachError
 from ...core.jobs import Job
 from ...core.messages import Message, joined
 from ...core.settings import declared
 from ...guides.audit import finding_list
-from ...guides.audit.remedies import play_area, seals, teleport_area
+from ...guides.audit.decisions.decided import acceptances
+from ...guides.audit.remedies import accepting, choices, play_area, seals, teleport_area
 from ...guides.audit.verdict import Ruling
 from ...guides.base.plans import Plan
 from ...guides.formats.reach import FindingRow
 from ...guides.formats.storage import data_of
 from ...guides.reach.settings import ReachSettings
+from ...guides.reach.setup import ReachSetup
 from ...scene.stub_types import FullContext, Outcome
 from .. import selection
 from ..language import localized
@@ -26,6 +29,7 @@ from .audit import OnMap
 from .base import JobOperator
 
 _LARGE_SHARE = 0.2  # Of what is in reach. A seal that takes more asks first.
+_DIALOG_WIDTH = 400  # Pixels.
 
 
 def chosen_row(guide: Object) -> FindingRow | None:
@@ -70,8 +74,76 @@ class OnFindings(OnMap, JobOperator):
         ),
     ]
 
-    def choice(self, guide: Object) -> finding_list.Choice | None:
-        return finding_list.chosen_in(guide) if self.chosen_only else None
+    on_selected: Annotated[
+        bool,
+        BoolProperty(
+            name="On Selected Objects",
+            description="Act only on the findings' floor that is on the selected objects",
+            options={"SKIP_SAVE"},
+        ),
+    ]
+    use_height: Annotated[
+        bool,
+        BoolProperty(
+            name="Above a Height",
+            description="Act only on the findings' floor that is higher than this",
+            options={"SKIP_SAVE"},
+        ),
+    ]
+    above: Annotated[
+        float,
+        FloatProperty(name="Height", unit="LENGTH", subtype="DISTANCE", options={"SKIP_SAVE"}),
+    ]
+    is_confirmed: Annotated[bool, BoolProperty(options={"HIDDEN", "SKIP_SAVE"})]
+
+    def choice(self, context: FullContext, guide: Object) -> choices.Choice | None:
+        if self.chosen_only:
+            return choices.chosen_in(guide)
+        hint = Message("Select the objects that the findings are on.")
+        on = selection.subjects(context, hint) if self.on_selected else None
+        return choices.of_arguments(None, on, self.above if self.use_height else None)
+
+    def question(self, context: FullContext) -> str:
+        """Return what to ask before it starts, or nothing."""
+        raise NotImplementedError
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        question = "" if self.is_confirmed else self.question(cast(FullContext, context))
+        asks = question or (self.use_height and not self.is_confirmed)
+        if not asks or bpy.app.background or context.window_manager is None:
+            return super().invoke(context, event)
+        self._question = question
+        if not self.is_set("above"):
+            self.above = cast(FullContext, context).scene.cursor.location.z
+        outcome: Outcome = context.window_manager.invoke_props_dialog(self, width=_DIALOG_WIDTH)
+        return outcome
+
+    def draw(self, context: Context) -> None:
+        layout = cast(UILayout, self.layout)
+        if self._question:
+            layout.label(text=localized(self._question), translate=False, icon="ERROR")
+        if not self.chosen_only:
+            layout.prop(self, "on_selected")
+            row = layout.row()
+            row.prop(self, "use_height")
+            height = row.row()
+            height.active = self.use_height
+            height.prop(self, "above")
+
+    def execute(self, context: Context) -> Outcome:
+        if not hasattr(self, "_question"):
+            return super().execute(context)
+        # A dialog's answer cannot become a job that shows progress, so another call does.
+        again = attrgetter(self.bl_idname.replace("SHADOW_REACH_OT_", "shadow_reach."))(bpy.ops)
+        try:
+            again("INVOKE_DEFAULT", True, **self.as_keywords() | {"is_confirmed": True})
+        except RuntimeError as refusal:
+            return self.refuse(str(refusal).removeprefix("Error: ").strip())
+        return {"CANCELLED"}
+
+    def cancel(self, context: Context) -> None:
+        if not hasattr(self, "_question"):  # A dialog that is closed has no job to stop.
+            super().cancel(context)
 
 
 class SHADOW_REACH_OT_add_play_area(OnMap, JobOperator):
@@ -94,9 +166,16 @@ class SHADOW_REACH_OT_accept(OnFindings):
     bl_idname = "shadow_reach.accept"
     bl_label = "Accept All"
 
+    def question(self, context: FullContext) -> str:
+        if self.chosen_only or self.on_selected or self.use_height:
+            return ""
+        rows = data_of(self.targets(context)).reach.findings
+        area = widgets.length(context, sum(r.area for r in rows if r.kind in {"LEAK", "JUMP"}), 2)
+        return Message("Players may then be on {area} more.", area=area)
+
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, scene = self.guide_and_scene(context)
-        plan = yield from play_area.accept(guide, scene, self.choice(guide))
+        plan = yield from accepting.accept(guide, scene, self.choice(context, guide))
         return plan.then(lambda _: self.tell("INFO", finding_list.stored_verdict(guide).text))
 
 
@@ -117,13 +196,12 @@ class SHADOW_REACH_OT_take_back(OnMap, JobOperator):
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, scene = self.guide_and_scene(context)
-        found = [
-            obj for obj in play_area.acceptances(guide, scene) if self.accepted in {"", obj.name}
-        ]
+        own = acceptances(ReachSetup.from_guide(guide, scene), scene)
+        found = [obj for obj in own if self.accepted in {"", obj.name}]
         if not found:
             raise ShadowReachError("There is no such acceptance to take back.")
         yield 0.0
-        return play_area.take_back(found[-1], scene)
+        return accepting.take_back(found[-1], scene)
 
 
 class SHADOW_REACH_OT_apply_fix(OnMap, JobOperator):
@@ -157,50 +235,18 @@ class SHADOW_REACH_OT_seal_leaks(OnFindings):
     bl_idname = "shadow_reach.seal_leaks"
     bl_label = "Seal Leaks"
 
-    is_confirmed: Annotated[bool, BoolProperty(options={"HIDDEN", "SKIP_SAVE"})]
-
-    def invoke(self, context: Context, event: Event) -> Outcome:
-        full = cast(FullContext, context)
-        question = (
-            "" if self.is_confirmed else large_loss(full, self.targets(full), self.chosen_only)
-        )
-        if not question or bpy.app.background or context.window_manager is None:
-            return super().invoke(context, event)
-        self._is_asking = True
-        texts = map(localized, (Message(self.bl_label), question, Message("Seal")))
-        look = dict(zip(("title", "message", "confirm_text"), texts, strict=True))
-        outcome: Outcome = context.window_manager.invoke_confirm(
-            self,
-            event,
-            **look,
-            icon="WARNING",
-            translate=False,
-        )
-        return outcome
-
-    def execute(self, context: Context) -> Outcome:
-        if not getattr(self, "_is_asking", False):
-            return super().execute(context)
-        # A dialog's answer cannot become a job that shows progress, so another call does.
-        operators: Any = bpy.ops
-        again = operators.shadow_reach.seal_leaks
-        try:
-            again("INVOKE_DEFAULT", True, chosen_only=self.chosen_only, is_confirmed=True)
-        except RuntimeError as refusal:
-            return self.refuse(str(refusal).removeprefix("Error: ").strip())
-        return {"CANCELLED"}
-
-    def cancel(self, context: Context) -> None:
-        if not getattr(self, "_is_asking", False):  # A dialog that is closed has no job to stop.
-            super().cancel(context)
+    def question(self, context: FullContext) -> str:
+        is_narrowed = self.on_selected or self.use_height
+        return "" if is_narrowed else large_loss(context, self.targets(context), self.chosen_only)
 
     def job(self, context: FullContext) -> Job[Plan[None]]:
         guide, scene = self.guide_and_scene(context)
-        plan = yield from seals.seal(guide, scene, self.choice(guide))
+        choice = self.choice(context, guide)
+        plan = yield from seals.seal(guide, scene, choice)
 
         def show(made: Object | None) -> None:
             verdict = finding_list.stored_verdict(guide)
-            if verdict.ruling in {Ruling.FAILED, Ruling.NOT_PROVEN} and not self.chosen_only:
+            if verdict.ruling in {Ruling.FAILED, Ruling.NOT_PROVEN} and choice is None:
                 self.tell("WARNING", joined([verdict.text, *verdict.doubts], ". "))
             else:
                 self.tell("INFO", verdict.text if made else Message("There is no leak to seal"))
@@ -215,8 +261,18 @@ class SHADOW_REACH_OT_remove_seals(OnMap, JobOperator):
     bl_label = "Remove Seals"
     bl_options = {"UNDO"}
 
+    row: Annotated[
+        int,
+        IntProperty(
+            description="The seal's place among those under Decisions, or -1 for all",
+            default=-1,
+            min=-1,
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
+    ]
+
     def job(self, context: FullContext) -> Job[Plan[None]]:
-        return seals.unseal(*self.guide_and_scene(context))
+        return seals.unseal(*self.guide_and_scene(context), None if self.row < 0 else self.row)
 
 
 class SHADOW_REACH_OT_add_teleport_area(OnMap, JobOperator):

@@ -2,13 +2,15 @@
 
 from bpy.types import Object, UILayout, UIList
 
+from ...core.errors import ShadowReachError
 from ...core.messages import Message, joined, parts_of
-from ...guides.audit import decisions, finding_list
-from ...guides.audit.remedies import play_area
-from ...guides.audit.verdict import Ruling
+from ...guides.audit import finding_list
+from ...guides.audit.decisions import listing
+from ...guides.audit.verdict import Ruling, title
 from ...guides.formats.properties import stored_message
 from ...guides.formats.reach import FindingRow, ReachData
 from ...guides.formats.storage import data_of
+from ...guides.reach.setup import ReachSetup
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Icon
 from ..language import localized
@@ -44,7 +46,8 @@ class SHADOW_REACH_UL_findings(UIList):
         _field: str,
         index: int,
     ) -> None:
-        name = finding_list.title(item.kind, index + 1, item.specks)
+        name = title(item.kind, item.number or index + 1)
+        name = Message("{title}, new", title=name) if item.is_new else name
         parts = name, widgets.length(context, item.area, 2), stored_message(item, "cause")
         row = layout.row()
         row.alignment = "LEFT"
@@ -53,6 +56,7 @@ class SHADOW_REACH_UL_findings(UIList):
         look = {"text": text, "translate": False, "emboss": False, "icon": _ICONS[item.kind]}
         button = widgets.operator(row, "shadow_reach.show_finding", **look)
         button.index = -1 if index == data.chosen_finding else index  # A second click lets go.
+        button.tooltip = localized(stored_message(item, "cause"))
 
 
 def draw(layout: UILayout, context: FullContext, guide: Object, is_outdated: bool) -> None:
@@ -62,17 +66,22 @@ def draw(layout: UILayout, context: FullContext, guide: Object, is_outdated: boo
         return
     column = layout.column()
     column.active = not is_outdated
+    # The one takes the other's place, so a second click on the button does nothing.
+    has_play_area = any(row.expect == "PLAY_AREA" for row in group.marks)
+    if has_play_area:
+        text = Message(
+            "{area} in the play area", area=widgets.length(context, group.area_in_play, 2)
+        )
+        column.label(text=localized(text), translate=False, icon="SELECT_SET")
+    else:
+        column.operator("shadow_reach.add_play_area", icon="SELECT_SET")
     verdict = finding_list.stored_verdict(guide)
     widgets.paragraph(column, context, verdict.text, _RULING_ICONS[verdict.ruling])
-    has_play_area = any(row.expect == "PLAY_AREA" for row in group.marks)
-    if has_play_area and group.area_in_play:
-        area = widgets.length(context, group.area_in_play, 2)
-        widgets.paragraph(column, context, Message("{area} in the play area", area=area), "BLANK1")
     for doubt in verdict.doubts:
         widgets.paragraph(column, context, doubt, "QUESTION")
     if group.findings:
         count = min(len(group.findings), _LISTED_FINDINGS)
-        lists = group, "findings", group, "chosen_finding"
+        lists = group, "findings", group, "list_row"
         column.template_list(
             "SHADOW_REACH_UL_findings", "", *lists, rows=count, maxrows=count, sort_lock=True
         )
@@ -83,9 +92,8 @@ def draw(layout: UILayout, context: FullContext, guide: Object, is_outdated: boo
         row = column.row(align=True)
         row.operator("shadow_reach.accept", icon="CHECKMARK")
         row.operator("shadow_reach.seal_leaks", icon="LOCKED")
-    if not has_play_area:
-        column.operator("shadow_reach.add_play_area", icon="SELECT_SET")
-    elif group.has_outgrown_play_area:
+        row.menu("SHADOW_REACH_MT_bulk", text="", icon="DOWNARROW_HLT")
+    if has_play_area and group.has_outgrown_play_area:
         widgets.paragraph(column, context, Message("Players now walk past the play area."), "INFO")
         column.operator(
             "shadow_reach.add_play_area", text="Make Play Area Again", icon="SELECT_SET"
@@ -121,25 +129,22 @@ def draw_cause(layout: UILayout, context: FullContext, row: FindingRow, *, at_cu
 
 def draw_decisions(layout: UILayout, context: FullContext, guide: Object) -> None:
     """What has been accepted and sealed, each with a button to take it back."""
-    group = data_of(guide).reach
     scene = EvaluatedScene.as_drawn(context.scene, context.view_layer)
-    accepted = play_area.acceptances(guide, scene)
-    has_any = accepted or group.has_seals
-    body = widgets.section(layout, "reach", "Decisions") if has_any else None
-    if body is None:
+    try:
+        rows = listing.rows(ReachSetup.from_guide(guide, scene), scene)
+    except ShadowReachError:  # The panel's notice says what is wrong with the settings.
         return
-    for obj in accepted:
+    body = widgets.section(layout, "reach", "Decisions") if rows else None
+    for each in rows if body else ():
+        assert body is not None
         row = body.row(align=True)
-        kind = finding_list.LABELS.get(obj[decisions.ACCEPTS], "")
-        area = widgets.length(context, obj.get(decisions.AREA, 0), 2)
-        text = Message("Accepted: {kind}, {area}", kind=kind, area=area)
+        text = joined([each.text, widgets.length(context, each.area, 2)], ", ")
         row.label(text=localized(text), translate=False)
-        widgets.operator(row, "shadow_reach.take_back", text="", icon="X").accepted = obj.name
-    if group.has_seals:
-        row = body.row(align=True)
-        text = Message("{area} sealed", area=widgets.length(context, group.sealed_area, 2))
-        row.label(text=localized(text), translate=False)
-        row.operator("shadow_reach.remove_seals", text="", icon="X")
+        if each.acceptance:
+            button = widgets.operator(row, "shadow_reach.take_back", text="", icon="X")
+            button.accepted = each.acceptance.name
+        else:
+            widgets.operator(row, "shadow_reach.remove_seals", text="", icon="X").row = each.seal
 
 
 CLASSES = (SHADOW_REACH_UL_findings,)

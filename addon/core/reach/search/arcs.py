@@ -14,7 +14,7 @@ class Targets:
     """N tiles to land on, and the (3, K, N) points to aim at.
 
     With K = 1 all hands aim alike. Otherwise a hand that is stretched to one of the grid's sides
-    has that side's row, with the tiles' edges that face it, and the others have the last.
+    has that side's row, with the tiles' brinks that face it, and the others have the last.
     """
 
     tiles: Array
@@ -59,6 +59,16 @@ class NewHops:
     times: Array
     ends: Array  # (3, N), of the flights.
     landings: Array  # (3, N), where the player really stands.
+
+    def take(self, which: Array) -> "NewHops":
+        return NewHops(
+            self.sought[which],
+            self.known[which],
+            self.launches.take(which),
+            self.times[which],
+            self.ends[:, which],
+            self.landings[:, which],
+        )
 
     @classmethod
     def of(

@@ -28,7 +28,7 @@ from ...floor.tiles import Tiles
 from ...geometry.arrays import Array, chunks, places_in_groups, run_starts
 from ...geometry.constants import TIE, margin_at
 from ...geometry.faces import hit_times
-from ..edges import Edges
+from ..brinks import Brinks
 from ..hands import HandPoses
 from ..referee import Referee
 from . import blocks
@@ -77,13 +77,12 @@ class HopFinder:
         # The rise over the run of the steepest tile.
         self.steepest = float((np.hypot(*tiles.normals[:2]) / tiles.normals[2]).max())
 
-    def targets_on(self, tiles: Array, edges: Sequence[Edges] = ()) -> Targets:
-        """Return what to aim at on some tiles. `edges` has those for each of the grid's sides."""
+    def targets_on(self, tiles: Array, brinks: Brinks | None = None) -> Targets:
+        """Return what to aim at on some tiles: their points, and any brinks."""
         centers = self.aim_points[:, tiles]
-        # A hand that is stretched to one side faces the edges on the opposite side.
-        facing = [*edges[2:], *edges[:2]]
-        at_edges = [centers + each.steps_from(tiles, self.tiles) for each in facing]
-        return Targets(tiles, np.stack([*at_edges, centers], axis=1))
+        # A hand that is stretched to one side faces the brinks on the opposite side.
+        at_brinks = [centers + brinks.steps_from(tiles, side) for side in (2, 3, 0, 1) if brinks]
+        return Targets(tiles, np.stack([*at_brinks, centers], axis=1))
 
     def allow_more_tries(self, tiles: Array, *, anew: bool) -> None:
         """Let a few more arcs be flown for tiles whose earlier ones were refused, or all."""

@@ -17,6 +17,7 @@ from itertools import chain
 import numpy as np
 
 from ...arc.stops import Launches
+from ...floor.surface import Surface
 from ...floor.tiles import Tiles
 from ...geometry.arrays import Array, end_to_end
 from ...geometry.graph import Graph
@@ -97,13 +98,26 @@ class HopSearch:
         self._latest: list[Array] = [np.zeros(1, np.intp)]  # Found, and not yet moved on from.
         self._found_count = 0
         self.is_cut_short = False  # Whether a limit on the hops has kept it from any tile.
+        self._given: NewHops | None = None
+        self.is_fresh = np.ones(len(finder.tiles), bool)  # Which known tiles hops are tried for.
         self._use(walks)
 
-    def take_in(self, tiles: Tiles, walks: Array | None) -> None:
+    def build_on(self, hops: NewHops, is_fresh: Array) -> None:
+        """Take these hops as given, and look for more only from the fresh tiles."""
+        self._given = hops
+        self.is_fresh = is_fresh
+
+    def search_from(self, which: Array) -> None:
+        """Make some more tiles fresh."""
+        self._latest.append(np.flatnonzero(which & ~self.is_fresh & (self.hops.counts >= 0)))
+        self.is_fresh = self.is_fresh | which
+
+    def take_in(self, tiles: Tiles, surface: Surface, walks: Array | None) -> None:
         """Go on with these tiles, which begin with the earlier ones, and with these walks."""
         self.finder.use(tiles)
-        self.hands.use(tiles)
+        self.hands.use(tiles, surface)
         self.hops = self.hops.padded(len(tiles))
+        self.is_fresh = np.append(self.is_fresh, np.ones(len(tiles) - len(self.is_fresh), bool))
         vars(self).pop("_in_range", None)
         self._use(walks)
 
@@ -150,6 +164,11 @@ class HopSearch:
         for _ in self._connect(first, then):
             yield self._found_count / total
 
+    def spread(self) -> Job[None]:
+        """Go on with `connect`, from the tiles that were recorded since."""
+        for _ in self._breadth_first([], always_stretch=False):
+            yield 0.0
+
     def hop_once(self, frontiers: Sequence[Array], sought: Array) -> Job[None]:
         """Try one hop to the tiles where `sought` is true, from each of the frontiers in turn."""
         self._open = sought.copy()
@@ -173,13 +192,20 @@ class HopSearch:
     def _breadth_first(self, unstretched: list[Array], *, always_stretch: bool) -> Iterator[None]:
         """`unstretched` has the frontiers that only a hand at rest has been tried from."""
         while len(frontier := self._next_frontier()) or unstretched:
-            yield from self._advance(frontier)
-            unstretched.append(frontier)
+            fresh = frontier[self.is_fresh[frontier]]
+            self._follow_given(frontier)
+            yield from self._advance(fresh)
+            unstretched.append(fresh)
             is_stuck = not any(map(len, self._latest))
             if always_stretch or is_stuck:
                 is_peer = self._open if self._backward else self.hops.counts >= 0
                 yield from self._stretch(np.concatenate(unstretched), is_peer)
                 unstretched.clear()
+
+    def _follow_given(self, frontier: Array) -> None:
+        if given := self._given:
+            due = np.flatnonzero(np.isin(given.known, frontier) & self._open[given.sought])
+            self.record(given.take(due[np.unique(given.sought[due], return_index=True)[1]]))
 
     def _next_frontier(self) -> Array:
         """Return the tiles found since the last call, and all open ones a walk from them."""
@@ -220,12 +246,11 @@ class HopSearch:
         finder = self.finder
         finder.allow_more_tries(origins if self._backward else targets, anew=True)
         # A way back that is missed shows as a trap, and hides no leak. So it gets fewer poses.
-        peers = np.flatnonzero(is_peer)
         poses = []
-        for batch in self.hands.stretched(origins, peers, finder.size, few=self._backward):
+        for batch in self.hands.stretched(origins, is_peer, few=self._backward):
             poses.append(batch)
             yield
-        yield from self._hop(end_to_end(poses), finder.targets_on(targets, self.hands.edges))
+        yield from self._hop(end_to_end(poses), finder.targets_on(targets, self.hands.brinks))
 
     def _hop(self, poses: HandPoses, targets: Targets) -> Iterator[None]:
         if len(poses.tiles) and len(targets.tiles):

@@ -9,9 +9,10 @@ import bpy
 import numpy as np
 
 from ....core.arc.rules import ENGINE_ITEMS
-from ....core.audit.findings import Zone
+from ....core.audit.findings import Piece, Zone
 from ....core.audit.ways_in import hop_count
 from ....core.floor import storeys
+from ....core.floor.outline import Border
 from ....core.geometry.arrays import Array
 from ....core.messages import Message, joined
 from ....core.settings import Setting, declared
@@ -20,9 +21,9 @@ from ....files.report_page import Heading, PageSection, Table
 from ....scene.evaluated_scene import EvaluatedScene
 from ...formats.reach import FINDING_KINDS
 from ...reach.settings import ReachSettings
-from .. import finding_list, marks
-from ..finding_list import LABELS
-from ..verdict import Ruling, Verdict, square_meters
+from .. import marks
+from ..decisions import listing
+from ..verdict import LABELS, Ruling, Verdict, square_meters
 from .map_report import MapReport, limits
 
 _MOST_ROWS = 200
@@ -60,7 +61,7 @@ def heading_of(
 def section_of(report: MapReport, title: str) -> PageSection:
     audit = report.audit
     reach = audit.reach
-    rows = finding_list.rows(audit)
+    rows = audit.pieces
     notes = limits(audit)
     if len(rows) > _MOST_ROWS:
         notes.append(Message("Only the first {count} findings are listed.", count=_MOST_ROWS))
@@ -82,7 +83,7 @@ def section_of(report: MapReport, title: str) -> PageSection:
         Message("Ways In"),
         Message("Location"),
     ]
-    lines = [_line(report, number, row) for number, row in enumerate(rows, 1)]
+    lines = [_line(report, piece) for piece in rows]
     results = [
         (
             mark.name,
@@ -96,6 +97,10 @@ def section_of(report: MapReport, title: str) -> PageSection:
         for name, each in declared(ReachSettings).items()
         if not each.own_panel_only and name != "preset"
     ]
+    decisions = [
+        (row.text, square_meters(row.area / audit.scene.meter**2))
+        for row in listing.rows(audit.setup, audit.scene)
+    ]
     plans = list(_storeys(report, rows))
     drawn = {name for plan in plans for name, points in plan.floors.items() if len(points)}
     drawn |= {"start", "way"} if any(plan.routes for plan in plans) else {"start"}
@@ -107,6 +112,7 @@ def section_of(report: MapReport, title: str) -> PageSection:
         findings=Table(Message("Findings"), heads, lines),
         notes=notes,
         appendix=[
+            Table(Message("Decisions"), (), decisions),
             Table(Message("Marks"), (Message("Object"), Message("Result"), ""), results),
             Table(Message("Settings"), (), [(Message("Start"), audit.setup.start.name), *settings]),
         ],
@@ -123,24 +129,25 @@ def _area(report: MapReport, which: Array) -> str:
     return square_meters(report.audit.reach.area(which))
 
 
-def _line(report: MapReport, number: int, row: finding_list.Row) -> tuple[str, ...]:
-    first = report.finding(row.pieces[0])
-    found = [way for piece in row.pieces for way in report.ways_in.get(piece, ())]
-    found.sort(key=lambda way: hop_count(way.legs))
-    ways = [way.text for way in found]
+def _line(report: MapReport, piece: Piece) -> tuple[str, ...]:
+    finding = report.finding(piece)
+    ways = [
+        way.text
+        for way in sorted(report.ways_in.get(piece, ()), key=lambda way: hop_count(way.legs))
+    ]
     more = [Message("And {count} more", count=len(ways) - _MOST_WAYS)] * (len(ways) > _MOST_WAYS)
-    hops = [hops for piece in row.pieces if (hops := report.finding(piece).hops) is not None]
+    title = report.audit.title(piece)
     return (
-        finding_list.title(first.kind, number, len(row.pieces) * row.is_specks),
-        _area(report, row.tiles >= 0),
-        report.audit.reason(row.pieces[0]).text,
-        str(min(hops, default="")),
+        Message("{title}, new", title=title) if finding.is_new else title,
+        _area(report, piece.tiles >= 0),
+        report.audit.reason(piece).text,
+        "" if finding.hops is None else str(finding.hops),
         joined([*ways[:_MOST_WAYS], *more], "\n"),
-        ", ".join(f"{value:z.1f}" for value in first.location[:]),
+        ", ".join(f"{value:z.1f}" for value in finding.location[:]),
     )
 
 
-def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey]:
+def _storeys(report: MapReport, rows: list[Piece]) -> Iterator[Storey]:
     """Yield the storeys from the bottom up, but the start's first.
 
     Floor that nobody gets to or asked for, such as a sky, makes none.
@@ -163,12 +170,13 @@ def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey
     entries = [
         route[-1]
         for row in rows[:_MOST_ROUTES]
-        for route in [way.legs for way in report.ways_in.get(row.pieces[0], ())[:_MOST_WAYS]]
-        or [reach.route(row.pieces[0].tile)]
+        for route in [way.legs for way in report.ways_in.get(row, ())[:_MOST_WAYS]]
+        or [reach.route(row.tile)]
         if route
     ]
-    places = [(report.route(row.pieces[0]), row.pieces[0]) for row in rows]
-    labels = [(piece.kind.value, legs[-1].target if legs else piece.tile) for legs, piece in places]
+    places = [(report.route(piece), piece) for piece in rows]
+    pins = [(piece, legs[-1].target if legs else piece.tile) for legs, piece in places]
+    walls = reach.surface.outline.at(Border.WALL)
     for number in sorted(np.unique(storey_of[matters]), key=lambda each: each != storey_of[0]):
         own = storey_of == number
         low = points[own].min(axis=0)
@@ -183,7 +191,7 @@ def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey
             ),
             tile_size=reach.tile_size,
             floors={name: points[shown & (classes == name), :2] for name in layers},
-            walls=storeys.walls(audit.world.solid, points[own].T, reach.tile_size),
+            walls=walls.lines[:, :2, own[walls.tiles]].transpose(2, 0, 1),
             routes=[
                 ("hop" if leg.hop else "walk", points[[leg.origin, leg.target], :2])
                 for leg in entries
@@ -191,8 +199,8 @@ def _storeys(report: MapReport, rows: list[finding_list.Row]) -> Iterator[Storey
             ],
             start=points[0, :2] if own[0] else None,
             pins=[
-                Pin(count, kind, points[tile, :2])
-                for count, (kind, tile) in enumerate(labels, 1)
+                Pin(row, audit.numbering.labels[piece].number, piece.kind.value, points[tile, :2])
+                for row, (piece, tile) in enumerate(pins, 1)
                 if own[tile]
             ],
         )
@@ -207,6 +215,8 @@ def _shown(setting: Setting, value: Any) -> str:
         return next(Message(item[1]) for item in setting.items if item[0] == value)
     if isinstance(value, bool):
         return Message("Yes") if value else Message("No")
+    if not value and setting.zero_is_no_limit:
+        return Message("No limit")
     if setting.unit == "ROTATION":
         return f"{math.degrees(value):.4g}°"
     return f"{value:.4g} {setting.symbol}"

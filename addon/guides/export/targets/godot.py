@@ -41,7 +41,8 @@ class Godot(EngineTarget):
         for mesh in meshes:
             corners = self._placed(mesh)
             if mesh.is_blocker:
-                solid = mesh_of(np.concatenate([corners, ridges.over(corners)]), two_sided=True)
+                # The import script makes it stop arcs from both sides.
+                solid = mesh_of(np.concatenate([corners, ridges.over(corners)]))
                 self._add_under(_BLOCKERS, solid, f"{mesh.name}-colonly")
             else:
                 self._add_under(_AREAS, mesh_of(corners), f"{mesh.name}-colonly")

@@ -11,9 +11,9 @@ import numpy as np
 from ....core.geometry import triangles
 from ....core.geometry.arrays import Array, spread
 
-_SLOPE = math.tan(math.radians(35))
-_LEVEL = math.cos(math.radians(30))  # Steeper faces need none.
-_WIDTH = 0.25  # Meters, of one side of a ridge. So it is 17.5 cm high, which is under a step.
+_SLOPE = math.tan(math.radians(32))
+_LEVEL = math.cos(math.radians(22))  # Steeper faces need none.
+_WIDTH = 0.4  # Meters, of one side of a ridge. So it is 25 cm high, which is under a step.
 _MOST_STRIPS = 200  # For one face. A larger one gets wider and higher ridges.
 
 

@@ -8,27 +8,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arc.stops import Stops
-from ..floor.region import Region
-from ..geometry.arrays import Array, chunks
-from ..geometry.constants import DECAL
-from ..geometry.faces import NO_OWNER
-from ..jobs import Job, stage
+from ...arc.stops import Cause, Stops
+from ...floor.region import Region
+from ...geometry.arrays import Array, chunks
+from ...geometry.constants import DECAL
+from ...geometry.faces import NO_OWNER
+from ...jobs import Job, stage
+from ..floors import Floors
+from ..landing_tiles import WALL
+from ..referee import Referee
+from ..search.arcs import NewHops
+from ..search.hop_search import HopSearch
 from .aims import NO_AIMS, Aims, RandomPlayer
-from .floors import Floors
-from .landing_tiles import WALL
-from .referee import Referee
-from .search.arcs import NewHops
-from .search.hop_search import HopSearch
+from .rare_aims import RareAims
 
-CLEAN_RUN = 3000  # Aims in a row that must find nothing, at the least.
+ROUND = 5000  # Aims, apart from those that an engine or a near miss asks for.
 
-# So many clean landings put the miss rate under 1 in 1,500, at 95% confidence.
-_CLEAN_LANDINGS = 4500
-_MANY_AIMS = 15_000  # A run of so many is enough, however few of them land.
-_AIMS_AT_ONCE = 1000
-_MOST_ROUNDS = 80  # Of `CLEAN_RUN` aims each.
-_ROUNDS_A_SEARCH = 4
+_CLEAN_ROUNDS = 3  # In a row that must find nothing, to end it.
+_LEAST_ROUNDS = 8  # While any floor is out of reach.
+_AIMS_A_TILE = 8  # Of those at the rim that were searched from, up to `_MANY_ROUNDS` in all.
+_MANY_ROUNDS = 30
+_MOST_ROUNDS = 80
+_ROUNDS_A_SEARCH = 3
+_GENERATIONS = 2
+_AIMS_AT_ONCE = 2000
 
 
 class Playtest:
@@ -52,7 +55,10 @@ class Playtest:
         self.slab: int | None = None  # That of a thin solid that it lands them inside of.
         self.is_finished = False  # Whether it ended with a whole run that found nothing.
         self.aims_tested = 0
-        self._landings = 0  # The valid ones among those aims.
+        # Where aims came down on the back of a face, and that face.
+        self.back_landings = [(np.empty((3, 0)), np.empty(0, np.intp))]
+        self._narrow = np.empty((3, 0))  # Landings that lacked footing.
+        self._rare = RareAims(self.player, referee.rules.gravity)
 
     @property
     def is_reached(self) -> Array:
@@ -70,51 +76,94 @@ class Playtest:
         """Aim at random, and search on from the finds, until a whole run finds nothing."""
         first_count = len(self._floors.tiles)
         waiting = 0  # Rounds with finds that have not been searched on from.
+        clean = 0
         for number in range(1, _MOST_ROUNDS + 1):
             before = np.count_nonzero(self.is_reached)
-            has_found = yield from stage(self._take_strays(self._round(first_count)), 0.5, 0.5)
+            needed = self._rounds_needed()
+            done = min(number / needed, 1)
+            has_found = yield from stage(self._take_strays(self._round(first_count)), done, done)
             after = np.count_nonzero(self.is_reached)
             waiting += int(after > before)
-            self.aims_tested += CLEAN_RUN
-            is_over = self._landings >= _CLEAN_LANDINGS or self.aims_tested >= _MANY_AIMS
-            is_over &= not has_found
+            clean = 0 if has_found else clean + 1
+            is_over = clean >= _CLEAN_ROUNDS and number >= needed
             # A search costs far more than a round, so it takes the finds of several.
             if waiting and (is_over or waiting == _ROUNDS_A_SEARCH or number == _MOST_ROUNDS):
-                yield from stage(self._search.count_hops(self._max_hops), 0.5, 0.5)
-                has_found |= bool(np.count_nonzero(self.is_reached) > after)
+                yield from stage(self._search.count_hops(self._max_hops), done, done)
+                clean *= int(np.count_nonzero(self.is_reached) == after)
                 waiting = 0
-            if has_found:
-                self.aims_tested = self._landings = 0
-            elif is_over:
+            self.aims_tested = clean * ROUND
+            if is_over and clean:
                 self.is_finished = True
                 return
 
+    def are_known(self, feet: Array) -> Array:
+        """Return whether a reached tile holds each of (3, N) landings, and no nearer sought one."""
+        floors = self._floors
+        surface = floors.surface
+        is_reached = self.is_reached
+        is_known = surface.are_amid(feet, is_reached & surface.is_inner)
+        rest = np.flatnonzero(~is_known)
+        feet = feet[:, rest]
+        reached = floors.holders(feet, is_reached, self._referee.rules.step_height)
+        sought = floors.holders(feet, floors.tiles.landable & ~is_reached)
+        gaps = np.linalg.norm(surface.points[:, [reached, sought]] - feet[:, None], axis=0)
+        is_known[rest] = (reached >= 0) & ((sought < 0) | (gaps[0] <= gaps[1]))
+        return is_known
+
+    def strays(self, aims: Aims, referee: Referee) -> tuple[Stops, Array]:
+        """Fly aims. Return their stops, and the fair ones that land validly at no known place."""
+        stops = referee.fly(aims.launches, is_known=self.are_known)
+        valid = stops.valid
+        return stops, valid[self.player.are_fair(aims.take(valid))]
+
+    def _rounds_needed(self) -> int:
+        is_reached = self.is_reached
+        if (is_reached | ~self._floors.tiles.landable).all():
+            return _CLEAN_ROUNDS
+        rim = np.count_nonzero(is_reached & self._search.is_fresh & ~self._floors.surface.is_inner)
+        return int(np.clip(_AIMS_A_TILE * rim // ROUND, _LEAST_ROUNDS, _MANY_ROUNDS))
+
     def _round(self, first_count: int) -> Iterator[Aims]:
-        """Yield `CLEAN_RUN` aims or more. The tiles from `first_count` on are earlier finds."""
+        """Yield a `ROUND` of aims or more. The tiles from `first_count` on are earlier finds."""
         player = self.player
         origins = self.origins
         reached = self.is_reached
         tiles = self._floors.tiles
-        sought = tiles.points[:, tiles.landable & ~reached]
-        # Where one place had no tile, the places around it may have none either.
-        near_finds = player.toward(origins, tiles.points[:, first_count:], CLEAN_RUN // 5, 1.5)
-        near_sought = player.toward(origins, sought, CLEAN_RUN // 5, 0.75)
-        yield from (near_finds, near_sought)
-        yield player.at_random(origins, CLEAN_RUN - len(near_finds) - len(near_sought))
+        is_sought = tiles.landable & ~reached
+        sought = tiles.points[:, is_sought]
+        self._rare.seek(sought, self._floors.islands[is_sought])
+        aimed = [
+            # Where one place had no tile, the places around it may have none either.
+            player.toward(origins, tiles.points[:, first_count:], ROUND // 10, 1.5),
+            player.toward(origins, sought, ROUND // 4, 0.75),
+            player.past_edges(origins, ROUND // 5),
+            # Ground that is too narrow in one spot may do in the next.
+            player.toward(origins, self._narrow, ROUND // 10, 0.2),
+        ]
+        yield Aims.joined(aimed)
+        # Each of these builds on how the one before it ended.
+        for _ in range(_GENERATIONS):
+            aimed.append(self._rare.varied(origins, ROUND // 3 // _GENERATIONS))
+            yield aimed[-1]
+        yield player.at_random(origins, ROUND - sum(map(len, aimed)))
         yield from player.from_below(origins, reached)
         missed = self._search.finder.near_misses()
         yield from player.again(missed[:, np.isin(missed[0], origins) & ~reached[missed[1]]])
 
     def _fly(self, batches: Iterator[Aims]) -> Job[Aims]:
-        """Return those of some aims that land validly where no reached tile holds the player."""
+        """Return the strays among some aims."""
         found = [NO_AIMS]
         for batch in batches:
             yield 0.0
             for chunk in chunks(len(batch), _AIMS_AT_ONCE):
                 aims = batch.take(np.arange(len(batch))[chunk])
-                stops = self._referee.fly(aims.launches)
-                self._landings += len(stops.valid)
-                found.append(aims.take(self.player.strays(aims, stops, self.is_reached)))
+                stops, strays = self.strays(aims, self._referee)
+                found.append(aims.take(strays))
+                self._rare.note(aims, stops, np.flatnonzero(stops.cause != Cause.NOT_JUDGED))
+                self._narrow = np.hstack([self._narrow, stops.feet[:, stops.cause == Cause.NARROW]])
+                backs = np.flatnonzero(stops.cause == Cause.BACK_FACE)
+                backs = backs[self.player.are_fair(aims.take(backs))]
+                self.back_landings.append((stops.feet[:, backs], stops.face[backs]))
                 yield 0.0
         return Aims.joined(found)
 
@@ -141,7 +190,7 @@ class Playtest:
         new[strays] = floors.holders(stops.feet[:, strays], is_open)
         unheld = strays[(new[strays] < 0) & (stops.anchor[strays] < 0)]
         is_news = new >= 0
-        is_news[unheld] = ~floors.is_beside(stops.feet[:, unheld], self.is_reached)
+        is_news[unheld] = ~self._are_beside_reached(stops.feet[:, unheld])
         unheld = unheld[floors.one_a_place(stops.feet[:, unheld])[0]] if len(unheld) else unheld
         if len(unheld):
             faces = stops.face[unheld]
@@ -149,11 +198,19 @@ class Playtest:
             new[unheld] = floors.add(
                 stops.feet[:, unheld], stops.normal[:, unheld], owners, faces >= 0
             )
-            yield from floors.walk_off(new[unheld])
-            self._search.take_in(floors.tiles, floors.links())
+            self._search.take_in(floors.tiles, floors.surface, floors.walks())
         found = NewHops.of(new, aims.origins, aims.launches, stops, strays[new[strays] >= 0])
         self._search.record(found)
         return bool(is_news.any())
+
+    def _are_beside_reached(self, feet: Array) -> Array:
+        """Return whether a reached tile is as near each point as a holder, walls or not."""
+        surface = self._floors.surface
+        step = self._referee.rules.step_height
+        point, tile = surface.near(feet, 1, step, step)
+        gaps = np.hypot(*(surface.points[:2, tile] - feet[:2, point]))
+        is_near = self.is_reached[tile] & (gaps <= surface.size)
+        return np.bincount(point[is_near], minlength=feet.shape[1]) > 0
 
     def _on_floors(self, stops: Stops, strays: Array) -> Array:
         """Return those of some valid landings that a tile can stand for."""

@@ -9,115 +9,91 @@ Links are (2, N) tile numbers.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import Array, chunks, least_of_each
-from ..geometry.constants import TIE, UP
-from ..geometry.graph import Graph
-from ..geometry.topology import components
-from ..jobs import Job, stage
-from . import grid
-from .grid import PointGrid
-from .strides import Walker
+from ...geometry.arrays import Array, chunks, least_of_each
+from ...geometry.constants import TIE, UP
+from ...geometry.graph import Graph
+from ...geometry.topology import components
+from ...jobs import Job, stage
+from .. import grid
+from ..grid import PointGrid
+from ..strides import Walker
+from ..surface import Surface
 
 _AT_ONCE = 10_000
 _SPOTS_AT_ONCE = 10_000
 
 
 class Paths:
-    """The ways on foot between (3, N) points. An island is all that is joined both ways."""
+    """Gives a `surface` its links. An island is all that is joined both ways."""
 
-    def __init__(self, walker: Walker, points: Array, size: float) -> None:
+    def __init__(self, walker: Walker, surface: Surface) -> None:
         self._walker = walker
-        self._points = points
-        self._size = size
-        self._cells = PointGrid(points, size)
-        count = points.shape[1]
-        self._climb = (
-            walker.step + 1.7 * size * walker.tilt
-        )  # Tiles are not at their cells' centers.
-        self._beside = np.full((len(grid.SIDES), count), -1, np.int32)
-        self.links = np.empty((2, 0), np.intp)
-        self._has_room = np.ones(count, bool)
-        self.islands = np.arange(count)
+        self.surface = surface
+        # Tiles are not at their cells' centers.
+        self._climb = walker.step + 1.7 * surface.size * walker.tilt
+        self._has_room = np.ones(len(surface), bool)
+        self.islands = np.arange(len(surface))
 
     def find(self, have_room: Callable[[Array], Array]) -> Job[None]:
-        """Link the points. `have_room` says which of some (3, N) points a walking body fits on."""
-        points = self._points
-        for chunk in chunks(points.shape[1], _AT_ONCE):
-            self._has_room[chunk] = have_room(points[:, chunk])
+        """Link the tiles. `have_room` says which of some (3, N) points a walking body fits on."""
+        for chunk in chunks(len(self.surface), _AT_ONCE):
+            self._has_room[chunk] = have_room(self.surface.points[:, chunk])
             yield 0.0
         yield from stage(self._join_neighbors(), 0, 0.8)
         yield from stage(self._join_closely(), 0.8, 1)
         self._add(self._leaning(np.flatnonzero(~self._has_room)))
 
-    def add(self, points: Array) -> None:
-        """Take in more points, and link each to those around it that it can be walked to from."""
-        first = self._points.shape[1]
-        count = points.shape[1]
-        has_room = self._walker.has_room(points)
-        self._points = np.hstack([self._points, points])
-        self._cells = PointGrid(self._points, self._size)
+    def add(self, points: Array, normals: Array) -> None:
+        """Take these tiles, which begin with the earlier ones, and link the new ones."""
+        first = len(self.surface)
+        self.surface = replace(self.surface, points=points, normals=normals)
+        has_room = self._walker.has_room(points[:, first:])
         self._has_room = np.append(self._has_room, has_room)
-        self._beside = np.hstack([self._beside, np.full((len(grid.SIDES), count), -1, np.int32)])
-        self.islands = np.append(self.islands, self.islands.max() + 1 + np.arange(count))
-        new, other = self._cells.near(points, grid.within(1), self._climb, self._climb)
+        self.islands = np.append(self.islands, self.islands.max() + 1 + np.arange(len(has_room)))
+        new, other = self.surface.near(points[:, first:], 1, self._climb, self._climb)
         links = np.array([first + new, other])
         links = links[:, has_room[new] & self._has_room[other] & (other < first + new)]
-        ends = self._points[:, links[0]], self._points[:, links[1]]
-        cramped = first + np.flatnonzero(~has_room)
-        self._add(np.hstack([links[:, self._walker.can_walk(*ends)], self._leaning(cramped)]))
-
-    def open_sides(self, among: Array) -> tuple[Array, Array]:
-        """Return where these points have no link to the next cell: a number in SIDES, and which."""
-        side, which = np.nonzero((self._beside[:, among] < 0) & self._has_room[among])
-        return side, among[which]
-
-    def both_ways(self) -> Array:
-        """Return every link in both directions, the straight ones first."""
-        right, up = self._beside[:2]
-        square = np.flatnonzero(
-            (right >= 0) & (up >= 0) & (up[right] >= 0) & (up[right] == right[up])
-        )
-        across = np.hstack([[square, up[right[square]]], [right[square], up[square]]])
-        return np.hstack([self.links, self.links[::-1], across, across[::-1]])
+        links = links[:, self._walker.can_walk(points[:, links[0]], points[:, links[1]])]
+        self._add(np.hstack([links, self._leaning(first + np.flatnonzero(~has_room))]))
 
     def _add(self, links: Array) -> None:
-        self.links = np.hstack([self.links, links])
+        self.surface = replace(self.surface, links=np.hstack([self.surface.links, links]))
         self.islands = components(len(self.islands), self.islands[links].T)[self.islands]
 
     def _join_neighbors(self) -> Job[None]:
-        points = self._points
-        found = [self.links]
+        points = self.surface.points
+        cells = PointGrid(points, self.surface.size)
+        found = [self.surface.links]
         usable = np.flatnonzero(self._has_room)
         for chunk in chunks(len(usable), _AT_ONCE):
             some = usable[chunk]
-            for side, offset in enumerate([*grid.SIDES[:2], (0, 0)]):
-                which, other = self._cells.near(points[:, some], [offset], self._climb, self._climb)
+            for offset in (*grid.SIDES[:2], (0, 0)):
+                which, other = cells.near(points[:, some], [offset], self._climb, self._climb)
                 links = np.array([some[which], other])
-                links = links[:, self._has_room[other] & ((side < 2) | (some[which] < other))]
-                links = links[:, self._walker.can_walk(points[:, links[0]], points[:, links[1]])]
-                if side < 2:
-                    self._beside[side, links[0]], self._beside[side + 2, links[1]] = links[::-1]
-                found.append(links)
+                links = links[:, self._has_room[other] & (any(offset) | (some[which] < other))]
+                ends = points[:, links[0]], points[:, links[1]]
+                found.append(links[:, self._walker.can_walk(*ends)])
                 yield chunk.start / len(usable)
         self._add(np.hstack(found))
 
     def _join_closely(self) -> Job[None]:
-        points = self._points
+        points = self.surface.points
         walker = self._walker
-        rim = np.flatnonzero(self._has_room & (self._beside < 0).any(axis=0))
-        offsets = grid.forward(grid.within(2))
-        climb = 2 * self._climb
-        pairs = rim[
-            np.array(
-                PointGrid(points[:, rim], self._size).near(points[:, rim], offsets, climb, climb)
-            )
-        ]
+        is_rim = self._has_room & ~self.surface.is_inner
+        rim = np.flatnonzero(is_rim)
+        own, other = self.surface.near(points[:, rim], 2, 2 * self._climb, 2 * self._climb)
+        pairs = np.array([rim[own], other])[:, is_rim[other] & (rim[own] < other)]
         step = points[:, pairs[1]] - points[:, pairs[0]]
         is_gentle = np.abs(step[2]) <= walker.step + np.hypot(*step[:2]) * walker.tilt
         pairs = pairs[:, is_gentle & (self.islands[pairs[0]] != self.islands[pairs[1]])]
+        # Through a door that a body fits, some two of the tiles beside it see each other.
+        ends = points[:, pairs].swapaxes(0, 1)
+        ends[:, 2] = ends[:, 2].max(axis=0)
+        pairs = pairs[:, walker.tracer.is_clear(*ends)]
         if not pairs.size:
             return
         on_grid, spots = yield from self._fine_spots(points[:, np.unique(pairs)])
@@ -151,7 +127,7 @@ class Paths:
         Each is given twice: on the fine grid, and where the body fits, which is a little aside.
         """
         walker = self._walker
-        size = self._size
+        size = self.surface.size
         tracer = self._walker.tracer
         own = np.floor(around / np.array([[size], [size], [self._climb]]))
         boxes = np.unique(
@@ -188,9 +164,10 @@ class Paths:
     def _leaning(self, cramped: Array) -> Array:
         """Some engines land where no body fits. Such a tile gets one link, and joins nothing."""
         walker = self._walker
-        near = self._cells.near(self._points[:, cramped], grid.within(2), self._climb, self._climb)
+        points = self.surface.points
+        near = self.surface.near(points[:, cramped], 2, self._climb, self._climb)
         links = np.array([cramped[near[0]], near[1]])[:, self._has_room[near[1]]]
-        starts, ends = (self._points[:, end] + walker.step * UP[:, None] for end in links)
+        starts, ends = (points[:, end] + walker.step * UP[:, None] for end in links)
         gaps = np.linalg.norm(ends - starts, axis=0)
         is_level = np.abs(ends[2] - starts[2]) <= walker.step + gaps * 0.3
         links, gaps = (

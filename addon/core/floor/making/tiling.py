@@ -7,8 +7,7 @@ as that the body has room there.
 A center may be too near a wall although the cell has room elsewhere. So this is done for nine spots
 in turn, a third of a cell apart, and each spot fills only the places that are still empty.
 
-A rail can slip between all nine. So thin triangles are then sampled along their length, and what is
-in reach does not depend on where the level lies on the grid.
+Narrow ground can slip between all nine. That is left to `cover.py`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,18 +15,18 @@ from itertools import product
 
 import numpy as np
 
-from ..geometry.arrays import Array, end_to_end, run_starts
-from ..geometry.constants import TIE, margin_at
-from ..geometry.faces import Faces
-from ..jobs import Job
-from . import grid, sampling
-from .floor_tracer import FloorTracer
-from .region import Region
-from .sampling import Candidates
-from .tiles import MAX_TILES, Tiles, plan_bounds
+from ...geometry.arrays import Array, chunks, end_to_end, run_starts, spread
+from ...geometry.constants import TIE, margin_at
+from ...jobs import Job
+from .. import grid
+from ..floor_tracer import FloorTracer
+from ..region import Region
+from ..tiles import MAX_TILES, Tiles, plan_bounds
 
 # Says which spots will do, given their (3, N) points, their normals and their faces.
 SpotTest = Callable[[Array, Array, Array], Array]
+# In batches: the share that is done, (2, N) points, and the triangle that each is in.
+Candidates = Iterator[tuple[float, Array, Array]]
 
 # The odd shift keeps a cell's spots off the round numbers that walls and seams are built on.
 _CENTER = np.array([0.5031, 0.5017])
@@ -36,22 +35,25 @@ _SPOTS = _CENTER + np.array(sorted(product((0, -1, 1), repeat=2), key=np.count_n
 # The center, and spots between those, for passages that a body only just fits.
 _FOOTHOLDS = _CENTER + np.array([(0, 0), (1, 0), (-1, 1), (0, -1), (2.9, 2.9)]) / 6
 _CELLS_AT_ONCE = 20_000
+_POINTS_AT_ONCE = 200_000
 
 
-def passes(faces: Faces, low: Array, high: Array, size: float) -> list[Candidates]:
-    """Return the points to try on these faces, in the order in which to try them.
+def on_faces(
+    tracer: FloorTracer,
+    floors: Array,
+    bounds: tuple[Array, Array],
+    size: float,
+    region: Region | None,
+    known: Tiles,
+    test: SpotTest,
+) -> Job[Tiles]:
+    """Return the `known` tiles, followed by those on the faces with these numbers.
 
-    `low` and `high` are (2, N): the part of each face that is wanted, seen from above.
+    `bounds` are (2, N) low and high corners: the part of each face that is wanted, seen from above.
     """
-    wanted = (low <= high).all(axis=0)
-    found = [sampling.grid_points(faces.corners, low, high, size, spot) for spot in _SPOTS]
-    found.append(sampling.along_lines(*sampling.spokes(faces, size, wanted), size))
-    return found
-
-
-def passes_between(corners: Array, low: Array, high: Array, size: float) -> list[Candidates]:
-    """Return more points to try: the cells' centers, and spots between the nine."""
-    return [sampling.grid_points(corners, low, high, size, spot) for spot in _FOOTHOLDS]
+    corners = tracer.faces.corners[..., floors]
+    passes = [_grid_points(corners, *bounds, size, spot) for spot in _SPOTS]
+    return _Tiler(tracer, size, region, known, test).fill(floors, passes, MAX_TILES)
 
 
 def with_footholds(
@@ -65,14 +67,14 @@ def with_footholds(
     """Return the `known` tiles, followed by those that can only be walked over on these faces."""
     corners = tracer.faces.corners[..., floors]
     low, high = plan_bounds(corners, region)
-    candidates = passes_between(corners, low, high, size)
-    tiler = Tiler(tracer, size, region, known, test)
+    candidates = [_grid_points(corners, low, high, size, spot) for spot in _FOOTHOLDS]
+    tiler = _Tiler(tracer, size, region, known, test)
     tiles = yield from tiler.fill(floors, candidates, len(known) + MAX_TILES)
     tiles.landable[len(known) :] = False
     return tiles
 
 
-class Tiler:
+class _Tiler:
     """Adds tiles to some known ones, wherever a cell has none at that height."""
 
     def __init__(
@@ -85,13 +87,10 @@ class Tiler:
         self._parts = [known]
         self._taken = np.sort(grid.keys(known.points, size))  # The cell and height of each tile.
 
-    def fill(
-        self, floors: Array, passes: Sequence[Candidates], most: int, lines_from: int = len(_SPOTS)
-    ) -> Job[Tiles]:
+    def fill(self, floors: Array, passes: Sequence[Candidates], most: int) -> Job[Tiles]:
         """Return all tiles, after trying points on the faces with these numbers.
 
-        It stops early once there are more than `most`. The passes from number `lines_from` on are
-        along lines, and so have several points in a cell.
+        It stops early once there are more than `most`.
         """
         faces = self._tracer.faces.take(floors)
         # A tile stays a little inside its face, so that rounding cannot make an arc miss that.
@@ -102,7 +101,7 @@ class Tiler:
                     return end_to_end(self._parts)
                 points, on = self._lifted(planes, xy, face)
                 keys = [self._taken]
-                for new in self._accepted(points, floors[on], crowded=number >= lines_from):
+                for new in self._accepted(points, floors[on]):
                     self._parts.append(new)
                     keys.append(grid.keys(new.points, self._size))
                     yield (number + done) / len(passes)
@@ -122,11 +121,8 @@ class Tiler:
             keep &= self._region.contains(points)
         return points[:, keep], faces[keep]
 
-    def _accepted(self, points: Array, faces: Array, *, crowded: bool) -> Iterator[Tiles]:
-        """Yield, in pieces, the points that pass the test and whose place is still free.
-
-        With `crowded`, there may be several for one cell and storey, of which one is kept.
-        """
+    def _accepted(self, points: Array, faces: Array) -> Iterator[Tiles]:
+        """Yield, in pieces, the points that pass the test and whose place is still free."""
         tracer = self._tracer
         rules = tracer.rules
         normals = tracer.faces.normals[:, faces]
@@ -146,15 +142,34 @@ class Tiler:
         cuts = run_starts(keys[free].real)[_CELLS_AT_ONCE::_CELLS_AT_ONCE]
         for part in np.split(free, cuts):
             part = part[self._test(points[:, part], normals[:, part], faces[part])]
-            if not crowded:  # Faces that coincide give the same point twice.
-                part = part[np.abs(np.diff(keys[part], append=np.inf)) > TIE]
+            # Faces that coincide give the same point twice.
+            part = part[np.abs(np.diff(keys[part], append=np.inf)) > TIE]
+            part = part[tracer.is_uncovered(points[:, part])]
             owners = tracer.faces.owners[faces[part]]
-            new = Tiles.at(tracer, points[:, part], normals[:, part], owners)
-            # The underside of a thin slab has room for a body, but it is not a floor.
-            if tracer.one_sided:
-                kept = np.flatnonzero(tracer.covering(new.points, TIE / 4) < 0)
-            else:
-                kept = np.flatnonzero(new.headroom > rules.step_height + TIE)
-            if crowded:
-                kept = kept[np.abs(np.diff(keys[part[kept]], append=np.inf)) > storey[part[kept]]]
-            yield new.take(kept)
+            yield Tiles.at(tracer, points[:, part], normals[:, part], owners)
+
+
+def _grid_points(corners: Array, low: Array, high: Array, size: float, spot: Array) -> Candidates:
+    """Yield the grid's points in each triangle.
+
+    Each row of the grid is cut with the triangle, so a long thin one costs only its own area.
+    """
+    low, high = (end / size - spot[:, None] for end in (low, high))
+    plan = corners[:, :2] / size - spot[:, None]  # Now the points are at whole numbers.
+    first_row = np.ceil(low[1])
+    row_counts = (np.floor(high[1]) - first_row + 1).clip(0).astype(np.int64) * (high[0] >= low[0])
+    for some in chunks(row_counts, _POINTS_AT_ONCE):
+        face, row = spread(row_counts[some])
+        face += some.start
+        y = first_row[face] + row
+        (x0, y0), (x1, y1) = (ends[..., face].swapaxes(0, 1) for ends in (plan, plan[[1, 2, 0]]))
+        crosses = ((y0 <= y) == (y <= y1)) | (y0 == y) | (y1 == y)
+        x = x0 + (x1 - x0) * (y - y0) / np.where(y1 == y0, np.inf, y1 - y0)
+        left = np.ceil(np.maximum(np.where(crosses, x, np.inf).min(axis=0), low[0, face]))
+        right = np.floor(np.minimum(np.where(crosses, x, -np.inf).max(axis=0), high[0, face]))
+        counts = (right - left + 1).clip(0).astype(np.int64)
+        for part in chunks(counts, _POINTS_AT_ONCE):
+            span, column = spread(counts[part])
+            span += part.start
+            xy = (np.array([left[span] + column, y[span]]) + spot[:, None]) * size
+            yield (face[part.stop - 1] + 1) / len(row_counts), xy, face[span]

@@ -1,0 +1,1 @@
+"""Makes a `Surface` from a level's faces: first its tiles, then their links, then its outline."""
