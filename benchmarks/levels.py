@@ -1,6 +1,7 @@
 """The scenes that are timed."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,15 @@ DUNGEON_FLOOR = (16.83, 0.97, 10.0)
 ZDM2_FLOOR = (15.443, -16.341, -2.016)
 HALL_FLOOR = (0.89, -4.43, 0.04)
 TOWN_ROAD = (-20.0, -15.8, 5.182)
+STARTS = {
+    "dungeon.obj": DUNGEON_FLOOR,
+    "zdm2.glb": ZDM2_FLOOR,
+    "hall.glb": HALL_FLOOR,
+    "town/town_model.gltf": TOWN_ROAD,
+    "garage.blend": (-1.2, -1.55, 0.01),
+    "torch_dungeon.blend": (0.0, 0.0, 0.0),
+    "platformer.blend": (0.68, -4.98, 0.0),
+}
 
 
 def blob(side: int = 1000) -> Any:
@@ -80,6 +90,18 @@ def load(name: str) -> bool:
     else:
         print(f"| {name} | | | skipped: it is not in ${public_scenes.VARIABLE} | |")
     return path is not None
+
+
+def with_start(name: str) -> tuple[Any, dict[str, Any]]:
+    """Bring in a real level. Return a start on its floor, and the settings that its map needs."""
+    if not load(f"levels/{name}"):
+        sys.exit()
+    start = stage.add("Start", None, STARTS[name])
+    if "town" not in name:
+        return start, {}
+    region = stage.add("Region", None, STARTS[name])  # The town is 2 km wide.
+    region.scale = (40, 40, 40)
+    return start, {"region": region}
 
 
 def rooms(count: int) -> None:

@@ -12,6 +12,7 @@ from . import (
     audits,
     drag,
     games,
+    placements,
     reach,
     real_car,
     shadow_boxes,
@@ -64,6 +65,11 @@ LONG_CASES = {
     case.__name__: case
     for case in (
         real_car.car_accuracy,
+        placements.small_cases,
+        placements.small_levels_placed,
+        placements.dungeon_placed,
+        placements.zdm2_placed,
+        placements.town_placed,
         strays.random_levels,
         strays.hall_strays,
         strays.dungeon_strays,

@@ -38,6 +38,8 @@ def landings(
     level = _tree_of_level()
     hand = stage.add("Random Hand")
     hand.rotation_mode = "QUATERNION"
+    head = stage.add("Random Head")
+    knows_feet = "max_rise" in settings or "max_drop" in settings  # The head is over them.
     found: list[Vector] = []
     # One place in each cube of a meter, or the player would stay where most landings are.
     places = [Vector(start)]
@@ -53,7 +55,8 @@ def landings(
             arm = _any_way(dice, -90) * _ARM * dice.random() ** (1 / 3)
             hand.location = _toward(level, chest, arm)
             hand.rotation_quaternion = Vector((0, 1, 0)).rotation_difference(_any_way(dice, -45))
-            arc = api.trace_arc(hand, **settings)
+            head.location = chest
+            arc = api.trace_arc(hand, head=head if knows_feet else None, **settings)
             if arc.landing is not None and arc.hit_object and arc.normal.z > 0.1:
                 end = arc.landing
         if end is not None and np.abs((end - places[0])[:]).max() < farthest:
@@ -62,7 +65,7 @@ def landings(
             if cube not in visited:
                 visited.add(cube)
                 places.append(end)
-    bpy.data.objects.remove(hand)
+    bpy.data.batch_remove([hand, head])
     return found
 
 

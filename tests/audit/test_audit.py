@@ -104,11 +104,13 @@ def test_a_chosen_leak_names_each_way_in_and_outlasts_a_refresh(tmp_path):
     assert (stored.chosen_finding, stored.ways_in) == (-1, "")
 
 
-def test_specks_share_a_row_and_classes_of_tile_can_be_hidden():
+def test_each_speck_has_a_row_and_classes_of_tile_can_be_hidden():
     slab(-2, 10, -2, 2), [box((x, 0, 0), (x + 0.5, 0.5, 1)) for x in (2, 4, 6)]
     guide = api.add_reach_map(start(), **GAME)
     stored = guide.shadow_reach.reach
-    assert [(row.kind, row.area, row.specks) for row in stored.findings] == [("JUMP", 0.75, 3)]
+    assert [(row.kind, row.area, row.number) for row in stored.findings] == [
+        ("JUMP", 0.25, n) for n in (1, 2, 3)
+    ]
     stored.show_in_reach = False
     assert (sum(face.area for face in guide.data.polygons), api.is_outdated(guide)) == (0, False)
     stored.show_in_reach = True
@@ -295,6 +297,6 @@ def test_storeys_part_floors_that_overlap_and_not_a_hillside():
 def test_merging_keeps_a_long_thin_strip_whole():
     a, b, c, d = [(0, 0, 0), (16, 0, 0), (16, 0, 0.03), (0, 0, 0.03)]
     merged = inner("core.jobs").run(
-        inner("core.audit.flat_union").merged(np.array([[a, b, c], [a, c, d]]))
+        inner("core.geometry.flat_union").merged(np.array([[a, b, c], [a, c, d]]))
     )
     assert inner("core.geometry.triangles").areas(merged).sum() == near(16 * 0.03, 0.005)

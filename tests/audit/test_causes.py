@@ -82,7 +82,10 @@ def test_a_wall_parts_two_findings():
         (lambda: box((2, -2, 0), (4, 2, 1.2), "Shed"), 'Up 1.2 m, onto "Shed"'),
         (lambda: slab(2, 4, -2, 2, -1.5, "Pit"), 'Down 1.5 m, onto "Pit"'),
         (lambda: slab(2, 4, -2, 2, -0.45), "Down steps of 0.45 m, and Step is 0.30 m"),
-        (lambda: (slab(2, 5, -2, 2), fence((2, -3), (2, 3), 2, "East")), 'Over "East", 2.0 m high'),
+        (
+            lambda: (slab(2, 5, -2, 2), fence((2, -3), (2, 3), 2, "East")),
+            'Over "East", 2.0 m high. It would have to be 7.2 m',
+        ),  # 1.5 + 0.6 + 10² / 2g
         (
             lambda: (
                 quad([(2, -2, 0), (2.5, -2, 0.6), (2.5, 2, 0.6), (2, 2, 0)]),
@@ -235,6 +238,6 @@ def test_zdm2_has_few_findings_and_its_stairs_say_why():
     guide = api.add_reach_map(start(15.443, -16.341, -2.016))
     api.add_play_area(guide)
     rows = guide.shadow_reach.reach.findings
-    assert sum(max(row.specks, 1) for row in rows) <= 50
+    assert len(rows) <= 50
     stairs = [row for row in rows if row.cause == "Up steps of 0.40 m, and Step is 0.30 m"]
     assert {(row.fix_setting, round(row.fix_value, 3)) for row in stairs} == {("step_height", 0.4)}

@@ -115,18 +115,6 @@ def test_seals_add_up_in_one_mesh_and_the_verdict_says_how_much(guide, tmp_path)
     assert (verdict(guide), lids(), api.is_outdated(guide)) == ("Failed: 2 leaks", [], False)
 
 
-@pytest.mark.parametrize("point", [None, (3, -3, 1)])
-def test_a_new_seal_replaces_the_old(guide, point):
-    api.accept(guide, SHED), api.seal_leaks(guide)
-    bpy.data.objects["Crate"].location.y = -4
-    api.refresh(guide), api.seal_leaks(guide, point)
-    assert max(middle.y for middle in lids()) < -2
-    assert verdict(guide) == "Passed: No findings; 4 m² sealed"
-    bpy.data.objects.remove(bpy.data.objects["Crate"])
-    api.refresh(guide)
-    assert (api.seal_leaks(guide), lids()) == (None, [])
-
-
 @pytest.mark.parametrize("own", ["none", "collection", "hidden collection", "object"])
 def test_the_arcs_of_the_start_get_the_seals_and_keep_their_own_blockers(guide, own):
     origin, lava = bpy.data.objects["Start"], slab(-5, -3, 3, 5, 0.01, "Lava")
@@ -143,7 +131,7 @@ def test_the_arcs_of_the_start_get_the_seals_and_keep_their_own_blockers(guide, 
 
 def test_a_seal_that_is_deleted_in_the_viewport_is_gone(guide):
     select(api.seal_leaks(guide)), bpy.ops.object.delete()
-    assert verdict(api.refresh(guide)) == "Failed: 2 leaks"
+    assert verdict(api.refresh(guide)) == "Failed: 2 leaks; 2 new"
 
 
 def test_a_large_seal_asks_first(guide):

@@ -18,9 +18,9 @@ def path(request):
     return str(ROOT / f"tests/files/format_{request.param}.blend")
 
 
-def has_no_playtest(path):
+def has_old_search(path):
     """Such a map is outdated until it is refreshed."""
-    return int(path.split("format_")[-1][0]) < 3
+    return int(path.split("format_")[-1][0]) < 4
 
 
 def test_guides_keep_the_defaults_that_they_were_made_with(path):
@@ -36,7 +36,7 @@ def test_guides_keep_the_defaults_that_they_were_made_with(path):
     assert api.refresh(objects["Arc"]).shadow_reach.arc.footing == 0
     stored = objects["Map"].shadow_reach.reach
     area = stored.reachable_area
-    assert api.is_outdated(objects["Map"]) == has_no_playtest(path)
+    assert api.is_outdated(objects["Map"]) == has_old_search(path)
     api.refresh(objects["Map"])
     assert (stored.back_faces, stored.footing, stored.hand_reach) == ("SOLID", 0, 0)
     # The saved maps lack the tile of one cell that is partly in the tower, and has room beside it.
@@ -112,7 +112,7 @@ def test_settings_contacts_marks_and_routes(path):
 def test_a_saved_map_still_notices_a_change(path, change):
     bpy.ops.wm.open_mainfile(filepath=path)
     guide = bpy.data.objects["Map"]
-    if has_no_playtest(path):
+    if has_old_search(path):
         api.refresh(guide)
     ((name, value),) = change.items()
     before = getattr(guide.shadow_reach.reach, name)
@@ -147,7 +147,7 @@ def test_no_blender_finds_a_saved_guide_outdated(number):
         guides = [obj for obj in ours if obj.shadow_reach.kind != "ROUTE"]
         outdated = [guide.name for guide in guides if api.is_outdated(guide)]
         maps = [guide.name for guide in guides if guide.shadow_reach.kind == "REACH"]
-        assert guides and outdated == maps * (number == 2)
+        assert guides and outdated == maps * (number < 4)
 
 
 @pytest.mark.parametrize("number", FORMATS[1:])
@@ -169,7 +169,7 @@ def test_what_format_2_brought(number):
     audit = objects["Audit"]
     assert audit.shadow_reach.reach.walk and len(audit.data.polygons) > 50
     verdict = inner("guides.audit.finding_list").stored_verdict(audit)
-    assert verdict.ruling == ("NOT_PROVEN" if number == 2 else "PASSED")
+    assert verdict.ruling == ("NOT_PROVEN" if number < 4 else "PASSED")
     for leaked in (0, 6 * 4 + 2 * 2):  # The end of the yard, and the top of the post.
         rows = api.refresh(audit).shadow_reach.reach.findings
         assert sum(row.area for row in rows if row.kind == "LEAK") == leaked

@@ -67,9 +67,9 @@ def verdict(guide):
     return inner("guides.audit.finding_list").stored_verdict(guide).ruling
 
 
-def is_full_run(aims, share_that_lands):
-    """A full run is whole rounds of 3,000 aims, with 4,500 valid landings or else 15,000 aims."""
-    return aims % 3000 == 0 and aims >= min(4500 / share_that_lands, 15_000)
+def is_full_run(aims):
+    """A full run is whole rounds of 5,000 aims, and at least three."""
+    return aims % 5000 == 0 and aims >= 15_000
 
 
 def status(controller, **settings):
@@ -87,8 +87,7 @@ def test_nobody_steps_through_a_wall_to_a_tile(preset):
     assert [each[:31] for each in reach.doubts] == ["Blender can land players inside"] * (
         preset == "BLENDER_VR"
     )
-    # An arc that is aimed over 35° hits the ceiling, and that is a third of the aims.
-    assert is_full_run(reach.aims_tested, 2 / 3)
+    assert is_full_run(reach.aims_tested)
 
 
 def test_a_ridge_is_a_way_out_and_is_sealed():
@@ -177,7 +176,7 @@ def test_reach_past_the_region_is_a_doubt(wall, expected, tmp_path, cli):
     assert (code, values["verdict"], len(values["doubts"])) == (is_doubted, expected, is_doubted)
     page = (tmp_path / "page.html").read_text()
     assert ("Enlarge the region" in printed, "Enlarge the region" in page) == (is_doubted,) * 2
-    assert is_full_run(values["aims_tested"], 1) and "random aims" in page
+    assert is_full_run(values["aims_tested"]) and "random aims" in page
 
 
 @pytest.mark.parametrize("frame", [1, 40])
@@ -416,29 +415,13 @@ def test_a_seal_covers_the_top_of_a_wall_that_leans():
     assert api.trace_arc(controller, blockers=api.seal_leaks(guide)).status != "VALID"
 
 
-def test_a_sliver_with_no_area_to_cut_a_lid_from_is_patched():
-    floor(half=5)
+def test_a_sliver_that_no_arc_hits_is_no_floor():
+    api.mark(floor(half=5), "PLAY_AREA")
     mesh("Sliver", [(3, 0, 1), (4, 0, 1), (3.5, 1e-8, 1)], [(0, 1, 2)])
-    guide = api.add_reach_map(start(), preset="AFRAME_BLINK")
-    api.mark(bpy.data.objects["Floor"], "PLAY_AREA")
-    assert verdict(guide) == "FAILED"
-    seal = api.seal_leaks(guide)
-    assert verdict(guide) == "PASSED"
-    # Single arcs straight down, at each place where the level without the seal had a tile.
-    tiles = api.map_reach(bpy.data.objects["Start"], preset="AFRAME_BLINK")._map
-    places = tiles.points[(tiles.points[:, 2] > 0.5) & (tiles.hops >= 0)]
-    assert len(places)
-    for x, y, _ in places:
-        controller = hand(-90, location=(x, y, 1.5))
-        arcs = [api.trace_arc(controller, preset="AFRAME_BLINK", blockers=b) for b in (None, seal)]
-        assert [(arc.status, arc.end.z > 0.5) for arc in arcs] == [
-            ("VALID", True),
-            ("NOT_ALLOWED", True),
-        ]
+    assert api.map_reach(start(), preset="AFRAME_BLINK").findings == ()
 
 
 def test_a_playtest_that_is_cut_short_is_a_doubt(monkeypatch):
-    """One round has too few aims for the 4,500 landings of a whole run."""
     floor(half=3)
     origin = start()
     assert api.map_reach(origin).doubts == ()

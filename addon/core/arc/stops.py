@@ -1,6 +1,6 @@
 """Where flights start and stop, and what they can meet: one arc or thousands, by any engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Protocol
@@ -25,6 +25,18 @@ _NAVMESH_LIFT = 0.6  # Meters that it may float over it. Godot bakes them 0.5 m 
 def allowed_lift(rules: FloorRules) -> float:
     """Return how far over a floor an allowed mesh may be."""
     return max(rules.step_height, _NAVMESH_LIFT)
+
+
+# Says something of each of (3, N) points.
+PointTest = Callable[[Array], Array]
+
+
+def everywhere(points: Array) -> Array:
+    return np.ones(points.shape[1], bool)
+
+
+def nowhere(points: Array) -> Array:
+    return np.zeros(points.shape[1], bool)
 
 
 class Cause(IntEnum):
@@ -92,8 +104,8 @@ class World:
     allowed: BatchTracer | None  # The allowed meshes, hidden or not.
     anchors: Array  # (3, K)
     keep_out: Sequence[Region] = ()  # Where nobody lands. Flights pass through.
-    # False to skip an engine's costly search around a hit that is no landing itself.
-    search_around: bool = True
+    # Picks the hits that are worth an engine's costly search for a landing around them.
+    search_around: PointTest = everywhere
 
     @classmethod
     def of(

@@ -1,7 +1,5 @@
 """The game's rules, applied to flights that have stopped: for one arc or for thousands."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..floor import footing
@@ -10,10 +8,7 @@ from ..geometry.constants import UP, UPRIGHT
 from ..geometry.faces import BLOCK
 from ..geometry.flights import points_at, touch_times, velocities_at
 from .engines import Engine, engine_of
-from .stops import Cause, Launches, Stops, World
-
-# Says something of each of (3, N) landings.
-LandingTest = Callable[[Array], Array]
+from .stops import Cause, Launches, PointTest, Stops, World
 
 
 def judge(
@@ -21,7 +16,7 @@ def judge(
     launches: Launches,
     world: World,
     engine: Engine,
-    is_known: LandingTest | None = None,
+    is_known: PointTest | None = None,
 ) -> None:
     """Apply the game's rules to flights that the engine's own procedure lets land.
 
@@ -32,7 +27,7 @@ def judge(
     if is_known:
         upward = np.flatnonzero((stops.cause == Cause.VALID) & (stops.normal[2] > UPRIGHT))
         stops.refuse(upward[is_known(stops.feet[:, upward])], Cause.NOT_JUDGED)
-    narrow = _judge_slope(stops, world, engine)
+    narrow = _judge_slope(stops, world, engine, np.ones(len(stops.time), bool))
     stops.refuse(np.flatnonzero(~rules.can_aim(launches.velocity[2])), Cause.AIM)
     _judge_surface(stops, world)
     rise = stops.feet[2] - launches.floor
@@ -46,18 +41,23 @@ def judge_places(world: World, feet: Array, normals: Array, faces: Array) -> Sto
     """Return the verdicts on points of faces, for a flight that gets there by a legal aim."""
     engine = engine_of(world.rules)
     stops = Stops.on_faces(feet, normals, faces)
-    # Only whether each is valid matters, so the quickest test comes first.
+    # Only whether each is valid matters, so the slow test of the footing comes last. Only on a
+    # steep face is it needed first: there it says how the body stands.
     _judge_surface(stops, world)
-    stops.refuse(_judge_slope(stops, world, engine), Cause.NARROW)
+    is_steep = ~engine.accepts(normals[2], world.rules)
+    stops.refuse(_judge_slope(stops, world, engine, is_steep), Cause.NARROW)
     engine.judge_place(stops, world)
+    stops.refuse(_judge_slope(stops, world, engine, ~is_steep), Cause.NARROW)
     return stops
 
 
-def _judge_slope(stops: Stops, world: World, engine: Engine) -> Array:
-    """Refuse steep ground. Return the flights whose ground is narrower than the footing."""
+def _judge_slope(stops: Stops, world: World, engine: Engine, among: Array) -> Array:
+    """Refuse steep ground. Return the flights among some whose ground lacks the footing."""
     rules = world.rules
-    stops.slope = np.arccos(stops.normal[2].clip(-1, 1)) * stops.normal.any(axis=0)
+    normals = stops.normal[:, among]
+    stops.slope[among] = np.arccos(normals[2].clip(-1, 1)) * normals.any(axis=0)
     on_face = _on_faces(stops)
+    on_face = on_face[among[on_face]]
     is_steep = ~engine.accepts(stops.normal[2], rules)
     narrow = np.empty(0, np.intp)
     upward = on_face[stops.normal[2, on_face] > UPRIGHT]

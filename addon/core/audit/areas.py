@@ -84,7 +84,7 @@ def slopes_beside(
         level, steep, size, around, NO_TILES, lambda feet, *_: np.ones(feet.shape[1], bool)
     )
     points = np.hstack([slopes.points, own])
-    pairs = grid.PointGrid(points, size).near(slopes.points, grid.within(1), size, size)
+    pairs = grid.PointGrid(points, size).around(slopes.points, 1, size, size)
     groups = components(points.shape[1], np.transpose(pairs))
     is_joined = np.isin(groups[: len(slopes)], groups[len(slopes) :])
     return slopes.points.T[is_joined], slopes.normals.T[is_joined]

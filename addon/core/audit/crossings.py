@@ -294,7 +294,9 @@ class Crossings:
         pairs = np.unique(np.sort(pairs, axis=0), axis=1)
         ends = surface.points[:, pairs].swapaxes(0, 1)
         pairs = pairs[:, self._walker(steps[-1], self._walk_slope).can_walk(*ends)]
-        pairs = pairs[:, places_in_groups(islands[pairs[0]] * len(islands) + islands[pairs[1]]) < _TRIES]
+        pairs = pairs[
+            :, places_in_groups(islands[pairs[0]] * len(islands) + islands[pairs[1]]) < _TRIES
+        ]
         opened = []
         for step in steps:
             pairs = pairs[:, islands[pairs[0]] != islands[pairs[1]]]

@@ -65,7 +65,11 @@ def classes(reach: ReachMap, zones: Zones) -> dict[FindingKind, Array]:
     is_leak = reached & (forbidden | (zones.has_play_area & ~reach.at_or_beside(play)))
     allowed = reached & ~is_leak
     is_trap = allowed & ~reach.at_or_beside(~reach.traps) & ~zones.has(Zone.ACCEPTED_TRAP)
-    wanted = (play & ~zones.has(Zone.ACCEPTED) | zones.is_all_wanted) & ~forbidden & ~zones.has(Zone.ACCEPTED_UNREACHED)
+    wanted = (
+        (play & ~zones.has(Zone.ACCEPTED) | zones.is_all_wanted)
+        & ~forbidden
+        & ~zones.has(Zone.ACCEPTED_UNREACHED)
+    )
     return {
         FindingKind.LEAK: is_leak,
         FindingKind.FALL: allowed & reach.falls_out & ~zones.has(Zone.ACCEPTED_FALL),

@@ -38,5 +38,5 @@ class NearestTiles:
 def are_near(points: Array, others: Array, size: float, cells: int = 0) -> Array:
     """Return whether each of (N, 3) points has one of the others on its floor, within `cells`."""
     climb = size * (cells + 0.7)
-    found = grid.PointGrid(others.T, size).near(points.T, grid.within(cells), climb, climb)[0]
+    found = grid.PointGrid(others.T, size).around(points.T, cells, climb, climb)[0]
     return np.bincount(found, minlength=len(points)) > 0

@@ -1,7 +1,7 @@
 """A patch is the piece of one object's floor that a decision is about, and moves with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from ..geometry import triangles
 from ..geometry.arrays import Array
 from ..geometry.batch_tracer import BatchTracer
 from ..geometry.constants import UP
+from ..geometry.faces import NO_OWNER
+from ..geometry.flat_union import merged
 from ..jobs import Job, stage
-from .flat_union import merged
 
 _ON_A_FACE = 0.01  # Meters.
 
@@ -67,22 +68,40 @@ class Patch:
 NO_PATCH = Patch(np.empty((0, 3, 3)), np.empty((2, 3, 0)), np.empty((0, 3)))
 
 
-def by_owner(
-    level: FloorTracer, floor: Array, faces: Array, fences: Array, points: Array, merge: bool = True
+def of_floor(
+    level: FloorTracer, floor: Array, faces: Array, *, merge: bool
 ) -> Job[dict[int, Patch]]:
-    """Sort the parts of a patch by the mesh that each is on, or -1. `faces` are the `floor`'s."""
-    owners = np.append(level.faces.owners, -1)
-    of_floor = owners[faces]
-    of_fences = owners[level.ground_at(_before(fences), 3 * SAME_FLOOR)[2]]
-    of_points = owners[level.ground_at(points.T, SAME_FLOOR)[2]]
-    every = np.unique(np.concatenate([of_floor, of_fences, of_points]))
+    """Sort triangles, which lie on these faces, by the mesh that each is on. -1 is none."""
+    owners = _owners(level, faces)
+    every = np.unique(owners).tolist()
     found = {}
-    for number, owner in enumerate(every.tolist()):
-        own = floor[of_floor == owner]
+    for number, owner in enumerate(every):
+        own = floor[owners == owner]
         if merge:
             own = yield from stage(merged(own), number / len(every), (number + 1) / len(every))
-        found[owner] = Patch(own, fences[..., of_fences == owner], points[of_points == owner])
+        found[owner] = replace(NO_PATCH, floor=own)
     return found
+
+
+def with_rest(
+    level: FloorTracer, floors: dict[int, Patch], fences: Array, points: Array
+) -> dict[int, Patch]:
+    """Return those patches, with some fences and points that are sorted likewise."""
+    of_fences = _owners(level, level.ground_at(_before(fences), 3 * SAME_FLOOR)[2])
+    of_points = _owners(level, level.ground_at(points.T, SAME_FLOOR)[2])
+    return {
+        owner: Patch(
+            floors.get(owner, NO_PATCH).floor,
+            fences[..., of_fences == owner],
+            points[of_points == owner],
+        )
+        for owner in sorted({*floors, *of_fences.tolist(), *of_points.tolist()})
+    }
+
+
+def _owners(level: FloorTracer, faces: Array) -> Array:
+    owners = level.faces.owners[faces]
+    return np.where((faces < 0) | (owners == NO_OWNER), -1, owners)
 
 
 def _before(fences: Array) -> Array:

@@ -23,6 +23,7 @@ class Reason:
     text: str
     fix: Fix | None = None
     place: Array | None = None  # The point that it is about, if it is about one.
+    clutter: str = ""  # The name of an object that is offered to ignore.
 
 
 def rounded_up(value: float, unit: float) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 from ..arc.engines import engine_of
 from ..arc.rules import Rules
 from ..arc.stops import World
-from ..floor import grid
+from ..floor import footing, grid
 from ..floor.floor_tracer import FloorTracer
 from ..floor.making.outlining import INSET
 from ..floor.outline import Border, outward_of, panels
@@ -21,15 +21,15 @@ from ..geometry import edges, triangles
 from ..geometry.arrays import Array, chunks
 from ..geometry.constants import ENDLESS, UP, UPRIGHT
 from ..geometry.faces import BLOCK
+from ..geometry.flat_union import merged
 from ..geometry.topology import open_edges
 from ..jobs import Job, stage
 from ..reach.reach_map import Player, ReachMap
 from ..reach.search.blocks import longest_hop
-from . import floor_cover
-from .flat_union import merged
+from . import floor_cover, patches
 from .floor_cover import PointTest
 from .neighbors import NearestTiles
-from .patches import Patch, by_owner
+from .patches import Patch
 
 _OVERHANG = 0.002  # Meters that a rim reaches past its floor, whose outline `merged` rounds.
 _STEEP = 0.3  # The upward part of a unit normal.
@@ -63,11 +63,13 @@ def closing(
     is_floor &= level.faces.roles != BLOCK
     cutting = floor_cover.under(level, is_floor, reach.surface, is_lidded, openings.is_off_limits)
     floor, faces = yield from stage(cutting, 0.1, 0.6)
+    is_needed = _may_be_stood_on(level, floor, faces, reach.tile_size)
+    floor, faces = floor[is_needed], faces[is_needed]
+    lids = yield from stage(patches.of_floor(level, floor, faces, merge=True), 0.6, 1)
     fences = np.empty((2, 3, 0))
     if player.walks:
-        fences = _fences(level, reach, is_inside, openings, floor)
-    points = reach.points[openings.leaks]
-    return (yield from stage(by_owner(level, floor, faces, fences, points), 0.6, 1))
+        fences = _fences(level, reach, is_inside, openings, Patch.joined([*lids.values()]).floor)
+    return patches.with_rest(level, lids, fences, reach.points[openings.leaks])
 
 
 def shape(patch: Patch, rules: Rules) -> Job[Array]:
@@ -75,6 +77,20 @@ def shape(patch: Patch, rules: Rules) -> Job[Array]:
     # A fence starts a little inside its floor, and so leaves no gap under it.
     fences = yield from merged(panels(patch.fences, -rules.step_height, rules.player_height))
     return np.concatenate([*_raised(patch.floor, engine_of(rules).lid_lifts()), fences])
+
+
+def _may_be_stood_on(level: FloorTracer, floor: Array, faces: Array, size: float) -> Array:
+    """Return false for the small triangles on steep faces that have footing at no corner."""
+    rules = level.rules
+    is_small = np.ptp(floor, axis=1).max(axis=1) <= 1.01 * size
+    steep = np.flatnonzero(is_small & ~rules.is_flat_enough(level.faces)[faces])
+    is_needed = np.ones(len(floor), bool)
+    for chunk in chunks(len(steep), _AT_ONCE // 10):
+        some = steep[chunk]
+        corners = floor[some] + (floor[some].mean(axis=1, keepdims=True) - floor[some]) * 1e-3
+        slopes = footing.slopes(level, corners.reshape(-1, 3).T, faces[some].repeat(3))
+        is_needed[some] = rules.can_stand(np.cos(slopes)).reshape(-1, 3).any(axis=1)
+    return is_needed
 
 
 def _fences(

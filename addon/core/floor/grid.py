@@ -43,6 +43,7 @@ class PointGrid:
         own = keys(points, size)
         self._order = np.argsort(own, kind="stable")
         self._keys = own[self._order]
+        self._cells = self._keys.real.copy()
 
     def near(
         self,
@@ -67,11 +68,27 @@ class PointGrid:
         theirs, ours = map(np.concatenate, zip(*found, strict=True))
         return theirs, ours
 
+    def around(
+        self, points: Array, cells: int, below: float | Array, above: float | Array
+    ) -> tuple[Array, Array]:
+        """Do as `near` does, for all offsets of up to so many cells.
+
+        The cells of one column are next to each other in the sorted keys, so one search finds them.
+        """
+        middles = keys(points, self.size).real
+        columns = (middles + np.arange(-cells, cells + 1)[:, None] * _ROW).ravel()
+        first = np.searchsorted(self._cells, columns - cells)
+        column, place = spread(np.searchsorted(self._cells, columns + cells, side="right") - first)
+        point, ours = column % max(len(middles), 1), first[column] + place
+        heights = self._keys.imag[ours]
+        is_near = (heights >= (points[2] - below)[point]) & (heights <= (points[2] + above)[point])
+        return point[is_near], self._order[ours[is_near]]
+
     def any_in_cell(self, points: Array, shares: Array) -> Array:
         """Return one of ours in each point's cell, or -1. `shares` choose it, from 0 up to 1."""
         cells = keys(points, self.size).real
-        first = np.searchsorted(self._keys.real, cells)
-        counts = np.searchsorted(self._keys.real, cells, side="right") - first
+        first = np.searchsorted(self._cells, cells)
+        counts = np.searchsorted(self._cells, cells, side="right") - first
         chosen = self._order.take(first + (shares * counts).astype(np.intp), mode="clip")
         return np.where(counts > 0, chosen, -1)
 

@@ -111,7 +111,8 @@ class Walker:
             return touches(self.tracer.faces.corners.take(face, axis=2), feet.take(point, axis=1))
 
         point, _ = self.tracer.touching(*around.surroundings(feet), test)
-        return np.bincount(point, minlength=feet.shape[1]) == 0
+        is_free: Array = np.bincount(point, minlength=feet.shape[1]) == 0
+        return is_free
 
     def heights(self, faces: Array, x: Array, y: Array) -> Array:
         """Return the height of each of N faces at its (K, N) places in plan.

@@ -90,7 +90,7 @@ class Surface:
         self, points: Array, cells: int, below: float | Array, above: float | Array
     ) -> tuple[Array, Array]:
         """Return pairs of a point and a tile within so many cells of it, and those heights."""
-        return self._cells.near(points, grid.within(cells), below, above)
+        return self._cells.around(points, cells, below, above)
 
     def holders(
         self, level: FloorTracer, feet: Array, is_wanted: Array | None = None, rise: float = 0

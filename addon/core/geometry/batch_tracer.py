@@ -226,7 +226,7 @@ class BatchTracer:
             return is_touching
 
         ball, _ = self.touching(centers - clearance, centers + clearance, meet, touches)
-        return np.bincount(ball, minlength=points.shape[1]) == 0
+        return np.isin(np.arange(points.shape[1]), ball, invert=True)
 
     def _preference(self, face: Array, normal: Array, is_front: Array) -> Array:
         """Rank hits that coincide, with numbers below 1. The highest counts."""

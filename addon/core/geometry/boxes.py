@@ -38,11 +38,10 @@ def within(distance: float, axes: int) -> BoxTest:
         gaps = np.maximum(box[:3] - queries[3:], queries[:3] - box[3:], out=box[:3])
         gaps += np.abs(gaps)  # Twice the gap, or 0 where they overlap.
         gaps *= gaps
-        close: Array
-        if axes == 3:
-            close = gaps[0] + gaps[1] + gaps[2] <= 4 * distance**2
-        else:
-            close = (gaps[0] + gaps[1] <= 4 * distance**2) & (gaps[2] == 0)
+        squares = gaps[0] + gaps[1] + (gaps[2] if axes == 3 else 0)
+        close: Array = squares <= 4 * distance**2
+        if axes == 2:
+            close &= gaps[2] == 0
         return close
 
     return is_close

@@ -81,29 +81,27 @@ class Hands:
         rest = self.at_rest(origins)
         return self._moved(rest.tiles, np.zeros(len(rest.tiles)), rest.sides)
 
-    def stretched(self, origins: Array, is_peer: Array, *, few: bool) -> Iterator[HandPoses]:
+    def stretched(self, origins: Array, is_peer: Array) -> Iterator[HandPoses]:
         """Yield, in parts, the hands that are stretched from over some tiles.
 
         Peers are the tiles that arcs are launched from anyway. A hand that is stretched sideways
         to over one of those adds nothing, so only the tiles at the rim of a floor try that. Where
-        the rim is a drop, the player first steps to its brink. With `few`, only the hands that
-        get farthest are given: up at the rim, and out over a drop.
+        the rim is a drop, the player first steps to its brink.
         """
         origins = origins[self.usable[origins]]
         beside = self._surface.beside[:, origins]
         has_brink = np.array([self.brinks.of(origins, side) >= 0 for side in range(len(beside))])
         is_open = (beside < 0) | ~is_peer[beside] | has_brink
-        rim = origins[is_open.any(axis=0)]
         # Tiles, the hand's angle from straight up, and the side that it is stretched to.
-        wanted = [(rim if few else origins, 0.0, -1)] if self.reach else []
+        wanted = [(origins, 0.0, -1)] if self.reach else []
         for side in range(len(beside)):
-            wanted.append((origins[(has_brink if few else is_open)[side]], math.pi / 4, side))
-            if self.reach:  # For a top that is high and close.
+            wanted.append((origins[is_open[side]], math.pi / 4, side))
+            if self.reach:
+                # For a top that is high and close.
                 wanted.append((origins[has_brink[side]], _ALMOST_UP, side))
-            if self.reach and not few:
                 wanted.append((origins[is_open[side]], math.pi / 2, side))
-        if self.reach and not few:  # For a gap under a wall.
-            wanted.append((rim, math.pi, -1))
+        if self.reach:  # For a gap under a wall.
+            wanted.append((origins[(is_open & ~has_brink).any(axis=0)], math.pi, -1))
         counts = [len(each[0]) for each in wanted]
         tiles = np.concatenate([each[0] for each in wanted])
         angles = np.repeat([each[1] for each in wanted], counts)

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..arc.engines import engine_of
-from ..arc.stops import Cause, Launches, Stops, World
-from ..arc.verdict import LandingTest, judge, judge_places
+from ..arc.stops import Cause, Launches, PointTest, Stops, World, everywhere
+from ..arc.verdict import judge, judge_places
 from ..floor.surface import Surface
 from ..floor.tiles import Tiles
 from ..geometry.arrays import Array
@@ -26,7 +26,11 @@ class Referee:
         self._engine = engine_of(world.rules)
 
     def fly(
-        self, launches: Launches, *, search_around: bool = True, is_known: LandingTest | None = None
+        self,
+        launches: Launches,
+        *,
+        search_around: PointTest = everywhere,
+        is_known: PointTest | None = None,
     ) -> Stops:
         """Return how these flights end. `search_around` is as in `World`, `is_known` in `judge`."""
         # The hands, as a controller's float32 would hold them.

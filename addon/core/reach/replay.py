@@ -12,7 +12,6 @@ import numpy as np
 from ..arc.engines import engine_of
 from ..arc.stops import Launches
 from ..floor.surface import SAME_FLOOR
-from ..geometry import edges
 from ..geometry.arrays import Array, chunks, least_of_each
 from ..geometry.boxes import BoxTree, meet
 from ..geometry.constants import ENDLESS, TIE, UP
@@ -41,7 +40,7 @@ class Replay:
         """Give the `floors` the tiles that the earlier playtest found, if they are still there."""
         self._old = old = earlier.reach
         self._floors = floors
-        self._changes = BoxTree(earlier.changes[:3], earlier.changes[3:])
+        self._changes = earlier.changes
         self._tile_of = self._same_tiles()
         referee = floors.referee
         missing = np.flatnonzero((self._tile_of < 0) & (old.hops > 0) & old.landable)
@@ -72,8 +71,7 @@ class Replay:
         is_lost = (search.hops.counts < 0) & (was_reached | ~was_known)
         lost = self._floors.tiles.points[:, is_lost & self._floors.tiles.landable]
         if lost.size:
-            lost = lost[:, edges.thinned(lost, 1.0)]
-            search.search_from(self._are_in_range(search.hands, BoxTree(lost - 1, lost + 1)))
+            search.search_from(self._are_in_range(search.hands, blocks.cubes_around(lost)[0]))
             yield from search.count_hops(max_hops)
 
     def _same_tiles(self) -> Array:
@@ -109,7 +107,8 @@ class Replay:
         places = np.array([feet, starts, ends, landings])
         margin = self._margin() + np.array([[0], [0], [ENDLESS]])
         boxes = np.vstack([places.min(axis=0) - margin, places.max(axis=0) + margin])
-        doubtful = np.union1d(self._changes.search(boxes, meet)[0], np.flatnonzero(targets < 0))
+        near, _ = BoxTree(self._changes[:3], self._changes[3:]).search(boxes, meet)
+        doubtful = np.union1d(near, np.flatnonzero(targets < 0))
         for chunk in chunks(len(doubtful), _AT_ONCE):
             some = doubtful[chunk]
             stops = referee.fly(aims.launches.take(some))
@@ -131,17 +130,8 @@ class Replay:
         body = max(rules.player_radius, rules.footing) + rules.radius
         return body + 2 * referee.size + engine_of(rules).catch(rules)[0]
 
-    def _are_in_range(self, hands: Hands, boxes: BoxTree) -> Array:
-        """Return whether an arc from each tile can come near any of some boxes."""
+    def _are_in_range(self, hands: Hands, boxes: Array) -> Array:
+        """Return whether an arc from each tile can come near any of (6, N) boxes."""
         rules = self._floors.referee.rules
-        aside = hands.reach + self._margin()
-        lift = hands.reach + rules.player_height + engine_of(rules).catch(rules)[1]
-
-        def spans(rest: Array, box: Array) -> Array:
-            gaps = np.hypot(*blocks.gaps_between(rest, rest, box[:3], box[3:])[:2])
-            return blocks.within_hop((gaps - aside).clip(0), box[2] - rest[2] - lift, rules)
-
-        is_near = np.zeros(hands.rest.shape[1], bool)
-        for chunk in chunks(len(is_near), _AT_ONCE):
-            is_near[chunk.start + boxes.search(hands.rest[:, chunk], spans)[0]] = True
-        return is_near
+        up = hands.reach + rules.player_height + engine_of(rules).catch(rules)[1]
+        return blocks.in_range(hands.rest, boxes, (hands.reach + self._margin(), up), rules)[0]

@@ -5,6 +5,8 @@ floor. Those hops are flown in one go, and the search is left with the few tiles
 what is still a trap then, a player aims at random.
 """
 
+import math
+
 import numpy as np
 
 from ..geometry.arrays import Array, least_of_each
@@ -19,8 +21,7 @@ from .search.arcs import NewHops
 from .search.hop_finder import HopFinder
 from .search.hop_search import HopSearch
 
-_AIMS = 3000  # In one round.
-_ROUNDS = 3
+_AIMS = 2000  # For each doubling of the tiles that are traps.
 
 
 def find(search: HopSearch, floors: Floors, player: RandomPlayer) -> Job[Array]:
@@ -56,11 +57,12 @@ def _aim_out_of_traps(
     returns = back.hops.counts >= 0
     traps = np.flatnonzero(reached & ~returns & back.hands.usable)
     havens = floors.tiles.points[:, returns]
-    for number in range(_ROUNDS if len(traps) else 0):
-        yield number / _ROUNDS
+    rounds = math.ceil(math.log2(1 + len(traps)))
+    for number in range(rounds):
+        yield number / rounds
         aimed = [
             player.toward(traps, havens, _AIMS // 2, 0.75),
-            player.past_edges(traps, _AIMS // 4),
+            player.past_edges(traps, floors.tiles.points[:, traps], _AIMS // 4),
         ]
         aims = Aims.joined([*aimed, player.at_random(traps, _AIMS // 4)])
 

@@ -25,7 +25,7 @@ from ..formats.storage import data_of
 from . import one_player
 from .marked_volumes import marked_volumes
 from .presets import resolve_teleport
-from .reasons import explain
+from .reasons import clutter_of, explain
 from .results import Arc
 from .settings import ArcSettings
 
@@ -69,6 +69,7 @@ class Trace:
     settings: ArcSettings
     hit_object: Object | None
     reason: Message
+    clutter: Object | None  # What is in the way, and may well be only for looks.
 
     def result(self, meter: float) -> Arc:
         landing = self.landing
@@ -143,7 +144,10 @@ def trace(setup: ArcSetup, scene: EvaluatedScene) -> Trace:
     )
     hit_object = anchor or (None if row is None else obstacles.owner(row))
     reason = explain(landing, settings, obstacles, anchor.name if anchor else "")
-    return Trace(landing, settings, hit_object, reason)
+    blamed = landing.owner if landing.culprit is None else landing.culprit
+    return Trace(
+        landing, settings, hit_object, reason, clutter_of(landing.cause, blamed, obstacles)
+    )
 
 
 def _aim(controller: Object, matrix: Array, forward: str) -> Array:

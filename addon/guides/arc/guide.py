@@ -77,6 +77,7 @@ def write_verdict(guide: Object, traced: Trace, meter: float) -> None:
     travel = (landing.feet if landing.status is Status.VALID else landing.end) - landing.path.start
     assign(group, "status", landing.status.value)
     store_message(group, "reason", traced.reason)
+    assign(group, "clutter", traced.clutter.name if traced.clutter else "")
     assign(group, "distance", float(np.hypot(*travel[:2])) * meter)
     assign(group, "rise", float(travel[2]) * meter)
     assign(group, "time", float(landing.time))

@@ -2,12 +2,16 @@
 
 import math
 
+from bpy.types import Object
+
 from ...core.arc.engines import engine_of
 from ...core.arc.landing import Landing
 from ...core.arc.rules import Rules
 from ...core.arc.stops import Cause
 from ...core.messages import Message, joined
 from ...scene.index.obstacles import SceneObstacles
+
+_BY_SHAPE = {Cause.STEEP, Cause.NARROW, Cause.NO_ROOM, Cause.RISING, Cause.BACK_FACE}
 
 
 def can_stand_on(name: str) -> Message:
@@ -23,6 +27,22 @@ def lands_on_nothing(rules: Rules) -> Message:
     return Message("It hits nothing, so {engine} lands it at height 0.", engine=engine)
 
 
+def clutter_of(cause: Cause, row: int | None, obstacles: SceneObstacles) -> Object | None:
+    """Return the object that a refusal is about, if another scatters it, as ground does grass."""
+    if row is None or cause not in _BY_SHAPE or obstacles.owner(row).instance_type == "COLLECTION":
+        return None
+    source = obstacles.source(row)
+    return None if source == obstacles.owner(row) else source
+
+
+def ignore_hint(name: str, scatterer: str) -> Message:
+    return Message(
+        'If "{name}", which "{scatterer}" scatters, is only for looks, put it in Ignore.',
+        name=name,
+        scatterer=scatterer,
+    )
+
+
 def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: str = "") -> Message:
     row = landing.owner if landing.culprit is None else landing.culprit
     name = anchor if row is None else obstacles.source(row).name
@@ -32,6 +52,8 @@ def explain(landing: Landing, rules: Rules, obstacles: SceneObstacles, anchor: s
         if landing.cause is Cause.VALID
         else refusal(landing.cause, landing.slope, rules, name)
     )
+    if clutter := clutter_of(landing.cause, row, obstacles):
+        reason = joined([reason, ignore_hint(clutter.name, obstacles.owner(row or 0).name)])
     if landing.passed is None:
         return reason
     wall = obstacles.source(landing.passed).name

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.stops import World
+from ...core.arc.stops import Cause, World
 from ...core.audit import findings, ways_in
 from ...core.audit.findings import FindingKind, Piece, Zone, Zones
 from ...core.audit.neighbors import are_near
@@ -23,6 +23,7 @@ from ...core.reach.reach_map import Leg, ReachMap
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.write import helpers
 from ..arc.compute import anchors_of
+from ..arc.reasons import clutter_of
 from ..base.vectors import vector
 from ..reach.compute import floors_of, rows_under, totals
 from ..reach.settings import ReachSettings
@@ -167,9 +168,12 @@ class Audit:
 
     @cached_property
     def causes(self) -> Causes:
-        return Causes(
-            self.world, self.reach, self.rules, self._names, self.setup.region(self.scene)
-        )
+        obstacles = self.setup.obstacles(self.scene)
+        rows = [row for row in self._names if row != NO_OWNER]
+        scattered = [row for row in rows if clutter_of(Cause.NO_ROOM, row, obstacles)]
+        scatterers = {row: obstacles.owner(row).name for row in scattered}
+        region = self.setup.region(self.scene)
+        return Causes(self.world, self.reach, self.rules, self._names, region, scatterers)
 
     @cached_property
     def _names(self) -> dict[int, str]:

@@ -184,12 +184,12 @@ def current(guide: Object, scene: EvaluatedScene) -> Job[Mapped]:
     """Return the map of the level as it is, which is made again if need be."""
     setup = ReachSetup.from_guide(guide, scene)
     decided = yield from stage(Decided.of(setup, scene), 0, 0)
-    if _is_map_of(guide, setup, scene):
+    if is_map_of(guide, setup, scene):
         return Mapped(decided, Audit(setup, scene, tile_mesh.stored_map(guide, scene.meter)[0]))
     return (yield from map_level(decided))
 
 
-def _is_map_of(guide: Object, setup: ReachSetup, scene: EvaluatedScene) -> bool:
+def is_map_of(guide: Object, setup: ReachSetup, scene: EvaluatedScene) -> bool:
     """Return whether today's search made the guide's map, from the level as it is now."""
     stored = data_of(guide).reach
     is_current = record.is_of_this_format(stored.made_with)
@@ -297,7 +297,7 @@ def ask_why_not(guide: Object, scene: EvaluatedScene, point: Iterable[float]) ->
 def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
     """Return whether the level, the start, the settings and the marks are as they were mapped."""
     setup = ReachSetup.from_guide(guide, scene)
-    if not _is_map_of(guide, setup, scene):
+    if not is_map_of(guide, setup, scene):
         return False
     own = marks.with_hierarchies(scene, marks.marks_of(scene.original, setup))
     now = [marks.fingerprint(*pair, scene) for pair in own]

@@ -18,9 +18,9 @@ from ...core.floor.region import Region
 from ...core.geometry.arrays import Array
 from ...core.geometry.constants import ENDLESS, UP
 from ...core.jobs import Job
-from ...core.messages import Message
+from ...core.messages import Message, joined
 from ...core.reach.reach_map import ReachMap
-from ..arc.reasons import lands_on_nothing, refusal
+from ..arc.reasons import ignore_hint, lands_on_nothing, refusal
 from ..reach.settings import ReachSettings
 
 _TILES_TRIED = 12  # Of a finding, each with
@@ -35,6 +35,7 @@ class Causes:
     rules: ReachSettings
     names: dict[int, str]  # Of the objects, by the numbers of their placed meshes.
     region: Region | None
+    scatterers: dict[int, str]  # Of the meshes that are scattered, the name of what does it.
 
     def detached(self) -> "Causes":
         """Return a copy that reads nothing of Blender's, and so outlasts a change of the scene."""
@@ -116,7 +117,11 @@ class Causes:
             return Reason(text, Fix("player_height", lower))
         is_slope = cause is Cause.STEEP and slope < math.radians(85)
         fix = Fix("max_slope", rounded_up(slope, math.radians(1))) if is_slope else None
-        return Reason(refusal(cause, slope, rules, name), fix)
+        text = refusal(cause, slope, rules, name)
+        row = culprit if culprit >= 0 else int(level.faces.owners[face[0]])
+        if row in self.scatterers:
+            return Reason(joined([text, ignore_hint(name, self.scatterers[row])]), clutter=name)
+        return Reason(text, fix)
 
     def _no_way_in(self, points: Array) -> Reason:
         if self.reach.cut_short:

@@ -125,6 +125,7 @@ def _area(audit: Audit, tile_count: int) -> float:
 
 def store_reason(row: FindingRow, reason: Reason, meter: float) -> None:
     store_message(row, "cause", reason.text)
+    row.clutter = reason.clutter
     row.fix_setting = reason.fix.setting if reason.fix else ""
     row.fix_value = _scaled(reason.fix, meter).value if reason.fix else 0
     if reason.place is not None:

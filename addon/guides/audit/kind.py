@@ -31,8 +31,12 @@ class AuditedMapKind(MapKind):
         made = [
             obj
             for obj in scene.original.objects
-            if obj.get(ownership.MAP, None) == guide
-            or (ownership.MAP not in obj and start and obj.get(ownership.START) == start)
+            if obj.get(ownership.MAP) == guide
+            or (
+                not ownership.has(obj, ownership.MAP)
+                and start
+                and obj.get(ownership.START) == start
+            )
         ]
         return [*made, *one_player.partners(guide)]
 

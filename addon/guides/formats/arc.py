@@ -25,6 +25,7 @@ class ArcData(SettingsGroup):
     status: Annotated[str, EnumProperty(items=_STATUSES, default="NO_HIT")]
     reason: Annotated[str, StringProperty()]
     reason_parts: Annotated[str, StringProperty()]
+    clutter: Annotated[str, StringProperty()]  # The name of an object that is offered to ignore.
     distance: Annotated[float, FloatProperty(name="Distance", unit="LENGTH")]
     rise: Annotated[float, FloatProperty(name="Rise", unit="LENGTH")]
     time: Annotated[float, FloatProperty(name="Time", unit="TIME_ABSOLUTE")]

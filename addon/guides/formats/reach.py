@@ -60,6 +60,7 @@ class FindingRow(PropertyGroup):
     # The setting that would change it, if there is one, and its value.
     fix_setting: Annotated[str, StringProperty()]
     fix_value: Annotated[float, FloatProperty()]
+    clutter: Annotated[str, StringProperty()]  # The name of an object that is offered to ignore.
     place: Annotated[Vector, FloatVectorProperty(subtype="XYZ")]  # What the cause is about.
 
 

@@ -15,7 +15,7 @@ from ...core.floor.region import Region
 from ...core.geometry import edges, triangles
 from ...core.geometry.arrays import Array, end_to_end
 from ...core.geometry.batch_tracer import BatchTracer
-from ...core.geometry.constants import ENDLESS, UP
+from ...core.geometry.constants import DECAL, UP
 from ...core.geometry.faces import BLOCK, Faces
 from ...core.jobs import Job
 from ...core.messages import Message, quoted
@@ -31,6 +31,7 @@ from .setup import MAX_TRIANGLES, ReachSetup
 
 _AIMS = 3000
 _AIMS_AT_ONCE = 1000
+_DEEP = 1000.0  # Meters.
 _PLATFORM = 0.1  # Square meters of floor. Less carries nobody.
 
 
@@ -116,8 +117,9 @@ class Doubts:
         two_sided = Referee(replace(world, rules=rules, solid=level), reach.tile_size)
         stands = two_sided.can_stand(feet, -level.faces.normals[:, face], face)
         feet, faces = feet[:, stands], level.faces.take(face[stands])
-        point, tile = reach.surface.near(feet, 1, ENDLESS, -rules.player_height)
-        is_over_players = np.bincount(point, reach.hops[tile] >= 0, len(faces)) > 0
+        under = feet - DECAL * UP[:, None]
+        under[2] -= _DEEP * world.solid.rays(under, under - _DEEP * UP[:, None]).time.clip(max=1)
+        is_over_players = reach.surface.holders(world.solid, under, reach.hops >= 0) >= 0
         owners = faces.owners[~world.solids.are_rooms(faces, is_over_players)]
         return {self.obstacles.source(row).name for row in np.unique(owners).tolist()}
 

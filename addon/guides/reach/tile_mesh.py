@@ -230,7 +230,7 @@ def stored_map(guide: Object, meter: float) -> tuple[ReachMap, ReachSettings]:
     stored = data_of(guide).reach
     record = versioning.made_with(stored.made_with, 0 < stored.max_hops <= stored.most_hops)
     settings = scaled(settings_of(record["settings"], record["meter"]), record["meter"])
-    values = {field: _layer(guide, name, kind) for name, field, kind in _ATTRIBUTES}
+    values: dict[str, Any] = {field: _layer(guide, name, kind) for name, field, kind in _ATTRIBUTES}
     if not stored.has_findings and len(values["points"]) == len(values["previous"]):
         values |= versioning.format_1_tiles(
             values["points"], values["previous"], settings.hand_height

@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Object
 
 from ...core.errors import InShadeError, NoShadowError, ShadowReachError
 from ...scene.animation import rigs
 from ...scene.evaluated_scene import EvaluatedScene, lineage
 from ...scene.read.hierarchies import may_have_geometry
 from ...scene.read.wholes import with_brought
-from ...scene.write.objects import is_editable
+from ..base import ignoring
 from ..formats.storage import data_of
 from . import stored_wholes
 from .advice import Advice
 from .compute import Fit, ShadowSetup
 
 _WHOLE_TO_PART = 10  # How many times larger than one of its parts a character may be.
-_OURS = "shadow_reach_ignore"  # Marks a collection that we made, and so may add to.
 
 
 def use_floor_height(guide: Object, scene: EvaluatedScene) -> None:
@@ -35,11 +34,10 @@ def ignore_shade(guide: Object, scene: EvaluatedScene) -> list[Object]:
     ignored: list[Object] = []
     while shading := set(_shading(guide, scene)).difference(ignored):
         for obj in shading:
-            _own_ignore_collection(guide).objects.link(obj)
+            ignoring.ignore(data_of(guide).shadow, obj)
         ignored += shading
     if not ignored:
         raise ShadowReachError("The casters are not in shade, so there is nothing to ignore.")
-    guide.update_tag(refresh={"OBJECT"})
     return ignored
 
 
@@ -54,7 +52,7 @@ def ignoring_movers(guide: Object) -> Iterator[list[Object]]:
     if not movers:
         raise ShadowReachError("No moving object shaped the keys, so there is nothing to ignore.")
     before = stored.ignore
-    ignored = _new_ignore_collection(guide)
+    ignored = ignoring.new_collection(stored)
     try:
         for obj in movers:
             ignored.objects.link(obj)
@@ -117,21 +115,3 @@ def _shading(guide: Object, scene: EvaluatedScene) -> frozenset[Object]:
     except NoShadowError:
         pass
     return frozenset()
-
-
-def _own_ignore_collection(guide: Object) -> Collection:
-    current: Collection | None = data_of(guide).shadow.ignore
-    if current is not None and current.get(_OURS) and is_editable(current):
-        return current
-    return _new_ignore_collection(guide)
-
-
-def _new_ignore_collection(guide: Object) -> Collection:
-    """It is in no scene, so it hides nothing. The earlier one goes inside it, unchanged."""
-    stored = data_of(guide).shadow
-    made = bpy.data.collections.new("Ignored by Shadows")
-    made[_OURS] = True
-    if stored.ignore is not None:
-        made.children.link(stored.ignore)
-    stored.ignore = made
-    return made

@@ -3,14 +3,19 @@
 from typing import Annotated
 
 import bpy
-from bpy.props import IntProperty
-from bpy.types import Object
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Object, UILayout
 
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
+from ...guides.arc import one_player
+from ...guides.base import ignoring
+from ...guides.base.validation import lookup
 from ...scene.engine_names import is_collider
 from ...scene.stub_types import FullContext
-from ...scene.write.objects import is_guide
+from ...scene.write.objects import is_editable, is_guide
+from ..language import localized
+from ..panels import widgets
 from .presets import OnTeleport
 
 
@@ -65,4 +70,31 @@ class SHADOW_REACH_OT_edit_material_roles(OnTeleport):
             stored.id_data.update_tag(refresh={"OBJECT"})
 
 
-CLASSES = (SHADOW_REACH_OT_gather_colliders, SHADOW_REACH_OT_edit_material_roles)
+class SHADOW_REACH_OT_ignore_clutter(OnTeleport):
+    """Let arcs and players pass through this object, wherever it is scattered"""
+
+    bl_idname = "shadow_reach.ignore_clutter"
+    bl_label = "Ignore Clutter"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    object_name: Annotated[str, StringProperty(options={"SKIP_SAVE"})]
+
+    def act(self, context: FullContext) -> None:
+        stored = self.targets(context)
+        for each in (stored.id_data, *filter(is_editable, one_player.partners(stored.id_data))):
+            ignoring.ignore(one_player.settings_of(each), lookup(Object, self.object_name))
+
+
+def draw_ignore(layout: UILayout, name: str) -> None:
+    """Offer to ignore the object of this name, if there is one."""
+    if name:
+        text = localized(Message('Ignore "{name}"', name=name))
+        look = {"text": text, "translate": False, "icon": "HIDE_ON"}
+        widgets.operator(layout, "shadow_reach.ignore_clutter", **look).object_name = name
+
+
+CLASSES = (
+    SHADOW_REACH_OT_ignore_clutter,
+    SHADOW_REACH_OT_gather_colliders,
+    SHADOW_REACH_OT_edit_material_roles,
+)

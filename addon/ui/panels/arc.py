@@ -16,6 +16,7 @@ from .. import selection
 from ..language import localized
 from ..operators import presets as saved_presets
 from ..operators.add import SHADOW_REACH_OT_add_teleport_arc
+from ..operators.surfaces import draw_ignore
 from . import widgets
 
 
@@ -47,6 +48,7 @@ def _draw_verdict(layout: UILayout, context: FullContext, group: ArcData) -> Non
     title = localized(Message(group.status.replace("_", " ").title()))
     row.label(text=title, translate=False, icon="CHECKMARK" if valid else "CANCEL")
     widgets.paragraph(layout, context, stored_message(group, "reason"))
+    draw_ignore(layout, group.clutter)
     readings = [
         (Message("Distance"), widgets.length(context, group.distance)),
         (Message("Rise"), widgets.length(context, group.rise)),

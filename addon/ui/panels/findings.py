@@ -15,6 +15,7 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Icon
 from ..language import localized
 from ..operators.remedies import chosen_row, fix_label
+from ..operators.surfaces import draw_ignore
 from . import widgets
 
 _LISTED_FINDINGS = 8
@@ -122,6 +123,7 @@ def draw_cause(layout: UILayout, context: FullContext, row: FindingRow, *, at_cu
     widgets.paragraph(
         layout, context, stored_message(row, "cause"), "CURSOR" if at_cursor else "INFO"
     )
+    draw_ignore(layout, row.clutter)
     if row.fix_setting:
         look = {"text": localized(fix_label(context, row)), "translate": False, "icon": "MODIFIER"}
         widgets.operator(layout, "shadow_reach.apply_fix", **look).at_cursor = at_cursor

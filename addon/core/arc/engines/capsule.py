@@ -8,6 +8,7 @@ from ...geometry.boxes import BoxTest, within
 from ...geometry.constants import UP
 
 _MARGIN = 0.04  # Meters. Godot takes what is this close to overlap.
+_FEW_FACES = 128
 _AT_ONCE = 4096  # So many fit in the processor's cache.
 
 
@@ -21,9 +22,13 @@ class Capsule:
         self._high = height - self._low
         self.reach = radius + _MARGIN
 
-    def near(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Return pairs of a box, and a face that a capsule may touch if its bottom is in that."""
-        return self._level.near(*self._surroundings(low, high))
+    def near(self, low: Array, high: Array) -> tuple[Array, Array, Array]:
+        """Return pairs of a box, and a face that a capsule may touch if its bottom is in that.
+
+        Also return whether each box is too crowded for that. Those have no pairs.
+        """
+        box, face, is_crowded = self._level.some_near(*self._surroundings(low, high), _FEW_FACES)
+        return box[~is_crowded[box]], face[~is_crowded[box]], is_crowded
 
     def touched(self, bottoms: Array) -> Array:
         """Return the largest face that each capsule is found to overlap, or -1."""

@@ -158,17 +158,17 @@ class Godot(EntersSolids):
         ]
         bulge = rules.gravity * step**2 / 8 * _UP
         capsule = self._capsule(world.solid, rules)
-        flight, near = capsule.near(np.minimum(*ends), np.maximum(*ends) + bulge)
+        flight, near, is_crowded = capsule.near(np.minimum(*ends), np.maximum(*ends) + bulge)
         fastest = np.linalg.norm(closing.velocity, axis=0) + rules.gravity * blocked_at[going]
         for _ in range(self._HALVINGS):
             step /= 2
             tried = time[going] + step
-            bottoms = points_at(closing.start, closing.velocity, rules.gravity, tried).take(
-                flight, axis=1
-            )
+            bottoms = points_at(closing.start, closing.velocity, rules.gravity, tried)
             # The later probes are no farther from this one than its step.
-            touching, is_near = capsule.overlaps(bottoms, near, step * fastest.max(initial=0))
+            spare = step * fastest.max(initial=0)
+            touching, is_near = capsule.overlaps(bottoms.take(flight, axis=1), near, spare)
             face = world.solid.largest(flight[touching], near[touching], len(going))
+            face[is_crowded] = capsule.touched(bottoms[:, is_crowded])
             flight, near = flight[is_near], near[is_near]
             is_free = face < 0
             blocker[going[~is_free]] = face[~is_free]

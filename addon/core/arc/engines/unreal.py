@@ -61,14 +61,9 @@ class Unreal(Chords):
         # Most hits are on the floor itself, and need no search around them.
         self._project(stops, hit, np.zeros((3, 1)), 2 * world.rules.radius + 1e-3, world)
         rest = hit[stops.cause[hit] == Cause.NO_NAVMESH]
-        if world.search_around and len(rest):
-            self._project(
-                stops,
-                rest,
-                self._GRID,
-                self._VERTICAL,
-                world,
-            )
+        rest = rest[world.search_around(stops.end[:, rest])]
+        if len(rest):
+            self._project(stops, rest, self._GRID, self._VERTICAL, world)
         return stops
 
     def _project(

@@ -94,8 +94,11 @@ def _walls(walker: Walker, surface: Surface) -> Job[list[Outline]]:
         some = some[..., line[nearest]]
         some[:, 2] = surface.points[2, tile[nearest]]
         is_behind = (outward_of(some) * steps[:, nearest]).sum(axis=0) > 0
-        walls = np.full(len(nearest), Border.WALL)
-        found.append(Outline(np.where(is_behind, some[::-1], some), walls, tile[nearest]))
+        some = np.where(is_behind, some[::-1], some)
+        # The far side of a wall is no part of this floor's outline.
+        before = some.mean(axis=0) - INSET * outward_of(some)
+        is_seen = level.is_clear(surface.points[:, tile[nearest]], before)
+        found.append(Outline(some, np.full(len(nearest), Border.WALL), tile[nearest]).take(is_seen))
         yield chunk.stop / lines.shape[2]
     return found
 

@@ -18,7 +18,7 @@ import numpy as np
 from ...arc.engines import engine_of
 from ...arc.parabola import solve
 from ...arc.stops import Launches
-from ...floor.grid import PointGrid
+from ...floor.grid import PointGrid, within
 from ...geometry import edges
 from ...geometry.arrays import Array, chunks, end_to_end, places_in_groups
 from ...geometry.constants import ENDLESS, UP
@@ -33,6 +33,7 @@ _DRAWS = 8  # Pairs of a hand and a point, for each aim that is wanted. Most are
 _NEAR = 2.0  # Meters. A place that is d away is aimed from in proportion to 1 / (_NEAR² + d²).
 _UNDER_CEILING = 0.08  # Meters.
 _OFF_AN_EDGE = (0.005, 0.15)  # Meters.
+_AROUND = 3.0  # Meters, or up to twice that, from sought floor.
 _SHORTEST_EDGE = 0.1  # Meters. Those of a dense mesh would take all the aims.
 _NUDGE = (0.005, 0.15)  # Meters that an arc is moved, and radians that it is turned, to try again.
 _PIVOT = (0.2, 3.0)  # Meters along an arc.
@@ -117,14 +118,22 @@ class RandomPlayer:
         targets = self._around(points[:, self._any_of(points, _DRAWS * count)], scatter)
         return self._from_in_range(origins, targets, count)
 
-    def past_edges(self, origins: Array, count: int) -> Aims:
-        """Return up to so many aims that only just clear an edge, as of a window or a wall."""
-        lines, lengths = self._edges
-        if not len(lengths):
+    def past_edges(self, origins: Array, sought: Array, count: int) -> Aims:
+        """Return up to so many aims that only just clear an edge, as of a window or a wall.
+
+        Half are at the edges around some sought points.
+        """
+        lines, shares = self._edges
+        if not len(shares):
             return NO_AIMS
         random = self._random
         draws = _DRAWS * count
-        starts, ends = lines[..., np.searchsorted(lengths, random.random(draws) * lengths[-1])]
+        squares = (np.floor(each[:2] / _AROUND) for each in (lines.mean(axis=0), sought))
+        own, wanted = (x + 1j * y for x, y in squares)
+        around = np.unique(wanted)[:, None] + [x + 1j * y for x, y in within(1)]
+        near = shares * np.isin(own, around)
+        shares = shares / shares.sum() + near / max(near.sum(), 1e-30)
+        starts, ends = lines[..., random.choice(len(shares), draws, p=shares / shares.sum())]
         gaps = self._rules.radius + self._any_scale(_OFF_AN_EDGE, draws)
         targets = starts + (ends - starts) * random.random(draws) + self._any_way(draws) * gaps
         return self._from_in_range(origins, targets, count)
@@ -220,14 +229,15 @@ class RandomPlayer:
 
     @cached_property
     def _edges(self) -> tuple[Array, Array]:
-        """The lines that stick out around the tiles, and the running total of their lengths."""
+        """The lines that stick out around the tiles, and how likely each is to be drawn."""
         level = self._level
         points = self._floors.tiles.points
         margin = self._hands.longest + self._rules.player_height
         lines = edges.sharp(level.faces, level.partners, _SHORTEST_EDGE)
         lines = edges.clipped(lines, points.min(axis=1) - margin, points.max(axis=1) + margin)[0]
+        lines = edges.split(lines, _AROUND)[0]
         # By the root, so that a window's short sides are not lost among a wall's long ones.
-        return lines, np.cumsum(np.sqrt(np.linalg.norm(lines[1] - lines[0], axis=0)))
+        return lines, np.sqrt(np.linalg.norm(lines[1] - lines[0], axis=0))
 
     def _any_of(self, points: Array, count: int) -> Array:
         """Draw from some points. For half, each block is as likely, so that no ledge is lost."""
@@ -243,13 +253,13 @@ class RandomPlayer:
 
     def _any_scale(self, limits: tuple[float, float], count: int) -> Array:
         """Draw lengths of which small ones are as likely as large ones."""
-        return np.exp(self._random.uniform(*np.log(limits), count))
+        return np.exp(self._random.uniform(math.log(limits[0]), math.log(limits[1]), count))
 
     def _from_in_range(self, origins: Array, targets: Array, count: int) -> Aims:
         """Return up to so many aims at some targets, each from a random tile within a hop of it."""
         rules = self._rules
         random = self._random
-        draws = targets.shape[1]
+        draws: int = targets.shape[1]
         tiles = self._floors.tiles.points[:, origins]
         farthest = blocks.longest_hop(np.hstack([tiles, targets]), self._hands.longest, rules)
         distances = _NEAR * np.sqrt((1 + (farthest / _NEAR) ** 2) ** random.random(draws) - 1)

@@ -33,9 +33,10 @@ class RareAims:
 
     def seek(self, points: Array, islands: Array) -> None:
         """Take these points, which are on those islands, as the floor that is sought."""
-        few = edges.thinned(points, _CUBE)
+        few = edges.thinned(points, 2 * _CUBE, self._random.random(len(islands)))
         self._sought, self._islands = points[:, few], islands[few]
         self._cells = PointGrid(self._sought, _NEAR)
+        self._goals = self._any_near(self._ends)
 
     def note(self, aims: Aims, stops: Stops, among: Array) -> None:
         """Keep those of some flown aims that are among the first to end where they do."""
@@ -48,17 +49,19 @@ class RareAims:
         ends = points_at(launches.start, launches.velocity, self._gravity, times)
         places = _places(ends)
         new = np.flatnonzero(self._visits_to(places) + places_in_groups(places) < _KEPT)
-        new = new[self._goals(ends[:, new]) >= 0]
+        goals = self._any_near(ends[:, new])
+        new, goals = new[goals >= 0], goals[goals >= 0]
         is_fair = self._player.are_fair(aims.take(among[new]))
         visits = np.append(self._visits, np.delete(places, new[~is_fair]))
         self._visits = np.sort(visits, kind="stable")
         new = new[is_fair]
+        self._goals = np.append(self._goals, goals[is_fair])
         self._aims = Aims.joined([self._aims, aims.take(among[new])])
         self._ends = np.hstack([self._ends, ends[:, new]])
 
     def varied(self, origins: Array, count: int) -> Aims:
         """Return up to so many aims like those that are kept, the rarest and nearest most."""
-        goals = self._goals(self._ends)
+        goals = self._goals
         kept = np.flatnonzero(goals >= 0)
         if not len(kept):
             return NO_AIMS
@@ -71,9 +74,9 @@ class RareAims:
         chosen = self._random.choice(kept, count, p=shares / shares.sum())
         return self._player.like(origins, self._aims.take(chosen), self._sought[:, goals[chosen]])
 
-    def _goals(self, ends: Array) -> Array:
+    def _any_near(self, ends: Array) -> Array:
         """Return a random sought point near each end, or -1."""
-        end, point = self._cells.near(ends, grid.within(1), _NEAR, _NEAR)
+        end, point = self._cells.around(ends, 1, _NEAR, _NEAR)
         chosen = least_of_each(end, self._random.random(len(end)))
         goals = np.full(ends.shape[1], -1)
         goals[end[chosen]] = point[chosen]

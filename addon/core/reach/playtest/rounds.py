@@ -4,19 +4,23 @@ Solving knows only tiles and edges. This finds what lies between them: a ledge w
 way that opens from just one spot. The search then goes on from each find.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from ...arc.engines import engine_of
 from ...arc.stops import Cause, Stops
 from ...floor.region import Region
-from ...geometry.arrays import Array, chunks
+from ...geometry import edges
+from ...geometry.arrays import Array, chunks, places_in_groups
 from ...geometry.constants import DECAL
 from ...geometry.faces import NO_OWNER
 from ...jobs import Job, stage
 from ..floors import Floors
 from ..landing_tiles import WALL
 from ..referee import Referee
+from ..search import blocks
 from ..search.arcs import NewHops
 from ..search.hop_search import HopSearch
 from .aims import NO_AIMS, Aims, RandomPlayer
@@ -25,12 +29,14 @@ from .rare_aims import RareAims
 ROUND = 5000  # Aims, apart from those that an engine or a near miss asks for.
 
 _CLEAN_ROUNDS = 3  # In a row that must find nothing, to end it.
-_LEAST_ROUNDS = 8  # While any floor is out of reach.
+_LEAST_ROUNDS = 7  # While any floor is out of reach, and one more for each doubling of its area.
 _AIMS_A_TILE = 8  # Of those at the rim that were searched from, up to `_MANY_ROUNDS` in all.
 _MANY_ROUNDS = 30
 _MOST_ROUNDS = 80
 _ROUNDS_A_SEARCH = 3
 _GENERATIONS = 2
+_SMALL_SPOT = 0.3  # Meters.
+_LARGE_SPOT = 1.5
 _AIMS_AT_ONCE = 2000
 
 
@@ -58,6 +64,7 @@ class Playtest:
         # Where aims came down on the back of a face, and that face.
         self.back_landings = [(np.empty((3, 0)), np.empty(0, np.intp))]
         self._narrow = np.empty((3, 0))  # Landings that lacked footing.
+        self._searched = np.empty(0, np.uint64)
         self._rare = RareAims(self.player, referee.rules.gravity)
 
     @property
@@ -76,12 +83,16 @@ class Playtest:
         """Aim at random, and search on from the finds, until a whole run finds nothing."""
         first_count = len(self._floors.tiles)
         waiting = 0  # Rounds with finds that have not been searched on from.
-        clean = 0
+        clean = counted = 0
         for number in range(1, _MOST_ROUNDS + 1):
-            before = np.count_nonzero(self.is_reached)
-            needed = self._rounds_needed()
+            before = int(np.count_nonzero(self.is_reached))
+            if before != counted:
+                counted, is_sought = before, self._sought_in_range()
+            needed = self._rounds_needed(is_sought)
             done = min(number / needed, 1)
-            has_found = yield from stage(self._take_strays(self._round(first_count)), done, done)
+            has_found = yield from stage(
+                self._take_strays(self._round(first_count, is_sought)), done, done
+            )
             after = np.count_nonzero(self.is_reached)
             waiting += int(after > before)
             clean = 0 if has_found else clean + 1
@@ -112,31 +123,64 @@ class Playtest:
 
     def strays(self, aims: Aims, referee: Referee) -> tuple[Stops, Array]:
         """Fly aims. Return their stops, and the fair ones that land validly at no known place."""
-        stops = referee.fly(aims.launches, is_known=self.are_known)
+        stops = referee.fly(
+            aims.launches, search_around=self._are_unsearched, is_known=self.are_known
+        )
         valid = stops.valid
         return stops, valid[self.player.are_fair(aims.take(valid))]
 
-    def _rounds_needed(self) -> int:
+    def _are_unsearched(self, hits: Array) -> Array:
+        """Return whether each of (3, N) hits is the first at its spot.
+
+        What an engine finds around a hit depends only on where that is. Near sought floor, spots
+        are small.
+        """
+        aside, over, under = engine_of(self._referee.rules).catch(self._referee.rules)
+        surface = self._floors.surface
+        hit, tile = surface.near(hits, math.ceil(aside / surface.size), under, over)
+        is_sought = (self._floors.tiles.landable & ~self.is_reached)[tile]
+        sizes = np.where(np.bincount(hit, is_sought, hits.shape[1]) > 0, _SMALL_SPOT, _LARGE_SPOT)
+        spots = edges.hashed(np.floor(hits / sizes))
+        is_first: Array = (places_in_groups(spots) == 0) & ~np.isin(spots, self._searched)
+        self._searched = np.append(self._searched, spots[is_first])
+        return is_first
+
+    def _sought_in_range(self) -> Array:
+        """Return which tiles are out of reach, but not too far for any arc, as a sky dome's are."""
+        rules = self._referee.rules
+        hands = self._search.hands
+        tiles = self._floors.tiles
+        is_sought: Array = tiles.landable & ~self.is_reached
+        aside, over, _ = engine_of(rules).catch(rules)
+        cubes, cube_of = blocks.cubes_around(tiles.points[:, is_sought])
+        spare = hands.reach + aside + self._referee.size, hands.reach + over
+        is_sought[is_sought] = blocks.in_range(hands.rest[:, self.origins], cubes, spare, rules)[1][
+            cube_of
+        ]
+        return is_sought
+
+    def _rounds_needed(self, is_sought: Array) -> int:
         is_reached = self.is_reached
-        if (is_reached | ~self._floors.tiles.landable).all():
+        at_stake = np.count_nonzero(is_sought) * self._referee.size**2
+        if not at_stake:
             return _CLEAN_ROUNDS
         rim = np.count_nonzero(is_reached & self._search.is_fresh & ~self._floors.surface.is_inner)
-        return int(np.clip(_AIMS_A_TILE * rim // ROUND, _LEAST_ROUNDS, _MANY_ROUNDS))
+        rounds = max(_LEAST_ROUNDS + np.log2(1 + at_stake), _AIMS_A_TILE * rim / ROUND)
+        return int(min(rounds, _MANY_ROUNDS))
 
-    def _round(self, first_count: int) -> Iterator[Aims]:
+    def _round(self, first_count: int, is_sought: Array) -> Iterator[Aims]:
         """Yield a `ROUND` of aims or more. The tiles from `first_count` on are earlier finds."""
         player = self.player
         origins = self.origins
         reached = self.is_reached
         tiles = self._floors.tiles
-        is_sought = tiles.landable & ~reached
         sought = tiles.points[:, is_sought]
         self._rare.seek(sought, self._floors.islands[is_sought])
         aimed = [
             # Where one place had no tile, the places around it may have none either.
             player.toward(origins, tiles.points[:, first_count:], ROUND // 10, 1.5),
             player.toward(origins, sought, ROUND // 4, 0.75),
-            player.past_edges(origins, ROUND // 5),
+            player.past_edges(origins, sought, ROUND // 5),
             # Ground that is too narrow in one spot may do in the next.
             player.toward(origins, self._narrow, ROUND // 10, 0.2),
         ]

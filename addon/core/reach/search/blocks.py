@@ -13,10 +13,13 @@ from ...arc.rules import Rules
 from ...floor import grid
 from ...geometry.arrays import Array, chunks, places_in_groups, run_starts, spread
 from ...geometry.boxes import BoxTree
+from ...geometry.edges import hashed
 
 SIDE = 4  # Tiles along a block's side.
 
 _PAIRS_AT_ONCE = 1_000_000
+_CUBE = 2.0  # Meters.
+_CUBES_AT_ONCE = 500
 _FEW_PAIRS = 300  # Quicker to try all at once than in rounds.
 _FIRST_RING = 8  # Blocks.
 
@@ -51,6 +54,37 @@ def within_hop(gaps: Array, climbs: Array, rules: Rules) -> Array:
     within: Array = np.square(rules.gravity * gaps) <= power * (power - 2 * rules.gravity * climbs)
     within &= gaps <= rules.speed * rules.max_time
     return within
+
+
+def in_range(
+    hands: Array, boxes: Array, spare: tuple[float, float], rules: Rules
+) -> tuple[Array, Array]:
+    """Return which of (3, N) hands have any of (6, M) boxes in range, and which boxes any hand.
+
+    Arcs are taken to get so much farther to `spare`: aside, and up. It errs toward yes.
+    """
+    aside, up = spare
+    cubes, cube_of = cubes_around(hands)
+
+    def spans(cube: Array, box: Array) -> Array:
+        gaps = np.hypot(*gaps_between(cube[:3], cube[3:], box[:3], box[3:])[:2])
+        return within_hop((gaps - aside).clip(0), box[2] - cube[5] - up, rules)
+
+    tree = BoxTree(boxes[:3], boxes[3:])
+    has_box, has_hand = np.zeros(cubes.shape[1], bool), np.zeros(boxes.shape[1], bool)
+    for chunk in chunks(len(has_box), _CUBES_AT_ONCE):
+        cube, box = tree.search(cubes[:, chunk], spans)
+        has_box[chunk.start + cube] = has_hand[box] = True
+    return has_box[cube_of], has_hand
+
+
+def cubes_around(points: Array) -> tuple[Array, Array]:
+    """Return a few (6, N) boxes that hold some points, and the box of each."""
+    _, firsts, cube_of = np.unique(
+        hashed(np.floor(points / _CUBE)), return_index=True, return_inverse=True
+    )
+    low = np.floor(points[:, firsts] / _CUBE) * _CUBE
+    return np.vstack([low, low + _CUBE]), cube_of
 
 
 class Blocks:

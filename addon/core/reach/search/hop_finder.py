@@ -23,7 +23,7 @@ import numpy as np
 
 from ...arc.engines import engine_of
 from ...arc.parabola import solve
-from ...arc.stops import Launches, World
+from ...arc.stops import Launches, PointTest, World, everywhere, nowhere
 from ...floor.tiles import Tiles
 from ...geometry.arrays import Array, chunks, places_in_groups, run_starts
 from ...geometry.constants import TIE, margin_at
@@ -176,13 +176,13 @@ class HopFinder:
             if not len(to_fly):
                 return
             # An engine's search around a hit is costly, so only the second round has it.
-            search_around = quota == _QUOTA_GROWTH
+            search_around = everywhere if quota == _QUOTA_GROWTH else nowhere
             for chunk in chunks(len(to_fly), _FLIGHTS_AT_ONCE):
                 yield self.flown(arcs.take(to_fly[chunk]), poses, search_around=search_around)
             untried = untried[~np.isin(untried, to_fly, kind="table")]
             quota *= _QUOTA_GROWTH
 
-    def flown(self, arcs: Arcs, poses: HandPoses, *, search_around: bool = False) -> NewHops:
+    def flown(self, arcs: Arcs, poses: HandPoses, *, search_around: PointTest = nowhere) -> NewHops:
         """Return those of some arcs that the referee lands at their tile.
 
         `search_around` is that of `World`.

@@ -245,9 +245,8 @@ class HopSearch:
             return
         finder = self.finder
         finder.allow_more_tries(origins if self._backward else targets, anew=True)
-        # A way back that is missed shows as a trap, and hides no leak. So it gets fewer poses.
         poses = []
-        for batch in self.hands.stretched(origins, is_peer, few=self._backward):
+        for batch in self.hands.stretched(origins, is_peer):
             poses.append(batch)
             yield
         yield from self._hop(end_to_end(poses), finder.targets_on(targets, self.hands.brinks))

@@ -39,6 +39,11 @@ _ACCEPTED_KINDS = {
 }
 
 
+def has(obj: Object, key: str) -> bool:
+    """Return whether it has a custom property, even a pointer to what has been deleted."""
+    return obj.get(key, False) is not False
+
+
 def is_acceptance(obj: Object) -> bool:
     return obj.get(ACCEPTS) is not None
 
@@ -57,7 +62,7 @@ def counts_for(obj: Object, setup: ReachSetup) -> bool:
 
     One whose map was deleted goes to the next map from the same start.
     """
-    if MAP not in obj:
+    if not has(obj, MAP):
         return True
     owner = obj[MAP]
     if owner is not None and owner == setup.guide:
@@ -70,9 +75,9 @@ def is_own(obj: Object, role: str, setup: ReachSetup) -> bool:
     """Return whether an object is a map's own helper with this role, and no acceptance."""
     if helpers.role_of(obj) != role or is_acceptance(obj) or not isinstance(obj.data, Mesh):
         return False
-    if MAP in obj:
+    if has(obj, MAP):
         return counts_for(obj, setup)
-    if START in obj:
+    if has(obj, START):
         return bool(obj[START] == setup.start)
     return obj.name.startswith(name_for(role, setup.start))  # All that format 2 has.
 

@@ -5,8 +5,8 @@ import hashlib
 from bpy.types import Object
 
 from ....core.audit import areas
-from ....core.audit.flat_union import merged
 from ....core.geometry.arrays import Array
+from ....core.geometry.flat_union import merged
 from ....core.jobs import Job, stage
 from ....scene.index.obstacles import members
 from ....scene.write import helpers

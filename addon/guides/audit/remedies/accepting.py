@@ -103,8 +103,8 @@ def _cut(audit: Audit, decision: Decision, which: Array) -> Job[Placed]:
     bare = points[~mark_shapes.floor(floor, SAME_FLOOR)(points)]
     feet, _, under = level.ground_at(bare.T, SAME_FLOOR)
     floor, faces = np.concatenate([floor, feet.T[:, None] + _SPECK]), np.append(faces, under)
-    sorting = patches.by_owner(level, floor, faces, np.empty((2, 3, 0)), points, merge=False)
-    found = yield from stage(sorting, 0.9, 1)
+    floors = yield from stage(patches.of_floor(level, floor, faces, merge=False), 0.9, 1)
+    found = patches.with_rest(level, floors, patches.NO_PATCH.fences, points)
     decision = decision.with_patches(found, audit.setup.obstacles(audit.scene), audit.scene)
     patch = patches.Patch.joined([*found.values()])
     return Placed(decision, patch, patch.floor)

@@ -23,7 +23,7 @@ from ...base.objects import require_editable
 from ...base.plans import Plan
 from ...reach.setup import ReachSetup
 from ..audit import Audit
-from ..audited_maps import Mapped, map_level, rewrite
+from ..audited_maps import Mapped, is_map_of, map_level, rewrite
 from ..decisions import ownership
 from ..decisions.decided import Decided, own_seals
 from ..decisions.decision import Decision
@@ -120,7 +120,7 @@ def unseal(guide: Object, scene: EvaluatedScene, row: int | None = None) -> Job[
         ownership.require_replaceable(mesh)
     kept = tuple(each for number, each in enumerate(decided.sealed) if row not in (None, number))
     decided = replace(decided, setup=replace(setup, left_out=meshes), sealed=kept)
-    mapped = yield from map_level(decided)
+    mapped = yield from map_level(decided, is_refresh=not is_map_of(guide, setup, scene))
 
     def apply() -> None:
         for mesh in own_seals(ReachSetup.from_guide(guide, scene)):

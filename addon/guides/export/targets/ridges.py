@@ -10,6 +10,8 @@ import numpy as np
 
 from ....core.geometry import triangles
 from ....core.geometry.arrays import Array, spread
+from ....core.geometry.flat_union import merged
+from ....core.jobs import run
 
 _SLOPE = math.tan(math.radians(32))
 _LEVEL = math.cos(math.radians(22))  # Steeper faces need none.
@@ -42,5 +44,5 @@ def over(corners: Array) -> Array:
     kept = kept[still]
     shares = np.where(strip[kept, None] % 2, 1 - parts[..., 3], parts[..., 3])
     parts[..., 2] += 0.002 + shares * _SLOPE * widths[face[kept], None]
-    ridges: Array = parts[triangles.areas(parts[..., :3]) > 1e-8, :, :3]
-    return ridges
+    # The parts of one side of a ridge lie in one plane, whichever faces they are over.
+    return run(merged(parts[..., :3]))

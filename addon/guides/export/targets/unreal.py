@@ -8,10 +8,10 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
-from ....core.geometry import convex
 from ....core.messages import Message
 from ....files import fbx
 from ...base.kind import Collider
+from . import convex
 from .base import ColliderForm, Draft, EngineTarget, LevelMesh, mesh_of, no_moving_collider
 
 _MESH_NAME = "SM_Teleport"

@@ -7,10 +7,10 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from mathutils.geometry import delaunay_2d_cdt
 
-from ..geometry import topology, triangles
-from ..geometry.arrays import Array, run_starts
-from ..geometry.faces import Faces, axes_in, plane_numbers
 from ..jobs import Job
+from . import topology, triangles
+from .arrays import Array, run_starts
+from .faces import Faces, axes_in, plane_numbers
 
 _SAME = 5e-4  # Meters. Points that are this near are one.
 _GRID = 2**-12  # Meters. Float32 holds its multiples exactly.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from . import topology
-from .arrays import Array
+from ....core.geometry import topology
+from ....core.geometry.arrays import Array
 
 _MOST_FACES = 255  # Of one piece.
 _FLAT = 1e-4  # Of the mesh's size.
