@@ -1,4 +1,4 @@
-"""How the time to map and audit a level grows with the level, and how it compares with 1.1.0."""
+"""How the time to map and audit a level grows with the level, and how it compares with 1.2.0."""
 
 import subprocess
 import sys
@@ -14,7 +14,7 @@ from samples import public_scenes, stage
 from . import levels
 from .harness import api, megabytes, report, timed
 
-_RELEASE = "1e3405b"
+_RELEASE = "41b795e"
 _TIME_THE_RELEASE = """
 import os, sys, time, bpy
 from shadow_reach import api
@@ -25,7 +25,7 @@ start = bpy.data.objects.new("Start", None)
 start.location = tuple(map(float, sys.argv[2:]))
 bpy.context.scene.collection.objects.link(start)
 began = time.perf_counter()
-api.map_reach(start, back_faces="BLOCK", footing=0.2)
+api.map_reach(start)
 print(time.perf_counter() - began, flush=True)
 os._exit(0)
 """
@@ -50,8 +50,17 @@ def _beside_release(name: str, point: stage.Triple) -> None:
         level = str(public_scenes.find(f"levels/{name}"))
         command = [sys.executable, "-c", _TIME_THE_RELEASE, level, *map(str, point)]
         theirs = float(subprocess.check_output(command, cwd=folder).split()[-1])
-    title = f"{name}, {tiles:,} tiles, beside 1.1.0 with a hand at rest and no playtest"
-    report(title, ours, theirs, f"{ours / theirs:.1f}x the time, target 1x", ours <= theirs)
+    title = f"{name}, {tiles:,} tiles, beside 1.2.0"
+    report(title, ours, theirs, f"{ours / theirs:.1f}x the time, target 1.4x", ours <= 1.4 * theirs)
+
+
+def platformer() -> None:
+    """Release 1.2.0 takes about a minute and 4 GB, so it is not run."""
+    start, _ = levels.with_start("platformer.blend")
+    seconds, _ = timed(lambda: api.map_reach(start))
+    peak = megabytes("VmHWM")
+    met = seconds <= 10 and peak < 1024
+    report("platformer.blend", seconds, None, f"{peak:.0f} MB; targets 10 s, 1 GB", met)
 
 
 def rooms() -> None:

@@ -10,6 +10,7 @@ from samples import stage
 from . import (
     arcs,
     audits,
+    daily_loop,
     drag,
     games,
     placements,
@@ -51,6 +52,10 @@ CASES = {
         reach.large_outdoors,
         audits.dungeon_audit,
         audits.zdm2_audit,
+        audits.platformer,
+        daily_loop.daily_loop,
+        daily_loop.seal_weight,
+        daily_loop.many_marks,
         audits.rooms,
         audits.flat_quad,
         audits.straight_pointer,

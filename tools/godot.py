@@ -12,6 +12,10 @@ import bpy
 # What project.godot needs for each of the physics engines.
 PHYSICS = {"Godot Physics": "", "Jolt": '[physics]\n3d/physics_engine="Jolt Physics"\n'}
 
+_XR_TOOLS_AUTOLOADS = """[autoload]
+XRToolsUserSettings="*res://addons/godot-xr-tools/user_settings/user_settings.gd"
+XRToolsRumbleManager="*res://addons/godot-xr-tools/rumble/rumble_manager.gd"
+"""
 _HARNESS = Path(__file__).with_name("godot_jobs")
 
 
@@ -34,6 +38,12 @@ def export_level(path: Path, objects: Iterable[Any]) -> None:
     bpy.data.batch_remove(
         [*scratch.objects, *(obj.data for obj in scratch.objects if obj.data), scratch]
     )
+
+
+def add_xr_tools(folder: Path, archive: Path, settings: str = "") -> None:
+    """Make a folder a project with the plug-in Godot XR Tools."""
+    shutil.unpack_archive(archive, folder, filter="data")
+    (folder / "project.godot").write_text(f"config_version=5\n{_XR_TOOLS_AUTOLOADS}{settings}")
 
 
 def call(godot: str, folder: Path, *arguments: str) -> str:

@@ -1049,9 +1049,6 @@ TRANSLATIONS = {
     "Players can walk off here, out of the level or onto a blocker": (
         "玩家可从这里走出边缘，掉出关卡或落到阻挡体上"
     ),
-    "It was mapped with no playtest, and may be outdated. Refresh it.": (
-        "此图生成时未经试玩，可能已过期。请刷新。"
-    ),
     '{engine} lands players on walls, such as one of "{name}", and the map cannot follow '
     "them there. Name the teleport areas in Allowed, or lower Max Slope.": (
         "{engine} 会让玩家落在墙面上（例如“{name}”的墙面），可达图无法从那里继续。请在“允许”"
@@ -1126,7 +1123,6 @@ TRANSLATIONS = {
     "Players get there": "玩家能到达那里",
     "Accept": "接受",
     "Decisions": "决定",
-    "Accepted: {kind}, {area}": "已接受：{kind}，{area}",
     "{area} sealed": "已封堵 {area}",
     "{area} in the play area": "游玩区域内 {area}",
     "Make Play Area Again": "重新生成游玩区域",
@@ -1147,7 +1143,6 @@ TRANSLATIONS = {
     'It is {height:.1f} m over "{name}"': "该处在“{name}”上方 {height:.1f} m",
     'Off the edge of "{floor}", out of the level': "从“{floor}”的边缘坠出关卡",
     "{way}, at {place}": "{way}，位于 {place}",
-    "{name} ({count} small)": "{name}（{count} 小块）",
     "There is no finding at {place}. Give the location of one.": (
         "{place} 处没有问题。请给出某个问题的位置。"
     ),
@@ -1155,7 +1150,6 @@ TRANSLATIONS = {
     "This floor is marked Must Not Reach. Clear that mark first.": (
         "此地面被标记为“禁止到达”。请先清除该标记。"
     ),
-    "This map has no seals.": "此可达图没有封堵。",
     "Players do not get here, so there is nothing to seal.": "玩家到不了这里，因此无需封堵。",
     '"{name}" would be replaced, but it is linked or in Edit Mode. Make it local, or '
     "return to Object Mode.": (
@@ -1190,7 +1184,6 @@ TRANSLATIONS = {
     ),
     'Across a gap of {gap:.1f} m, from "{floor}"': "从“{floor}”越过 {gap:.1f} m 的空隙",
     'Up {height:.1f} m, onto "{floor}"': "向上 {height:.1f} m，落到“{floor}”上",
-    "Via other findings. {cause}": "经由其他问题区域。{cause}",
     'Over "{name}", {height:.1f} m high': "越过 {height:.1f} m 高的“{name}”",
     'On foot, onto "{floor}"': "步行到“{floor}”上",
     "Through a gap too tight for a body {width:.2f} m wide and {height:.2f} m tall": (
@@ -1293,5 +1286,66 @@ TRANSLATIONS = {
     ),
     'Modifier "{modifier}" of "{name}" uses Is Viewport, so the rendered shadow may differ.': (
         "“{name}”的修改器“{modifier}”使用了“是否为视图”节点，渲染的阴影可能不同。"
+    ),
+    'Ignore Clutter': '忽略杂物',
+    'Let arcs and players pass through this object, wherever it is scattered': (
+        '让弧线和玩家穿过此物体，无论它散布在何处'
+    ),
+    'On Selected Objects': '仅限选中物体',
+    "Act only on the findings' floor that is on the selected objects": (
+        '只处理位于选中物体上的问题地面'
+    ),
+    'Above a Height': '高于某高度',
+    "Act only on the findings' floor that is higher than this": '只处理高于此高度的问题地面',
+    "The seal's place among those under Decisions, or -1 for all": (
+        '该封堵在“决定”中的序号，-1 表示全部'
+    ),
+    'Some Findings': '部分问题',
+    'Pick Finding': '拾取问题',
+    'Choose the finding of the tile under the mouse': '选择鼠标下地块所属的问题',
+    'Accept on Selected': '接受选中物体上的',
+    'Accept Above Height...': '接受高于某高度的...',
+    'Seal on Selected': '封堵选中物体上的',
+    'Seal Above Height...': '封堵高于某高度的...',
+    'Select the objects that the findings are on.': '请选中问题所在的物体。',
+    'Players may then be on {area} more.': '玩家可去的地面将增加 {area}。',
+    'Ignore "{name}"': '忽略“{name}”',
+    '{title}, new': '{title}（新）',
+    'It was mapped by an earlier release, which could miss leaks. Refresh it.': (
+        '此图由较早的版本生成，可能遗漏越界区。请刷新。'
+    ),
+    'Aims come down on the back of {names}, where players could stand if it faced up. '
+    'Flip its normals, or put it in Blockers.': (
+        '瞄准落在 {names} 的背面；若它朝上，玩家就能站立。请翻转其法向，或将其放入阻挡体。'
+    ),
+    '{names} may not hold, because "{name}" is outdated. {cause}': (
+        '{names} 可能已失效，因为“{name}”已过期。{cause}'
+    ),
+    '{count} new': '新增 {count} 个',
+    '{count} gone': '消失 {count} 个',
+    'Give a point, or else objects and a height.': '请给出一个点，或者给出物体和高度。',
+    '{value} is not a height. Give a finite number.': (
+        '{value} 不是高度。请给出有限的数值。'
+    ),
+    'No finding lies there. Choose other objects, or a lower height.': (
+        '那里没有问题。请选择其他物体，或降低高度。'
+    ),
+    'This map has no such seals.': '此图没有这样的封堵。',
+    'No limit': '不限',
+    'Accepted: {finding}': '已接受：{finding}',
+    'Sealed: {finding}': '已封堵：{finding}',
+    'If "{name}", which "{scatterer}" scatters, is only for looks, put it in Ignore.': (
+        '如果“{scatterer}”散布的“{name}”只是装饰，请将其放入“忽略”。'
+    ),
+    'Via {finding}. {cause}': '经由{finding}。{cause}',
+    'Straight through "{name}": {engine} steps through a mesh collider. A box collider '
+    'stops it': (
+        '直接穿过“{name}”：{engine} 会跨过网格碰撞体。盒形碰撞体可以挡住它'
+    ),
+    'Straight through "{name}", which does not stop these arcs': (
+        '直接穿过“{name}”，它挡不住这些弧线'
+    ),
+    'Over "{name}", {height:.1f} m high. It would have to be {needed:.1f} m': (
+        '越过“{name}”，其高 {height:.1f} m。需要加高到 {needed:.1f} m'
     ),
 }

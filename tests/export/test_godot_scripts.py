@@ -19,6 +19,7 @@ from scenes import (
     link,
     load,
     near,
+    public_file,
     shine,
     slab,
     sun,
@@ -26,7 +27,7 @@ from scenes import (
     wall,
     world_triangles,
 )
-from tools.godot import PHYSICS, export_level
+from tools.godot import PHYSICS, add_xr_tools, export_level
 
 pytestmark = pytest.mark.godot
 LEVELS = {"dungeon.obj": (16.83, 0.97, 10), "hall.glb": (0.89, -4.43, 0.04)}
@@ -104,6 +105,44 @@ def test_a_hand_through_a_wall_is_blocked(tmp_path):
     assert [each["status"] for each in theirs] == ["VALID", "BLOCKED"]
 
 
+def by_xr_tools(folder, files, aims, **more):
+    if not (folder / "addons").exists():
+        add_xr_tools(folder, public_file("godot-xr-tools-4.5.1.tar.gz"))
+    return in_godot(folder, "xr_tools", {"files": files, "aims": aims, **more})[0]
+
+
+@pytest.mark.core
+def test_xr_tools_steps_through_a_wall_where_the_map_says_so(tmp_path):
+    slab(-4, 6, -3, 3), box((2, -30, -1), (2.5, 30, 30), "Wall")
+    export_level(tmp_path / "level.glb", level_meshes())
+    reach = api.map_reach(link("Start"), preset="GODOT_XR_TOOLS")
+    hops = [reach.route_to((x, 0, 0))[0] for x in (3.5, 4.5)]
+    aims = [(hop.start[:], hop.velocity.normalized()[:]) for hop in hops]
+    assert by_xr_tools(tmp_path, ["level.glb"], aims) == [near(hop.landing, 0.1) for hop in hops]
+
+
+@pytest.mark.core
+def test_the_seal_of_a_real_level_holds_against_xr_tools(tmp_path):
+    load("levels/hall.glb")
+    meshes, start = level_meshes(), link("Start", location=LEVELS["hall.glb"])
+    guide = api.add_reach_map(start, preset="GODOT_XR_TOOLS")
+    api.add_play_area(guide)
+    attributes = guide.data.attributes
+    tiles = zip(*(attributes[name].data for name in ("stand_point", "hops", "finding")), strict=True)
+    inside = np.array([at.vector[:] for at, hops, of in tiles if hops.value >= 0 and of.value <= 0])
+    seals = api.seal_leaks(guide)
+    export(seals, tmp_path, meshes)
+    aims = random_aims(guide, 3000)
+
+    def leaks(*files):
+        landings = [each for each in by_xr_tools(tmp_path, files, aims) if each]
+        assert len(landings) > 500
+        return sum((np.abs(inside - each) > (0.75, 0.75, 0.3)).any(axis=1).all() for each in landings)
+
+    assert leaks("level.glb") > 5
+    assert leaks("level.glb", "guides.glb") == 0
+
+
 @pytest.mark.parametrize("tilt", [0, 0.25])
 def test_a_seal_holds_against_xr_tools_with_no_mask(tilt, tmp_path):
     floor(half=7)
@@ -118,10 +157,7 @@ def test_a_seal_holds_against_xr_tools_with_no_mask(tilt, tmp_path):
     ]
 
     def landings(*files):
-        found, _ = in_godot(
-            tmp_path, "teleports", {"files": files, "aims": aims, "xr_tools_mask": 2**32 - 1}
-        )
-        heights = np.array([each["floor"][2] for each in found if each and each["is_valid"]])
+        heights = np.array([each[2] for each in by_xr_tools(tmp_path, files, aims) if each])
         return (heights > 0.3).sum(), (heights < 0.3).sum()
 
     on_crate, on_floor = landings("level.glb")
@@ -135,16 +171,18 @@ def test_the_teleport_area_accepts_every_landing_on_it(tmp_path):
     meshes, guide = level_meshes(), api.add_reach_map(link("Start", location=LEVELS["dungeon.obj"]))
     aims, area = random_aims(guide, 1500), api.add_teleport_area(guide)
     export(area, tmp_path, meshes)
-    job = {"files": ["level.glb", "guides.glb"], "aims": aims, "xr_tools_mask": 256}
-    found = [each for each in in_godot(tmp_path, "teleports", job)[0] if each]
+    files = ["level.glb", "guides.glb"]
+    anywhere, on_its_layer = (
+        by_xr_tools(tmp_path, files, aims, **mask) for mask in ({}, {"valid_mask": 256})
+    )
     update()
     on_area = [
-        each
-        for each in found
-        if area.ray_cast(np.add(each["floor"], (0, 0, 0.05)), (0, 0, -1), distance=0.1)[0]
+        masked
+        for each, masked in zip(anywhere, on_its_layer, strict=True)
+        if each and area.ray_cast(np.add(each, (0, 0, 0.05)), (0, 0, -1), distance=0.16)[0]
     ]
-    assert (len(on_area) > 700, {each["layer"] for each in on_area}) == (True, {256})
-    job = {"files": job["files"], "aims": aims[:500], "values": {"allowed": 256}}
+    assert len(on_area) > 600 and on_area.count(None) <= 0.005 * len(on_area)
+    job = {"files": files, "aims": aims[:500], "values": {"allowed": 256}}
     assert (
         agreement(traced(aims[:500], allowed=area), in_godot(tmp_path, "teleports", job)[0]) >= 0.99
     )

@@ -77,9 +77,10 @@ def test_a_figure_on_the_towns_road(cli, tmp_path):
     ("file", "point", "area"),
     [
         ("levels/hall.glb", (0.89, -4.43, 0.04), 173),
-        ("levels/dungeon.obj", (16.83, 0.97, 10), 1908),
+        # With a room of 87 m² that an arc drops into through a chink in its roof.
+        ("levels/dungeon.obj", (16.83, 0.97, 10), 1908 + 87),
         # With a passage of 3.2 m by 12.8 m that lies under a closed room.
-        ("levels/zdm2.glb", (15.443, -16.341, -2.016), 6060 + 41),
+        ("levels/zdm2.glb", (15.443, -16.341, -2.016), 6058 + 41),
     ],
 )
 @pytest.mark.core

@@ -162,7 +162,7 @@ def test_too_many_triangles_are_refused_before_any_is_read(monkeypatch):
 
 
 def test_a_long_thin_floor_costs_only_its_area(monkeypatch):
-    tiles, tried = inner("core.floor.tiling").Tiler, []
+    tiles, tried = inner("core.floor.making.tiling")._Tiler, []
     on_faces = tiles._lifted
     monkeypatch.setattr(tiles, "_lifted", lambda *a: tried.append(len(a[3])) or on_faces(*a))
     (

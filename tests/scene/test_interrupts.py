@@ -128,7 +128,7 @@ class Interrupter:
 
     def is_in_callback(self, frame):
         return any(
-            ".live." in module or "io_scene" in module or function.endswith("_changed")
+            ".live." in module or "io_scene" in module or function.endswith(("changed", "share"))
             for module, function in self.callers(frame)
         )
 

@@ -85,11 +85,19 @@ class Crossings:
             if slope > self._walk_slope + ANGLE_SLACK:
                 found.append(self._too_steep_to_walk(piece, slope))
                 continue
-            targets = piece.tiles[is_rim[piece.tiles]]
-            which, origins = inside.to(reach.points[targets], 2)
-            pairs = self._open_pairs(origins, targets[which])
-            found.append(self._across(pairs, piece) if pairs else self._by_routes(piece))
+            rim = piece.tiles[is_rim[piece.tiles]]
+            reason = self._from_inside(rim, inside, piece)
+            # With nothing to set, a nook at its side does not speak for a whole finding.
+            is_main = reach.islands[rim] == np.bincount(reach.islands[piece.tiles]).argmax()
+            if not reason.fix and is_main.any() and not is_main.all():
+                reason = self._from_inside(rim[is_main], inside, piece)
+            found.append(reason)
         return found
+
+    def _from_inside(self, targets: Array, inside: NearestTiles, piece: Piece) -> Reason:
+        which, origins = inside.to(self._reach.points[targets], 2)
+        pairs = self._open_pairs(origins, targets[which])
+        return self._across(pairs, piece) if pairs else self._by_routes(piece)
 
     def _too_steep_to_walk(self, piece: Piece, slope: float) -> Reason:
         """Some engines land on any face, unless they are told not to."""
