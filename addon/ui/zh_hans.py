@@ -1287,65 +1287,62 @@ TRANSLATIONS = {
     'Modifier "{modifier}" of "{name}" uses Is Viewport, so the rendered shadow may differ.': (
         "“{name}”的修改器“{modifier}”使用了“是否为视图”节点，渲染的阴影可能不同。"
     ),
-    'Ignore Clutter': '忽略杂物',
-    'Let arcs and players pass through this object, wherever it is scattered': (
-        '让弧线和玩家穿过此物体，无论它散布在何处'
+    "Ignore Clutter": "忽略杂物",
+    "Let arcs and players pass through this object, wherever it is scattered": (
+        "让弧线和玩家穿过此物体，无论它散布在何处"
     ),
-    'On Selected Objects': '仅限选中物体',
+    "On Selected Objects": "仅限选中物体",
     "Act only on the findings' floor that is on the selected objects": (
-        '只处理位于选中物体上的问题地面'
+        "只处理位于选中物体上的问题地面"
     ),
-    'Above a Height': '高于某高度',
-    "Act only on the findings' floor that is higher than this": '只处理高于此高度的问题地面',
+    "Above a Height": "高于某高度",
+    "Act only on the findings' floor that is higher than this": "只处理高于此高度的问题地面",
     "The seal's place among those under Decisions, or -1 for all": (
-        '该封堵在“决定”中的序号，-1 表示全部'
+        "该封堵在“决定”中的序号，-1 表示全部"
     ),
-    'Some Findings': '部分问题',
-    'Pick Finding': '拾取问题',
-    'Choose the finding of the tile under the mouse': '选择鼠标下地块所属的问题',
-    'Accept on Selected': '接受选中物体上的',
-    'Accept Above Height...': '接受高于某高度的...',
-    'Seal on Selected': '封堵选中物体上的',
-    'Seal Above Height...': '封堵高于某高度的...',
-    'Select the objects that the findings are on.': '请选中问题所在的物体。',
-    'Players may then be on {area} more.': '玩家可去的地面将增加 {area}。',
-    'Ignore "{name}"': '忽略“{name}”',
-    '{title}, new': '{title}（新）',
-    'It was mapped by an earlier release, which could miss leaks. Refresh it.': (
-        '此图由较早的版本生成，可能遗漏越界区。请刷新。'
+    "Some Findings": "部分问题",
+    "Pick Finding": "拾取问题",
+    "Choose the finding of the tile under the mouse": "选择鼠标下地块所属的问题",
+    "Accept on Selected": "接受选中物体上的",
+    "Accept Above Height...": "接受高于某高度的...",
+    "Seal on Selected": "封堵选中物体上的",
+    "Seal Above Height...": "封堵高于某高度的...",
+    "Select the objects that the findings are on.": "请选中问题所在的物体。",
+    "Players may then be on {area} more.": "玩家可去的地面将增加 {area}。",
+    'Ignore "{name}"': "忽略“{name}”",
+    "{title}, new": "{title}（新）",
+    "It was mapped by an earlier release, which could miss leaks. Refresh it.": (
+        "此图由较早的版本生成，可能遗漏越界区。请刷新。"
     ),
-    'Aims come down on the back of {names}, where players could stand if it faced up. '
-    'Flip its normals, or put it in Blockers.': (
-        '瞄准落在 {names} 的背面；若它朝上，玩家就能站立。请翻转其法向，或将其放入阻挡体。'
+    "Aims come down on the back of {names}, where players could stand if it faced up. "
+    "Flip its normals, or put it in Blockers.": (
+        "瞄准落在 {names} 的背面；若它朝上，玩家就能站立。请翻转其法向，或将其放入阻挡体。"
     ),
     '{names} may not hold, because "{name}" is outdated. {cause}': (
-        '{names} 可能已失效，因为“{name}”已过期。{cause}'
+        "{names} 可能已失效，因为“{name}”已过期。{cause}"
     ),
-    '{count} new': '新增 {count} 个',
-    '{count} gone': '消失 {count} 个',
-    'Give a point, or else objects and a height.': '请给出一个点，或者给出物体和高度。',
-    '{value} is not a height. Give a finite number.': (
-        '{value} 不是高度。请给出有限的数值。'
+    "{count} new": "新增 {count} 个",
+    "{count} gone": "消失 {count} 个",
+    "Give a point, or else objects and a height.": "请给出一个点，或者给出物体和高度。",
+    "{value} is not a height. Give a finite number.": ("{value} 不是高度。请给出有限的数值。"),
+    "No finding lies there. Choose other objects, or a lower height.": (
+        "那里没有问题。请选择其他物体，或降低高度。"
     ),
-    'No finding lies there. Choose other objects, or a lower height.': (
-        '那里没有问题。请选择其他物体，或降低高度。'
-    ),
-    'This map has no such seals.': '此图没有这样的封堵。',
-    'No limit': '不限',
-    'Accepted: {finding}': '已接受：{finding}',
-    'Sealed: {finding}': '已封堵：{finding}',
+    "This map has no such seals.": "此图没有这样的封堵。",
+    "No limit": "不限",
+    "Accepted: {finding}": "已接受：{finding}",
+    "Sealed: {finding}": "已封堵：{finding}",
     'If "{name}", which "{scatterer}" scatters, is only for looks, put it in Ignore.': (
-        '如果“{scatterer}”散布的“{name}”只是装饰，请将其放入“忽略”。'
+        "如果“{scatterer}”散布的“{name}”只是装饰，请将其放入“忽略”。"
     ),
-    'Via {finding}. {cause}': '经由{finding}。{cause}',
-    'Straight through "{name}": {engine} steps through a mesh collider. A box collider '
-    'stops it': (
-        '直接穿过“{name}”：{engine} 会跨过网格碰撞体。盒形碰撞体可以挡住它'
+    "Via {finding}. {cause}": "经由{finding}。{cause}",
+    'Straight through "{name}": {engine} steps through a mesh collider. A box collider stops it': (
+        "直接穿过“{name}”：{engine} 会跨过网格碰撞体。盒形碰撞体可以挡住它"
     ),
     'Straight through "{name}", which does not stop these arcs': (
-        '直接穿过“{name}”，它挡不住这些弧线'
+        "直接穿过“{name}”，它挡不住这些弧线"
     ),
     'Over "{name}", {height:.1f} m high. It would have to be {needed:.1f} m': (
-        '越过“{name}”，其高 {height:.1f} m。需要加高到 {needed:.1f} m'
+        "越过“{name}”，其高 {height:.1f} m。需要加高到 {needed:.1f} m"
     ),
 }

@@ -239,7 +239,7 @@ def test_a_refresh_finds_what_a_first_map_does(settings):
         assert stored.reachable_area == near(fresh.reachable_area, 0.5)
         replay(stored.route_to((38, -1.5, 0)), **{k: v for k, v in settings.items() if k != "walk"})
         areas.append(stored.reachable_area)
-    assert areas[0] > areas[3] > 48 and areas[1] > areas[0] or "preset" in settings
+    assert (areas[0] > areas[3] > 48 and areas[1] > areas[0]) or "preset" in settings
 
 
 def test_a_refresh_keeps_a_leak_that_only_luck_found_until_it_is_closed(monkeypatch):

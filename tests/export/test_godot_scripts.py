@@ -128,7 +128,9 @@ def test_the_seal_of_a_real_level_holds_against_xr_tools(tmp_path):
     guide = api.add_reach_map(start, preset="GODOT_XR_TOOLS")
     api.add_play_area(guide)
     attributes = guide.data.attributes
-    tiles = zip(*(attributes[name].data for name in ("stand_point", "hops", "finding")), strict=True)
+    tiles = zip(
+        *(attributes[name].data for name in ("stand_point", "hops", "finding")), strict=True
+    )
     inside = np.array([at.vector[:] for at, hops, of in tiles if hops.value >= 0 and of.value <= 0])
     seals = api.seal_leaks(guide)
     export(seals, tmp_path, meshes)
@@ -137,7 +139,9 @@ def test_the_seal_of_a_real_level_holds_against_xr_tools(tmp_path):
     def leaks(*files):
         landings = [each for each in by_xr_tools(tmp_path, files, aims) if each]
         assert len(landings) > 500
-        return sum((np.abs(inside - each) > (0.75, 0.75, 0.3)).any(axis=1).all() for each in landings)
+        return sum(
+            (np.abs(inside - each) > (0.75, 0.75, 0.3)).any(axis=1).all() for each in landings
+        )
 
     assert leaks("level.glb") > 5
     assert leaks("level.glb", "guides.glb") == 0

@@ -17,6 +17,7 @@ from ..floor import footing, grid
 from ..floor.floor_tracer import FloorTracer
 from ..floor.making.outlining import INSET
 from ..floor.outline import Border, outward_of, panels
+from ..floor.surface import SAME_FLOOR
 from ..geometry import edges, triangles
 from ..geometry.arrays import Array, chunks
 from ..geometry.constants import ENDLESS, UP, UPRIGHT
@@ -63,7 +64,8 @@ def closing(
     is_floor &= level.faces.roles != BLOCK
     cutting = floor_cover.under(level, is_floor, reach.surface, is_lidded, openings.is_off_limits)
     floor, faces = yield from stage(cutting, 0.1, 0.6)
-    is_needed = _may_be_stood_on(level, floor, faces, reach.tile_size)
+    is_needed = np.isin(faces, level.ground_at(reach.points[is_lidded].T, SAME_FLOOR)[2])
+    is_needed |= _may_be_stood_on(level, floor, faces, reach.tile_size)
     floor, faces = floor[is_needed], faces[is_needed]
     lids = yield from stage(patches.of_floor(level, floor, faces, merge=True), 0.6, 1)
     fences = np.empty((2, 3, 0))
@@ -76,7 +78,10 @@ def shape(patch: Patch, rules: Rules) -> Job[Array]:
     """Return the lids and the fences of a patch, as triangles."""
     # A fence starts a little inside its floor, and so leaves no gap under it.
     fences = yield from merged(panels(patch.fences, -rules.step_height, rules.player_height))
-    return np.concatenate([*_raised(patch.floor, engine_of(rules).lid_lifts()), fences])
+    lifts = engine_of(rules).lid_lifts()
+    if rules.back_faces == "PASS":  # An arc could come up through the floor, and turn under a lid.
+        lifts = [*lifts, -_OVERHANG]
+    return np.concatenate([*_raised(patch.floor, lifts), fences])
 
 
 def _may_be_stood_on(level: FloorTracer, floor: Array, faces: Array, size: float) -> Array:

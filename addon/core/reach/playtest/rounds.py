@@ -14,7 +14,7 @@ from ...arc.stops import Cause, Stops
 from ...floor.region import Region
 from ...geometry import edges
 from ...geometry.arrays import Array, chunks, places_in_groups
-from ...geometry.constants import DECAL
+from ...geometry.constants import DECAL, UP
 from ...geometry.faces import NO_OWNER
 from ...jobs import Job, stage
 from ..floors import Floors
@@ -37,6 +37,7 @@ _ROUNDS_A_SEARCH = 3
 _GENERATIONS = 2
 _SMALL_SPOT = 0.3  # Meters.
 _LARGE_SPOT = 1.5
+_A_HAIR_BEFORE = 2e-4  # Seconds.
 _AIMS_AT_ONCE = 2000
 
 
@@ -224,7 +225,10 @@ class Playtest:
         # Of several to one place the first counts, so those with the fewest hops go first.
         aims = aims.take(np.argsort(self._search.hops.counts[aims.origins], kind="stable"))
         stops = self._referee.fly(aims.launches)
-        strays = self._on_floors(stops, stops.valid)
+        # A landing in a wall's own plane is on the side that it came from.
+        headings = aims.launches.velocity[:, stops.valid] * (1 - UP[:, None])
+        before = stops.feet[:, stops.valid] - headings * _A_HAIR_BEFORE
+        strays = self._on_floors(stops, stops.valid[~self.are_known(before)])
         if not len(strays):
             return False
 
