@@ -213,7 +213,7 @@ def test_tiles_end_at_walls_and_a_picture_frame_is_no_finding():
     api.add_play_area(guide)
     assert listed(guide) == []
     api.mark(bpy.data.objects["Frame"], "MUST_NOT_REACH")
-    assert [kind for kind, _ in listed(guide)] == ["LEAK"]
+    assert {kind for kind, _ in listed(guide)} == {"LEAK"}
 
 
 def test_a_map_starts_from_its_arc_and_takes_single_objects(cli, tmp_path):

@@ -78,10 +78,8 @@ def shape(patch: Patch, rules: Rules) -> Job[Array]:
     """Return the lids and the fences of a patch, as triangles."""
     # A fence starts a little inside its floor, and so leaves no gap under it.
     fences = yield from merged(panels(patch.fences, -rules.step_height, rules.player_height))
-    lifts = engine_of(rules).lid_lifts()
-    if rules.back_faces == "PASS":  # An arc could come up through the floor, and turn under a lid.
-        lifts = [*lifts, -_OVERHANG]
-    return np.concatenate([*_raised(patch.floor, lifts), fences])
+    lids = _raised(patch.floor, engine_of(rules).lid_lifts(), rules.back_faces == "PASS")
+    return np.concatenate([*lids, fences])
 
 
 def _may_be_stood_on(level: FloorTracer, floor: Array, faces: Array, size: float) -> Array:
@@ -111,7 +109,8 @@ def _fences(
     drops = surface.outline.at(Border.DROP)
 
     # The open edges of the lids, turned round, have the floor inside on their left.
-    lines = edges.split(_rim(floor, np.tile(UP, (len(floor), 1)))[0][::-1], surface.size)[0]
+    ends = _rim(floor, np.tile(UP, (len(floor), 1)))[::-1]
+    lines = edges.split(floor.reshape(-1, 3)[ends].transpose(0, 2, 1), surface.size)[0]
     before = lines.mean(axis=0) - 2 * INSET * outward_of(lines)
     feet, _, face = level.ground_at(before, level.rules.step_height)
     is_open = (face >= 0) & (surface.holders(level, feet, is_inside, level.rules.step_height) >= 0)
@@ -136,30 +135,40 @@ def _within_a_hop(
     return is_near
 
 
-def _raised(floor: Array, lifts: list[float]) -> list[Array]:
+def _raised(floor: Array, lifts: list[float], has_bottom: bool) -> list[Array]:
     """Return copies of triangles that are lifted so many meters.
 
     The highest has a rim that slants out and down to the floor, so that no flat arc slips under.
+    A bottom closes it from below, where an arc could come up through the floor and turn under it.
     """
     # Straight up would leave the lid of a very steep face in that face's own plane.
     ups = _unit(triangles.normals(floor))
     ups[ups[:, 2] > _STEEP] = UP
-    lines, face = _rim(floor, ups)
-    a, b = lines.transpose(0, 2, 1)
-    outward = _OVERHANG * _unit(np.cross(b - a, ups[face]))
-    up = max(lifts) * ups[face]
-    rim = (a + up, a + outward, b + outward), (a + up, b + outward, b + up)
-    return [*(floor + lift * ups[:, None] for lift in lifts), *(np.stack(each, 1) for each in rim)]
+    ends = _rim(floor, ups)
+    a, b = floor.reshape(-1, 3)[ends]
+    normals = ups[ends[0] // 3]
+    # Each corner moves out once for both its sides, or there would be a chink between them.
+    outward = np.zeros((3 * len(floor), 3))
+    np.add.at(outward, ends, _OVERHANG * _unit(np.cross(b - a, normals)))
+    out_a, out_b = np.array([a, b]) + outward[ends]
+    up = max(lifts) * normals
+    rim = [(a + up, out_a, out_b), (a + up, out_b, b + up)]
+    lids = [floor + lift * ups[:, None] for lift in lifts]
+    if has_bottom:
+        down = -_OVERHANG * normals
+        lids.append(floor[:, ::-1] - _OVERHANG * ups[:, None])
+        rim += [(out_a, a + down, b + down), (out_a, b + down, out_b)]
+    return [*lids, *(np.stack(each, 1) for each in rim)]
 
 
-def _rim(floor: Array, ups: Array) -> tuple[Array, Array]:
-    """Return the lines at which triangles with the same `ups` end, and a triangle of each."""
+def _rim(floor: Array, ups: Array) -> Array:
+    """Return the lines at which triangles with the same `ups` end, as (2, N) of their corners."""
     points = floor.reshape(-1, 3)
     keys = np.column_stack([points / _SAME_POINT, ups.repeat(3, axis=0) / _SAME_WAY])
     _, first, corners = np.unique(np.round(keys), axis=0, return_index=True, return_inverse=True)
     sides, excess = open_edges(corners.reshape(-1, 3))
-    ends = first[np.where(excess > 0, sides.T, sides.T[::-1])]
-    return points[ends].transpose(0, 2, 1), ends[0] // 3
+    ends: Array = first[np.where(excess > 0, sides.T, sides.T[::-1])]
+    return ends
 
 
 def _unit(vectors: Array) -> Array:
