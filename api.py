@@ -13,18 +13,26 @@ from bpy.types import Material, Object
 
 from .addon.core.arc.landing import Status
 from .addon.core.errors import InShadeError, ShadowReachError
+from .addon.core.geometry.arrays import Array
 from .addon.core.jobs import run
 from .addon.guides import prepare_for_script
 from .addon.guides.arc import compute as arc
 from .addon.guides.arc import guide as arc_guide
 from .addon.guides.arc.results import Arc
-from .addon.guides.audit import audited_maps, marks
+from .addon.guides.audit import audited_maps
 from .addon.guides.audit.kind import REACH
 from .addon.guides.audit.remedies import accepting, choices, play_area, seals, teleport_area
-from .addon.guides.audit.results import Finding, MarkResult, Reach
+from .addon.guides.audit.results import Finding, Reach
 from .addon.guides.bake import bake as plan_bake
 from .addon.guides.export import write
+from .addon.guides.formats.reach import OF_LIGHT
 from .addon.guides.kinds import require_kind
+from .addon.guides.light import compute as light
+from .addon.guides.light import guide as light_guide
+from .addon.guides.light.kind import LIGHT
+from .addon.guides.light.results import Light, Route
+from .addon.guides.marks import scene_marks
+from .addon.guides.marks.scene_marks import MarkResult
 from .addon.guides.outdated import why_outdated
 from .addon.guides.reach import routes
 from .addon.guides.reach.setup import ReachSetup
@@ -44,12 +52,15 @@ __all__ = [
     "CastShadow",
     "Contact",
     "Finding",
+    "Light",
     "MarkResult",
     "Reach",
+    "Route",
     "Shadow",
     "ShadowReachError",
     "Status",
     "accept",
+    "add_light_map",
     "add_play_area",
     "add_reach_map",
     "add_route",
@@ -63,8 +74,10 @@ __all__ = [
     "export_guides",
     "find_contacts",
     "is_outdated",
+    "map_light",
     "map_reach",
     "mark",
+    "measure_light",
     "measure_shadow",
     "read_map",
     "refresh",
@@ -130,6 +143,26 @@ def add_shadow_proxy(
 ) -> Object:
     """Add a mesh of a few points that follow the casters, for a game to fit a box from."""
     return _evaluated(run(proxy.add(casters, max_points, bool(whole_character))).commit())
+
+
+@_entry
+def measure_light(points: Iterable[Iterable[float]], **settings: object) -> Array:
+    """Return the light level at each of these very points, by all the lamps. Changes nothing."""
+    return run(light.measure(points, *light_guide.from_arguments(settings)))
+
+
+@_entry
+def map_light(**settings: object) -> Light:
+    """Return how lit a player is, all over the floor. Changes nothing."""
+    resolved, scene = light_guide.from_arguments(settings)
+    return run(light.map_floor(resolved, scene)).result(scene)
+
+
+@_entry
+def add_light_map(**settings: object) -> Object:
+    """Add that map as a mesh, which follows the lamps and the level."""
+    resolved, scene = light_guide.from_arguments(settings)
+    return _evaluated(light_guide.add(run(light.map_floor(resolved, scene)), scene).commit())
 
 
 @_entry
@@ -205,8 +238,8 @@ def export_guides(
     """Write guides and their baked motion to a .glb, .gltf or .fbx file.
 
     It takes shadow proxies, blockers, anchors and teleport areas too. A guide that is outdated, or
-    that the engine will not take as it is, gives a UserWarning. `with_scripts` writes the shadow
-    sensor and the teleport arc for GODOT or UNITY beside the file, with each arc's settings.
+    that the engine will not take as it is, gives a UserWarning. For GODOT or UNITY a light map
+    brings its lamps, and `with_scripts` writes the run-time scripts and settings beside the file.
     """
     options = write.Options(
         collider_names, bool(with_casters), bool(per_action), bool(with_scripts)
@@ -256,13 +289,16 @@ def is_outdated(guide: Object) -> bool:
 
 @_entry
 def mark(obj: Object, expect: str | None, guide: Object | None = None) -> None:
-    """Mark an object MUST_REACH, MUST_NOT_REACH or PLAY_AREA, for one reach map or for all.
+    """Mark an object for one map, or for all.
 
-    None clears its mark, even if it was deleted.
+    Reach maps judge MUST_REACH, MUST_NOT_REACH and PLAY_AREA, and light maps MUST_BE_DARK and
+    MUST_BE_LIT. None clears its marks, even if it was deleted.
     """
-    scene = marks.scene_of(obj) if expect is None else EvaluatedScene.of(obj, roles.MARKED)
+    scene = scene_marks.scene_of(obj) if expect is None else EvaluatedScene.of(obj, roles.MARKED)
     if guide is not None:
-        require_kind(guide, [REACH])
+        require_kind(
+            guide, [LIGHT if str(expect) in OF_LIGHT else REACH] if expect else [REACH, LIGHT]
+        )
         scene.check(guide, roles.GUIDE)
     audited_maps.mark([obj], expect, scene, guide)
 

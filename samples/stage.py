@@ -80,6 +80,14 @@ def add_sun(direction: Triple) -> Any:
     return point_at(add("Sun", light, (0, 0, 8)), direction)
 
 
+def add_lamp(kind: str, location: Triple, energy: float, name: str = "Lamp", **more: Any) -> Any:
+    """A lamp with no radius, that points down. `more` are the light's own properties."""
+    light: Any = bpy.data.lights.new(name, kind)  # type: ignore[arg-type]
+    for key, value in {"energy": energy, "shadow_soft_size": 0, **more}.items():
+        setattr(light, key, value)
+    return add(name, light, location)
+
+
 def add_camera(eye: Triple, target: Triple, lens: float = 35) -> None:
     camera = context.scene.camera = add("Camera", bpy.data.cameras.new("Camera"), eye)
     camera.data.lens = lens

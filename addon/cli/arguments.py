@@ -3,7 +3,7 @@
 import math
 import re
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, _ActionsContainer
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from types import MappingProxyType
 from typing import Any, NoReturn
 
@@ -13,7 +13,8 @@ from ..core.errors import ShadowReachError
 from ..core.settings import Setting, declared
 from ..guides.arc.settings import ArcSettings
 from ..guides.base.validation import suggestion
-from ..guides.formats.reach import EXPECTATIONS, FINDING_KINDS
+from ..guides.formats.reach import EXPECTATIONS, FINDING_KINDS, OF_LIGHT
+from ..guides.light.settings import LightSettings
 from ..guides.reach.settings import ReachSettings
 from ..guides.shadow.settings import ShadowSettings
 
@@ -105,6 +106,13 @@ def build(program: str, *, takes_file: bool) -> ArgumentParser:
 
     _add_map(command("reach", "Map where a player can teleport to."), required=True)
 
+    sub = command("light", "Map how lit a player is, by all the lamps.")
+    sub.add_argument(
+        "--at", action="append", default=[], help="give the light at this place", **_XYZ
+    )
+    _add_marks(sub, OF_LIGHT)
+    _add_settings(sub, LightSettings)
+
     sub = command("check", "Test the guides and the marks of every scene. A leak fails it.")
     _add_map(sub, required=False)
     sub.add_argument(
@@ -121,11 +129,16 @@ def _add_map(parser: ArgumentParser, *, required: bool) -> None:
     which = parser.add_mutually_exclusive_group(required=required)
     which.add_argument("--start", metavar="NAME", help="map from the floor under this object")
     which.add_argument("--start-at", help="or under a point", **_XYZ)
-    parser.add_argument("--html", metavar="FILE", help="write the findings and plans as a web page")
-    for name, label, _, _ in EXPECTATIONS:
+    every = {item[0] for item in EXPECTATIONS}
+    _add_marks(parser, every - OF_LIGHT if required else every)
+    _add_settings(parser, ReachSettings)
+
+
+def _add_marks(parser: ArgumentParser, wanted: Container[str]) -> None:
+    parser.add_argument("--html", metavar="FILE", help="write the results and plans as a web page")
+    for name, label, _, _ in (item for item in EXPECTATIONS if item[0] in wanted):
         flag = f"--{name.lower().replace('_', '-')}"
         parser.add_argument(flag, **_LIST, metavar="NAME", help=f"mark these objects {label}")
-    _add_settings(parser, ReachSettings)
 
 
 def _add_casters(parser: ArgumentParser, group: "_ActionsContainer", *, required: bool) -> None:

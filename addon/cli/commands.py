@@ -27,6 +27,7 @@ from ..guides.shadow.settings import ShadowSettings
 from ..scene.evaluated_scene import EvaluatedScene
 from . import stand_ins
 from .given_settings import settings_in
+from .light_command import map_light
 from .reach_commands import check_file, map_reach
 from .report import Report, fields_of, numbers
 
@@ -184,5 +185,6 @@ COMMANDS: dict[str, Callable[[Namespace, EvaluatedScene], Job[Report]]] = {
     "contacts": _find_contacts,
     "bake": _bake,
     "reach": map_reach,
+    "light": map_light,
     "check": check_file,
 }

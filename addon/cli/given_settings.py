@@ -1,23 +1,28 @@
-"""Turns parsed flags into a guide's settings, with the objects and collections that they name."""
+"""Turns parsed flags into a guide's settings and marks, with the objects that they name."""
 
 from argparse import Namespace
+from collections import Counter
 from typing import Any
 
 import bpy
-from bpy.types import Collection
+from bpy.types import Collection, Object
 
 from ..core.errors import ShadowReachError
 from ..core.messages import Message
 from ..core.settings import declared
 from ..guides.arc.settings import ArcSettings
-from ..guides.base.validation import suggestion, with_pointers
+from ..guides.base.validation import lookup, suggestion, with_pointers
+from ..guides.formats.reach import EXPECTATIONS, OF_LIGHT
+from ..guides.light.settings import LightSettings
+from ..guides.marks import scene_marks
 from ..guides.reach.settings import ReachSettings
 from ..guides.shadow.settings import ShadowSettings
+from ..scene.evaluated_scene import EvaluatedScene
 
 
 def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
     """Return the settings that were given. Those that are not of this kind are refused."""
-    every = declared(ShadowSettings) | declared(ReachSettings)
+    every = declared(ShadowSettings) | declared(ReachSettings) | declared(LightSettings)
     given = {name: value for name, value in vars(args).items() if name in every}
     for name, owner in (
         ("sun", ShadowSettings),
@@ -38,6 +43,19 @@ def settings_in(args: Namespace, kind: type | None) -> dict[str, Any]:
     single = {name: value for name, value in given.items() if name not in lists}
     collections = {name: _collection_of(name, members) for name, members in lists.items()}
     return with_pointers(kind, single) | collections if kind else {}
+
+
+def set_marks(args: Namespace, scene: EvaluatedScene) -> None:
+    wanted = [
+        (name, item[0])
+        for item in EXPECTATIONS
+        for name in dict.fromkeys(getattr(args, item[0].lower(), ()))
+    ]
+    for (name, _), count in Counter((name, expect in OF_LIGHT) for name, expect in wanted).items():
+        if count > 1:
+            raise ShadowReachError('"{name}" is given two marks. Choose one.', name=name)
+    for name, expect in wanted:
+        scene_marks.set_mark(lookup(Object, name), expect, scene)
 
 
 def _collection_of(title: str, names: list[str]) -> Collection:

@@ -1,38 +1,40 @@
 """The commands that map and audit a level: `reach` and `check`."""
 
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
-import bpy
 from bpy.types import Object
 
-from ..core.errors import ShadowReachError
 from ..core.jobs import Job, in_turn, stage
 from ..core.messages import Message
 from ..files import report_page
 from ..guides.audit import audited_maps, marks
-from ..guides.audit.check import CheckedMap, CheckResult, GuideResult, check, require_purpose
+from ..guides.audit.check import (
+    CheckedLight,
+    CheckedMap,
+    CheckResult,
+    GuideResult,
+    check,
+    require_purpose,
+)
 from ..guides.audit.report.map_report import MapReport, limits
 from ..guides.audit.report.section import heading_of, section_of
-from ..guides.audit.results import MarkResult
 from ..guides.audit.verdict import Ruling, Verdict
 from ..guides.base.objects import require_editable
-from ..guides.base.validation import lookup
-from ..guides.formats.reach import EXPECTATIONS
+from ..guides.light.report import section_of as light_section
+from ..guides.marks.scene_marks import MarkResult
 from ..guides.reach.settings import ReachSettings
 from ..guides.reach.setup import ReachSetup
 from ..scene.evaluated_scene import EvaluatedScene
-from . import stand_ins
-from .given_settings import settings_in
-from .report import Report, fields_of, numbers
+from . import light_command, stand_ins
+from .given_settings import set_marks, settings_in
+from .report import Report, fields_of, file_title, numbers
 
 _MOST_LINES = 10  # Of findings that fail nothing.
 
 
 def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
-    _mark(args, scene)
+    set_marks(args, scene)
     setup, scene = ReachSetup.from_arguments(
         stand_ins.start(args), settings_in(args, ReachSettings)
     )
@@ -57,12 +59,12 @@ def map_reach(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
     if not args.html:
         return Report(lines, values)
     sections = [section_of(report, setup.start.name)]
-    page = report_page.page(heading_of(_title(args), scene, verdict.text, [verdict]), sections)
+    page = report_page.page(heading_of(file_title(args), scene, verdict.text, [verdict]), sections)
     return Report(lines, values, page=page)
 
 
 def check_file(args: Namespace, scene: EvaluatedScene) -> Job[Report]:
-    _mark(args, scene)
+    set_marks(args, scene)
     fresh: list[Object] = []
     if args.start or args.start_at:
         setup, home = ReachSetup.from_arguments(
@@ -87,7 +89,7 @@ def _check_report(
     maps = list(zip(result.maps, reports, strict=True))
     has_several_scenes = len({guide.scene for guide in result.guides}) > 1
 
-    def title(row: GuideResult | CheckedMap) -> str:
+    def title(row: GuideResult | CheckedMap | CheckedLight) -> str:
         return f"{row.guide} in {row.scene}" if has_several_scenes else row.guide
 
     guide_lines = [
@@ -105,6 +107,12 @@ def _check_report(
         place = {"guide": row.guide, "scene": row.scene}
         mark_values += [fields_of(mark) | place for mark in row.marks]
         finding_values += [finding | place for finding in report.rows()]
+    for light in result.lights:
+        lines += [
+            f"{line} [{title(light)}]" for line in light_command.lines(light.mapped, light.marks)
+        ]
+        place = {"guide": light.guide, "scene": light.scene}
+        mark_values += [fields_of(mark.result) | place for mark in light.marks]
     passed = result.ruling is Ruling.PASSED
     word = "passed" if passed else result.ruling.replace("_", " ")
     lines.append(f"Check {word}. Guides: {len(result.guides)}. Marks: {len(mark_values)}.")
@@ -131,31 +139,17 @@ def _check_report(
     if not args.html:
         return Report(lines, values, passed)
 
-    has_other_guides = len(guide_lines) > len(maps)
+    has_other_guides = len(guide_lines) > len(maps) + len(result.lights)
     sections = [section_of(report, title(row)) for row, report in maps]
+    sections += [
+        light_section(row.mapped, row.marks, title(row), row.meter) for row in result.lights
+    ]
     sections += [report_page.PageSection(Message("Guides"), guide_lines)] * has_other_guides
     verdicts = [row.verdict for row in result.maps]
     headline = " ".join([lines[-1], *(f"{verdict.text}." for verdict in verdicts)])
-    heading = heading_of(_title(args), scene, headline, verdicts, result.ruling)
+    heading = heading_of(file_title(args), scene, headline, verdicts, result.ruling)
     page = report_page.page(heading, sections)
     return Report(lines, values, passed, page)
-
-
-def _mark(args: Namespace, scene: EvaluatedScene) -> None:
-    wanted = [
-        (name, item[0])
-        for item in EXPECTATIONS
-        for name in dict.fromkeys(getattr(args, item[0].lower()))
-    ]
-    for name, count in Counter(name for name, _ in wanted).items():
-        if count > 1:
-            raise ShadowReachError('"{name}" is given two marks. Choose one.', name=name)
-    for name, expect in wanted:
-        marks.set_mark(lookup(Object, name), expect, scene)
-
-
-def _title(args: Namespace) -> str:
-    return Path(getattr(args, "file", bpy.data.filepath)).name
 
 
 def _mark_line(mark: MarkResult) -> str:

@@ -1,8 +1,12 @@
 """What a command gives back."""
 
+from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
+
+import bpy
 
 
 @dataclass
@@ -15,6 +19,10 @@ class Report:
 
 def fields_of(result: Any) -> dict[str, Any]:
     return {f.name: getattr(result, f.name) for f in fields(result) if not f.name.startswith("_")}
+
+
+def file_title(args: Namespace) -> str:
+    return Path(getattr(args, "file", bpy.data.filepath)).name
 
 
 def numbers(values: Iterable[float]) -> str:

@@ -30,6 +30,7 @@ class Section(Enum):
     MAIN = ""
     SIZE = "Size"
     GROUND = "Ground"
+    LIGHT = "Lighting"
     LIMITS = "Limits"
     FLIGHT = "Flight"
     PLAYER = "Player"
@@ -58,6 +59,7 @@ class Setting:
     own_panel_only: bool = False  # Left out of the panels of groups that inherit it.
     unused_with: str = ""  # Greyed while this other setting has a value.
     animatable: bool = True
+    digits: int = 3  # After the point, in a panel. At 2, 9.81 would read 9.8.
 
     @property
     def is_metric(self) -> bool:

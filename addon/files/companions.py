@@ -44,10 +44,23 @@ class Companions:
         self.add(name, "\n".join(lines))
         return []
 
-    def add_script(self, folder: str, name: str) -> list[Message]:
-        """Add one of the scripts that ship in `engines`."""
-        comment = "# {}" if name.endswith(".gd") else "// {}"
-        return self.add_stamped(name, (ENGINES / folder / name).read_text("utf-8"), comment)
+    def add_script(self, folder: str, name: str, project: Path | None = None) -> list[Message]:
+        """Add one of the scripts that ship in `engines`, unless the `project` has it elsewhere."""
+        text = (ENGINES / folder / name).read_text("utf-8")
+        own = self.existing(name)
+        for other in project.rglob(name) if project and not own else ():
+            if other.parent.resolve() == self.written.parent.resolve():
+                continue
+            if _STAMP.sub("", other.read_text("utf-8-sig", "replace")) == text:
+                return []
+            return [
+                Message(
+                    '"{path}" differs from our script, and a project can have only one. '
+                    "Delete it and export again, to get ours.",
+                    path=other.relative_to(project or other).as_posix(),
+                )
+            ]
+        return self.add_stamped(name, text, "# {}" if name.endswith(".gd") else "// {}")
 
 
 def _digest(text: str) -> str:

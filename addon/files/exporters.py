@@ -14,6 +14,7 @@ from ..scene.write.new_data import NewData
 from .operator_output import cause_of
 
 SUFFIXES = (".glb", ".gltf", ".fbx")
+SCRATCH = "shadow_reach_scratch"  # A custom property, on the scene that we export.
 
 
 class Motion(Enum):
@@ -34,6 +35,7 @@ def scratch_scene(like: Scene) -> Iterator[Scene]:
     made = NewData()
     try:
         scene = bpy.data.scenes.new("Guides")
+        scene[SCRATCH] = True
         scene.render.fps = like.render.fps
         scene.render.fps_base = like.render.fps_base
         yield scene
@@ -52,6 +54,7 @@ def write(scene: Scene, path: Path, motion: Motion) -> None:
         options = {
             "apply_scale_options": "FBX_SCALE_UNITS",  # The default puts 100x on every node.
             "add_leaf_bones": False,
+            "mesh_smooth_type": "FACE",  # Unreal warns of a file with no smoothing groups.
             "path_mode": "COPY",
             "embed_textures": True,
             "bake_anim": motion is not Motion.STILL,
@@ -71,6 +74,8 @@ def write(scene: Scene, path: Path, motion: Motion) -> None:
             "export_current_frame": motion is Motion.STILL,
             "export_rest_position_armature": motion is not Motion.STILL,
             "export_morph_normal": False,
+            "export_lights": True,
+            "export_import_convert_lighting_mode": "COMPAT",  # The default is 683 times as bright.
             "use_active_scene": True,
         }
     if name not in dir(bpy.ops.export_scene):

@@ -9,6 +9,7 @@ from pathlib import Path
 import bpy
 
 from ..core.errors import ShadowReachError
+from ..core.messages import Message
 from . import obj
 from .atomic import staged, unwritable
 from .operator_output import captured, cause_of
@@ -88,7 +89,10 @@ def save_copy(path: Path) -> None:
             with staged(path) as target:
                 shutil.copyfile(trial, target)
                 target.unlink()
-        raise unwritable(path, cause_of(error)) from error
+        cause = cause_of(error)
+        if cause.endswith(os.strerror(0)):  # It has lost the cause of a write that was cut short.
+            cause = Message("the disk is full, or files are limited in size")
+        raise unwritable(path, cause) from error
 
 
 def _save_copy(filepath: str) -> None:

@@ -5,8 +5,11 @@ All text is escaped here, so callers hand in plain strings.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from html import escape
+from typing import Self
 
+from ..core.messages import Message
 from .plan_svg import Storey, drawings
 
 _STYLE = """
@@ -28,6 +31,9 @@ margin-right:.3em;border:1px solid #889}
 .out{fill:#e0e0e0;background:#e0e0e0}.sealed{fill:#6b6f78;background:#6b6f78}
 .LEAK{fill:#ff6a33;background:#ff6a33}.FALL{fill:#ffb08f;background:#ffb08f}
 .TRAP{fill:#a070e0;background:#a070e0}.UNREACHED{fill:#f0e442;background:#f0e442}
+.dark{fill:#2745e0;background:#2745e0}.lit1{fill:#ad8e50;background:#ad8e50}
+.lit2{fill:#dcbc6f;background:#dcbc6f}.lit3{fill:#f9e4a1;background:#f9e4a1}
+.lit4{fill:#fffbd6;background:#fffbd6}
 .JUMP{fill:#e69f00;background:#e69f00}.start{fill:#fff}.key .start:before{content:"★";
 display:block;line-height:1;font-size:.9em;font-style:normal}.way{background:#000}
 .wall,.hop,.walk,.label circle{vector-effect:non-scaling-stroke;stroke:#1c2330}
@@ -45,6 +51,13 @@ class Heading:
     verdict: str
     tone: str  # The verdict's CSS class: good, mixed or bad.
     doubts: Sequence[str]
+
+    @classmethod
+    def today(cls, file: str, scene: str, verdict: str, tone: str, doubts: Sequence[str]) -> Self:
+        """`file` is empty for one that is not saved."""
+        title = file or Message("{scene}, in a file that is not saved", scene=scene)
+        made = Message("Made on {date} by Shadow & Reach", date=date.today().isoformat())
+        return cls(title, made, verdict, tone, doubts)
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ from .base.kind import ComputedKind, Kind, LiveKind
 from .base.objects import converted, require_guide
 from .formats.storage import data_of
 from .formats.versioning import FORMAT
+from .light.kind import LIGHT
 from .reach.kind import ROUTE
 from .shadow.kind import SHADOW
 
-ALL: tuple[Kind, ...] = (SHADOW, ARC, REACH, ROUTE)
+ALL: tuple[Kind, ...] = (SHADOW, ARC, REACH, ROUTE, LIGHT)
 COMPUTED = tuple(kind for kind in ALL if isinstance(kind, ComputedKind))
 LIVE = tuple(kind for kind in ALL if isinstance(kind, LiveKind))
 

@@ -28,7 +28,11 @@ class LinkedSet:
             (self.included if is_included else self.excluded).update(objects)
             (self.excluded if is_included else self.included).difference_update(objects)
 
-    def has(self, owner: Object, source: Object) -> bool:
+    @property
+    def is_everything(self) -> bool:
+        return not (self._is_exclusive or self.excluded)
+
+    def has(self, owner: Object | None, source: Object | None) -> bool:
         """Return whether `source` counts, which is the owner or an object that it instances."""
         both = owner, source
         is_included = not self._is_exclusive or not self.included.isdisjoint(both)
@@ -36,7 +40,8 @@ class LinkedSet:
 
 
 class LightLinks:
-    def __init__(self, lamp: Object) -> None:
-        linking: Any = lamp.light_linking
-        self.blockers = LinkedSet(linking.blocker_collection)
-        self.receivers = LinkedSet(linking.receiver_collection)
+    def __init__(self, lamp: Object | None) -> None:
+        """With no lamp, nothing is linked."""
+        linking: Any = lamp and lamp.light_linking
+        self.blockers = LinkedSet(linking and linking.blocker_collection)
+        self.receivers = LinkedSet(linking and linking.receiver_collection)

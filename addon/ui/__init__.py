@@ -9,17 +9,16 @@ from .operators import audit as audit_operators
 from .operators import contacts as contact_operators
 from .operators import export as export_operators
 from .operators import guides as guide_operators
+from .operators import light as light_operators
 from .operators import presets as saved_presets
 from .operators import reach as reach_operators
 from .operators import remedies as remedy_operators
 from .operators import shadow as shadow_operators
 from .operators import sources as source_operators
 from .operators import surfaces as surface_operators
-from .panels import arc as arc_panel
 from .panels import findings as finding_panel
-from .panels import overlay_and_export as scene_panels
-from .panels import reach as reach_panel
 from .panels import shadow as shadow_panel
+from .panels import sidebar
 
 _CLASSES: tuple[type, ...] = (
     *ROW_CLASSES[False],
@@ -32,13 +31,12 @@ _CLASSES: tuple[type, ...] = (
     *reach_operators.CLASSES,
     *audit_operators.CLASSES,
     *remedy_operators.CLASSES,
+    *light_operators.CLASSES,
     *export_operators.CLASSES,
     *saved_presets.CLASSES,
     *shadow_panel.CLASSES,
-    *arc_panel.CLASSES,
     *finding_panel.CLASSES,
-    *reach_panel.CLASSES,
-    *scene_panels.CLASSES,
+    *sidebar.CLASSES,
     *menus.CLASSES,
     *tile_picking.CLASSES,
 )

@@ -16,12 +16,13 @@ class SHADOW_REACH_MT_add(Menu):
         layout = cast(UILayout, self.layout)
         layout.operator_context = "INVOKE_REGION_WIN"
         layout.operator("shadow_reach.add_shadow_bounds", icon="MESH_CUBE")
-        layout.operator("shadow_reach.add_teleport_arc", icon="SPHERECURVE")
-        layout.operator("shadow_reach.add_reach_map", icon="MESH_GRID")
         layout.operator("shadow_reach.add_swept_bounds", icon="FULLSCREEN_ENTER")
         layout.operator("shadow_reach.add_shadow_proxy", icon="OUTLINER_OB_POINTCLOUD")
-        layout.separator()
+        layout.operator("shadow_reach.add_light_map", icon="LIGHT_POINT")
         layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
+        layout.separator()
+        layout.operator("shadow_reach.add_teleport_arc", icon="SPHERECURVE")
+        layout.operator("shadow_reach.add_reach_map", icon="MESH_GRID")
         layout.operator("shadow_reach.add_controller", icon="EMPTY_SINGLE_ARROW")
 
 
@@ -73,6 +74,9 @@ class SHADOW_REACH_MT_object(Menu):
         layout.separator()
         layout.operator("shadow_reach.add_teleport_area")
         layout.operator("shadow_reach.save_report")
+        layout.separator()
+        for name in ("show_darkest_route", "clear_darkest_route", "save_light_report"):
+            layout.operator(f"shadow_reach.{name}")
 
 
 def _in_add_menu(menu: Menu, _context: Context) -> None:

@@ -11,6 +11,7 @@ from ..guides.audit.kind import REACH
 from ..guides.base.kind import ComputedKind, Kind
 from ..guides.base.session import runtime
 from ..guides.formats.storage import data_of
+from ..guides.light.kind import LIGHT
 from ..guides.shadow.kind import SHADOW
 from ..scene.animation import rigs
 from ..scene.evaluated_scene import lineage
@@ -144,6 +145,43 @@ def reach_map(context: FullContext) -> Object:
         raise ShadowReachError("Add or select a Reach Map.")
     kinds.require_kind(guide, [REACH])
     return guide
+
+
+def light_map(context: FullContext) -> Object:
+    guide: Object | None = getattr(context, GUIDE, None) or in_focus(context, LIGHT)
+    if guide is None:
+        raise ShadowReachError("Add or select a Light Map.")
+    kinds.require_kind(guide, [LIGHT])
+    return guide
+
+
+def any_map(context: FullContext) -> Object:
+    shown = (guide for _, guide in by_interest(context) if _is_of(guide, [REACH, LIGHT]))
+    guide: Object | None = getattr(context, GUIDE, None) or next(shown, None)
+    if guide is None:
+        raise ShadowReachError("Add or select a Reach Map or a Light Map.")
+    kinds.require_kind(guide, [REACH, LIGHT])
+    return guide
+
+
+def by_interest(context: FullContext) -> list[tuple[ComputedKind, Object]]:
+    """Return the guide of each kind that is in focus.
+
+    The active one is first, then those made from the selection, and then maps that stay in view.
+    """
+    first = active(context)
+    own_kind = kinds.kind_among(first, kinds.ALL) if first else None
+    shown = own_kind.shown_as(first) if own_kind and first else first
+    chosen = {uid for obj in selected(context)[:20] for uid in lineage(obj)}
+
+    def rank(pair: tuple[ComputedKind, Object]) -> tuple[bool, bool, int]:
+        kind, guide = pair
+        sources = kind.sources(guide) if kinds.kind_among(guide, [kind]) else ()
+        is_related = not kind.stays_in_view or any(s and s.session_uid in chosen for s in sources)
+        return guide != shown, not is_related, -guide.session_uid
+
+    found = ((kind, in_focus(context, kind)) for kind in kinds.COMPUTED)
+    return sorted(((kind, guide) for kind, guide in found if guide), key=rank)
 
 
 def select_only(

@@ -22,6 +22,10 @@ func _post_import(scene: Node) -> Object:
 		body.collision_layer = AREA_LAYER
 	for region: NavigationRegion3D in _in_group(scene, "Teleport Areas", "NavigationRegion3D"):
 		region.navigation_mesh = _baked(region.navigation_mesh)
+	for lamp: Light3D in scene.find_children("*", "Light3D"):
+		var own: Dictionary = lamp.get_meta("extras", {}).get("shadow_reach_lamp", {})
+		for key: String in own:  # Godot imports lamps with no shadow, and spots with a wrong edge.
+			lamp.set(key, own[key])
 	return scene
 
 

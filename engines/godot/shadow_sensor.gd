@@ -1,9 +1,9 @@
 # Shadow & Reach. This file is under the MIT license, whose text is at its end.
 extends Node3D
-## Tells what a character's shadow lands on, and how much of the character is lit.
+## Tells how lit a character is by all the lights, and what its shadow lands on.
 ##
-## Export the character with its shadow proxy, and set [member character] and [member light]. It
-## casts physics rays from the proxy's points, so only colliders cast shade and take a shadow.
+## For the light, set [member character] and [member settings]. For the shadow, export the character
+## with its shadow proxy. It casts physics rays, so only colliders cast shade and take a shadow.
 
 signal body_entered(body: Node3D)
 signal body_exited(body: Node3D)
@@ -11,21 +11,47 @@ signal body_exited(body: Node3D)
 const MARKER := "Shadow Proxy"  # A proxy's material begins so, and may go on with a part's name.
 const FAR := 1000.0
 const LIFT := Vector3(0, 0.02, 0)  # Soles are often a little in the ground.
+const ON_THE_FLOOR := 0.1
+const LAMP_SIZE := 0.5  # A collider that closes around a light within this is the lamp itself.
+const MOST_AREAS := 8  # That one ray of the shadow passes through.
 
+## Its origin is at its feet.
 @export var character: Node3D:
 	set(value):
 		character = value
 		_is_read = false
-## A directional, omni or spot light.
+## The directional, omni or spot light that throws the shadow. With none, it is the brightest.
 @export var light: Light3D
-## By default, all but the layers of teleport areas (9) and of blockers (10).
-@export_flags_3d_physics var collision_mask := 0xFFFFFCFF
+## By default, all but the layers of teleport areas (9), of blockers (10), and those that XR Tools
+## has for held objects and the player (17 to 20).
+@export_flags_3d_physics var collision_mask := 0xFFF0FCFF
+@export_group("Light Level")
+## The file of a light map's settings that Export wrote. It overwrites the values below.
+@export var settings: JSON:
+	set(value):
+		settings = value
+		for key: String in settings.data if settings else {}:
+			if key in self:
+				set(key, settings.data[key])
+## Under this level the character is hidden.
+@export var threshold := 0.1
+## The level is measured this far over the feet.
+@export var height := 1.0
+## It is added to every level.
+@export var ambient := 0.0
 
-## The bodies that the shadow lands on.
+## The bodies and areas that the shadow lands on.
 var bodies: Array[Node3D] = []
 ## From 0 in full shade to 1 in full light.
 var lit_share := 0.0
+## The luminance of all lights at the character. A white sun of energy 1 gives 1.
+var light_level := 0.0
+var is_hidden := true
+var brightest_light: Light3D
 
+var _lights := {}  # Each light in the tree, and what is known of its Lamp.
+var _brightest: Light3D  # At the point that was last measured.
+var _own: Array[RID] = []
 var _is_read := false
 var _carriers: Array[Carrier] = []
 var _ray := PhysicsRayQueryParameters3D.new()
@@ -52,6 +78,26 @@ class Carrier:
 		return node.global_transform * (pose if is_modified else node.get_bone_global_pose(bone)) * points
 
 
+## What surrounds a light, such as the collider of its post or its lantern.
+class Lamp:
+	var place := Vector3.INF  # Where the light was when this was looked at.
+	var inside: Array[RID] = []  # The solid shapes that it is in.
+	var clearance := 0.0  # Rays stop this far short of it.
+
+
+func _enter_tree() -> void:
+	for each in get_tree().root.find_children("*", "Light3D", true, false):
+		_note_light(each)
+	get_tree().node_added.connect(_note_light)
+	get_tree().node_removed.connect(_forget_light)
+
+
+func _exit_tree() -> void:
+	get_tree().node_added.disconnect(_note_light)
+	get_tree().node_removed.disconnect(_forget_light)
+	_lights.clear()
+
+
 func _ready() -> void:
 	_read_proxy()
 
@@ -60,26 +106,40 @@ func _physics_process(_delta: float) -> void:
 	update()
 
 
+## Returns the light level at a point. One that is on a floor stands for a character there.
+func level_at(point: Vector3) -> float:
+	var space := get_world_3d().direct_space_state
+	_ray.collision_mask = collision_mask
+	_ray.exclude = _own
+	var leeway := Vector3.UP * ON_THE_FLOOR
+	var is_on_floor := _hit(space, point + leeway, point - leeway) != null
+	return _measure(space, point + Vector3.UP * height if is_on_floor else point)
+
+
 func update() -> void:
 	if not _is_read:
 		_read_proxy()
 	_ray.collision_mask = collision_mask
 	var space := get_world_3d().direct_space_state
-	var is_on := is_instance_valid(light) and light.is_visible_in_tree()
+	var feet := character.global_position if is_instance_valid(character) else global_position
+	light_level = _measure(space, feet + Vector3.UP * height)
+	is_hidden = light_level < threshold or light_level <= 0
+	brightest_light = _brightest
+
+	var caster := light if is_instance_valid(light) else brightest_light
+	var is_on := caster in _lights and caster.is_visible_in_tree() and caster.light_energy > 0
+	var lamp := _lamp_of(space, caster) if is_on and _carriers else null
+	_ray.exclude = _own + lamp.inside if lamp else _own
 	var found: Array[Node3D] = []
 	var count := 0
 	var lit := 0
 	for carrier in _carriers if is_on else []:
 		for point in carrier.placed():
 			count += 1
-			var ends := _line_of_light(point)
-			# A mesh collider has one side, so the way to the light is tried in both directions.
-			if ends.is_empty() or _hit(space, point + LIFT, ends[0]) or _hit(space, ends[0], point + LIFT):
-				continue
-			lit += 1
-			var body := _hit(space, point, ends[1])
-			if body and body not in found:
-				found.append(body)
+			var ends := _line_of_light(caster, lamp, point)
+			if ends and not _is_blocked(space, point + LIFT, ends[0]):
+				lit += 1
+				_follow_shadow(space, point, ends[1], found)
 	lit_share = float(lit) / maxi(count, 1)
 
 	var before := bodies
@@ -92,17 +152,117 @@ func update() -> void:
 			body_entered.emit(body)
 
 
+func _note_light(node: Node) -> void:
+	if node is Light3D:
+		_lights[node] = Lamp.new()
+
+
+func _forget_light(node: Node) -> void:
+	_lights.erase(node)
+
+
+func _measure(space: PhysicsDirectSpaceState3D, point: Vector3) -> float:
+	var total := ambient
+	var most := 0.0
+	_brightest = null
+	for each: Light3D in _lights:
+		var level := _unshaded(each, point)
+		if level and each.shadow_enabled:
+			var lamp := _lamp_of(space, each)
+			_ray.exclude = _own + lamp.inside if lamp.inside else _own
+			if _is_blocked(space, point, _source(each, lamp, point)):
+				continue
+		total += level
+		if level > most:
+			most = level
+			_brightest = each
+	return maxf(total, 0)
+
+
+## Returns what a light gives at a point if nothing is in the way, as Godot's renderers have it.
+func _unshaded(each: Light3D, point: Vector3) -> float:
+	if each.editor_only or not each.is_visible_in_tree() or each.get_world_3d() != get_world_3d():
+		return 0
+	var level := each.light_energy * each.light_color.srgb_to_linear().get_luminance()
+	level *= -1 if each.light_negative else 1
+	if each is DirectionalLight3D:
+		return 0.0 if each.sky_mode == DirectionalLight3D.SKY_MODE_SKY_ONLY else level
+	var step := point - each.global_position
+	var distance := maxf(step.length(), 0.001)
+	level *= maxf(1 - (distance / each.get_param(Light3D.PARAM_RANGE)) ** 4, 0) ** 2
+	level *= distance ** -each.get_param(Light3D.PARAM_ATTENUATION)
+	if each is SpotLight3D:
+		var cosine := -each.global_basis.z.normalized().dot(step) / distance
+		var rim := (1 - cosine) / (1 - cos(deg_to_rad(each.spot_angle)))
+		level *= 1 - clampf(rim, 0, 1) ** (1 / each.spot_angle_attenuation)
+	return level
+
+
+## Looks again only when the light has moved.
+func _lamp_of(space: PhysicsDirectSpaceState3D, each: Light3D) -> Lamp:
+	var lamp: Lamp = _lights[each]
+	var place := each.global_position
+	if each is DirectionalLight3D or place == lamp.place:
+		return lamp
+	lamp.place = place
+	var query := PhysicsPointQueryParameters3D.new()
+	query.position = place
+	query.collision_mask = collision_mask
+	lamp.inside.clear()
+	for hit in space.intersect_point(query):
+		# Some physics engines count the inside of a whole level's mesh too.
+		var shape := PhysicsServer3D.body_get_shape(hit.rid, hit.shape)
+		if PhysicsServer3D.shape_get_type(shape) != PhysicsServer3D.SHAPE_CONCAVE_POLYGON:
+			lamp.inside.append(hit.rid)
+	lamp.clearance = 0
+	var farthest := 0.0
+	for way in [Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK, Vector3.UP, Vector3.DOWN]:
+		var inward := PhysicsRayQueryParameters3D.create(place + way * LAMP_SIZE, place, collision_mask, _own + lamp.inside)
+		var hit := space.intersect_ray(inward)
+		if not hit and way != Vector3.DOWN:  # Under it, a post may go on.
+			return lamp
+		farthest = maxf(farthest, place.distance_to(hit.position) if hit else 0.0)
+	lamp.clearance = farthest * sqrt(3) + 0.01  # To the corner of a box.
+	return lamp
+
+
+func _source(each: Light3D, lamp: Lamp, point: Vector3) -> Vector3:
+	if each is DirectionalLight3D:
+		return point + each.global_basis.z.normalized() * FAR
+	return lamp.place.move_toward(point, lamp.clearance)
+
+
 ## Returns where the light through a point comes from and where it ends, or nothing if it gets none.
-func _line_of_light(point: Vector3) -> Array[Vector3]:
-	var forward := -light.global_basis.z.normalized()
-	if light is DirectionalLight3D:
-		return [point - forward * FAR, point + forward * FAR]
-	var step := point - light.global_position
-	var reach := light.get_param(Light3D.PARAM_RANGE)
-	var is_aside: bool = light is SpotLight3D and rad_to_deg(step.angle_to(forward)) > light.spot_angle
+func _line_of_light(each: Light3D, lamp: Lamp, point: Vector3) -> Array[Vector3]:
+	var forward := -each.global_basis.z.normalized()
+	if each is DirectionalLight3D:
+		return [_source(each, lamp, point), point + forward * FAR]
+	var step := point - lamp.place
+	var reach := each.get_param(Light3D.PARAM_RANGE)
+	var is_aside: bool = each is SpotLight3D and rad_to_deg(step.angle_to(forward)) > each.spot_angle
 	if is_aside or step.length() > reach:
 		return []
-	return [light.global_position, light.global_position + step.normalized() * reach]
+	return [_source(each, lamp, point), lamp.place + step.normalized() * reach]
+
+
+## A mesh collider has one side, so the way to the light is tried in both directions.
+func _is_blocked(space: PhysicsDirectSpaceState3D, point: Vector3, source: Vector3) -> bool:
+	return point != source and (_hit(space, point, source) or _hit(space, source, point))
+
+
+## Adds the areas that a ray of the shadow passes through, and the body that it ends on.
+func _follow_shadow(space: PhysicsDirectSpaceState3D, from: Vector3, to: Vector3, found: Array[Node3D]) -> void:
+	_ray.collide_with_areas = true
+	_ray.from = from
+	_ray.to = to
+	for number in MOST_AREAS:
+		var hit := space.intersect_ray(_ray)
+		if hit and hit.collider is Node3D and hit.collider not in found:
+			found.append(hit.collider)
+		if not hit or not hit.collider is Area3D:
+			break
+		_ray.from = hit.position.move_toward(to, 0.001)
+	_ray.collide_with_areas = false
 
 
 func _hit(space: PhysicsDirectSpaceState3D, from: Vector3, to: Vector3) -> Node3D:
@@ -122,20 +282,19 @@ func _read_proxy() -> void:
 		if material and material.resource_name.begins_with(MARKER):
 			piece.hide()
 			_read_piece(piece, material.resource_name.trim_prefix(MARKER).strip_edges())
-	if _carriers.is_empty():
+	if _carriers.is_empty() and light:  # The light level needs no proxy.
 		push_error("%s has no shadow proxy. Export it with one." % character.name)
 
 	# The character's own bodies neither shade it nor take its shadow.
-	var own: Array[RID] = []
+	_own.clear()
 	for body in character.find_children("*", "CollisionObject3D", true, false):
-		own.append(body.get_rid())
+		_own.append(body.get_rid())
 	var above: Node = character
 	while above:
 		if above is CollisionObject3D and (above == character or not above is StaticBody3D):
-			own.append(above.get_rid())
+			_own.append(above.get_rid())
 			break
 		above = above.get_parent()
-	_ray.exclude = own
 
 
 func _read_piece(piece: MeshInstance3D, part_name: String) -> void:

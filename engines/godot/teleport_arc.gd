@@ -11,6 +11,7 @@ const CHORD := 0.02  # Seconds of flight for one ray.
 const FOOTING_STEPS := 4
 const SPOKES := 55
 const GOLDEN_ANGLE := 2.4  # Spokes this far apart spread evenly around the body.
+const RING_SIDES := 24
 const VALID_COLOR := Color(0.25, 0.9, 0.42)
 const REFUSED_COLOR := Color(1, 0.15, 0.1)
 
@@ -27,8 +28,11 @@ const REFUSED_COLOR := Color(1, 0.15, 0.1)
 @export_range(0, 90, 0.1, "radians_as_degrees") var max_pitch := PI / 2
 @export var radius := 0.0
 @export_range(1, 1024) var resolution := 32
+## Of the line that is drawn.
+@export var width := 0.02
 @export_group("Player")
-## What [method teleport] moves, such as the XROrigin3D. Its bodies are no obstacles.
+## What [method teleport] moves, such as the XROrigin3D. The player's body comes along, whether that
+## is its parent or XR Tools' PlayerBody. None of their colliders is an obstacle.
 @export var player: Node3D
 ## If set, it needs a clear line to the hand, and ends up over the landing.
 @export var head: Node3D
@@ -44,8 +48,9 @@ const REFUSED_COLOR := Color(1, 0.15, 0.1)
 @export var anchors: Node3D
 @export var anchor_radius := 0.5
 @export_group("Surfaces")
-## What stops the arc. By default, all but the layer of teleport areas (9).
-@export_flags_3d_physics var collision_mask := 0xFFFFFEFF
+## What stops the arc. By default, all but the layer of teleport areas (9), and those that XR Tools
+## has for held objects and the player (17 to 20).
+@export_flags_3d_physics var collision_mask := 0xFFF0FEFF
 ## If set, land only on these layers, or just under them. Teleport areas are on 9.
 @export_flags_3d_physics var allowed := 0
 ## Never land on bodies of these layers, or inside their areas.
@@ -55,6 +60,10 @@ const REFUSED_COLOR := Color(1, 0.15, 0.1)
 var _space: PhysicsDirectSpaceState3D
 var _own: Array[RID] = []
 var _line := ImmediateMesh.new()
+var _last := {"status": "NO_HIT", "landing": null, "points": PackedVector3Array()}
+var _traced_on := -1  # The step of physics.
+var _is_teleport_waiting := false
+var _has_physics_thread: bool = ProjectSettings.get_setting("physics/3d/run_on_separate_thread")
 
 
 func _ready() -> void:
@@ -63,6 +72,7 @@ func _ready() -> void:
 	var paint := StandardMaterial3D.new()
 	paint.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 	paint.vertex_color_use_as_albedo = true
+	paint.cull_mode = BaseMaterial3D.CULL_DISABLED
 	drawn.material_override = paint
 	drawn.mesh = _line
 	drawn.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
@@ -71,16 +81,23 @@ func _ready() -> void:
 
 
 func _physics_process(_delta: float) -> void:
+	if _is_teleport_waiting:
+		_is_teleport_waiting = false
+		teleport()
 	if is_visible_in_tree():
 		_draw(trace())
 
 
 ## Returns `status`, the `points` of the flight, and the `landing`, which is null unless it is VALID.
 ## The others are BLOCKED, NO_HIT, TOO_STEEP, NOT_ALLOWED and NO_ROOM.
+## Physics on its own thread answers only within its step. Outside that, this gives the last arc.
 func trace() -> Dictionary:
+	if _has_physics_thread and not Engine.is_in_physics_frame():
+		return _last
 	_space = get_world_3d().direct_space_state
 	_own.clear()
-	for body in [player] + player.find_children("*", "", true, false) if player else []:
+	var rig := _rig()
+	for body in [rig] + rig.find_children("*", "CollisionObject3D", true, false) if rig else []:
 		if body is CollisionObject3D:
 			_own.append(body.get_rid())
 	var start := global_position
@@ -93,18 +110,37 @@ func trace() -> Dictionary:
 	var points := PackedVector3Array()
 	for number in resolution + 1:
 		points.append(_at(start, velocity, hit.time * number / resolution))
-	return {"status": status, "landing": hit.position if status == "VALID" else null, "points": points}
+	_last = {"status": status, "landing": hit.position if status == "VALID" else null, "points": points}
+	_traced_on = Engine.get_physics_frames()
+	return _last
 
 
-## Moves the player to the landing, if the arc is valid. Returns whether it is.
+## Moves the player to the landing, if the arc is valid. Returns whether it is. With physics on its
+## own thread and no arc on show, it returns false, and tries again in the next step of physics.
 func teleport() -> bool:
 	var arc := trace()
+	if _traced_on != Engine.get_physics_frames():
+		_is_teleport_waiting = true
+		return false
 	if arc.status != "VALID" or player == null:
 		return false
-	var aside := head.global_position - player.global_position if head else Vector3.ZERO
-	player.global_position = arc.landing - Vector3(aside.x, 0, aside.z)
+	var feet := player.global_position
+	if head:
+		feet = Vector3(head.global_position.x, feet.y, head.global_position.z)
+	var shift: Vector3 = arc.landing - feet
+	var bodies := player.get_children().filter(func(child): return child.is_in_group("player_body"))
+	if bodies:  # XR Tools' body would stay behind, and pull the view back to it.
+		bodies[0].teleport(bodies[0].global_transform.translated(shift))
+	else:
+		_rig().global_position += shift
+	_traced_on = -1
 	teleported.emit(arc.landing)
 	return true
+
+
+## Returns all of the player: the body that carries [member player], or else that itself.
+func _rig() -> Node3D:
+	return player.get_parent() if player and player.get_parent() is CharacterBody3D else player
 
 
 func _take_settings() -> void:
@@ -242,6 +278,8 @@ func _bridged(heights: Array, number: int) -> float:
 
 func _body_fits(feet: Vector3, slope: float) -> bool:
 	var bottom := maxf(step_height, player_radius * tan(slope)) + 0.001
+	if bottom >= player_height:  # The slope itself is in the way.
+		return false
 	var body := CylinderShape3D.new()
 	body.radius = maxf(player_radius, 0.001)
 	body.height = player_height - bottom
@@ -292,15 +330,29 @@ func _query(shape: Shape3D, center: Vector3) -> PhysicsShapeQueryParameters3D:
 
 
 func _draw(arc: Dictionary) -> void:
-	var points: PackedVector3Array = arc.points
-	for number in 25 if arc.landing != null else 0:  # A ring, just over the floor.
-		points.append(arc.landing + Vector3(maxf(player_radius, 0.1), 0.02, 0).rotated(Vector3.UP, TAU * number / 24))
+	var color := VALID_COLOR if arc.status == "VALID" else REFUSED_COLOR
 	_line.clear_surfaces()
-	_line.surface_begin(Mesh.PRIMITIVE_LINE_STRIP)
-	_line.surface_set_color(VALID_COLOR if arc.status == "VALID" else REFUSED_COLOR)
-	for point in points:
-		_line.surface_add_vertex(point)
-	_line.surface_end()
+	var side := global_basis.z.cross(Vector3.UP)
+	_add_tube(arc.points, side.normalized() if side.length() > 0.001 else Vector3.RIGHT, color)
+	if arc.landing != null:
+		var ring := PackedVector3Array()
+		for number in RING_SIDES + 1:
+			var spoke := Vector3(maxf(player_radius, 0.1), width, 0)
+			ring.append(arc.landing + spoke.rotated(Vector3.UP, TAU * number / RING_SIDES))
+		_add_tube(ring, Vector3.UP, color)
+
+
+## The points lie in one plane, and `side` is at right angles to that.
+func _add_tube(points: PackedVector3Array, side: Vector3, color: Color) -> void:
+	for face in 4:
+		_line.surface_begin(Mesh.PRIMITIVE_TRIANGLE_STRIP)
+		_line.surface_set_color(color)
+		for number in points.size():
+			var along := points[mini(number + 1, points.size() - 1)] - points[maxi(number - 1, 0)]
+			var across := side.cross(along).normalized()
+			for angle in [face * PI / 2, (face + 1) * PI / 2]:
+				_line.surface_add_vertex(points[number] + (side * cos(angle) + across * sin(angle)) * width / 2)
+		_line.surface_end()
 
 
 # Copyright (c) 2026 Shadow & Reach maintainers. SPDX-License-Identifier: MIT

@@ -5,6 +5,7 @@
 // there. Lengths are meters, and angles radians.
 // It is tested against a stand-in for UnityEngine, and has not been run in Unity.
 using System;
+using System.Collections.Generic;
 using UnityEngine;
 
 [RequireComponent(typeof(LineRenderer))]
@@ -12,6 +13,8 @@ public class TeleportArc : MonoBehaviour
 {
     const float Chord = 0.02f; // Seconds of flight for one ray.
     const int FootingSteps = 4;
+    const int RingSides = 24;
+    const float Grip = 0.1f; // A rigid body this near to the hand is held in it.
     const int BodyBoxes = 8; // Unity has no cylinder, so this many thin boxes are turned about its axis.
     const QueryTriggerInteraction Solid = QueryTriggerInteraction.Ignore;
 
@@ -27,9 +30,11 @@ public class TeleportArc : MonoBehaviour
     public float maxPitch = Mathf.PI / 2;
     public float radius = 0f;
     public int resolution = 32;
+    [Tooltip("Of the line that is drawn")]
+    public float width = 0.02f;
 
     [Header("Player")]
-    [Tooltip("What Teleport moves, such as the XR Origin. Its colliders are no obstacles")]
+    [Tooltip("What Teleport moves, such as the XR Origin, with any Character Controller over it. Their colliders are no obstacles")]
     public Transform player;
     [Tooltip("If set, it needs a clear line to the hand, and ends up over the landing")]
     public Transform head;
@@ -77,9 +82,7 @@ public class TeleportArc : MonoBehaviour
     {
         if (settings) JsonUtility.FromJsonOverwrite(settings.text, this);
         LineRenderer line = GetComponent<LineRenderer>();
-        if (line.sharedMaterial) return;
-        line.sharedMaterial = new Material(Shader.Find("Sprites/Default"));
-        line.widthMultiplier = 0.02f;
+        if (!line.sharedMaterial) line.sharedMaterial = new Material(Shader.Find("Sprites/Default"));
     }
 
     void OnEnable() { GetComponent<LineRenderer>().enabled = true; }
@@ -91,8 +94,12 @@ public class TeleportArc : MonoBehaviour
         Result arc = Trace();
         LineRenderer line = GetComponent<LineRenderer>();
         line.useWorldSpace = true;
-        line.positionCount = arc.points.Length;
-        line.SetPositions(arc.points);
+        line.widthMultiplier = width;
+        var points = new List<Vector3>(arc.points);
+        for (int number = 0; arc.landing.HasValue && number <= RingSides; number++)
+            points.Add(arc.landing.Value + Quaternion.Euler(0, 360f * number / RingSides, 0) * new Vector3(Mathf.Max(playerRadius, 0.1f), width, 0));
+        line.positionCount = points.Count;
+        line.SetPositions(points.ToArray());
         line.startColor = line.endColor = arc.landing.HasValue ? new Color(0.25f, 0.9f, 0.42f) : new Color(1f, 0.15f, 0.1f);
     }
 
@@ -117,7 +124,7 @@ public class TeleportArc : MonoBehaviour
         Vector3? landing = Trace().landing;
         if (!landing.HasValue || !player) return false;
         Vector3 aside = head ? head.position - player.position : Vector3.zero;
-        player.position = landing.Value - new Vector3(aside.x, 0, aside.z);
+        Rig().position += landing.Value - new Vector3(aside.x, 0, aside.z) - player.position;
         Physics.SyncTransforms(); // Or a CharacterController would put the player back.
         Teleported?.Invoke(landing.Value);
         return true;
@@ -282,6 +289,7 @@ public class TeleportArc : MonoBehaviour
     bool BodyFits(Vector3 feet, float slope)
     {
         float bottom = Mathf.Max(stepHeight, playerRadius * Mathf.Tan(slope)) + 0.001f;
+        if (bottom >= playerHeight) return false; // The slope itself is in the way.
         float wide = Mathf.Max(playerRadius, 0.001f), angle = Mathf.PI / BodyBoxes;
         var half = new Vector3(wide * Mathf.Cos(angle / 2), (playerHeight - bottom) / 2, wide * Mathf.Sin(angle / 2));
         for (int number = 0; number < BodyBoxes; number++)
@@ -299,7 +307,19 @@ public class TeleportArc : MonoBehaviour
 
     bool Any(Collider[] colliders) { return Array.Exists(colliders, each => !IsOwn(each)); }
 
-    bool IsOwn(Collider body) { return player && body.transform.IsChildOf(player); }
+    // A grabbed object leaves its parent in the XR Interaction Toolkit, but stays around the hand.
+    bool IsOwn(Collider body)
+    {
+        if (player && body.transform.IsChildOf(Rig())) return true;
+        return body.attachedRigidbody && Vector3.Distance(body.ClosestPointOnBounds(transform.position), transform.position) < Grip;
+    }
+
+    // All of the player: the body that carries `player`, or else that itself.
+    Transform Rig()
+    {
+        CharacterController body = player.GetComponentInParent<CharacterController>();
+        return body ? body.transform : player;
+    }
 }
 
 // Copyright (c) 2026 Shadow & Reach maintainers. SPDX-License-Identifier: MIT

@@ -144,7 +144,7 @@ def test_blockers_anchors_and_the_teleport_area(tmp_path):
         )
         points, own = found[obj.name][1], world_points(obj) + np.array([0, 0, 0.02 * (obj == area)])
         assert np.linalg.norm(own[:, None] - points, axis=2).min(axis=1).max() < 2e-3
-        assert points.max(axis=0) - own.max(axis=0) == near((0, 0, 0.177 * (obj != area)), 2e-3)
+        assert points.max(axis=0) - own.max(axis=0) == near((0, 0, 0.252 * (obj != area)), 2e-3)
     assert (named["Lava"]["kind"], named["Lava"]["layer"]) == ("Area3D", 512)
     assert np.ptp(found["Lava"][1], axis=0) == near((1, 1, 1), 2e-3)
     region = named[f"{area.name} Navigation"]

@@ -20,7 +20,8 @@ SUBJECTS = {
     "floor": set(),
     "arc": {"floor"},
     "reach": {"floor", "arc"},
-    "audit": {"floor", "arc", "reach"},
+    "light": {"floor", "shadow"},
+    "audit": {"floor", "arc", "reach", "light"},
 }
 SOURCE = [ROOT / "__init__.py", ROOT / "api.py", *ROOT.glob("addon/**/*.py")]
 
@@ -101,6 +102,7 @@ def test_tools_do_not_import_the_benchmarks():
 
 def test_only_the_file_format_spells_a_kinds_name():
     folders = {"SHADOW": "shadow", "ARC": "arc", "REACH": "reach", "ROUTE": "reach"}
+    folders["LIGHT_MAP"] = "light"
     found = {
         (node.value, path.relative_to(ROOT).as_posix())
         for path in SOURCE

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from ..errors import ShadowReachError
 from ..geometry.arrays import Array
 from ..geometry.constants import ANGLE_SLACK
 from ..geometry.faces import Faces
@@ -97,6 +98,13 @@ class FloorRules:
     def over_a_step(self) -> float:
         """The height of a line that passes just over all that players step over."""
         return self.step_height + 0.01
+
+    def require_body(self) -> None:
+        if self.step_height >= self.player_height:
+            raise ShadowReachError(
+                "The step height is not below the player's height, so there is no body. "
+                "Lower step_height, or raise player_height."
+            )
 
     def can_stand(self, normal_z: Array) -> Array:
         """Return whether faces with these upward normals are flat enough. A wall never is."""

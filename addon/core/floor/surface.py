@@ -14,6 +14,7 @@ from ..geometry.topology import components
 from . import grid
 from .floor_tracer import FloorTracer
 from .outline import NO_OUTLINE, Outline
+from .rules import FloorRules
 
 SAME_FLOOR = 0.11  # Meters between a landing and a tile's plane. Godot leaves players 0.1 m up.
 
@@ -91,6 +92,29 @@ class Surface:
     ) -> tuple[Array, Array]:
         """Return pairs of a point and a tile within so many cells of it, and those heights."""
         return self._cells.around(points, cells, below, above)
+
+    def tile_at(
+        self, point: Array, rules: FloorRules, level: FloorTracer | None = None, aside: float = 0
+    ) -> int | None:
+        """Return the nearest tile within a tile's width, where a body would span the point.
+
+        With a `level`, those that are behind a wall come last. `aside` widens the search.
+        """
+        points, normals = self.points.T, self.normals.T
+        above = max(rules.step_height, 0.1)
+        below = rules.player_height
+        offset = points - point
+        across = np.hypot(offset[:, 0], offset[:, 1])
+        climb = across * np.hypot(normals[:, 0], normals[:, 1]) / normals[:, 2]
+        in_height = (offset[:, 2] <= above + climb) & (offset[:, 2] >= -below - climb)
+        near = np.flatnonzero((across <= self.size + aside) & in_height)
+        is_walled_off = np.zeros(len(near), bool)
+        if level is not None and len(near) > 1:
+            is_walled_off = ~level.is_clear(np.tile(point[:, None], len(near)), points[near].T)
+        # Height counts for more, or a floor that is buried under the point's own could be nearest.
+        off_plane = (offset[near] * normals[near]).sum(axis=1)
+        order = np.lexsort((np.hypot(across[near], 4 * off_plane), is_walled_off))
+        return int(near[order[0]]) if len(near) else None
 
     def holders(
         self, level: FloorTracer, feet: Array, is_wanted: Array | None = None, rise: float = 0

@@ -79,24 +79,7 @@ class ReachMap:
         return self.surface.size
 
     def tile_at(self, point: Array, rules: Rules, level: FloorTracer | None = None) -> int | None:
-        """Return the nearest tile within a tile's width, where a body would span the point.
-
-        With a `level`, those that are behind a wall come last.
-        """
-        above = max(rules.step_height, 0.1)
-        below = rules.player_height
-        offset = self.points - point
-        across = np.hypot(offset[:, 0], offset[:, 1])
-        climb = across * np.hypot(self.normals[:, 0], self.normals[:, 1]) / self.normals[:, 2]
-        in_height = (offset[:, 2] <= above + climb) & (offset[:, 2] >= -below - climb)
-        near = np.flatnonzero((across <= self.tile_size) & in_height)
-        is_walled_off = np.zeros(len(near), bool)
-        if level is not None and len(near) > 1:
-            is_walled_off = ~level.is_clear(np.tile(point[:, None], len(near)), self.points[near].T)
-        # Height counts for more, or a floor that is buried under the point's own could be nearest.
-        off_plane = (offset[near] * self.normals[near]).sum(axis=1)
-        order = np.lexsort((np.hypot(across[near], 4 * off_plane), is_walled_off))
-        return int(near[order[0]]) if len(near) else None
+        return self.surface.tile_at(point, rules, level)
 
     def hops_at(self, tile: int | None) -> int | None:
         return None if tile is None or self.hops[tile] < 0 else int(self.hops[tile])

@@ -22,8 +22,8 @@ from ..base.session import runtime
 from ..base.vectors import vector, vectors
 from ..formats.properties import load
 from ..formats.storage import data_of
+from ..marks.volumes import marked_volumes
 from . import one_player
-from .marked_volumes import marked_volumes
 from .presets import resolve_teleport
 from .reasons import clutter_of, explain
 from .results import Arc

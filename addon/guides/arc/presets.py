@@ -97,11 +97,7 @@ def resolve_teleport(
             filled["time_limit"] = "FIXED"  # Or the preset's own limit would overrule it.
         given = {**filled, **given, "preset": preset if preset in _ENGINES else "NONE"}
     resolved = resolve(group, given, meter)
-    if resolved.step_height >= resolved.player_height:
-        raise ShadowReachError(
-            "The step height is not below the player's height, so there is no body. "
-            "Lower step_height, or raise player_height."
-        )
+    resolved.require_body()
     return resolved
 
 

@@ -25,6 +25,7 @@ from ...scene.write import helpers
 from ..arc.compute import anchors_of
 from ..arc.reasons import clutter_of
 from ..base.vectors import vector
+from ..marks.scene_marks import Mark, MarkResult
 from ..reach.compute import floors_of, rows_under, totals
 from ..reach.settings import ReachSettings
 from ..reach.setup import ReachSetup
@@ -32,8 +33,8 @@ from . import history, marks
 from .causes import Causes
 from .decisions import ownership
 from .judge import Judge
-from .marks import Judged, Mark
-from .results import Finding, MarkResult, Reach
+from .marks import Judged
+from .results import Finding, Reach
 from .verdict import Verdict, title
 
 

@@ -19,9 +19,13 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ..base.notices import report
 from ..base.objects import home_collection, require_editable, require_guide
 from ..base.plans import Plan
-from ..formats.storage import data_of
+from ..base.vectors import as_point
+from ..formats.storage import data_of, scene_data
+from ..light import guide as light_guide
+from ..light.kind import judge_again
+from ..marks import scene_marks
 from ..reach import record, routes, tile_mesh
-from ..reach.compute import as_point, survey
+from ..reach.compute import survey
 from ..reach.guide import maps_in, plan_record
 from ..reach.setup import ReachSetup
 from . import marks
@@ -144,7 +148,7 @@ def plan_borrowing(audit: Audit) -> Job[Plan[Object]]:
         setup = ReachSetup.from_guide(guide, audit.scene)
         for result in (each.result for each in audit.judged):
             if result.object and not ownership.counts_for(result.object, setup):
-                marks.set_mark(result.object, result.expect, audit.scene, guide)
+                scene_marks.set_mark(result.object, result.expect, audit.scene, guide)
         return guide
 
     return Plan(apply)
@@ -226,13 +230,13 @@ def show_route(guide: Object, scene: EvaluatedScene, tile: int | None) -> int | 
 def mark(
     objects: Sequence[Object], expect: str | None, scene: EvaluatedScene, guide: Object | None
 ) -> None:
-    """Mark objects as `marks.set_mark` does, and bring the maps' verdicts up to date."""
-    marked = {each.object for each in marks.marks_in(scene.original)}
+    """Mark objects as `scene_marks.set_mark` does, and bring the maps' verdicts up to date."""
+    marked = {row.object for row in scene_data(scene.original).marks}
     added = objects if expect and marked.isdisjoint(objects) else ()
 
     def apply() -> None:
         for obj in objects:
-            marks.set_mark(obj, expect, scene, guide)
+            scene_marks.set_mark(obj, expect, scene, guide)
         judge_all_marks(scene, added)
 
     Plan(apply).commit()
@@ -242,6 +246,8 @@ def judge_all_marks(scene: EvaluatedScene, added: Sequence[Object] = ()) -> None
     """Bring every map in line with the marks. If some were just `added`, nothing else changed."""
     for guide in maps_in(scene.original):
         _judge_marks(guide, scene, added)
+    for guide in light_guide.maps_in(scene.original):
+        judge_again(guide, scene)
 
 
 def _judge_marks(guide: Object, scene: EvaluatedScene, added: Sequence[Object]) -> None:
@@ -299,6 +305,6 @@ def has_same_inputs(guide: Object, scene: EvaluatedScene) -> bool:
     setup = ReachSetup.from_guide(guide, scene)
     if not is_map_of(guide, setup, scene):
         return False
-    own = marks.with_hierarchies(scene, marks.marks_of(scene.original, setup))
+    own = scene_marks.with_hierarchies(scene, marks.marks_of(scene.original, setup))
     now = [marks.fingerprint(*pair, scene) for pair in own]
     return now == [row.fingerprint for row in data_of(guide).reach.marks]

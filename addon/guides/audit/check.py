@@ -12,15 +12,19 @@ from ...core.messages import quoted
 from ...scene.evaluated_scene import EvaluatedScene
 from .. import kinds
 from ..base.objects import guides_in
+from ..formats.reach import OF_LIGHT
 from ..formats.storage import data_of
+from ..light import guide as light_guide
+from ..light.compute import Mapped
+from ..light.marks import Judged
+from ..marks import scene_marks
+from ..marks.scene_marks import Mark, MarkResult
 from ..outdated import hindrance
 from ..reach.guide import maps_in
 from ..reach.setup import ReachSetup
 from ..refresh import refresh
 from . import audited_maps, marks
 from .audit import Audit
-from .marks import Mark
-from .results import MarkResult
 from .verdict import Ruling, Verdict, can_fail
 
 
@@ -43,14 +47,29 @@ class CheckedMap:
 
 
 @dataclass(frozen=True)
+class CheckedLight:
+    mapped: Mapped
+    guide: str
+    scene: str
+    marks: list[Judged]  # Those that it has a say on.
+    meter: float
+
+
+@dataclass(frozen=True)
 class CheckResult:
     guides: list[GuideResult]
     maps: list[CheckedMap]
+    lights: list[CheckedLight]
 
     @property
     def ruling(self) -> Ruling:
         rulings = {each.verdict.ruling for each in self.maps}
-        if Ruling.FAILED in rulings or any(guide.problem for guide in self.guides):
+        is_lit_right = all(mark.result.passed for each in self.lights for mark in each.marks)
+        if (
+            Ruling.FAILED in rulings
+            or not is_lit_right
+            or any(each.problem for each in self.guides)
+        ):
             return Ruling.FAILED
         return Ruling.NOT_PROVEN if Ruling.NOT_PROVEN in rulings else Ruling.PASSED
 
@@ -61,13 +80,20 @@ def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[
     The `fresh` guides were just made. Leaks fail it, and so do the findings in `fail_on`.
     """
     for scene in bpy.data.scenes:
-        lost = [mark.name for mark in marks.marks_in(scene) if mark.lost_its_map]
+        lost = [mark.name for mark in scene_marks.marks_in(scene) if mark.lost_its_map]
         if lost:
             raise ShadowReachError(
                 "The map of these marks was deleted: {names}. Use Clear Deleted Marks.",
                 names=quoted(lost),
             )
-        if marks.marks_in(scene) and not maps_in(scene):
+        are_of_light = {mark.expect in OF_LIGHT for mark in scene_marks.marks_in(scene)}
+        if True in are_of_light and not light_guide.maps_in(scene):
+            raise ShadowReachError(
+                'The scene "{name}" has marks for light, but no light map to test them with. '
+                "Save one in the file, or use the light command.",
+                name=scene.name,
+            )
+        if False in are_of_light and not maps_in(scene):
             raise ShadowReachError(
                 'The scene "{name}" has marks, but no reach map to test them with. '
                 "Give --start or --start-at, or save a map in the file.",
@@ -87,6 +113,7 @@ def check(fresh: Collection[Object] = (), fail_on: Collection[str] = ()) -> Job[
     return CheckResult(
         [row for result in results for row in result.guides],
         [row for result in results for row in result.maps],
+        [row for result in results for row in result.lights],
     )
 
 
@@ -105,7 +132,7 @@ def own_marks(guide: Object, scene: Scene) -> list[Mark]:
     try:
         return marks.marks_of(scene, ReachSetup.from_guide(guide, EvaluatedScene.of_scene(scene)))
     except ShadowReachError:
-        return marks.marks_in(scene)
+        return scene_marks.marks_in(scene)
 
 
 def _guides_to_check(scene: Scene) -> list[Object]:
@@ -142,7 +169,30 @@ def _check_scene(
         ]
         verdict = audit.verdict(own, fail_on)
         maps.append(CheckedMap(audit, name, original.name, list(marks.with_verdicts(own)), verdict))
-    return CheckResult(guides, maps)
+    own_lights = [guide for guide in light_guide.maps_in(original) if guide.name in sound]
+    return CheckResult(guides, maps, _checked_lights(own_lights, scene))
+
+
+def _checked_lights(guides: list[Object], scene: EvaluatedScene) -> list[CheckedLight]:
+    """These were just refreshed. A map of one region has no say on marks in another's."""
+    maps = {guide.name: light_guide.last_map(guide, scene) for guide in guides}
+    covered = {
+        each.result.object for own in maps.values() for each in own.marks if each.tile is not None
+    }
+    return [
+        CheckedLight(
+            mapped,
+            name,
+            scene.original.name,
+            [
+                each
+                for each in mapped.marks
+                if each.tile is not None or each.result.object not in covered
+            ],
+            scene.meter,
+        )
+        for name, mapped in maps.items()
+    ]
 
 
 def _check_guide(guide: Object, scene: EvaluatedScene, is_fresh: bool) -> Job[GuideResult]:

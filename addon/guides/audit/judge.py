@@ -36,12 +36,14 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from ...scene.read.hierarchies import Hierarchy
 from ...scene.write import helpers
+from ..marks import scene_marks
+from ..marks import shapes as mark_shapes
+from ..marks.scene_marks import Mark, MarkResult
+from ..marks.shapes import FeetTest
 from ..reach.settings import ReachSettings
-from . import mark_shapes, marks
+from . import marks
 from .decisions import ownership
-from .mark_shapes import FeetTest
-from .marks import Judged, Mark
-from .results import MarkResult
+from .marks import Judged
 
 _SPOT_SPACING = 0.15  # Meters.
 _MOST_SPOTS = 2000
@@ -81,7 +83,7 @@ class Judge:
         work["marks judged"] += len(some)
         return [
             (self._play_area if mark.expect == "PLAY_AREA" else self._judge)(mark, hierarchy, scene)
-            for mark, hierarchy in marks.with_hierarchies(scene, some)
+            for mark, hierarchy in scene_marks.with_hierarchies(scene, some)
         ]
 
     def _play_area(self, mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> Judged:
@@ -91,7 +93,7 @@ class Judge:
         is_on_foot = False
         rules = self._rules
         if hierarchy is None or (obj := mark.object) is None:
-            problem = marks.DELETED
+            problem = scene_marks.DELETED
         elif ownership.is_acceptance(obj) and ownership.is_as_written(obj):
             corners = self._accepted.get(obj)
             corners = mark_shapes.whole_corners(hierarchy, scene) if corners is None else corners
@@ -102,13 +104,15 @@ class Judge:
             try:
                 corners = mark_shapes.whole_corners(hierarchy, scene)
             except ShadowReachError:
-                problem = marks.HIDDEN
+                problem = scene_marks.HIDDEN
             else:
                 is_passed = (
                     self._obstacles.ignores(obj) or helpers.role_of(obj) == helpers.PLAY_AREA
                 )
                 matrix = scene.to_meters(obj)
-                corners, covers = mark_shapes.volume(obj, corners, matrix, is_passed, rules)
+                corners, covers = mark_shapes.volume(
+                    obj, corners, matrix, is_passed, rules.step_height
+                )
                 if not covers and len(corners):
                     covers = mark_shapes.floor(corners, max(rules.step_height, DECAL))
                 problem = (
@@ -121,15 +125,15 @@ class Judge:
         found = Outcome()
         problem = None
         if hierarchy is None or mark.object is None:
-            problem = marks.DELETED
+            problem = scene_marks.DELETED
         elif not hierarchy.rule.is_shown(mark.object):
-            problem = marks.HIDDEN
+            problem = scene_marks.HIDDEN
         else:
             found, extent = self._find(
                 mark.object, hierarchy, scene.matrix(mark.object, roles.MARKED)
             )
             if found.hops is None:
-                problem = marks.HIDDEN if hierarchy.hidden() else self._doubt(found, extent)
+                problem = scene_marks.HIDDEN if hierarchy.hidden() else self._doubt(found, extent)
             elif 0 < self._rules.max_hops < found.hops:
                 found = Outcome(on_floor=True)
                 problem = marks.CUT_SHORT
@@ -159,7 +163,7 @@ class Judge:
         """Return what the map says of a marked object, and (N, 3) points that span it."""
         is_passed = self._obstacles.ignores(obj)
         corners, contains = mark_shapes.volume(
-            obj, hierarchy.corners(), matrix, is_passed, self._rules
+            obj, hierarchy.corners(), matrix, is_passed, self._rules.step_height
         )
         if not len(corners):
             return self._touch(Prop(corners, self._on_its_floor(matrix[:3, 3]))), matrix[

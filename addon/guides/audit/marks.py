@@ -1,11 +1,10 @@
-"""The scene's marks, and their results as a map stores them."""
+"""The marks that count for a reach map, and their results as a map stores them."""
 
 import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
@@ -14,35 +13,21 @@ from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.messages import Message, joined
 from ...scene import roles
-from ...scene.checks import require
 from ...scene.evaluated_scene import EvaluatedScene
-from ...scene.read.hierarchies import Hierarchy, read_hierarchies
+from ...scene.read.hierarchies import Hierarchy
 from ...scene.write import helpers
-from ..base.objects import require_editable
 from ..formats.properties import store_message, stored_message
-from ..formats.reach import EXPECTATIONS, StoredMarkResult
-from ..formats.storage import data_of, scene_data
+from ..formats.reach import OF_LIGHT, StoredMarkResult
+from ..formats.storage import data_of
+from ..marks.scene_marks import Mark, MarkResult, label, marks_in, remove
+from ..marks.shapes import FeetTest, whole_corners
 from ..reach.setup import ReachSetup
 from .decisions import ownership
-from .mark_shapes import FeetTest, whole_corners
-from .results import MarkResult
 
-DELETED = Message("deleted. Clear its mark")
-HIDDEN = Message("hidden. Unhide it")
 OUTSIDE = Message("outside the region")
 PARTLY_OUTSIDE = Message("partly outside the region. Enlarge that")
 NO_AREA = Message("neither a floor nor a volume. Mark a mesh or a cube Empty")
 CUT_SHORT = Message("cut short by Max Hops. Raise that")
-
-
-@dataclass(frozen=True)
-class Mark:
-    object: Object | None
-    expect: str
-    name: str
-    is_deleted: bool
-    guide: Object | None  # The one map that it is for.
-    lost_its_map: bool
 
 
 @dataclass(frozen=True)
@@ -54,33 +39,6 @@ class Judged:
     is_on_foot: bool = False  # Whether it stands for the floor that is joined to the start.
 
 
-def set_mark(
-    obj: Object, expect: str | None, scene: EvaluatedScene, guide: Object | None = None
-) -> None:
-    """For one map, or for all. An `expect` of None clears that mark, or with no map, every one."""
-    choices = [item[0] for item in EXPECTATIONS]
-    if expect is not None and expect not in choices:
-        raise ShadowReachError(
-            "A mark cannot be {value}. Use {choices} or None.",
-            value=repr(expect),
-            choices=", ".join(choices),
-        )
-    clears_all = expect is None and guide is None
-    own = [m.object == obj and (clears_all or m.guide == guide) for m in marks_in(scene.original)]
-    _remove(scene, own)
-    if expect is not None:
-        mark = scene_data(scene.original).marks.add()
-        mark.object = obj
-        mark.expect = expect
-        mark.name = obj.name
-        mark.guide = guide
-        mark.is_for_one_map = guide is not None
-
-
-def clear_deleted(scene: EvaluatedScene) -> None:
-    _remove(scene, [mark.is_deleted or mark.lost_its_map for mark in marks_in(scene.original)])
-
-
 def clear_lost_helpers(scene: EvaluatedScene, setup: ReachSetup) -> None:
     """Clear the marks of the play areas that were made for a map, and deleted."""
     name = ownership.name_for(helpers.PLAY_AREA, setup.start)
@@ -90,42 +48,7 @@ def clear_lost_helpers(scene: EvaluatedScene, setup: ReachSetup) -> None:
             return mark.name.startswith(name)
         return ownership.is_own(mark.object, helpers.PLAY_AREA, setup)
 
-    _remove(scene, [mark.is_deleted and was_own(mark) for mark in marks_in(scene.original)])
-
-
-def _remove(scene: EvaluatedScene, which: list[bool]) -> None:
-    require_editable(scene)
-    for index in np.flatnonzero(which)[::-1].tolist():
-        scene_data(scene.original).marks.remove(index)
-
-
-def scene_of(obj: Object) -> EvaluatedScene:
-    """Return the scene in which to clear an object's mark.
-
-    The object may have been deleted from it.
-    """
-    require(obj, Object, roles.MARKED)
-    for scene in () if obj.users_scene else bpy.data.scenes:
-        if any(mark.object == obj for mark in marks_in(scene)):
-            return EvaluatedScene.of_scene(scene)
-    return EvaluatedScene.of(obj, roles.MARKED)
-
-
-def marks_in(scene: Scene) -> list[Mark]:
-    """Deleting an object in the viewport leaves the pointer to it alive."""
-    stored = scene_data(scene).marks
-    present = set(scene.objects) if stored else set()
-    return [
-        Mark(
-            row.object,
-            row.expect,
-            row.object.name if row.object else row.name,
-            row.object not in present,
-            row.guide,
-            row.is_for_one_map and row.guide not in present,
-        )
-        for row in stored
-    ]
+    remove(scene, [mark.is_deleted and was_own(mark) for mark in marks_in(scene.original)])
 
 
 def marks_of(scene: Scene, setup: ReachSetup) -> list[Mark]:
@@ -134,6 +57,7 @@ def marks_of(scene: Scene, setup: ReachSetup) -> list[Mark]:
     Its own mark on an object takes the place of the scene's.
     """
     marks = [m for m in marks_in(scene) if not m.lost_its_map and m.guide in (None, setup.guide)]
+    marks = [m for m in marks if m.expect not in OF_LIGHT]
     marks = [m for m in marks if m.guide or not m.object or ownership.counts_for(m.object, setup)]
     own = {mark.object for mark in marks if mark.guide and mark.object}
     return [mark for mark in marks if mark.guide or mark.object not in own]
@@ -157,15 +81,6 @@ def with_marks(zones: Zones, judged: Iterable[Judged], feet: Array, is_cut_off: 
             flags[each.covers(feet) & ~(is_cut_off & each.is_on_foot)] |= int(zone)
             has_play_area |= Zone.PLAY in zone
     return replace(zones, flags=flags, has_play_area=has_play_area)
-
-
-def with_hierarchies(
-    scene: EvaluatedScene, marks: list[Mark]
-) -> list[tuple[Mark, Hierarchy | None]]:
-    """Return each mark, and the geometry of its object unless that is deleted."""
-    groups = [[mark.object] for mark in marks if mark.object and not mark.is_deleted]
-    hierarchies = iter(read_hierarchies(scene, groups) if groups else ())
-    return [(mark, None if mark.is_deleted else next(hierarchies)) for mark in marks]
 
 
 def fingerprint(mark: Mark, hierarchy: Hierarchy | None, scene: EvaluatedScene) -> str:
@@ -233,8 +148,7 @@ def is_outside(result: MarkResult) -> bool:
 
 def expected_and_found(result: MarkResult) -> Message:
     """Return what was expected and what was found: "Must Reach: 2 hops"."""
-    expected = next(item[1] for item in EXPECTATIONS if item[0] == result.expect)
-    return joined([Message(expected), *map(outcome, with_verdicts([result]))], ": ")
+    return joined([label(result.expect), *map(outcome, with_verdicts([result]))], ": ")
 
 
 def outcome(result: MarkResult) -> Message:

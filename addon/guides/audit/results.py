@@ -10,20 +10,9 @@ from ...core.arc.landing import Status
 from ...core.reach.reach_map import Hop, ReachMap
 from ..arc.compute import flight_points
 from ..arc.results import Arc
-from ..base.vectors import vector, vectors
-from ..reach.compute import as_point
+from ..base.vectors import as_point, vector, vectors
+from ..marks.scene_marks import MarkResult
 from .causes import Causes
-
-
-@dataclass(frozen=True)
-class MarkResult:
-    object: Object | None  # None if it was deleted for good.
-    expect: str
-    passed: bool
-    hops: int | None
-    on_floor: bool  # False if there is nowhere to stand at the mark.
-    problem: str | None = None  # Why it could not be judged. Such a mark does not pass.
-    name: str = ""  # The object's, even if that was deleted.
 
 
 @dataclass(frozen=True)

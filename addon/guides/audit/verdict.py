@@ -8,7 +8,7 @@ from itertools import compress
 
 from ...core.messages import Message, joined
 from ..formats.reach import FINDING_KINDS
-from .results import MarkResult
+from ..marks.scene_marks import MarkResult
 
 LABELS = {item[0]: Message(item[1]) for item in FINDING_KINDS}
 _ALWAYS_FAILING = frozenset({"LEAK"})

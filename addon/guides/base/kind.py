@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import ClassVar, Generic, TypeVar
 
 from bpy.types import Object
@@ -32,11 +33,36 @@ class Collider:
     is_box: bool
 
 
+@dataclass(frozen=True)
+class GameLight:
+    """A lamp as an engine is to have it, in meters and radians."""
+
+    name: str
+    kind: str  # SUN, POINT or SPOT.
+    matrix: Array  # (3, 4). It shines along -Z.
+    color: tuple[float, ...]  # Linear.
+    intensity: float  # Its strongest color's light level, at 1 m.
+    range: float
+    angle: float  # A spot's whole opening.
+    blend: float
+    has_shadow: bool
+    softness: float  # The engine's own value for the edge of a spot.
+
+
+class Script(StrEnum):
+    """A run-time script. Its value is the end of the name of its settings file."""
+
+    SENSOR = "light"
+    TELEPORT = "teleport"
+
+
 class Kind(ABC):
     """The least that a guide is: an object of ours that can be shown and exported."""
 
     name: ClassVar[str]  # As in `storage.KIND_ITEMS`.
     object_types: ClassVar[frozenset[str]]
+    script: ClassVar[Script] = Script.TELEPORT  # The one that a game needs with it.
+    brings_lamps: ClassVar[bool] = False  # To an engine that takes them, in place of its shape.
 
     def lines(self, guide: Object, style: SceneData) -> Iterator[Lines]:
         """Yield what the overlay draws of the object as it stands."""
@@ -68,8 +94,14 @@ class Kind(ABC):
         return {}
 
     def game_settings(self, guide: Object, scene: EvaluatedScene) -> dict[str, object]:
-        """Return the values that the teleport scripts take, in meters, if it has any."""
+        """Return the values that its script takes, in meters, if it has any."""
         return {}
+
+    def lamps(
+        self, guide: Object, scene: EvaluatedScene, engine: str
+    ) -> tuple[list[GameLight], list[str]]:
+        """Return the lamps that it brings, and warnings about those that the engine cannot take."""
+        raise NotImplementedError
 
     def vouches_for(self, guide: Object, scene: EvaluatedScene) -> list[Object]:
         """Return the objects that are outdated whenever this guide is."""

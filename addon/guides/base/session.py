@@ -77,6 +77,8 @@ class Session:
     # By the guide's `session_uid`. A live guide with no watch is recomputed at the next update.
     watches: dict[int, Watch] = field(default_factory=dict)
     answers: dict[int, object] = field(default_factory=dict)
+    # What a guide keeps of one answer, to be quicker with the next.
+    memos: dict[int, object] = field(default_factory=dict)
     without_results: set[int] = field(default_factory=set)  # So no edit can outdate them.
     seconds: dict[int, float] = field(default_factory=dict)  # What each last took to work out.
     # Guides that are written when the drag ends.

@@ -12,6 +12,7 @@ from ...scene.participation import Participation
 from ...scene.write import helpers
 from ...scene.write.objects import is_guide
 from .. import kinds
+from ..base.kind import Script
 from ..base.objects import guides_in
 from ..formats.properties import stored_message
 from ..formats.storage import data_of
@@ -23,6 +24,7 @@ class Contents:
     guides: list[Object]
     proxies: list[Object]
     level_parts: dict[Object, str]  # Blockers, anchors and teleport areas, each with its role.
+    with_lamps: list[Object]  # Guides that go as their lamps alone.
 
     @classmethod
     def of(
@@ -30,11 +32,13 @@ class Contents:
     ) -> "Contents":
         """Sort the objects. Arcs and maps bring the level parts that the target wants."""
         known = roles_of(objects, scene)
-        contents = cls([], [], {})
+        contents = cls([], [], {}, [])
         for obj in objects:
             if obj not in known:
                 _require_shape(obj, scene)
-                contents.guides.append(obj)
+                kind = kinds.require_kind(obj, kinds.ALL, writing=False)
+                is_lamps = kind.brings_lamps and target.takes_lamps
+                (contents.with_lamps if is_lamps else contents.guides).append(obj)
             elif known[obj] == helpers.PROXY:
                 scene.check(obj, roles.GUIDE)
                 contents.proxies.append(obj)
@@ -43,6 +47,15 @@ class Contents:
         for guide in contents.guides:
             contents.level_parts.update(target.parts_to_bring(_level_parts(guide)))
         return contents
+
+    def scripts(self) -> set[Script]:
+        """Return the run-time scripts that a game needs with these."""
+        found = (kinds.kind_among(each, kinds.ALL) for each in (*self.guides, *self.with_lamps))
+        wanted = {kind.script for kind in found if kind}
+        wanted.update(
+            [Script.SENSOR] * bool(self.proxies), [Script.TELEPORT] * bool(self.level_parts)
+        )
+        return wanted
 
     def casters(self, scene: EvaluatedScene) -> list[Object]:
         """Return the casters of the guides that have some, and those that the proxies ride on."""

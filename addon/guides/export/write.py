@@ -7,7 +7,7 @@ that are in meters, have the engine's names, and carry their motion as keys.
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import bpy
@@ -24,14 +24,16 @@ from ...files.companions import Companions
 from ...files.exporters import Motion
 from ...files.gltf import Gltf
 from ...scene import roles
+from ...scene.animation import rigs
 from ...scene.checks import object_list
 from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.read.hierarchies import descendants
 from .. import kinds
 from ..base.frames import Playhead, frame_range, sample
 from ..base.objects import guides_in
 from ..formats.storage import data_of
 from ..outdated import why_outdated
-from . import clips, level_parts, names, scripts, targets
+from . import clips, lamps, level_parts, names, scripts, targets
 from .character import Character
 from .contents import Contents
 from .stand_ins import GuidePose, StandIn
@@ -57,8 +59,11 @@ def export(
     if options.with_scripts:
         target_type.scripts()  # Refuses a target that has none.
     contents = Contents.of(listed, scene, target_type)
-    with staged(path) as staged_path, ExitStack() as cleanup:
-        warnings = [] if options.per_action else _outdated(contents.guides)
+    options = replace(options, per_action=options.per_action or _needs_clips(contents, scene))
+    with ExitStack() as cleanup:
+        with interrupts.postponed():
+            staged_path = cleanup.enter_context(staged(path))
+        warnings = [] if options.per_action else _outdated([*contents.guides, *contents.with_lamps])
         warnings += _unproven(contents, scene, options.with_scripts)
         # The copies share data with the originals, so their frames change the user's values too.
         playhead = cleanup.enter_context(Playhead(scene))
@@ -74,6 +79,7 @@ def export(
         target = target_type(Draft(scratch, aliases, is_fbx, has_rig, kept))
         stand_ins, motion, takes = _fill(character, scene, contents, options, target)
         warnings += level_parts.add(contents.level_parts, scene, target)
+        warnings += lamps.add(contents.with_lamps, scene, target)
         if keeps_casters:
             character.take_names(aliases)
         else:
@@ -89,13 +95,21 @@ def export(
             _restore_names(gltf, aliases)
             gltf.write(staged_path, path)
         beside = Companions(staged_path, path)
-        if motion is not Motion.STILL or contents.level_parts:
+        if motion is not Motion.STILL or contents.level_parts or contents.with_lamps:
             warnings += target.write_import_settings(beside)
         if options.with_scripts:
-            warnings += scripts.write(beside, target, contents.guides, scene)
+            warnings += scripts.write(beside, target, contents, scene)
         with interrupts.postponed():  # An interrupt could skip a step of the exit.
             cleanup.close()
     return warnings
+
+
+def _needs_clips(contents: Contents, scene: EvaluatedScene) -> bool:
+    """A proxy brings its character for the game to play, so that must keep all its actions."""
+    if contents.guides or not contents.proxies:
+        return False
+    parts = descendants(scene, contents.casters(scene))
+    return len({name for obj in parts for name in rigs.actions_of(obj)}) > 1
 
 
 def _write_fbx(

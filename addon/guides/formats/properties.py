@@ -66,7 +66,7 @@ def as_property(setting: Setting, *, stored: bool, **extra: object) -> object:
     if isinstance(setting.default, int):
         return bpy.props.IntProperty(**common)
     common |= {"unit": setting.unit, "subtype": _SUBTYPES.get(setting.unit, "NONE")}
-    return bpy.props.FloatProperty(precision=3, **common)  # At 2, 9.81 would read 9.8.
+    return bpy.props.FloatProperty(precision=setting.digits, **common)
 
 
 @cache

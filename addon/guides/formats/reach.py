@@ -25,7 +25,10 @@ EXPECTATIONS = (
     ("MUST_REACH", "Must Reach", "Fail if players cannot get here", 1),
     ("MUST_NOT_REACH", "Must Not Reach", "Fail if players can get here", 2),
     ("PLAY_AREA", "Play Area", "Fail if players can get anywhere else", 4),
+    ("MUST_BE_DARK", "Must Be Dark", "Fail if a player here is seen", 5),
+    ("MUST_BE_LIT", "Must Be Lit", "Fail if a player here is hidden", 6),
 )
+OF_LIGHT = frozenset({"MUST_BE_DARK", "MUST_BE_LIT"})  # Light maps judge these.
 FINDING_KINDS = (
     ("LEAK", "Leak", "Players get here, and must not", 1),
     ("FALL", "Fall", "Players can walk off here, out of the level or onto a blocker", 5),

@@ -25,6 +25,7 @@ from ...scene.read.lamps import has_lamp
 from ...scene.stub_types import Rows
 from ...scene.write.objects import PROPERTY
 from .arc import ArcData
+from .light import LampRow, LightData, LightMarkRow
 from .properties import ROW_CLASSES, register_classes
 from .reach import FindingRow, ReachData, StoredMark, StoredMarkResult
 from .shadow import (
@@ -43,6 +44,7 @@ KIND_ITEMS = (
     ("ARC", "Teleport Arc", "", 2),
     ("REACH", "Reach Map", "", 3),
     ("ROUTE", "Route", "", 4),
+    ("LIGHT_MAP", "Light Map", "", 5),
 )
 
 
@@ -61,6 +63,7 @@ class GuideData(PropertyGroup):
     shadow: Annotated[ShadowData, PointerProperty(type=ShadowData)]
     arc: Annotated[ArcData, PointerProperty(type=ArcData)]
     reach: Annotated[ReachData, PointerProperty(type=ReachData)]
+    light: Annotated[LightData, PointerProperty(type=LightData)]
 
 
 def _switch(label: str, tooltip: str, default: bool) -> object:
@@ -151,6 +154,9 @@ _CLASSES = (
     StoredMarkResult,
     FindingRow,
     ReachData,
+    LampRow,
+    LightMarkRow,
+    LightData,
     GuideData,
     StoredMark,
     SceneData,

@@ -104,6 +104,8 @@ def _catch_up(session: Session, changes: Changes) -> Array:
     session.new_guides.clear()
     if changes.scene:
         session.guides = guides_in(scene.original)
+        for gone in session.memos.keys() - {guide.session_uid for guide in session.guides}:
+            del session.memos[gone]
         for cache in (session.watches, session.answers, session.authored, session.without_results):
             cache.clear()
     for uid in changes.objects:
@@ -201,8 +203,10 @@ def _update(guide: Object, scene: EvaluatedScene, session: Session, *, may_defer
             raise ShadowReachError("It is too slow to follow a drag, and returns at the end.")
         started = time.perf_counter()
         session.seconds[uid] = 0
+        had_memo = uid in session.memos
         answer, watch = kind.evaluate(guide, scene)
-        session.seconds[uid] = time.perf_counter() - started
+        if had_memo == (uid in session.memos):  # Making one says nothing of the next answer's time.
+            session.seconds[uid] = time.perf_counter() - started
         if may_defer and _is_heavy_drag(session) and kind.write_cheaply(guide, scene, answer):
             _defer(guide, session)
         else:

@@ -1,6 +1,5 @@
 """Maps the reach of teleports in the scene."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,10 +34,11 @@ from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
 from ..arc.compute import anchors_of
 from ..arc.reasons import can_stand_on, explain, lands_on_nothing, snaps_to
+from ..base.map_settings import MAX_TRIANGLES
 from . import movers
 from .doubts import Doubts
 from .settings import ReachSettings
-from .setup import MAX_TRIANGLES, SUNK_START, ReachSetup
+from .setup import SUNK_START, ReachSetup
 
 TILES_SHARE = 0.15  # Of the progress. The rest is the search.
 _FEW_TILES = 50_000
@@ -53,20 +53,6 @@ class Survey:
     reach: ReachMap
     world: World
     rows: Array  # Of the level, that each tile lies on. See `floors_of`.
-
-
-def as_point(point: Iterable[float], meter: float) -> Array:
-    """Return a user's point in meters."""
-    try:
-        location = np.array([float(value) for value in point])
-    except (TypeError, ValueError):
-        location = np.empty(0)
-    if location.shape != (3,) or not np.isfinite(location).all():
-        raise ShadowReachError(
-            "{value} is not a point. Give three finite coordinates.", value=repr(point)
-        )
-    in_meters: Array = location / meter
-    return in_meters
 
 
 def totals(reach: ReachMap) -> dict[str, Any]:

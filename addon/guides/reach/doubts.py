@@ -26,8 +26,9 @@ from ...core.reach.referee import Referee
 from ...core.reach.search import blocks
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
+from ..base.map_settings import MAX_TRIANGLES
 from .movers import Travel
-from .setup import MAX_TRIANGLES, ReachSetup
+from .setup import ReachSetup
 
 _AIMS = 3000
 _AIMS_AT_ONCE = 1000

@@ -15,9 +15,9 @@ from ...scene.write import curves
 from ...scene.write.objects import is_guide, place, remove
 from ..arc.guide import hop_splines, ring_radius
 from ..base.objects import new_guide
+from ..base.vectors import as_point
 from ..formats.reach import ROUTE_KIND
 from ..formats.storage import data_of
-from .compute import as_point
 from .tile_mesh import CHOSEN, stored_map, stored_meter
 
 _TUBE_RADIUS = 0.05  # Meters. Thicker than an arc's, because a route is seen from afar.

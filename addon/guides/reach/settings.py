@@ -1,6 +1,5 @@
 """The settings of a reach map: an arc's, and those of the tiles."""
 
-import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,22 +8,12 @@ from bpy.types import Object
 from ...core.reach.reach_map import Player
 from ...core.settings import Section, Setting
 from ..arc.settings import ArcSettings
+from ..base.map_settings import REGION, TILE_SIZE, WALK_SLOPE
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReachSettings(ArcSettings):
-    tile_size: Annotated[
-        float,
-        Setting(
-            "Tile Size",
-            "Set the width of a floor tile",
-            0.5,
-            0.01,
-            100,
-            "LENGTH",
-            section=Section.MAIN,
-        ),
-    ]
+    tile_size: Annotated[float, TILE_SIZE]
     hand_height: Annotated[
         float,
         Setting(
@@ -58,27 +47,8 @@ class ReachSettings(ArcSettings):
             section=Section.PLAYER,
         ),
     ]
-    walk_slope: Annotated[
-        float,
-        Setting(
-            "Walk Slope",
-            "Walk up ground this steep, or as steep as Max Slope, and slide down what is steeper",
-            math.radians(45),
-            0,
-            math.pi / 2,
-            "ROTATION",
-            section=Section.PLAYER,
-        ),
-    ]
-    region: Annotated[
-        Object | None,
-        Setting(
-            "Region",
-            "Map only the floor inside this object's box",
-            pointer=Object,
-            section=Section.LIMITS,
-        ),
-    ]
+    walk_slope: Annotated[float, WALK_SLOPE]
+    region: Annotated[Object | None, REGION]
     max_hops: Annotated[
         int,
         Setting(

@@ -9,7 +9,6 @@ from bpy.types import Object
 from ...core.arc.engines import engine_of
 from ...core.arc.rules import Rules
 from ...core.arc.stops import World
-from ...core.errors import ShadowReachError
 from ...core.floor.region import Region
 from ...core.floor.solids import Solids
 from ...core.geometry.arrays import Array, end_to_end
@@ -19,6 +18,7 @@ from ...core.settings import declared
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.index.obstacles import SceneObstacles
+from ...scene.read.regions import region_of
 from ..arc.compute import anchors_of, obstacles_of
 from ..arc.guide import arcs_of
 from ..arc.presets import resolve_teleport
@@ -28,7 +28,6 @@ from ..formats.properties import load
 from ..formats.storage import data_of
 from .settings import ReachSettings
 
-MAX_TRIANGLES = 5_000_000
 SUNK_START = 0.1  # Meters that a start may lie under its floor.
 
 
@@ -69,7 +68,7 @@ class ReachSetup:
 
     def region(self, scene: EvaluatedScene) -> Region | None:
         obj = self.settings.region
-        return self.box if obj is None else _region(obj, scene)
+        return self.box if obj is None else region_of(obj, scene)
 
     def extent(self, scene: EvaluatedScene) -> tuple[Array, Array]:
         """Return where geometry matters.
@@ -109,24 +108,3 @@ class ReachSetup:
         return World.of(
             rules, faces, self.solids(scene), allowed, anchors, obstacles.keep_out, has_margin=True
         )
-
-
-def _region(obj: Object, scene: EvaluatedScene) -> Region:
-    matrix = scene.matrix(obj, roles.REGION)[:3]
-    if obj.type == "EMPTY":
-        center = np.zeros(3)
-        half = np.full(3, obj.empty_display_size)
-    else:
-        corners = np.array(obj.evaluated_get(scene.depsgraph).bound_box)
-        center = corners.mean(axis=0)
-        half = np.ptp(corners, axis=0) / 2
-    origin = matrix[:, :3] @ center + matrix[:, 3]
-    axes = matrix[:, :3] * half
-    if not axes[:, 2].any():
-        axes[2, 2] = 1e9  # A flat region, such as a plane, has no limit in height.
-    if np.linalg.matrix_rank(axes / np.maximum(np.abs(axes).max(axis=0), 1e-30)) < 3:
-        raise ShadowReachError(
-            'The region "{name}" has no size. Use a cube Empty or a mesh, with a scale.',
-            name=obj.name,
-        )
-    return Region.placed(np.column_stack([axes, origin]))

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import mathutils
 import numpy as np
 from bpy.types import Mesh, Object
@@ -19,8 +18,8 @@ from ...core.reach.changes import Digest
 from ...core.reach.reach_map import ReachMap
 from ...core.settings import scaled
 from ...scene import bulk
-from ...scene.read.meshes import attribute
-from ...scene.write.materials import Color, new_material, set_color
+from ...scene.write import tiles
+from ...scene.write.materials import Color
 from ...scene.write.objects import own_data
 from ..base.objects import converted, require_guide
 from ..formats import versioning
@@ -74,13 +73,6 @@ _ATTRIBUTES = (
     ("host_tile", "hosts", "INT"),
     ("cell_extent", "extents", "FLOAT_COLOR"),
 )
-_LAYOUTS: dict[str, tuple[str, int, type]] = {
-    "INT": ("value", 1, np.int32),
-    "BOOLEAN": ("value", 1, np.bool_),
-    "FLOAT": ("value", 1, np.float32),
-    "FLOAT_VECTOR": ("vector", 3, np.float32),
-    "FLOAT_COLOR": ("color", 4, np.float32),  # Blender's only plain type of four numbers.
-}
 
 
 @dataclass(frozen=True)
@@ -133,7 +125,7 @@ def write(guide: Object, reach: ReachMap, judgment: Judgment, meter: float) -> N
     slots[judgment.is_leak | judgment.is_fall] = 2
     classes = slots.clip(max=3)
     entries = legend(most)
-    _add_faces(mesh, _CORNER_COUNTS[classes])
+    tiles.add_faces(mesh, _CORNER_COUNTS[classes])
     _place_corners(guide, reach, classes, is_chosen, meter)
     layers = [(name, getattr(in_units, field), kind) for name, field, kind in _ATTRIBUTES]
     for name, values, kind in [
@@ -143,23 +135,12 @@ def write(guide: Object, reach: ReachMap, judgment: Judgment, meter: float) -> N
         (".chosen", is_chosen, "BOOLEAN"),
         (".zones", judgment.zones, "INT"),
     ]:
-        key, _, dtype = _LAYOUTS[kind]
-        layer: Any = mesh.attributes.new(name, kind, "FACE")  # type: ignore[arg-type]
-        layer.data.foreach_set(key, values.astype(dtype).ravel())
+        tiles.write_layer(mesh, name, kind, values)
     _write_arrays(mesh, in_units)
     if is_chosen.any():
         slots[is_chosen] = len(entries)
         entries.append((Message("Chosen"), CHOSEN))
-    # Materials, because they are what Solid shading shows by default.
-    own = [material for material in mesh.materials if material and material.users == 1]
-    materials = own[: len(entries)] + [new_material(*entry) for entry in entries[len(own) :]]
-    for material, (label, color) in zip(materials, entries, strict=True):
-        material.name = f"Reach {label}"
-        set_color(material, color)
-    bpy.data.batch_remove(own[len(entries) :])
-    mesh.materials.clear()
-    for material in materials:
-        mesh.materials.append(material)
+    tiles.set_materials(mesh, [(f"Reach {label}", color) for label, color in entries])
     mesh.polygons.foreach_set("material_index", slots.astype(np.int32))
     mesh.update(calc_edges=True)
 
@@ -175,17 +156,6 @@ def restyle(guide: Object) -> None:
         is_chosen = np.resize(_layer(guide, ".chosen", "BOOLEAN"), len(classes))
         if np.array_equal(counts, _CORNER_COUNTS[classes]):
             _place_corners(guide, reach, classes, is_chosen, meter)
-
-
-def _add_faces(mesh: Mesh, counts: Array) -> None:
-    """Give the mesh faces with so many corners each, in place of all that it has."""
-    total = int(counts.sum())
-    mesh.clear_geometry()
-    mesh.vertices.add(total)
-    mesh.loops.add(total)
-    mesh.loops.foreach_set("vertex_index", np.arange(total, dtype=np.int32))
-    mesh.polygons.add(len(counts))
-    mesh.polygons.foreach_set("loop_start", (np.cumsum(counts) - counts).astype(np.int32))
 
 
 def _place_corners(
@@ -293,5 +263,4 @@ def stored_doubts(guide: Object) -> tuple[str, ...]:
 def _layer(guide: Object, name: str, kind: str) -> Array:
     if not isinstance(guide.data, Mesh):
         raise converted(guide)
-    rows = attribute(guide.data, name, *_LAYOUTS[kind])
-    return rows.astype(float) if rows.shape[1] > 1 else rows[:, 0]
+    return tiles.read_layer(guide.data, name, kind)

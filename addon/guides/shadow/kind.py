@@ -21,7 +21,7 @@ from ...scene.read.hierarchies import descendants
 from ...scene.read.wholes import with_brought
 from ...scene.write.objects import assign
 from ..base.keying import Baked
-from ..base.kind import Collider, LiveKind
+from ..base.kind import Collider, LiveKind, Script
 from ..base.lines import Lines, loop, prism
 from ..base.plans import Plan
 from ..base.session import Watch
@@ -52,6 +52,7 @@ class Answer:
 
 class ShadowKind(LiveKind[Answer]):
     name = KIND
+    script = Script.SENSOR
     object_types = frozenset({"MESH", "EMPTY"})
     stays_in_view = True  # While obstacles are selected for it.
 

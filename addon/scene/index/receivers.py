@@ -10,6 +10,7 @@ from ...core.geometry import triangles
 from ...core.geometry.arrays import Array
 from ...core.geometry.boxes import are_inside, reach_into, sides
 from ...core.geometry.faces import hit_times
+from ...core.light.shade import Shade
 from ...core.shadow.cast import Surfaces
 from ...core.shadow.rays import STOPS, Body, bodies_of
 from ..light_links import LightLinks
@@ -27,7 +28,11 @@ class Receivers:
     """All that takes part and is rendered, less the casters and what light passes through."""
 
     def __init__(
-        self, level: LevelIndex, casters: Sequence[Object], ignore: Collection | None, lamp: Object
+        self,
+        level: LevelIndex,
+        casters: Sequence[Object],
+        ignore: Collection | None,
+        lamp: Object | None,
     ) -> None:
         self._links = LightLinks(lamp)
         self.level = level
@@ -50,6 +55,23 @@ class Receivers:
             self._takes_part[row] = is_rendered and not self.level.skin(row).is_invisible
         taking: Array = rows[np.array([self._takes_part[row] for row in rows.tolist()], bool)]
         return taking
+
+    def shading(self) -> Array:
+        """Return all the rows that stop any of the lamp's light."""
+        rows = self.taking_part(np.flatnonzero(~np.isnan(self.level.low[0])))
+        shading: Array = rows[np.array([self._switches(row)[0] for row in rows.tolist()], bool)]
+        return shading
+
+    def shade(self, rows: Array) -> Shade:
+        """Return all the triangles of some rows, to light many points past them."""
+        faces = self.obstacles.faces_of(rows, np.empty((0, 4)))
+        is_solid = np.ones(len(faces), bool)
+        for row in rows.tolist():
+            if not (skin := self.level.skin(row)).is_solid:
+                own = slice(*faces.owners.searchsorted([row, row + 1]))
+                by_slot = np.array([look.is_solid for look in skin.looks])
+                is_solid[own] = by_slot[skin.slots(self.level.mesh(row), faces.numbers[own])]
+        return Shade(faces.corners, faces.owners, faces.numbers, is_solid, self._opacities)
 
     def among(self, rows: Array, beam: Array) -> Array:
         """Return those of any rows, receivers or not, that reach into a beam."""

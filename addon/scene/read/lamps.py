@@ -1,17 +1,19 @@
 """The lamps of a scene, real or instanced: where their light goes, and how strong it is."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Light, Object
+from mathutils import Matrix
 
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...core.geometry.constants import UP
+from ...core.light.emitters import Emitter
 from ...core.messages import Message
 from ...core.shadow.lamp import Lamp, cone_planes
 from .. import roles
@@ -46,7 +48,7 @@ class SceneLamp:
     def read(self, scene: EvaluatedScene) -> Lamp:
         matrix = self.matrix(scene)
         light = self._data(scene)
-        distance = light.cutoff_distance / scene.meter if light.use_custom_distance else math.inf
+        distance = self.custom_distance(scene)
         width = 2 * light.shadow_soft_size / scene.meter
         if light.type == "POINT":
             return Lamp(-UP, matrix[:3, 3], None, width, distance)
@@ -69,16 +71,57 @@ class SceneLamp:
             raise not_a_lamp(self.owner)
         return matrix
 
-    def power(self, scene: EvaluatedScene) -> float:
-        """Return a Sun's strength, or another lamp's watts, with its color and its nodes."""
+    def rgb(self, scene: EvaluatedScene, matrix: Array | None = None) -> Array:
+        """Return a Sun's strength, or another lamp's watts, times its color and its nodes."""
         light = self._data(scene)
-        power = light.energy * float(np.mean(light.color[:])) * 2 ** getattr(light, "exposure", 0)
+        rgb: Array = np.array(light.color) * light.energy * 2 ** getattr(light, "exposure", 0)
+        if getattr(light, "use_temperature", False):
+            rgb *= light.temperature_color
+        if not getattr(light, "normalize", True):
+            in_units = np.eye(4) if matrix is None else np.diag([scene.meter] * 3 + [1]) @ matrix
+            rgb *= light.area(matrix_world=Matrix(in_units.tolist()))
         if engine_target(scene.original) == "CYCLES" and uses_nodes(light):
             output = light.node_tree.get_output_node("CYCLES")
             for link in output.inputs["Surface"].links if output else ():
-                strength = link.from_node.inputs.get("Strength")
-                power *= strength.default_value if strength and not strength.is_linked else 1
-        return float(power)
+                for socket in map(link.from_node.inputs.get, ("Strength", "Color")):
+                    if socket and not socket.is_linked:
+                        rgb *= np.resize(socket.default_value, 3)
+        return rgb
+
+    def power(self, scene: EvaluatedScene) -> float:
+        return float(self.rgb(scene).mean())
+
+    def emitter(self, scene: EvaluatedScene, matrix: Array) -> Emitter:
+        """Return its light. Renders ignore the unit scale, so watts are as far as a unit."""
+        light = self._data(scene)
+        rgb = self.rgb(scene, matrix).clip(0)
+        rows = matrix[:3].copy()
+        rows[:, :3] *= scene.meter
+        for index in {"POINT": (), "SUN": (2,)}.get(light.type, (0, 1, 2)):
+            axis(matrix, index, self.owner, roles.LAMP)  # Refuses one that is flattened.
+        more: dict[str, Any] = {}
+        if light.type != "SUN":
+            rgb /= scene.meter**2
+        if engine_target(scene.original) != "CYCLES":  # That ignores it.
+            more["range"] = self.custom_distance(scene)
+        if light.type == "POINT":
+            rows[:, :3] = np.eye(3)
+        if getattr(light, "use_soft_falloff", False):
+            more["radius"] = light.shadow_soft_size / scene.meter
+        if light.type == "SPOT":
+            more |= {"angle": light.spot_size, "blend": light.spot_blend}
+        if light.type == "AREA":
+            depth = light.size if light.shape in {"SQUARE", "DISK"} else light.size_y
+            rows[:, :2] *= np.array([light.size, depth]) / scene.meter
+            more |= {"angle": light.spread, "is_round": light.shape in {"DISK", "ELLIPSE"}}
+        placement = tuple(rows.ravel().tolist())
+        return Emitter(light.type, placement, tuple(rgb.tolist()), light.use_shadow, **more)
+
+    def custom_distance(self, scene: EvaluatedScene) -> float:
+        """Return it in meters. It is infinite for a lamp that has none."""
+        light = self._data(scene)
+        is_set = light.type != "SUN" and light.use_custom_distance
+        return max(light.cutoff_distance / scene.meter, 1e-3) if is_set else math.inf
 
     def why_no_shadow(self, scene: EvaluatedScene, rule: Participation) -> Message | None:
         """Return why a render shows no shadow of this lamp's, if it does not."""
@@ -106,13 +149,15 @@ def real_lamps(scene: EvaluatedScene) -> list[SceneLamp]:
     return [SceneLamp(obj, obj) for obj in lights if is_lamp(obj)]
 
 
-def instanced_lamps(scene: EvaluatedScene) -> Iterator[tuple[SceneLamp, Array]]:
+def instanced_lamps(
+    scene: EvaluatedScene, is_wanted: Callable[[Object], bool] = is_lamp
+) -> Iterator[tuple[SceneLamp, Array]]:
     """Yield each with its matrix to meters. This visits every instance in the scene."""
     copies: dict[tuple[Object, Object], int] = {}
     found = []
     instance: Any
     for instance in scene.depsgraph.object_instances if len(bpy.data.lights) else ():
-        if instance.is_instance and is_lamp(instance.object):
+        if instance.is_instance and is_wanted(instance.object):
             pair = instance.parent.original, instance.object.original
             copies[pair] = copies.get(pair, -1) + 1
             matrix = np.array(instance.matrix_world, float)

@@ -7,7 +7,7 @@ from bpy.types import ID
 from .. import bulk
 
 # The kinds that we make. Each comes before those that it can use.
-_KINDS = ("scenes", "collections", "objects", "meshes", "curves", "materials", "actions")
+_KINDS = ("scenes", "collections", "objects", "meshes", "curves", "lights", "materials", "actions")
 _HOLDERS = _KINDS[:3]
 
 

@@ -11,7 +11,7 @@ from ...core.arc.rules import Rules
 from ...core.errors import InShadeError, NoShadowError, ShadowReachError
 from ...core.jobs import Job
 from ...core.messages import Message
-from ...core.settings import declared, values_of
+from ...core.settings import declared, scaled, values_of
 from ...guides.arc import compute as arc
 from ...guides.arc import guide as arc_guide
 from ...guides.arc.settings import ArcSettings
@@ -20,6 +20,9 @@ from ...guides.base.plans import Plan
 from ...guides.base.validation import lookup, with_pointers
 from ...guides.formats.properties import as_property, stored_message
 from ...guides.formats.storage import data_of
+from ...guides.light import compute as light
+from ...guides.light import guide as light_guide
+from ...guides.light.settings import LightSettings
 from ...guides.reach.settings import ReachSettings
 from ...guides.reach.setup import ReachSetup
 from ...guides.shadow import compute as shadow
@@ -148,7 +151,7 @@ class SHADOW_REACH_OT_add_shadow_bounds(AddGuide):
             note = stored_message(data, "problem") or stored_message(data, "warning")
             if note:
                 self.tell("WARNING", note)
-        self.finish(context, guides, setup.settings)
+        self.finish(context, guides, scaled(setup.settings, scene.meter))
 
     def draw(self, context: Context) -> None:
         layout = cast(UILayout, self.layout)
@@ -171,7 +174,7 @@ class SHADOW_REACH_OT_add_teleport_arc(AddGuide):
     def act(self, context: FullContext) -> None:
         setup, scene = arc.ArcSetup.for_new_guide(self.targets(context), self.chosen())
         guide = arc_guide.add(setup, scene).commit()
-        self.finish(context, [guide], setup.settings)
+        self.finish(context, [guide], scaled(setup.settings, scene.meter))
         # The arc is active, but what is turned next is the controller.
         selection.select_only(context, [setup.controller], active=guide)
 
@@ -192,7 +195,7 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
         plan = yield from audited_maps.add_or_narrow(setup, scene)
 
         def show(guide: Object) -> None:
-            self.finish(context, [guide], setup.settings)
+            self.finish(context, [guide], scaled(setup.settings, scene.meter))
             region = data_of(guide).reach.region
             if region != setup.settings.region:
                 self.tell(
@@ -208,10 +211,32 @@ class SHADOW_REACH_OT_add_reach_map(AddGuide, JobOperator):
         return plan.then(show)
 
 
+class SHADOW_REACH_OT_add_light_map(AddGuide, JobOperator):
+    """Map where a player is hidden, by the light of all the lamps"""
+
+    bl_idname = "shadow_reach.add_light_map"
+    bl_label = "Light Map"
+    settings = LightSettings
+
+    def job(self, context: FullContext) -> Job[Plan[None]]:
+        settings, scene = light_guide.from_arguments(self.chosen())
+        mapped = yield from light.map_floor(settings, scene)
+
+        def show(guide: Object) -> None:
+            self.finish(context, [guide], scaled(settings, scene.meter))
+            for warning in mapped.warnings:
+                self.tell("WARNING", warning)
+            if guide == selection.active(context):
+                guide.select_set(False)  # An outline around every tile would drown the colors.
+
+        return light_guide.add(mapped, scene).then(show)
+
+
 for _operator in (
     SHADOW_REACH_OT_add_shadow_bounds,
     SHADOW_REACH_OT_add_teleport_arc,
     SHADOW_REACH_OT_add_reach_map,
+    SHADOW_REACH_OT_add_light_map,
 ):
     # Not remembered between calls: a length from one scene is wrong in one of another scale.
     _operator.__annotations__.update(
@@ -226,4 +251,5 @@ CLASSES = (
     SHADOW_REACH_OT_add_shadow_bounds,
     SHADOW_REACH_OT_add_teleport_arc,
     SHADOW_REACH_OT_add_reach_map,
+    SHADOW_REACH_OT_add_light_map,
 )

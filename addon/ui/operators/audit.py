@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import bpy
+import numpy as np
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper
@@ -12,11 +13,14 @@ from ...core.errors import ShadowReachError
 from ...core.jobs import Job, run
 from ...core.messages import Message
 from ...files import atomic, report_page
+from ...guides import kinds
 from ...guides.audit import audited_maps, finding_list
 from ...guides.audit.report.map_report import MapReport
 from ...guides.audit.report.section import heading_of, section_of
 from ...guides.base.plans import Plan
 from ...guides.formats.storage import data_of, scene_data
+from ...guides.light.guide import stored_floor
+from ...guides.light.kind import LIGHT
 from ...guides.reach.tile_mesh import stored_map
 from ...scene import roles, viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
@@ -95,7 +99,7 @@ class SHADOW_REACH_OT_toggle_slice(OnMap):
     def targets(cls, context: FullContext) -> Object:
         if not getattr(context.space_data, "region_3d", None):
             raise ShadowReachError("Use this in a 3D viewport.")
-        return selection.reach_map(context)
+        return selection.any_map(context)
 
     def act(self, context: FullContext) -> None:
         assert context.area is not None
@@ -104,21 +108,25 @@ class SHADOW_REACH_OT_toggle_slice(OnMap):
         if viewport_slice.height_in(space) is not None:
             viewport_slice.stop(space)
         else:
-            reach, rules = stored_map(guide, scene.meter)
-            height = scene_data(context.scene).slice_height = (
-                reach.points[0, 2] + rules.player_height
-            ) * scene.meter
+            height = scene_data(context.scene).slice_height = _head_height(guide, scene)
             viewport_slice.start(context.area, height)
         chosen = data_of(guide).reach.chosen_finding
         if chosen >= 0:  # What hides it has changed.
             finding_view.look_at(space, run(audited_maps.listing_of(guide, scene, chosen)))
 
 
-class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
-    """Write the findings and plans of the level as one web page"""
+def _head_height(guide: Object, scene: EvaluatedScene) -> float:
+    """Return it over a reach map's start, or over a light map's lowest wide floor."""
+    if kinds.kind_among(guide, [LIGHT]):
+        lit = stored_floor(guide, scene.meter)
+        floor, body = np.quantile(lit.surface.points[2], 0.25), lit.settings.player_height
+    else:
+        reach, rules = stored_map(guide, scene.meter)
+        floor, body = reach.points[0, 2], rules.player_height
+    return float(floor + body) * scene.meter
 
-    bl_idname = "shadow_reach.save_report"
-    bl_label = "Save Report"
+
+class SaveReport(OnMap, ExportHelper):
     bl_options = set()
 
     if TYPE_CHECKING:
@@ -134,12 +142,24 @@ class SHADOW_REACH_OT_save_report(OnMap, ExportHelper):
         guide, scene = self.guide_and_scene(context)
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext))
         with atomic.staged(path) as target:
-            report = run(MapReport.of(run(audited_maps.current(guide, scene)).audit))
-            verdict = report.audit.verdict()
-            heading = heading_of(Path(bpy.data.filepath).name, scene, verdict.text, [verdict])
-            text = report_page.page(heading, [section_of(report, guide.name)], localized)
-            target.write_text(text, encoding="utf-8")
+            target.write_text(self.page(guide, scene), encoding="utf-8")
         self.tell("INFO", Message('Saved "{name}"', name=path.name))
+
+    def page(self, guide: Object, scene: EvaluatedScene) -> str:
+        raise NotImplementedError
+
+
+class SHADOW_REACH_OT_save_report(SaveReport):
+    """Write the findings and plans of the level as one web page"""
+
+    bl_idname = "shadow_reach.save_report"
+    bl_label = "Save Report"
+
+    def page(self, guide: Object, scene: EvaluatedScene) -> str:
+        report = run(MapReport.of(run(audited_maps.current(guide, scene)).audit))
+        verdict = report.audit.verdict()
+        heading = heading_of(Path(bpy.data.filepath).name, scene, verdict.text, [verdict])
+        return report_page.page(heading, [section_of(report, guide.name)], localized)
 
 
 CLASSES = (

@@ -73,7 +73,7 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         bool,
         BoolProperty(
             name="Include Scripts",
-            description="Write the shadow sensor and the teleport arc too, for Godot or Unity",
+            description="Write the shadow sensor or the teleport arc too, for Godot or Unity",
             options={"SKIP_SAVE"},
         ),
     ]

@@ -8,8 +8,9 @@ from bpy.types import Object
 from ...core.errors import ShadowReachError
 from ...core.messages import Message
 from ...guides.audit import audited_maps, marks
-from ...guides.formats.reach import EXPECTATIONS
+from ...guides.formats.reach import EXPECTATIONS, OF_LIGHT
 from ...guides.formats.storage import data_of
+from ...guides.marks import scene_marks
 from ...guides.reach import routes
 from ...scene import roles
 from ...scene.evaluated_scene import EvaluatedScene
@@ -19,7 +20,7 @@ from .base import BaseOperator
 
 
 class SHADOW_REACH_OT_mark(BaseOperator):
-    """Mark the selected objects as the play area, or as places to reach or keep off"""
+    """Mark the selected objects as the play area, or with what must be true of them"""
 
     bl_idname = "shadow_reach.mark"
     bl_label = "Mark"
@@ -43,7 +44,8 @@ class SHADOW_REACH_OT_mark(BaseOperator):
 
     def act(self, context: FullContext) -> None:
         scene = EvaluatedScene.of_scene(context.scene)
-        guide = selection.reach_map(context) if self.this_map_only else None
+        which = selection.light_map if self.expect in OF_LIGHT else selection.reach_map
+        guide = which(context) if self.this_map_only else None
         expect = None if self.expect == "NONE" else self.expect
         audited_maps.mark(self.targets(context), expect, scene, guide)
 
@@ -56,12 +58,14 @@ class SHADOW_REACH_OT_clear_deleted_marks(BaseOperator):
 
     @classmethod
     def targets(cls, context: FullContext) -> None:
-        if not any(mark.is_deleted or mark.lost_its_map for mark in marks.marks_in(context.scene)):
+        if not any(
+            mark.is_deleted or mark.lost_its_map for mark in scene_marks.marks_in(context.scene)
+        ):
             raise ShadowReachError("No marked object was deleted.")
 
     def act(self, context: FullContext) -> None:
         scene = EvaluatedScene.of_scene(context.scene)
-        marks.clear_deleted(scene)
+        scene_marks.clear_deleted(scene)
         audited_maps.judge_all_marks(scene)
 
 

@@ -1,7 +1,5 @@
 """The Reach Map panel."""
 
-from typing import Any, cast
-
 from bpy.types import Object, UILayout
 
 from ...core.messages import Message, joined
@@ -12,66 +10,53 @@ from ...guides.audit.verdict import playtested
 from ...guides.base.lines import on_screen
 from ...guides.base.session import runtime
 from ...guides.formats.reach import ReachData
-from ...guides.formats.storage import data_of, scene_data
+from ...guides.formats.storage import data_of
 from ...guides.live.updates import is_dragging
 from ...guides.outdated import notice
 from ...guides.reach import tile_mesh
 from ...guides.reach.guide import maps_in
 from ...guides.reach.settings import ReachSettings
-from ...scene import viewport_slice
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Icon
 from ...scene.write.materials import Color
-from .. import selection
 from ..language import localized
 from ..operators import presets as saved_presets
-from ..operators.add import SHADOW_REACH_OT_add_reach_map
 from . import findings, widgets
 
 _LISTED_MARKS = 30
 
 
-class SHADOW_REACH_PT_reach(widgets.SidebarPanel):
-    bl_label = "Reach Map"
-
-    def fill(self, layout: UILayout, context: FullContext) -> None:
-        guide = selection.in_focus(context, REACH)
-        widgets.add_button(layout, context, SHADOW_REACH_OT_add_reach_map, guide)
-        if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_GRID")):
-            return
-        group = data_of(guide).reach
-        outdated = _notice(guide, context)
-        if outdated:
-            widgets.alert(box, context, outdated)
-        box.prop(group, "preset")
-        findings.draw(box, context, guide, bool(outdated))
-        _draw_key(box, group)
-        row = box.row(align=True)
-        row.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
-        is_sliced = viewport_slice.height_in(context.space_data) is not None
-        row.operator("shadow_reach.toggle_slice", text="Slice", icon="HIDE_OFF", depress=is_sliced)
-        if is_sliced:
-            box.prop(scene_data(context.scene), "slice_height")
-        box.operator("shadow_reach.why_not", icon="CURSOR")
-        findings.draw_cause(box, context, group.at_cursor, at_cursor=True)
-        findings.draw_decisions(layout, context, guide)
-        body = widgets.section(layout, "reach", "Hand Over")
-        if body:
-            body.operator("shadow_reach.save_report", icon="TEXT")
-            body.operator("shadow_reach.add_teleport_area", icon="MESH_PLANE")
-        body = widgets.section(layout, "reach", "Tiles")
-        if body:
-            _draw_legend(body, context, group)
-            if group.aims_tested:
-                widgets.paragraph(body, context, playtested(group.aims_tested))
-            body.operator("shadow_reach.show_route", icon="CURSOR")
-        _draw_marks(layout, context, group, bool(outdated))
-        saved_presets.draw(layout, context, group)
-        body = widgets.settings(layout, group, ReachSettings, "reach", ["preset"]).get(
-            Section.PLAYER
-        )
-        if body:
-            body.prop(group, "start")
+def draw(layout: UILayout, context: FullContext, guide: Object) -> None:
+    if not (box := widgets.guide_box(layout, context, guide, "MESH_GRID")):
+        return
+    group = data_of(guide).reach
+    outdated = _notice(guide, context)
+    if outdated:
+        widgets.alert(box, context, outdated)
+    box.prop(group, "preset")
+    findings.draw(box, context, guide, bool(outdated))
+    _draw_key(box, group)
+    row = box.row(align=True)
+    row.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
+    widgets.slice_button(row, box, context)
+    box.operator("shadow_reach.why_not", icon="CURSOR")
+    findings.draw_cause(box, context, group.at_cursor, at_cursor=True)
+    findings.draw_decisions(layout, context, guide)
+    body = widgets.section(layout, "reach", "Hand Over")
+    if body:
+        body.operator("shadow_reach.save_report", icon="TEXT")
+        body.operator("shadow_reach.add_teleport_area", icon="MESH_PLANE")
+    body = widgets.section(layout, "reach", "Tiles")
+    if body:
+        _draw_legend(body, context, group)
+        if group.aims_tested:
+            widgets.paragraph(body, context, playtested(group.aims_tested))
+        body.operator("shadow_reach.show_route", icon="CURSOR")
+    _draw_marks(layout, context, group, bool(outdated))
+    saved_presets.draw(layout, context, group)
+    body = widgets.settings(layout, group, ReachSettings, "reach", ["preset"]).get(Section.PLAYER)
+    if body:
+        body.prop(group, "start")
 
 
 def _notice(guide: Object, context: FullContext) -> str:
@@ -89,18 +74,8 @@ def _notice(guide: Object, context: FullContext) -> str:
 def _draw_key(layout: UILayout, group: ReachData) -> None:
     """The legend in one line."""
     unreachable, trap, leak, *bands = (color for _, color in tile_mesh.legend(group.most_hops))
-    row = layout.row(align=True)
-    row.alignment = "LEFT"
-    for label, color in (
-        (Message("Leak"), leak),
-        (Message("Trap"), trap),
-        (Message("In"), bands[-1]),
-        (Message("Out"), unreachable),
-    ):
-        dot = row.row(align=True)
-        dot.scale_x = 0.45
-        dot.template_node_socket(color=on_screen(color))
-        row.label(text=localized(label), translate=False)
+    labels = Message("Leak"), Message("Trap"), Message("In"), Message("Out")
+    widgets.key(layout, zip(labels, (leak, trap, bands[-1], unreachable), strict=True))
 
 
 def _draw_legend(layout: UILayout, context: FullContext, group: ReachData) -> None:
@@ -144,12 +119,7 @@ def _draw_marks(
     )
     if body is None:
         return
-    body.operator_menu_enum("shadow_reach.mark", "expect", text="Mark Selected", icon="BOOKMARKS")
-    if len(maps_in(context.scene)) > 1:
-        menu = body.operator_menu_enum("shadow_reach.mark", "expect", text="Mark for This Map")
-        cast(Any, menu).this_map_only = True
-    if any(mark.is_deleted or mark.lost_its_map for mark in marks.marks_in(context.scene)):
-        body.operator("shadow_reach.clear_deleted_marks", icon="TRASH")
+    widgets.mark_buttons(body, context, of_light=False, has_several=len(maps_in(context.scene)) > 1)
     failed_first = sorted(enumerate(group.marks), key=lambda pair: pair[1].passed)
     for index, row in failed_first[:_LISTED_MARKS]:
         result = marks.result_of(row)
@@ -167,6 +137,3 @@ def _draw_marks(
     more = len(group.marks) - _LISTED_MARKS
     if more > 0:
         widgets.paragraph(body, context, Message("And {count} more", count=more))
-
-
-CLASSES = (SHADOW_REACH_PT_reach,)

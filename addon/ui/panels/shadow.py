@@ -22,6 +22,7 @@ from .. import selection
 from ..language import localized
 from ..operators.add import SHADOW_REACH_OT_add_shadow_bounds
 from ..operators.contacts import SHADOW_REACH_OT_find_contacts
+from ..operators.shadow import SHADOW_REACH_OT_add_shadow_proxy
 from ..overlay import is_at_rest
 from . import widgets
 
@@ -54,56 +55,51 @@ class SHADOW_REACH_UL_contacts(UIList):
         show.other = field == "other_contact_index"
 
 
-class SHADOW_REACH_PT_shadow(widgets.SidebarPanel):
-    bl_label = "Shadow Bounds"
+def draw_adding(layout: UILayout, context: FullContext) -> None:
+    real = lamps.real_lamps(EvaluatedScene.as_drawn(context.scene, context.view_layer))
+    if not any(lamps.is_sun(lamp.light) for lamp in real):
+        layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
+    if _has_several_lamps() or scene_data(context.scene).sun:
+        layout.prop(scene_data(context.scene), "sun")
+    guide = selection.in_focus(context, SHADOW)
+    widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_bounds, guide is None)
+    widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_proxy, False)
 
-    def fill(self, layout: UILayout, context: FullContext) -> None:
-        layout.use_property_split = True
-        layout.use_property_decorate = False
-        guide = selection.in_focus(context, SHADOW)
-        real = lamps.real_lamps(EvaluatedScene.as_drawn(context.scene, context.view_layer))
-        if not any(lamps.is_sun(lamp.light) for lamp in real):
-            layout.operator("shadow_reach.add_sun", icon="LIGHT_SUN")
-        if _has_several_lamps() or scene_data(context.scene).sun:
-            layout.prop(scene_data(context.scene), "sun")
-        widgets.add_button(layout, context, SHADOW_REACH_OT_add_shadow_bounds, guide)
-        active = selection.active(context)
-        if active and (errors := proxy.errors_of(active)):
-            _draw_proxy(layout.box(), context, active, errors)
-            return
-        if guide is None or not (box := widgets.guide_box(layout, context, guide, "MESH_CUBE")):
-            return
-        data = data_of(guide)
-        group = data.shadow
-        casters = [row.object for row in group.casters if row.object]
-        if group.whole_character and any(_others(each, group.caster_wholes) for each in casters):
-            names = _describe(casters, group, group.caster_wholes)
-            widgets.paragraph(box, context, Message("Casters: {names}", names=names))
-        if group.sun and _has_several_lamps():
-            widgets.paragraph(box, context, Message("Lamp: {name}", name=group.sun.name))
-        _draw_remedy(box, guide)
-        if group.swept:
-            widgets.paragraph(
-                box,
-                context,
-                Message(
-                    "Swept over frames {frames}.", frames=span(data.frame_start, data.frame_end)
-                ),
-            )
-        if not data.problem and (data.baked or group.remedy != "IGNORE_SHADE"):
-            _draw_size(box, context, guide)
-        if group.swept:
-            box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
-        else:
-            widgets.live_row(box, group)
-        widgets.settings(layout, group, ShadowSettings, "shadow")
-        body = widgets.section(layout, "shadow", "Sources")
-        if body:
-            body.prop(group, "sun")
-            for caster in group.casters[:20]:
-                body.prop(caster, "object")
-        if not group.swept:
-            _draw_motion(layout, context, group)
+
+def draw(layout: UILayout, context: FullContext, guide: Object) -> None:
+    layout.use_property_split = True
+    layout.use_property_decorate = False
+    if not (box := widgets.guide_box(layout, context, guide, "MESH_CUBE")):
+        return
+    data = data_of(guide)
+    group = data.shadow
+    casters = [row.object for row in group.casters if row.object]
+    if group.whole_character and any(_others(each, group.caster_wholes) for each in casters):
+        names = _describe(casters, group, group.caster_wholes)
+        widgets.paragraph(box, context, Message("Casters: {names}", names=names))
+    if group.sun and _has_several_lamps():
+        widgets.paragraph(box, context, Message("Lamp: {name}", name=group.sun.name))
+    _draw_remedy(box, guide)
+    if group.swept:
+        widgets.paragraph(
+            box,
+            context,
+            Message("Swept over frames {frames}.", frames=span(data.frame_start, data.frame_end)),
+        )
+    if not data.problem and (data.baked or group.remedy != "IGNORE_SHADE"):
+        _draw_size(box, context, guide)
+    if group.swept:
+        box.operator("shadow_reach.refresh", text="Refresh", icon="FILE_REFRESH")
+    else:
+        widgets.live_row(box, group)
+    widgets.settings(layout, group, ShadowSettings, "shadow")
+    body = widgets.section(layout, "shadow", "Sources")
+    if body:
+        body.prop(group, "sun")
+        for caster in group.casters[:20]:
+            body.prop(caster, "object")
+    if not group.swept:
+        _draw_motion(layout, context, group)
 
 
 def _has_several_lamps() -> bool:
@@ -174,7 +170,7 @@ def _describe(parts: list[Object], group: ShadowData, rows: Rows[BroughtObject])
     return joined([joined(named, ", "), f"(+{rest})" if rest else ""])
 
 
-def _draw_proxy(layout: UILayout, context: FullContext, obj: Object, errors: proxy.Errors) -> None:
+def draw_proxy(layout: UILayout, context: FullContext, obj: Object, errors: proxy.Errors) -> None:
     layout.label(text=obj.name, icon="OUTLINER_OB_POINTCLOUD", translate=False)
     widgets.paragraph(
         layout, context, Message("How far the box was off, over the frames and 36 suns:")
@@ -249,4 +245,4 @@ def _draw_contacts(layout: UILayout, context: FullContext, group: ShadowData) ->
         layout.operator("shadow_reach.add_contact_markers", text="Add Markers", icon="MARKER_HLT")
 
 
-CLASSES = (SHADOW_REACH_UL_contacts, SHADOW_REACH_PT_shadow)
+CLASSES = (SHADOW_REACH_UL_contacts,)

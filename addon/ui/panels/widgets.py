@@ -14,10 +14,15 @@ from ...core.settings import Section, declared, sections
 from ...guides import kinds
 from ...guides.base.frames import span
 from ...guides.base.kind import LiveKind
+from ...guides.base.lines import on_screen
 from ...guides.base.notices import notes_of, notice_of
 from ...guides.formats.properties import SettingsGroup, stored_message
+from ...guides.formats.reach import EXPECTATIONS, OF_LIGHT
 from ...guides.formats.storage import data_of, scene_data
+from ...guides.marks.scene_marks import marks_in
+from ...scene import viewport_slice
 from ...scene.stub_types import FullContext, Icon
+from ...scene.write.materials import Color
 from ..language import localized
 from ..operators.base import BaseOperator
 from ..selection import GUIDE
@@ -167,11 +172,47 @@ def button(
 
 
 def add_button(
-    layout: UILayout, context: FullContext, operator: type[BaseOperator], guide: Object | None
+    layout: UILayout, context: FullContext, operator: type[BaseOperator], hint: bool
 ) -> None:
     """The hint is for getting started, so it makes way once there is a guide to show."""
     text = localized(Message("Add {guide}", guide=Message(operator.bl_label)))
-    button(layout, context, operator, guide is None, text=text, translate=False, icon="ADD")
+    button(layout, context, operator, hint, text=text, translate=False, icon="ADD")
+
+
+def key(layout: UILayout, entries: Iterable[tuple[str, Color]]) -> None:
+    """A legend in one line."""
+    row = layout.row(align=True)
+    row.alignment = "LEFT"
+    for label, color in entries:
+        dot = row.row(align=True)
+        dot.scale_x = 0.45
+        dot.template_node_socket(color=on_screen(color))
+        if label:
+            row.label(text=localized(label), translate=False)
+
+
+def slice_button(row: UILayout, below: UILayout, context: FullContext) -> None:
+    is_sliced = viewport_slice.height_in(context.space_data) is not None
+    row.operator("shadow_reach.toggle_slice", text="Slice", icon="HIDE_OFF", depress=is_sliced)
+    if is_sliced:
+        below.prop(scene_data(context.scene), "slice_height")
+
+
+def mark_buttons(
+    layout: UILayout, context: FullContext, *, of_light: bool, has_several: bool
+) -> None:
+    """Offer the marks that one kind of map judges. With several such maps, also for one alone."""
+    own = [(item[0], item[1]) for item in EXPECTATIONS if (item[0] in OF_LIGHT) == of_light]
+    column = layout.column(align=True)
+    for expect, label in (*own, ("NONE", "Clear Mark")):
+        row = column.row(align=True)
+        text = localized(Message(label))
+        operator(row, "shadow_reach.mark", text=text, translate=False).expect = expect
+        if has_several and expect != "NONE":
+            alone = operator(row, "shadow_reach.mark", text="This Map Only")
+            alone.expect, alone.this_map_only = expect, True
+    if any(mark.is_deleted or mark.lost_its_map for mark in marks_in(context.scene)):
+        layout.operator("shadow_reach.clear_deleted_marks", icon="TRASH")
 
 
 def readings(layout: UILayout, pairs: Iterable[tuple[Message, str]]) -> None:

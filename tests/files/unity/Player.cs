@@ -35,7 +35,18 @@ static class Player
         Transform place = node.transform;
         switch (command)
         {
-            case "move": place.position = Points(values[0])[0]; break;
+            case "move": place.place = Points(values[0])[0]; break;
+            case "where": Console.WriteLine(Json(place.position)); break;
+            case "rigidbody": node.AddComponent<Rigidbody>(); break;
+            case "undrawn": node.AddComponent<Renderer>().enabled = false; break;
+            case "lamp": node.AddComponent<Light>().type = (LightType)Enum.Parse(typeof(LightType), values[0]); break;
+            case "level": Console.WriteLine(sensor.LevelAt(Points(values[0])[0])); break;
+            case "light settings":
+                sensor.light.intensity = 0;
+                sensor.light = null;
+                sensor.settings = new TextAsset { text = File.ReadAllText(values[0]) };
+                sensor.SetUpLamps();
+                break;
             case "face": place.forward = Points(values[0])[0].normalized; break;
             case "turn": place.rotation = Quaternion.Euler(0, -float.Parse(values[0]), 0); break;
             case "hide": node.isActive = false; break;

@@ -14,6 +14,8 @@ namespace UnityEngine
         public Vector3(float x, float y, float z) { this.x = x; this.y = y; this.z = z; }
         public static Vector3 zero => new Vector3();
         public static Vector3 up => new Vector3(0, 1, 0);
+        public static Vector3 right => new Vector3(1, 0, 0);
+        public static Vector3 forward => new Vector3(0, 0, 1);
         public float sqrMagnitude => Dot(this, this);
         public float magnitude => Mathf.Sqrt(sqrMagnitude);
         public Vector3 normalized => magnitude > 1e-5f ? this * (1 / magnitude) : zero;
@@ -66,6 +68,8 @@ namespace UnityEngine
         public string name;
         internal bool isDestroyed;
         public static implicit operator bool(Object each) => each != null && !each.isDestroyed;
+        internal static readonly List<Component> all = new List<Component>();
+        public static T[] FindObjectsByType<T>(FindObjectsInactive inactive, FindObjectsSortMode order) => all.OfType<T>().ToArray();
     }
 
     public class GameObject : Object
@@ -80,6 +84,7 @@ namespace UnityEngine
         {
             var made = new T { gameObject = this, name = name };
             components.Add(made);
+            all.Add(made);
             return made;
         }
     }
@@ -98,7 +103,13 @@ namespace UnityEngine
     public class Transform : Component
     {
         public Transform parent;
-        public Vector3 position, forward;
+        public Vector3 forward;
+        internal Vector3 place;
+        public Vector3 position
+        {
+            get { return place; }
+            set { children.ForEach(child => child.position += value - place); place = value; }
+        }
         public Quaternion rotation;
         internal readonly List<Transform> children = new List<Transform>();
         public int childCount => children.Count;
@@ -114,14 +125,34 @@ namespace UnityEngine
     public class TextAsset : Object { public string text; }
     public class Shader : Object { public static Shader Find(string name) => new Shader(); }
     public class Material : Object { public Material(Shader shader) { } }
-    public struct Color { public float r, g, b; public Color(float r, float g, float b) { this.r = r; this.g = g; this.b = b; } }
+    public struct Color
+    {
+        public float r, g, b;
+        public Color(float r, float g, float b) { this.r = r; this.g = g; this.b = b; }
+        public Color linear => Map(a => a <= 0.04045 ? a / 12.92 : Math.Pow((a + 0.055) / 1.055, 2.4));
+        public Color gamma => Map(a => a <= 0.0031308 ? a * 12.92 : 1.055 * Math.Pow(a, 1 / 2.4) - 0.055);
+        Color Map(Func<double, double> change) => new Color((float)change(r), (float)change(g), (float)change(b));
+    }
+
     public struct BoneWeight { public int boneIndex0; }
     public class Mesh : Object { public Vector3[] vertices; public BoneWeight[] boneWeights; public Matrix4x4[] bindposes; }
     public class MeshFilter : Component { public Mesh sharedMesh; }
     public class Renderer : Component { public bool enabled = true, forceRenderingOff; public Material sharedMaterial; }
     public class SkinnedMeshRenderer : Renderer { public Mesh sharedMesh; public Transform[] bones; }
     public enum LightType { Spot, Directional, Point }
-    public class Light : Component { public LightType type; public float range, spotAngle; public bool isActiveAndEnabled => gameObject.activeInHierarchy; }
+    public enum LightShadows { None, Hard }
+    public enum FindObjectsInactive { Include }
+    public enum FindObjectsSortMode { None }
+    public static class Time { public static float time => 0; }
+
+    public class Light : Component
+    {
+        public LightType type;
+        public LightShadows shadows;
+        public Color color = new Color(1, 1, 1);
+        public float intensity = 1, range, spotAngle, innerSpotAngle;
+        public bool isActiveAndEnabled => gameObject.activeInHierarchy;
+    }
 
     public class LineRenderer : Renderer
     {
@@ -135,6 +166,8 @@ namespace UnityEngine
 
     public class HeaderAttribute : Attribute { public HeaderAttribute(string text) { } }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
+    public class HideInInspector : Attribute { }
+    public class ContextMenu : Attribute { public ContextMenu(string text) { } }
     public class RequireComponent : Attribute { public RequireComponent(Type type) { } }
     public static class Debug { public static void LogError(string text, Object context) { throw new Exception(text); } }
 
@@ -142,11 +175,27 @@ namespace UnityEngine
     {
         public static void FromJsonOverwrite(string text, object target)
         {
-            foreach (Match pair in Regex.Matches(text, "\"(\\w+)\": \"?([^\",}\\n]*)"))
+            // A list is of numbers, or of objects that hold no other objects.
+            foreach (Match pair in Regex.Matches(text, @"""(\w+)"": (\[\s*\{.*\}\s*\]|\[[^\]]*\]|""[^""]*""|[^,}\s]*)", RegexOptions.Singleline))
             {
                 var field = target.GetType().GetField(pair.Groups[1].Value);
-                field?.SetValue(target, Convert.ChangeType(pair.Groups[2].Value, field.FieldType));
+                field?.SetValue(target, Read(pair.Groups[2].Value, field.FieldType));
             }
+        }
+
+        static object Read(string text, Type type)
+        {
+            if (type.IsArray)
+            {
+                MatchCollection items = Regex.Matches(text, @"\{[^}]*\}|[-\d.e]+");
+                Array made = Array.CreateInstance(type.GetElementType(), items.Count);
+                for (int n = 0; n < items.Count; n++) made.SetValue(Read(items[n].Value, type.GetElementType()), n);
+                return made;
+            }
+            if (text[0] != '{') return Convert.ChangeType(text.Trim('"'), type);
+            object record = Activator.CreateInstance(type);
+            FromJsonOverwrite(text, record);
+            return record;
         }
     }
 
@@ -159,7 +208,20 @@ namespace UnityEngine
 
     public enum QueryTriggerInteraction { Ignore, Collide }
     public struct RaycastHit { public Vector3 point, normal; public float distance; public Collider collider; }
-    public class Collider : Component { public bool isTrigger; internal Face[] faces; }
+
+    public class Collider : Component
+    {
+        public bool isTrigger;
+        internal Face[] faces;
+        public Rigidbody attachedRigidbody => GetComponentInParent<Rigidbody>();
+
+        public Vector3 ClosestPointOnBounds(Vector3 point)
+        {
+            var corners = faces.SelectMany(face => face.corners).Select(corner => corner + transform.position).ToArray();
+            Func<Func<Vector3, float>, float> along = axis => Mathf.Min(Mathf.Max(axis(point), corners.Min(axis)), corners.Max(axis));
+            return new Vector3(along(a => a.x), along(a => a.y), along(a => a.z));
+        }
+    }
 
     // In the space of a collider, which may be moved but not turned.
     class Face

@@ -20,6 +20,7 @@ from ...arc.guide import arcs_of
 from ...base.objects import home_collection
 from ...formats.properties import SettingsGroup
 from ...formats.storage import data_of
+from ...marks import scene_marks
 from ...reach.setup import ReachSetup
 from .. import marks
 from . import decision, ownership
@@ -101,7 +102,7 @@ class Decided:
                 self.fill(obj, [each], setup)
         for obj in acceptances(setup, scene):
             if obj in self.accepted and not self.accepted[obj]:
-                marks.set_mark(obj, None, scene)
+                scene_marks.set_mark(obj, None, scene)
                 remove(obj)
         mesh = next(filter(ownership.is_as_written, own_seals(setup)), None)
         if not self.sealed:

@@ -13,7 +13,8 @@ from ....scene.evaluated_scene import EvaluatedScene
 from ....scene.write.objects import remove
 from ...base.objects import require_editable
 from ...base.plans import Plan
-from .. import mark_shapes, marks
+from ...marks import scene_marks
+from ...marks import shapes as mark_shapes
 from ..audit import Audit
 from ..audited_maps import judge_all_marks, rewrite
 from ..decisions import ownership
@@ -61,7 +62,7 @@ def take_back(accepted: Object, scene: EvaluatedScene) -> Plan[None]:
     ownership.require_replaceable(accepted)
 
     def apply() -> None:
-        marks.set_mark(accepted, None, scene)
+        scene_marks.set_mark(accepted, None, scene)
         remove(accepted)
         judge_all_marks(scene)
 

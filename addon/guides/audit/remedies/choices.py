@@ -15,7 +15,7 @@ from ....core.jobs import Job
 from ....scene.evaluated_scene import EvaluatedScene
 from ....scene.index.obstacles import members
 from ...base.objects import require_editable
-from ...reach.compute import as_point
+from ...base.vectors import as_point
 from ..audit import Audit
 from ..audited_maps import Mapped, current
 from ..finding_list import chosen_again

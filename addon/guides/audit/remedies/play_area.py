@@ -20,6 +20,7 @@ from ...base.objects import require_editable
 from ...base.plans import Plan
 from ...formats.properties import load
 from ...formats.storage import data_of
+from ...marks import scene_marks
 from ...reach.settings import ReachSettings
 from ...reach.setup import ReachSetup
 from .. import marks
@@ -87,7 +88,7 @@ def add_hidden(audit: Audit) -> Object:
     scene.layer.update()
     area.hide_set(True, view_layer=scene.layer)  # Its wires would hide the map.
     marks.clear_lost_helpers(scene, audit.setup)
-    marks.set_mark(area, "PLAY_AREA", scene)
+    scene_marks.set_mark(area, "PLAY_AREA", scene)
     return area
 
 

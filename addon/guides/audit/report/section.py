@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from datetime import date
 from typing import Any
 
 import bpy
@@ -49,13 +48,9 @@ def heading_of(
     """`file` is empty for one that is not saved. The `ruling` is by default the only verdict's."""
     ruling = ruling or verdicts[0].ruling
     is_clean = ruling == Ruling.PASSED and not any(verdict.has_findings for verdict in verdicts)
-    return Heading(
-        title=file or Message("{scene}, in a file that is not saved", scene=scene.original.name),
-        made=Message("Made on {date} by Shadow & Reach", date=date.today().isoformat()),
-        verdict=headline,
-        tone="bad" if ruling == Ruling.FAILED else "good" if is_clean else "mixed",
-        doubts=[doubt for verdict in verdicts for doubt in verdict.doubts],
-    )
+    tone = "bad" if ruling == Ruling.FAILED else "good" if is_clean else "mixed"
+    doubts = [doubt for verdict in verdicts for doubt in verdict.doubts]
+    return Heading.today(file, scene.original.name, headline, tone, doubts)
 
 
 def section_of(report: MapReport, title: str) -> PageSection:

@@ -19,7 +19,7 @@ from ....core.settings import Item
 from ....files import fbx
 from ....files.companions import Companions
 from ....scene.write import helpers
-from ...base.kind import Collider
+from ...base.kind import Collider, GameLight, Script
 from ..names import Aliases
 
 _AREA_LIFT = 0.02  # Meters. In its floor, a ray would as often meet the floor.
@@ -58,10 +58,12 @@ class Target:
 
     item: ClassVar[Item] = ("NONE", "Any", "Keep the names and the axes", 0)
     presets: ClassVar[tuple[str, ...]] = ()  # The teleport presets of this engine.
+    takes_lamps: ClassVar[bool] = False
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._aliases = draft.aliases
+        self._lamps: dict[Object, GameLight] = {}
 
     @classmethod
     def best_format(cls, chosen: str) -> str:
@@ -74,13 +76,28 @@ class Target:
         return {}
 
     @classmethod
-    def scripts(cls) -> tuple[str, Sequence[str]]:
+    def scripts(cls) -> tuple[str, Mapping[Script, str]]:
         """Return its folder in `engines`, and the run-time scripts there."""
         raise ShadowReachError("There are scripts for Godot and Unity alone. Choose one of those.")
 
     def setting_name(self, name: str) -> str:
         """Return what its scripts call one of our settings."""
         return name
+
+    def script_folder(self, destination: Path) -> Path | None:
+        """Return the folder in which a game may have only one copy of each script, if any."""
+        return None
+
+    # The lamps.
+
+    def add_lamp(self, obj: Object, lamp: GameLight) -> None:
+        self._draft.scene.collection.objects.link(obj)
+        self._aliases.give(obj, lamp.name)
+        self._lamps[obj] = lamp
+
+    def lamp_settings(self) -> dict[str, object]:
+        """Return what the sensor's settings say of the lamps, beyond what a file can."""
+        return {}
 
     # The guides.
 

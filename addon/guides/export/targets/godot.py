@@ -9,7 +9,7 @@ from bpy.types import Mesh, Object
 from ....core.messages import Message
 from ....files import godot
 from ....files.companions import Companions
-from ...base.kind import Collider
+from ...base.kind import Collider, Script
 from . import ridges
 from .base import ColliderForm, Draft, EngineTarget, LevelMesh, mesh_of, no_moving_collider
 
@@ -22,14 +22,15 @@ _AREAS = "Teleport Areas"
 class Godot(EngineTarget):
     item = ("GODOT", "Godot", "<guide>-convcolonly, or an Area3D if it moves", 2)
     presets = ("GODOT_XR_TOOLS",)
+    takes_lamps = True
 
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
         self._parents: dict[str, Object] = {}
 
     @classmethod
-    def scripts(cls) -> tuple[str, Sequence[str]]:
-        return "godot", ("shadow_sensor.gd", "teleport_arc.gd")
+    def scripts(cls) -> tuple[str, Mapping[Script, str]]:
+        return "godot", {Script.SENSOR: "shadow_sensor.gd", Script.TELEPORT: "teleport_arc.gd"}
 
     def collider_form(self, is_moving_box: bool) -> ColliderForm:
         return ColliderForm.BARE if is_moving_box else ColliderForm.NAMED
@@ -53,11 +54,18 @@ class Godot(EngineTarget):
         self._add_under(_KEEP_OUT, volume, f"{name}-convcolonly")
 
     def warnings(self, bare: Mapping[Object, bool], has_guides_among_level: bool) -> list[Message]:
-        return [no_moving_collider()] if bare and self._draft.is_fbx else []
+        lamps = Message("Godot gets the lamps' strength and shadows wrong from FBX. Export glTF.")
+        notes = (no_moving_collider(), bare), (lamps, self._lamps)
+        return [note for note, applies in notes if applies and self._draft.is_fbx]
 
     def finish_gltf(self, content: dict[str, Any], bare: Sequence[Object]) -> None:
         if bare:
             godot.make_areas(content, {node.name for node in bare})
+        lamps = {obj.name: lamp for obj, lamp in self._lamps.items()}
+        for node in content.get("nodes", ()):
+            if lamp := lamps.get(node["name"]):  # For the import script: glTF has neither.
+                own = {"shadow_enabled": lamp.has_shadow, "spot_angle_attenuation": lamp.softness}
+                node["extras"] = {"shadow_reach_lamp": own}
 
     def write_import_settings(self, beside: Companions) -> list[Message]:
         render = self._draft.scene.render

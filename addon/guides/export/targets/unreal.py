@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ....core.messages import Message
 from ....files import fbx
 from ...base.kind import Collider
-from . import convex
+from . import convex, upright
 from .base import ColliderForm, Draft, EngineTarget, LevelMesh, mesh_of, no_moving_collider
 
 _MESH_NAME = "SM_Teleport"
@@ -77,7 +77,8 @@ class Unreal(EngineTarget):
         return []
 
     def add_anchor(self, name: str, matrix: Matrix) -> None:
-        socket = self._add_node(None, matrix)
+        """Unreal takes a socket's turn as the file has it, where Y is up."""
+        socket = self._add_node(None, matrix @ Matrix(upright.TURN.tolist()))
         socket.parent, mesh_name = self._holding_mesh()
         self._name_next(socket, "SOCKET", mesh_name)
 

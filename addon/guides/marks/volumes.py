@@ -14,19 +14,19 @@ _MOST_FACES = 20_000  # Nobody draws a volume with more, and a live arc must not
 _KNEE = 0.5  # Meters.
 
 
-def marked_volumes(scene: EvaluatedScene, player: Object) -> list[Object]:
+def marked_volumes(scene: EvaluatedScene, player: Object | None) -> list[Object]:
     """Return the marked meshes that only stand for the space inside them, and so stop no arc."""
     marks = ((row.object, row.expect) for row in scene_data(scene.original).marks)
     volumes = (obj for obj, expect in marks if obj and _is_volume(obj, expect, scene, player))
     return list(dict.fromkeys(volumes))
 
 
-def _is_volume(obj: Object, expect: str, scene: EvaluatedScene, player: Object) -> bool:
+def _is_volume(obj: Object, expect: str, scene: EvaluatedScene, player: Object | None) -> bool:
     if not isinstance(obj.data, Mesh) or not 0 < len(obj.data.polygons) <= _MOST_FACES:
         return False
     is_wire = obj.display_type in {"WIRE", "BOUNDS"}
     if expect == "PLAY_AREA":
-        is_meant = is_wire or obj.hide_render or _holds(obj, player, scene)
+        is_meant = is_wire or obj.hide_render or (player is not None and _holds(obj, player, scene))
     else:  # The top of an invisible wall may be marked too, so one sign is not enough.
         is_meant = is_wire and obj.hide_render and not engine_names.is_collider(obj)
     return is_meant and _is_closed(obj, scene)

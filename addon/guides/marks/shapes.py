@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 from bpy.types import Object
 
-from ...core.arc.rules import Rules
 from ...core.geometry import topology
 from ...core.geometry.arrays import Array
 from ...core.geometry.batch_tracer import BatchTracer
@@ -31,7 +30,7 @@ def whole_corners(hierarchy: Hierarchy, scene: EvaluatedScene) -> Array:
 
 
 def volume(
-    obj: Object, corners: Array, matrix: Array, is_passed_through: bool, rules: Rules
+    obj: Object, corners: Array, matrix: Array, is_passed_through: bool, step_height: float
 ) -> tuple[Array, FeetTest | None]:
     """Return the triangles that span a marked object, and if it is a volume, who stands in it.
 
@@ -44,7 +43,7 @@ def volume(
         contains = _inside(BatchTracer(Faces.loose(corners)))
     if contains is None:
         return corners, None
-    lifts = DECAL * UP, rules.step_height * UP
+    lifts = DECAL * UP, step_height * UP
     return corners, lambda feet: contains(feet + lifts[0]) | contains(feet + lifts[1])
 
 
