@@ -13,6 +13,7 @@ from . import (
     daily_loop,
     drag,
     games,
+    light,
     placements,
     reach,
     real_car,
@@ -61,6 +62,9 @@ CASES = {
         audits.straight_pointer,
         audits.fast_arcs,
         audits.islands,
+        light.town_light,
+        light.light_over_frames,
+        light.godot_light,
         games.export_growth,
         games.godot_sensor,
     )

@@ -51,7 +51,7 @@ def _baked(points: Any, lamp: Any) -> Any:
     mesh: Any = bpy.data.meshes.new("Patches")
     mesh.from_pydata(corners, [], np.arange(len(corners)).reshape(-1, 3).tolist())
     white = materials.new()
-    diffuse = materials.node(white, "BsdfDiffuse", (1, 1, 1, 1))
+    diffuse = materials.node(white, "BsdfDiffuse", (1, 1, 1, 1)).outputs[0]
     materials.feed(materials.output(white).inputs[0], diffuse)
     mesh.materials.append(white)
     mesh.color_attributes.active_color = mesh.color_attributes.new("Light", "FLOAT_COLOR", "POINT")

@@ -119,7 +119,7 @@ def _silenced() -> Iterator[None]:
         os.close(usual)
 
 
-def render(path: Path, guides: Sequence[Any]) -> None:
+def render(path: Path, guides: Sequence[Any], sky: Triple = (0.3, 0.35, 0.45)) -> None:
     """Guides stay out of renders, so the picture has to let them in."""
     for guide in guides:
         guide.hide_render = False
@@ -128,7 +128,7 @@ def render(path: Path, guides: Sequence[Any]) -> None:
     world = scene.world = bpy.data.worlds.new("Sky")
     if world.node_tree is None:
         world.use_nodes = True
-    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.3, 0.35, 0.45, 1)
+    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (*sky, 1)
     scene.render.engine = "CYCLES"
     scene.view_settings.view_transform = "Standard"
     scene.cycles.samples = CYCLES_SAMPLES

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
 MODULE = "bl_ext.user_default.shadow_reach"
-SAMPLES = ("street", "vr_room", "reach_level")  # Those that render a picture.
+SAMPLES = ("street", "vr_room", "reach_level", "night_yard")  # Those that render a picture.
 
 
 def use_profile(folder: Path) -> None:

@@ -73,6 +73,11 @@ def around(lamp: Emitter, shade: Shade, points: Array) -> Shade:
     return shade.within(low, np.maximum(points.max(axis=1), lamp.position + lamp.half_size))
 
 
+def may_reach(lamp: Emitter, points: Array) -> Array:
+    """Return false for the points that are outside a lamp's cone or its range."""
+    return (lamp.levels(points) > 0) | (lamp.kind == "AREA")
+
+
 def behind(lamp: Emitter, points: Array, boxes: Array) -> Array:
     """Return whether the lamp's light to each point may pass through any of (6, M) boxes."""
     is_behind = np.zeros(points.shape[1], bool)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Light, Object, Scene
 
 from ...core.errors import ShadowReachError
 from ...core.floor.making import on_foot
@@ -14,6 +14,7 @@ from ...core.light import routes
 from ...core.messages import joined
 from ...core.settings import scaled, values_of
 from ...scene.evaluated_scene import EvaluatedScene
+from ...scene.fingerprint.values import Values
 from ...scene.write.objects import assign, is_editable, place
 from ..base import inputs
 from ..base.notices import report
@@ -120,8 +121,18 @@ def fingerprint(guide: Object, scene: EvaluatedScene) -> str:
     own = scene.original
     roots = [obj for obj in own.objects if obj.type == "LIGHT"]
     frames = [str(own.frame_start), str(own.frame_end)]
+    lights = [each for light in bpy.data.lights for each in _values_of(light)]
     stored = data_of(guide).light
-    return inputs.fingerprint(stored, LightSettings, scene, roots, with_level=True, extra=frames)
+    return inputs.fingerprint(
+        stored, LightSettings, scene, roots, with_level=True, extra=frames + lights
+    )
+
+
+def _values_of(light: Light) -> list[str]:
+    values = Values(light)
+    values.add_animation()
+    values.add_changed(light)
+    return [str(each) for each in values.found]
 
 
 def find_route(guide: Object, scene: EvaluatedScene, start: Array, end: Array) -> Job[Plan[None]]:

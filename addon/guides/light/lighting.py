@@ -82,8 +82,9 @@ class Lighting:
             if known is None or own.changes is None or places is None:
                 found, stale = np.zeros(count, np.float32), np.arange(count)
             elif has_moved or own.changes.size:
-                found = known[places]
+                found = np.where(is_new, 0, known[places])
                 stale = np.flatnonzero(is_new | levels.behind(lamp.emitter, points, own.changes))
+                stale = stale[levels.may_reach(lamp.emitter, points[:, stale])]
             else:
                 found, stale = known[:count], np.arange(0)
             if len(stale):
