@@ -73,7 +73,7 @@ def add_night(api: Any, project: Path) -> None:
     stage.new_file()
     night_yard.add_yard()
     level = [obj for obj in stage.context.scene.objects if obj.type == "MESH"]
-    guide = api.add_light_map(engine="GODOT", threshold=0.35, live=False)
+    guide = api.add_light_map(engine="GODOT", threshold=0.7, live=False)
     api.export_guides(guide, project / "lamps.glb", "GODOT", with_scripts=True)
     # Godot would draw the shadows of the lanterns' glass.
     export_level(project / "yard.glb", [obj for obj in level if obj.visible_shadow])

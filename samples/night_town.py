@@ -17,7 +17,8 @@ def add_lamps(seed: int) -> Any:
     places = _CENTER + dice.uniform((-_HALF, -_HALF, 60), (_HALF, _HALF, 60), (200, 3))
     hits = [stage.context.scene.ray_cast(depsgraph, place, (0, 0, -1)) for place in places]
     for number, ground in enumerate([hit[1] for hit in hits if hit[0]][:20]):
-        cone = {"spot_size": dice.uniform(1.5, 2.8), "spot_blend": dice.uniform(0, 1)}
+        cone: Any = {"spot_size": dice.uniform(1.5, 2.8), "spot_blend": dice.uniform(0, 1)}
+        more: Any
         kind, more = ("SPOT", cone) if number % 4 == 0 else ("POINT", {})
         place = (ground.x, ground.y, ground.z + 3.5)
         stage.add_lamp(kind, place, dice.uniform(200, 600), color=dice.uniform(0.5, 1, 3), **more)

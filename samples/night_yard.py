@@ -47,10 +47,12 @@ def main() -> None:
     region = stage.add("Yard", None, (0, 0, 0))
     region.empty_display_type = "CUBE"
     region.scale = (11, 8, 0.5)
-    for name, place in (("Hiding Place", (7.4, -4.4, 0)), ("Gate", (-9.5, -6, 0))):
+    for name, place in (("Hiding Place", (10, -2.8, 0)), ("Gate", (-9.5, -6, 0))):
         api.mark(stage.add(name, None, place), "MUST_BE_DARK")
-    guide = api.add_light_map(region=region, threshold=0.35)
-    light = api.map_light(region=region, threshold=0.35)
+    guide = api.add_light_map(region=region, threshold=0.7)
+    light = api.map_light(region=region, threshold=0.7)
+    for each in light.marks:
+        print(f"{each.name} is dark: {each.passed}")
     route = light.darkest_route((-9.5, -6, 0), (9.5, 3.5, 0))
     print(f"Dark: {light.dark_area} m². The darkest way across is {route.length:.1f} m long,")
     print(f"and {route.lit_length:.1f} m of it is lit.")

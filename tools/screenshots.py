@@ -40,41 +40,32 @@ def open_sections(*titles):
         return body
 
     widgets.section = section
-
-def show_only(name):
-    for panel in inner("ui")._CLASSES:
-        if issubclass(panel, bpy.types.Panel):
-            if panel.is_registered:
-                bpy.utils.unregister_class(panel)
-            if panel.bl_label == name:
-                panel.bl_options = set()
-                bpy.utils.register_class(panel)
 """
-# For each picture: its sample, its panel, the sub-panels that are open, and what is done first.
+# For each picture: its sample, the sub-panels that are open, and what is done first.
 _PICTURES = {
+    "start": ("street", [], "bpy.data.objects.remove(objects['Figure Shadow']); select('Skin')"),
     "shadow": (
         "street",
-        "Shadow Bounds",
         ["Contacts"],
         "select('Red Car', 'Blue Car', 'Figure Shadow'); bpy.ops.shadow_reach.find_contacts()",
     ),
-    "arc": ("vr_room", "Teleport Arc", ["Player"], "select('To Table')"),
+    "export": ("street", [], "select(api.add_shadow_proxy(objects['Figure']).name)"),
+    "light": ("night_yard", [], "select('Gate'); bpy.ops.shadow_reach.show_darkest_route()"),
+    "arc": ("vr_room", ["Player"], "select('To Table')"),
     "engine": (
         "vr_room",
-        "Teleport Arc",
         ["Flight"],
         "select('To Ramp'); objects['To Ramp Arc'].shadow_reach.arc.preset = 'STEAMVR'",
     ),
-    "reach": ("reach_level", "Reach Map", [], "select('Start')"),
-    "export": ("street", "Export", [], "select('Figure Shadow')"),
+    "reach": ("reach_level", [], "select('Start')"),
 }
 
 
 def _take(window: Window, name: str) -> None:
-    sample, panel, sections, steps = _PICTURES[name]
+    sample, sections, steps = _PICTURES[name]
     path = window.folder / f"{sample}.blend"
     window.run(f"# Loads a file\nbpy.ops.wm.open_mainfile(filepath='{path}', load_ui=False)")
-    window.run(f"{_SET_UP}\n{steps}\nopen_sections(*{sections})\nshow_only('{panel}')")
+    window.run(f"{_SET_UP}\n{steps}\nopen_sections(*{sections})")
     window.open_our_tab()
     # Put the camera's frame in the part of the viewport that is kept.
     window.run("space.region_3d.view_camera_zoom = 7")

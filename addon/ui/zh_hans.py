@@ -374,13 +374,8 @@ TRANSLATIONS = {
     "Mark for the map in the panel alone, in a level with several starts": (
         "在有多个起点的关卡中，只为面板中的可达图标记"
     ),
-    "Mark for This Map": "仅为此可达图标记",
-    "Mark Selected": "标记所选",
     "Mark the floor that is connected to the start on foot as the play area. The rest is a leak": (
         "将从起点步行可达的地面标记为游玩区域。其余均算越界"
-    ),
-    "Mark the selected objects as the play area, or as places to reach or keep off": (
-        "将所选物体标记为游玩区域、必须可达或禁止到达之处"
     ),
     "Markers added: {count}": "已添加时间标记：{count}",
     "Marks": "标记",
@@ -1220,9 +1215,6 @@ TRANSLATIONS = {
     "Unity": "Unity",
     "Keep the names, and stand the nodes upright": "保留名称，并使节点保持直立",
     "Include Scripts": "包含脚本",
-    "Write the shadow sensor and the teleport arc too, for Godot or Unity": (
-        "同时写出用于 Godot 或 Unity 的阴影传感器和传送弧线脚本"
-    ),
     '"{name}" has been changed, so it was left as it is.': "“{name}”已被修改，因此保持原样。",
     '"{name}" was left as it is. Delete it and export again. Or in Godot\'s import '
     "settings, set the FPS to {fps:g}, switch the animation optimizer off, and choose "
@@ -1345,4 +1337,134 @@ TRANSLATIONS = {
     'Over "{name}", {height:.1f} m high. It would have to be {needed:.1f} m': (
         "越过“{name}”，其高 {height:.1f} m。需要加高到 {needed:.1f} m"
     ),
+    "Light Map": "光照图",
+    "Map where a player is hidden, by the light of all the lamps": (
+        "根据所有灯光，标出玩家可以隐蔽的位置"
+    ),
+    "Threshold": "阈值",
+    "Count a player as hidden under this light level (0 to find one from the floor)": (
+        "光照度低于此值时玩家算作隐蔽（0 表示根据地面自动确定）"
+    ),
+    "Choose whose falloff the lamps have": "选择灯光采用哪个引擎的衰减",
+    "Blender": "Blender",
+    "As Cycles renders the lamps": "与 Cycles 渲染这些灯光的方式相同",
+    "As Godot renders the exported lamps": "与 Godot 渲染导出灯光的方式相同",
+    "As Unity's URP renders the exported lamps": ("与 Unity URP 渲染导出灯光的方式相同"),
+    "Lamps": "灯光",
+    "Use only this collection's lamps": "只使用此集合中的灯光",
+    "Ambient": "环境光",
+    "Add this light level everywhere, for the sky and for bounced light": (
+        "在各处加上此光照度，代表天空光和反弹光"
+    ),
+    "Measure At": "测量高度",
+    "Measure the light this far over the floor": "在地面上方此高度处测量光照",
+    "Period": "时段",
+    "Choose the time that is mapped": "选择要计算的时间",
+    "Now": "当前",
+    "This frame": "当前帧",
+    "All Frames": "所有帧",
+    "The highest level on any frame of the scene": "场景所有帧中的最高光照度",
+    "Let light and the player pass through this collection": "让光线和玩家穿过此集合",
+    "Mark the selected objects as the play area, or with what must be true of them": (
+        "将选中物体标记为游玩区域，或标记它们必须满足的条件"
+    ),
+    "Must Be Dark": "必须黑暗",
+    "Fail if a player here is seen": "若玩家在此处会被看见则不通过",
+    "Must Be Lit": "必须明亮",
+    "Fail if a player here is hidden": "若玩家在此处能隐蔽则不通过",
+    "Darkest Route to 3D Cursor": "到 3D 游标的最暗路线",
+    "Draw the way on foot from the selected object to the 3D cursor that is the least lit": (
+        "绘制从选中物体步行到 3D 游标、受光最少的路线"
+    ),
+    "Clear Darkest Route": "清除最暗路线",
+    "Stop drawing the route": "不再绘制该路线",
+    "Save Light Report": "保存光照报告",
+    "Write plans of the light, and the marks, as one web page": ("将光照平面图和标记写成一个网页"),
+    "Write the shadow sensor or the teleport arc too, for Godot or Unity": (
+        "同时写出 Godot 或 Unity 的阴影传感器或传送弧线脚本"
+    ),
+    "Guide": "参考体",
+    "Shadow and Light": "阴影与光照",
+    "Teleport and Reach": "传送与可达",
+    "Add or select a Light Map.": "请添加或选择一个光照图。",
+    "Add or select a Reach Map or a Light Map.": "请添加或选择一个可达图或光照图。",
+    "Select an object where the route starts.": "请选择路线起点处的物体。",
+    "Dark {area}": "暗 {area}",
+    "Lit {area}": "亮 {area}",
+    "At the 3D cursor: {found}": "3D 游标处：{found}",
+    "{length}, of which {lit} is lit": "{length}，其中 {lit} 受光",
+    '"{path}" differs from our script, and a project can have only one. Delete it and '
+    "export again, to get ours.": (
+        "“{path}”与我们的脚本不同，而一个项目中只能有一份。若要使用我们的脚本，请删除它并重新导出。"
+    ),
+    "the disk is full, or files are limited in size": "磁盘已满，或文件大小受限",
+    "Godot gets the lamps' strength and shadows wrong from FBX. Export glTF.": (
+        "Godot 从 FBX 导入的灯光强度和阴影不正确。请导出 glTF。"
+    ),
+    'The scene "{name}" has marks for light, but no light map to test them with. Save '
+    "one in the file, or use the light command.": (
+        "场景“{name}”有光照标记，但没有用于检验的光照图。请在文件中保存一个，或使用 light 命令。"
+    ),
+    "Dark: {dark:,.10g} m². Lit: {lit:,.10g} m². A player is hidden under a level of "
+    "{level:.3g}.": (
+        "暗：{dark:,.10g} m²。亮：{lit:,.10g} m²。光照度低于 {level:.3g} 时玩家隐蔽。"
+    ),
+    "Nothing is marked": "没有任何标记",
+    "Dark": "暗",
+    "From {level:.3g}": "{level:.3g} 以上",
+    "Add a Sun, point, spot or area lamp.": "请添加日光、点光、聚光或面光。",
+    '"{name}" has no lamp. {remedy}': "“{name}”中没有灯光。{remedy}",
+    "There are {count:,} lamps, and the limit is {limit:,}. Choose a collection as Lamps.": (
+        "共有 {count:,} 盏灯，而上限为 {limit:,}。请在“灯光”中选择一个集合。"
+    ),
+    "{names} glows, and only lamps are mapped. Put a lamp beside it.": (
+        "{names} 会发光，但只计算灯光。请在它旁边放一盏灯。"
+    ),
+    "The engine takes no area lamp, so {names} is left out. Use a spot.": (
+        "该引擎不接受面光，因此 {names} 未计入。请改用聚光。"
+    ),
+    "The engine takes no light linking, so {names} lights everything.": (
+        "该引擎不接受灯光关联，因此 {names} 会照亮所有物体。"
+    ),
+    "No lamp is on in renders, so all is dark. Switch one on.": (
+        "没有灯光在渲染中开启，因此全部为暗。请开启一盏。"
+    ),
+    "The world gives light too, up to {level:.2g}, and only lamps are mapped. Set "
+    "Ambient for it, or add a Sun.": (
+        "世界环境也会发光，最高 {level:.2g}，但只计算灯光。请为它设置“环境光”，或添加日光。"
+    ),
+    "These are not points. Give a list with three finite numbers each.": (
+        "这些不是点。请给出一个列表，每项为三个有限数值。"
+    ),
+    "A light map has no keys to bake. Set its Period to All Frames.": (
+        "光照图没有可烘焙的关键帧。请将其“时段”设为“所有帧”。"
+    ),
+    "The lamps, the level or the settings have changed. Refresh the map.": (
+        "灯光、关卡或设置已更改。请刷新此图。"
+    ),
+    "Put both the selected object and the 3D cursor on the map's floor.": (
+        "请将选中物体和 3D 游标都放在此图的地面上。"
+    ),
+    "There is no way there on foot. Raise Step, or choose another place.": (
+        "无法步行到达那里。请增大“台阶”，或选择其他位置。"
+    ),
+    "About {count:,.0f} places times {lamps:,} lamps is past the limit of {limit:,}. Use "
+    "a larger Tile Size, set a Region, or choose a collection as Lamps.": (
+        "约 {count:,.0f} 个位置乘以 {lamps:,} 盏灯，超过了 {limit:,} 的上限。请增大地块尺寸、"
+        "设置范围，或在“灯光”中选择一个集合。"
+    ),
+    "There is no floor to stand on. Show the level, or check the Region and the player's size.": (
+        "没有可站立的地面。请显示关卡，或检查范围和玩家尺寸。"
+    ),
+    "on no floor of the map. Move it, or enlarge the region": (
+        "不在此图的任何地面上。请移动它，或扩大范围"
+    ),
+    'lit by "{name}", level {level:.3g}': ("被“{name}”照亮，光照度 {level:.3g}"),
+    "dark, level {level:.3g}": "暗，光照度 {level:.3g}",
+    "{text}, on {share:.0%} of the frames": "{text}，占 {share:.0%} 的帧",
+    "The level has {count:,} triangles, and the limit is {limit:,}. Put foliage and "
+    "clutter in the ignore collection.": (
+        "关卡有 {count:,} 个三角形，而上限为 {limit:,}。请将植被和杂物放入忽略集合。"
+    ),
+    "Lighting": "光照",
 }

@@ -216,12 +216,18 @@ func _lamp_of(space: PhysicsDirectSpaceState3D, each: Light3D) -> Lamp:
 			lamp.inside.append(hit.rid)
 	lamp.clearance = 0
 	var farthest := 0.0
-	for way in [Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK, Vector3.UP, Vector3.DOWN]:
+	# Not from below, where a post may go on.
+	for way in [Vector3.UP, Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]:
 		var inward := PhysicsRayQueryParameters3D.create(place + way * LAMP_SIZE, place, collision_mask, _own + lamp.inside)
+		var gap := INF  # To the innermost face.
 		var hit := space.intersect_ray(inward)
-		if not hit and way != Vector3.DOWN:  # Under it, a post may go on.
+		while hit and place.distance_to(hit.position) < gap:
+			gap = place.distance_to(hit.position)
+			inward.from = hit.position.move_toward(place, 0.001)
+			hit = space.intersect_ray(inward)
+		if gap == INF:
 			return lamp
-		farthest = maxf(farthest, place.distance_to(hit.position) if hit else 0.0)
+		farthest = maxf(farthest, gap)
 	lamp.clearance = farthest * sqrt(3) + 0.01  # To the corner of a box.
 	return lamp
 

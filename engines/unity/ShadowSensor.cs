@@ -201,9 +201,11 @@ public class ShadowSensor : MonoBehaviour
         foreach (Vector3 way in new[] { Vector3.up, Vector3.right, -Vector3.right, Vector3.forward, -Vector3.forward })
         {
             RaycastHit hit;
-            bool isClosed = Physics.Raycast(place + way * LampSize, -way, out hit, LampSize, collisionMask, QueryTriggerInteraction.Ignore);
-            housing.clearance = isClosed ? Mathf.Max(housing.clearance, (LampSize - hit.distance) * Mathf.Sqrt(3) + 0.01f) : 0;
-            if (!isClosed) break;
+            float gap = LampSize; // To the innermost face.
+            while (gap > 0 && Physics.Raycast(place + way * gap, -way, out hit, gap, collisionMask, QueryTriggerInteraction.Ignore))
+                gap -= hit.distance + 0.001f;
+            housing.clearance = gap < LampSize ? Mathf.Max(housing.clearance, gap * Mathf.Sqrt(3) + 0.01f) : 0;
+            if (housing.clearance == 0) break;
         }
         return housings[each] = housing;
     }

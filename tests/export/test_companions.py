@@ -7,7 +7,7 @@ import bpy
 import pytest
 
 from exports import in_centimeters
-from scenes import Refusal, api, floor, hand, link, near, select
+from scenes import Refusal, api, cube, floor, hand, link, near, select, sun
 
 SCRIPTS = {
     "GODOT": ("shadow_sensor.gd", "teleport_arc.gd"),
@@ -65,3 +65,28 @@ def test_other_engines_have_no_scripts(tmp_path):
     with pytest.raises(Refusal, match="Godot and Unity"):
         api.export_guides(api.add_teleport_arc(link("Hand")), tmp_path / "a.fbx", with_scripts=True)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("engine", SCRIPTS)
+def test_each_job_gets_only_its_own_script(engine, tmp_path):
+    floor(half=3), sun()
+    guides = api.add_shadow_proxy(cube()), api.add_light_map(), api.add_teleport_arc(hand())
+    for number, (guide, script) in enumerate(zip(guides, (0, 0, 1), strict=True)):
+        (folder := tmp_path / str(number)).mkdir()
+        api.export_guides(guide, folder / "a.glb", engine, with_scripts=True)
+        assert [name for name in SCRIPTS[engine] if (folder / name).exists()] == [
+            SCRIPTS[engine][script]
+        ]
+
+
+def test_a_unity_project_gets_one_copy_of_a_class(tmp_path):
+    arc = api.add_teleport_arc(hand())
+    for name in ("Characters", "Levels"):
+        (folder := tmp_path / "Assets" / name).mkdir(parents=True)
+        api.export_guides(arc, folder / "a.fbx", "UNITY", with_scripts=True)
+    (copy,) = tmp_path.rglob("TeleportArc.cs")
+    assert (copy.parent.name, (folder / "a_teleport.json").exists()) == ("Characters", True)
+    copy.write_text("An earlier version")
+    with pytest.warns(UserWarning, match="Characters/TeleportArc.cs"):
+        api.export_guides(arc, folder / "a.fbx", "UNITY", with_scripts=True)
+    assert list(tmp_path.rglob("TeleportArc.cs")) == [copy]

@@ -43,6 +43,7 @@ def teleport_level():
     return [crate, pad, api.add_teleport_area(reach_map)]
 
 
+@pytest.mark.filterwarnings("ignore:.*may not hold")  # The caster comes after the map.
 def test_unitys_nodes_stand_upright_where_they_were(tmp_path):
     parts = teleport_level()
     caster = cube(location=(-9, 0, 0))
@@ -68,7 +69,8 @@ def test_unreals_sockets_are_under_their_mesh_in_centimeters(tmp_path):
     unit, nodes = read(path)
     socket = nodes["SOCKET_SM_Teleport_00"]
     assert (unit, socket["parent"]) == (near(0.01), "SM_Teleport")
-    assert socket["place"] == near((300, -100, 0), 1e-2)
+    assert (socket["place"], socket["up"]) == (near((300, -100, 0), 1e-2), near((0, 0, 1)))
+    assert b"LayerElementSmoothing" in path.read_bytes()
     assert np.array([node["scale"] for node in nodes.values()]) == pytest.approx(1)
     assert nodes["SM_Teleport"]["points"].max(axis=0)[2] == near(300, 1e-2)
     assert all(name.startswith(("UCX_SM_Teleport_", "SOCKET", "SM_Teleport")) for name in nodes)

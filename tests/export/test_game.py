@@ -34,7 +34,7 @@ def test_the_game_does_what_blender_said(tmp_path, monkeypatch):
     assert (on_the_road(played["sealed"]).all(), on_the_road(played["open"]).all()) == (True, False)
 
     # Behind a crate, and under a lantern.
-    night = {"scene": "night.tscn", "points": [(7.4, -4.4, 0), (-4.5, 1, 0)]}
+    night = {"scene": "night.tscn", "points": [(10, -2.8, 0), (-4.5, 1, 0)]}
     (hidden, seen), printed = in_godot(tmp_path / "game", "light", night)
     assert (hidden[0], seen[0], "by Lantern" in seen[1], printed) == (True, False, True, "")
 

@@ -77,6 +77,10 @@ def test_the_teleport_agrees_with_blender_on_real_levels(level, tmp_path):
 def test_export_carries_the_settings_blockers_and_anchors(settings, tmp_path):
     meshes, aims, named = yard_with_every_refusal()
     named |= settings
+    # With no player, the script takes the floor under the hand for the feet.
+    depsgraph, scene = bpy.context.evaluated_depsgraph_get(), bpy.context.scene
+    drops = (place[2] - scene.ray_cast(depsgraph, place, (0, 0, -1))[1].z for place, _ in aims)
+    aims = [each for each, drop in zip(aims, drops, strict=True) if 1 <= drop <= 1.7]
     export(api.add_teleport_arc(link("Hand"), **named), tmp_path, meshes)
     job = {
         "files": ["level.glb", "guides.glb"],
@@ -231,6 +235,9 @@ def test_the_sensor_agrees_with_exact_contacts_in_the_town(tmp_path):
 def test_the_sensor_finds_the_end_of_each_characters_shadow(name, tmp_path):
     """A wall stands just short of that end, and then just past it."""
     root, lamp = character(name), sun(35)
+    # With no other actions, the file has the scene's motion.
+    playing = {obj.animation_data.action for obj in bpy.data.objects if obj.animation_data}
+    bpy.data.batch_remove(set(bpy.data.actions) - playing)
     proxy, frames = api.add_shadow_proxy(root), range(1, 17, 3)
     api.export_guides(proxy, tmp_path / "guides.glb", "GODOT", with_scripts=True)
     moments = []
@@ -310,3 +317,11 @@ def test_the_knights_sword_takes_its_shadow_along(tmp_path):
     export(api.add_shadow_proxy(rig), tmp_path, [floor(), mat])
     found = sensed(tmp_path, [{"sun": (0, 0, -1)}, {"hide": [sword.name]}, {"free": [sword.name]}])
     assert ["Mat" in each["bodies"] for each in found] == [True, False, False]
+
+
+def test_the_sensor_finds_an_area_and_is_not_shaded_by_xr_tools_player_body(tmp_path):
+    ground = floor()
+    export(api.add_shadow_proxy(cube()), tmp_path, [ground])
+    boxes = [("Car", (3, 0, 1.5), 1), ("PlayerBody", (-1.5, 0, 2), 20)]
+    (found,) = sensed(tmp_path, [{"sun": direction(-45)[:], "boxes": boxes}])
+    assert (found["lit_share"], set(found["bodies"])) == (1, {"Car", "Floor"})

@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 
 from exports import agreement, level_meshes, random_aims, traced, yard_with_every_refusal
+from samples.stage import add_lamp
 from scenes import (
+    ROOT,
     api,
     box,
     direction,
@@ -32,13 +34,14 @@ CUBE = list(product((-1, 1), (-1, 1), (0, 2)))
 
 @pytest.fixture
 def play(tmp_path):
-    """Compiles the scripts as Export writes them, and runs commands of Player.cs."""
+    """Compiles the scripts with any that Export has written, and runs commands of Player.cs."""
     if not shutil.which("mcs"):
         missing("Mono's C# compiler, mcs")
 
     def run(*commands):
-        if not (tmp_path / "TeleportArc.cs").exists():
-            export(api.add_teleport_arc(link("Hand")), tmp_path)
+        for script in (ROOT / "engines/unity").glob("*.cs"):
+            if not (tmp_path / script.name).exists():
+                shutil.copy(script, tmp_path)
         program = tmp_path / "Player.exe"
         sources = [*tmp_path.glob("*.cs"), *STAND_IN.glob("*.cs")]
         options = ["-warnaserror", "-langversion:6", "-optimize", f"-out:{program}"]
@@ -123,7 +126,11 @@ def test_it_draws_the_arc_and_moves_the_player(play):
         ("trace", "Hand"),
     )
     times = np.linspace(0, 1, 33)
-    assert np.allclose(found[0], np.c_[10 * times, 0 * times, 4.905 * (1 - times**2)], atol=2e-3)
+    ring = np.subtract(found[0][33:], (10, 0, 0.02))
+    assert np.linalg.norm(ring, axis=1) == near([0.25] * 25, 2e-3)
+    assert np.allclose(
+        found[0][:33], np.c_[10 * times, 0 * times, 4.905 * (1 - times**2)], atol=2e-3
+    )
     moved = near((10.2, -0.1, 0), 2e-3)
     assert found[1:3] == [[True, moved], [False, moved]]
     assert [each["status"] for each in found[3:]] == ["BLOCKED", "NOT_ALLOWED", "VALID"]
@@ -196,3 +203,57 @@ def test_the_shadow_follows_bones_and_parts(how, play):
         {"East"},
         set(),
     ]
+
+
+def test_a_body_over_the_origin_comes_along_and_a_held_thing_is_no_obstacle(play):
+    found = play(
+        solid(floor()),
+        solid(box((0.3, -1, 0), (0.4, 1, 9), "Body")),
+        ("controller", "Body"),
+        ("parent", "Origin", "Body"),
+        ("arc's", "Origin", "player"),
+        solid(box((0.05, -0.1, 4.8), (0.2, 0.1, 5), "Cup")),
+        ("rigidbody", "Cup"),
+        ("move", "Hand", (0, 0, 4.905)),
+        ("face", "Hand", (1, 0, 0)),
+        ("teleport", "Origin"),
+        ("where", "Body"),
+    )
+    assert found == [[True, near((10, 0, 0), 2e-3)], near((10, 0, 0), 2e-3)]
+
+
+def test_the_shadow_finds_a_trigger_and_a_seal_casts_no_shade(play):
+    (found,) = play(
+        solid(floor()),
+        solid(box((2.5, -2, 0), (4, 2, 1), "Car"), 0, "trigger"),
+        solid(slab(-9, 9, -9, 9, 3, "Seal")),
+        ("undrawn", "Seal"),
+        *character(),
+        ("light", "Light", "Directional", 0, 0),
+        ("face", "Light", direction(-45)),
+        ("sense", "Sensor"),
+    )
+    assert (found["lit_share"], set(found["bodies"])) == (1, {"Car", "Floor"})
+
+
+def test_the_light_level_is_the_maps(play, tmp_path):
+    level = floor(half=8), wall(3, top=3, half=2), box((-3.1, -0.1, 1.9), (-2.9, 0.1, 2.1))
+    level[2].visible_shadow = False  # The glass of a lantern.
+    add_lamp("POINT", (-3, 0, 2), 90, "Warm", color=(1, 0.4, 0.1))
+    add_lamp("SPOT", (1, 1, 4), 300, "Spot", spot_size=1.5, spot_blend=0.5)
+    add_lamp("POINT", (0, 0, 2), 90, "Off").hide_render = True
+    export(api.add_light_map(ambient=0.01), tmp_path)
+    points = np.random.default_rng(0).uniform((-7, -7, 0.5), (7, 7, 1.5), (200, 3))
+    theirs = play(
+        *map(solid, level),
+        ("lamp", "Warm", "Point"),
+        ("move", "Warm", (-3, 0, 2)),
+        ("lamp", "Spot", "Spot"),
+        ("move", "Spot", (1, 1, 4)),
+        ("face", "Spot", (0, 0, -1)),
+        ("lamp", "Off", "Directional"),
+        ("hide", "Off"),
+        ("light settings", "Sensor", tmp_path / "guides_light.json"),
+        *(("level", "Sensor", point) for point in points),
+    )
+    assert theirs == pytest.approx(api.measure_light(points, engine="UNITY", ambient=0.01), 2e-3)

@@ -3,8 +3,11 @@
 python tools/run.py test --bpy 4.2 tests/files/make.py
 """
 
+import math
+
 import bpy
 
+from samples.stage import add_lamp
 from scenes import ROOT, animate, api, box, collection, cube, hand, inner, link, select, slab, sun
 
 # The defaults of formats 1 and 2, so that the same tests fit all files.
@@ -51,6 +54,10 @@ def add_what_format_4_brought():
     select(axle, guide := api.add_shadow_bounds(leg, sun(), margin=0.75))
     guide.name = "Robot Box"
     bpy.ops.shadow_reach.find_contacts(exact=True)
+    slab(0, 8, 4, 8, 0, "Lawn"), add_lamp("POINT", (0, 6, 1), 4 * math.pi, "Torch")
+    lamps = collection("Torches", bpy.data.objects["Torch"])
+    lit = api.add_light_map(lamps=lamps, threshold=1 / 9, tile_size=1, engine="GODOT", live=False)
+    api.mark(link("Hideout", location=(7, 6, 0)), "MUST_BE_DARK", lit)
 
 
 def test_make_the_file_of_this_format():

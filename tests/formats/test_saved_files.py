@@ -196,3 +196,8 @@ def test_what_format_4_brought(number):
         ("Axle", "Cart")
     ]
     assert (len(stored.contacts), len(stored.other_contacts)) == (0, 1)
+    lit = bpy.data.objects["Light Map"]
+    stored = lit.shadow_reach.light
+    assert (stored.threshold, stored.engine, stored.lamps.name) == (near(1 / 9), "GODOT", "Torches")
+    assert [(row.name, row.passed) for row in stored.marks] == [("Hideout", True)]
+    assert stored.lit_area >= 10 and not api.is_outdated(lit)

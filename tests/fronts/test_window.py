@@ -20,7 +20,7 @@ pytestmark = pytest.mark.window
 
 SESSION = "inner('guides.base.session').runtime().known_session(bpy.context.scene)"
 GREEN, RED = (65, 230, 108), (255, 38, 26)
-YELLOW = (255, 243, 0)
+YELLOW, DARK_BLUE = (255, 243, 0), (40, 62, 195)
 SCENE = """
 from samples import stage
 from bl_ext.user_default.shadow_reach import api
@@ -100,7 +100,9 @@ def test_f3_finds_each_operator(ui):
         (("Walker Shadow",), "Swept Bounds", "ob('Walker Shadow Sweep').scale.x > 8"),
         (("Walker Shadow",), "Bake Guides", f"{guide}.baked"),
         (("Walker",), "Shadow Proxy", "'Walker Shadow Proxy' in bpy.data.objects"),
+        ((), "Light Map", "ob('Light Map').shadow_reach.light.lit_area > 100"),
         ((), "Add Sun", "len(bpy.data.lights) == 2"),
+        (("Hand",), "Darkest Route to", "len(ob('Light Map').data['shadow_reach_route']) > 3"),
         (("Walker Shadow",), "Export Guides", "len(bpy.context.window_manager.windows) == 2"),
     ]:
         ui.run(f"select(*{selected})")
@@ -369,6 +371,49 @@ def test_an_audit_from_the_first_map_to_no_leak(level, start, ui, folder):
     assert not ui.get("api.is_outdated(ob('Start Reach'))")
 
 
+def test_a_click_on_a_tile_chooses_its_finding(ui):
+    ui.run("""
+        guide = api.add_reach_map(ob("Hand")); api.add_play_area(guide); select()
+        view = area.spaces.active.region_3d
+        view.view_location, view.view_distance = (0, 0, 0), 20
+        found = guide.shadow_reach.reach
+    """)
+    click_on(ui, (1.75, 1.75, 1.22))
+    ui.wait("not window.modal_operators and found.chosen_finding >= 0")
+    assert ui.get("found.findings[found.chosen_finding].floor") == "Car"
+
+
+def test_a_torch_is_dragged_through_the_dungeon(ui, folder):
+    path = shutil.copy(public_file("levels/torch_dungeon.blend"), folder)
+    ui.run(f"# Loads a file\nbpy.ops.wm.open_mainfile(filepath='{path}', load_ui=False)")
+    ui.open_our_tab()
+    ui.run("""
+        from mathutils import Euler
+        view = area.spaces.active.region_3d
+        view.view_location, view.view_distance = (0, 0, 0), 38
+        view.view_rotation = Euler((0.4, 0, 0)).to_quaternion()
+        bpy.ops.shadow_reach.add_light_map("INVOKE_DEFAULT", True)
+    """)
+    ui.wait("not window.modal_operators and 'Light Map' in bpy.data.objects")
+    ui.search("Storey Slice")
+    assert ui.count(DARK_BLUE) > 2000
+    ui.run("""
+        data = bpy.data.objects["Light Map"].shadow_reach
+        torch = data.light.lamps_used[0].object
+        for obj in bpy.context.view_layer.objects:
+            obj.select_set(obj == torch)
+        bpy.context.view_layer.objects.active = torch
+    """)
+    before = ui.get("data.light.lit_area")
+    ui.screenshot(ROOT / "build/screenshots/light_dungeon.ppm")
+    ui.send("type", "gy-3")
+    ui.screenshot(ROOT / "build/screenshots/light_dragged.ppm")
+    # On a busy machine it may sit the drag out.
+    assert ui.get("data.light.lit_area") != before or "too slow" in ui.get("data.problem")
+    ui.send("key", "Escape")
+    ui.wait(f"not data.problem and data.light.lit_area == {before}")
+
+
 def test_a_finding_indoors_is_in_plain_view_and_a_large_seal_asks(ui):
     ui.run("""
         bpy.data.batch_remove(list(bpy.data.objects))
@@ -515,10 +560,10 @@ def opened(layout, owner, title):
     header.label(text=widgets.localized(widgets.Message(title)), translate=False)
     return body
 widgets.section = opened
-for panel in inner("ui.panels.overlay_and_export").CLASSES:
-    bpy.utils.unregister_class(panel)
-    panel.bl_options, panel.bl_idname = set(), panel.__name__ + "_open"
-    bpy.utils.register_class(panel)
+panel = inner("ui.panels.sidebar").SHADOW_REACH_PT_overlay
+bpy.utils.unregister_class(panel)
+panel.bl_options, panel.bl_idname = set(), panel.__name__ + "_open"
+bpy.utils.register_class(panel)
 """
 STATES = {
     "nothing": "select()",
@@ -537,7 +582,11 @@ STATES = {
     "in shade": "roof = stage.block('Roof', (-9, -9, 5), (9, 9, 5.1), (1, 1, 1)); "
     "roof.display_type = 'WIRE'",
     "newer": "ob('Walker Shadow').shadow_reach.format = 9; select('Walker Shadow')",
-    "arc": "bpy.data.objects.remove(roof); api.add_teleport_arc(ob('Hand')); select('Hand')",
+    "light": "roof.hide_set(True); api.mark(ob('Car'), 'MUST_BE_DARK'); "
+    "select(api.add_light_map().name)",
+    "light over frames": "ob('Light Map').shadow_reach.light.period = 'FRAMES'",
+    "arc": "bpy.data.batch_remove([roof, ob('Light Map')]); "
+    "api.add_teleport_arc(ob('Hand')); select('Hand')",
     "arc at a wall": "ob('Hand').location.x = 1; ob('Car').name = '一辆名字非常非常长的汽车在这里'",
     "arc that misses": "ob('Hand').rotation_euler.z = 3",
     "arc of an engine": "ob('Hand').rotation_euler.z = 0; a = ob('Hand Arc').shadow_reach.arc; "

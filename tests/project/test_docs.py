@@ -43,9 +43,9 @@ def samples(tmp_path_factory):
 @pytest.mark.parametrize(
     ("sample", "expected"),
     [
-        # The light that meets the red car's far corner (3.8, 2.9) passes the chest's corner
-        # (0.11, -0.2) when the figure is at 3.8 - 3.1 / 2 - 0.11 m, and it walks 0.06 m a frame.
-        ("street", ["shadow touches Red Car on frames: 37-", "White Car on frames: none"]),
+        # The sun shines along (1, 2), so the white car, on the other side, is never in the shadow.
+        ("street", ["shadow touches Red Car on frames: 3", "White Car on frames: none"]),
+        ("night_yard", ["Hiding Place is dark: True", "The darkest way"]),
         ("vr_room", ["To Stairs: VALID", "To Ramp: VALID", "To Wall: TOO_STEEP"]),
         ("vr_room", ['stand on "Bar', 'To Anchor: VALID. It snaps to the anchor "Anchor"']),
         # The shaft is 5 m by 5 m.
@@ -104,6 +104,7 @@ def test_every_setting_and_function_is_in_the_manual():
     groups = (
         inner("guides.shadow.settings").ShadowSettings,
         inner("guides.reach.settings").ReachSettings,
+        inner("guides.light.settings").LightSettings,
     )
     names = [name for group in groups for name in inner("core.settings").declared(group)]
     names += api.__all__

@@ -135,7 +135,8 @@ def test_the_zip_holds_only_what_runs(archive):
     scripts = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("engines/*/*")}
     assert files == source | scripts | {"blender_manifest.toml", "LICENSE"}
     # The Extensions platform's review rejects these.
-    rejected = (b"sys.modules", b"atexit", b"os._exit", b"threading", b"_thread")
+    rejected = (b"sys.modules", b"atexit", b"os._exit", b"threading", b"_thread", b"bl_ext.")
+    rejected += (b"io_scene_",)
     assert [word for word in rejected if word in code] == []
 
 

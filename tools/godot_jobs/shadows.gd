@@ -49,6 +49,16 @@ func answer():
 
 
 func change(moment: Dictionary, character: Node3D) -> void:
+	for box in moment.get("boxes", []):  # Each is a name, a center and a physics layer. On 1 it is an area.
+		var made: CollisionObject3D = Area3D.new() if box[2] == 1 else StaticBody3D.new()
+		var collider := CollisionShape3D.new()
+		collider.shape = BoxShape3D.new()
+		collider.shape.size = Vector3.ONE * 3
+		made.add_child(collider)
+		made.name = box[0]
+		made.position = from_blender(box[1])
+		made.collision_layer = 1 << int(box[2] - 1)
+		root.add_child(made)
 	for name in moment.get("places", {}):
 		var place: Array = moment.places[name]
 		named(name).global_transform = Transform3D(Basis(Vector3.UP, place[3]), from_blender(place))

@@ -109,7 +109,7 @@ def _needs_clips(contents: Contents, scene: EvaluatedScene) -> bool:
     if contents.guides or not contents.proxies:
         return False
     parts = descendants(scene, contents.casters(scene))
-    return len({name for obj in parts for name in rigs.actions_of(obj)}) > 1
+    return any(len(rigs.actions_of(obj)) > 1 for obj in parts)
 
 
 def _write_fbx(

@@ -81,7 +81,7 @@ class Capsule:
         toward = -(x * dx + y * dy)
         share = (toward / np.maximum(run, 1e-30)).clip(0, 1)
         rise = (z + share * dz).clip(self._low, self._high) - z
-        share = ((toward + rise * dz) / (run + dz * dz)).clip(0, 1)
+        share = ((toward + rise * dz) / np.maximum(run + dz * dz, 1e-30)).clip(0, 1)
         z = z + share * dz
         z -= z.clip(self._low, self._high)
         squares = np.square(x + share * dx) + np.square(y + share * dy) + z * z
