@@ -1383,7 +1383,6 @@ TRANSLATIONS = {
     "Write the shadow sensor or the teleport arc too, for Godot or Unity": (
         "同时写出 Godot 或 Unity 的阴影传感器或传送弧线脚本"
     ),
-    "Guide": "参考体",
     "Shadow and Light": "阴影与光照",
     "Teleport and Reach": "传送与可达",
     "Add or select a Light Map.": "请添加或选择一个光照图。",
@@ -1416,9 +1415,6 @@ TRANSLATIONS = {
     '"{name}" has no lamp. {remedy}': "“{name}”中没有灯光。{remedy}",
     "There are {count:,} lamps, and the limit is {limit:,}. Choose a collection as Lamps.": (
         "共有 {count:,} 盏灯，而上限为 {limit:,}。请在“灯光”中选择一个集合。"
-    ),
-    "{names} glows, and only lamps are mapped. Put a lamp beside it.": (
-        "{names} 会发光，但只计算灯光。请在它旁边放一盏灯。"
     ),
     "The engine takes no area lamp, so {names} is left out. Use a spot.": (
         "该引擎不接受面光，因此 {names} 未计入。请改用聚光。"
@@ -1467,4 +1463,9 @@ TRANSLATIONS = {
         "关卡有 {count:,} 个三角形，而上限为 {limit:,}。请将植被和杂物放入忽略集合。"
     ),
     "Lighting": "光照",
+    "Active Guide": "当前参考体",
+    "None is selected.": "未选中任何参考体。",
+    "Only lamps are mapped, and not the glow of {names}. Put a lamp there.": (
+        "只计算灯光，不计算 {names} 的自发光。请在那里放一盏灯。"
+    ),
 }

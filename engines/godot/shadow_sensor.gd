@@ -82,7 +82,8 @@ class Carrier:
 class Lamp:
 	var place := Vector3.INF  # Where the light was when this was looked at.
 	var inside: Array[RID] = []  # The solid shapes that it is in.
-	var clearance := 0.0  # Rays stop this far short of it.
+	var clearance := 0.0  # Rays toward it stop this far short.
+	var is_lined := false  # Whether the housing has faces inside too, which rays from it must skip.
 
 
 func _enter_tree() -> void:
@@ -127,7 +128,7 @@ func update() -> void:
 	brightest_light = _brightest
 
 	var caster := light if is_instance_valid(light) else brightest_light
-	var is_on := caster in _lights and caster.is_visible_in_tree() and caster.light_energy > 0
+	var is_on := caster in _lights
 	var lamp := _lamp_of(space, caster) if is_on and _carriers else null
 	_ray.exclude = _own + lamp.inside if lamp else _own
 	var found: Array[Node3D] = []
@@ -136,10 +137,9 @@ func update() -> void:
 	for carrier in _carriers if is_on else []:
 		for point in carrier.placed():
 			count += 1
-			var ends := _line_of_light(caster, lamp, point)
-			if ends and not _is_blocked(space, point + LIFT, ends[0]):
+			if _unshaded(caster, point) > 0 and not _is_blocked(space, caster, lamp, point + LIFT):
 				lit += 1
-				_follow_shadow(space, point, ends[1], found)
+				_follow_shadow(space, point, _end_of_light(caster, point), found)
 	lit_share = float(lit) / maxi(count, 1)
 
 	var before := bodies
@@ -170,7 +170,7 @@ func _measure(space: PhysicsDirectSpaceState3D, point: Vector3) -> float:
 		if level and each.shadow_enabled:
 			var lamp := _lamp_of(space, each)
 			_ray.exclude = _own + lamp.inside if lamp.inside else _own
-			if _is_blocked(space, point, _source(each, lamp, point)):
+			if _is_blocked(space, each, lamp, point):
 				continue
 		total += level
 		if level > most:
@@ -229,31 +229,24 @@ func _lamp_of(space: PhysicsDirectSpaceState3D, each: Light3D) -> Lamp:
 			return lamp
 		farthest = maxf(farthest, gap)
 	lamp.clearance = farthest * sqrt(3) + 0.01  # To the corner of a box.
+	var outward := PhysicsRayQueryParameters3D.create(place, place + Vector3.UP * farthest, collision_mask, _own + lamp.inside)
+	lamp.is_lined = not space.intersect_ray(outward).is_empty()
 	return lamp
 
 
-func _source(each: Light3D, lamp: Lamp, point: Vector3) -> Vector3:
+## Returns where the light through a point ends.
+func _end_of_light(each: Light3D, point: Vector3) -> Vector3:
 	if each is DirectionalLight3D:
-		return point + each.global_basis.z.normalized() * FAR
-	return lamp.place.move_toward(point, lamp.clearance)
-
-
-## Returns where the light through a point comes from and where it ends, or nothing if it gets none.
-func _line_of_light(each: Light3D, lamp: Lamp, point: Vector3) -> Array[Vector3]:
-	var forward := -each.global_basis.z.normalized()
-	if each is DirectionalLight3D:
-		return [_source(each, lamp, point), point + forward * FAR]
-	var step := point - lamp.place
-	var reach := each.get_param(Light3D.PARAM_RANGE)
-	var is_aside: bool = each is SpotLight3D and rad_to_deg(step.angle_to(forward)) > each.spot_angle
-	if is_aside or step.length() > reach:
-		return []
-	return [_source(each, lamp, point), lamp.place + step.normalized() * reach]
+		return point - each.global_basis.z.normalized() * FAR
+	var place := each.global_position
+	return place + place.direction_to(point) * each.get_param(Light3D.PARAM_RANGE)
 
 
 ## A mesh collider has one side, so the way to the light is tried in both directions.
-func _is_blocked(space: PhysicsDirectSpaceState3D, point: Vector3, source: Vector3) -> bool:
-	return point != source and (_hit(space, point, source) or _hit(space, source, point))
+func _is_blocked(space: PhysicsDirectSpaceState3D, each: Light3D, lamp: Lamp, point: Vector3) -> bool:
+	var source := point + each.global_basis.z.normalized() * FAR if each is DirectionalLight3D else lamp.place
+	var outside := source.move_toward(point, lamp.clearance)
+	return point != outside and (_hit(space, point, outside) or _hit(space, outside if lamp.is_lined else source, point))
 
 
 ## Adds the areas that a ray of the shadow passes through, and the body that it ends on.

@@ -67,11 +67,12 @@ public class ShadowSensor : MonoBehaviour
         public bool shadows;
     }
 
-    // What closes around a light, such as its lantern. Rays stop so far short of the light.
+    // What closes around a light, such as its lantern. Rays toward the light stop so far short.
     struct Housing
     {
         public Vector3 place;
         public float clearance;
+        public bool isLined; // Whether it has faces inside too, which rays from the light must skip.
         public Collider[] inside;
     }
 
@@ -187,8 +188,9 @@ public class ShadowSensor : MonoBehaviour
     {
         bool isSun = each.type == LightType.Directional;
         Housing housing = isSun ? new Housing() : HousingOf(each);
-        Vector3 source = isSun ? point - each.transform.forward * Far : Vector3.MoveTowards(housing.place, point, housing.clearance);
-        return Hit(point, source, housing.inside) || Hit(source, point, housing.inside);
+        Vector3 source = isSun ? point - each.transform.forward * Far : housing.place;
+        Vector3 outside = Vector3.MoveTowards(source, point, housing.clearance);
+        return Hit(point, outside, housing.inside) || Hit(housing.isLined ? outside : source, point, housing.inside);
     }
 
     Housing HousingOf(Light each)
@@ -207,6 +209,7 @@ public class ShadowSensor : MonoBehaviour
             housing.clearance = gap < LampSize ? Mathf.Max(housing.clearance, gap * Mathf.Sqrt(3) + 0.01f) : 0;
             if (housing.clearance == 0) break;
         }
+        housing.isLined = Hit(place, place + Vector3.up * housing.clearance, housing.inside);
         return housings[each] = housing;
     }
 

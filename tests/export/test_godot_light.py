@@ -78,3 +78,16 @@ def test_hidden_or_not_agrees_in_the_town(tmp_path):
     is_hidden = np.array([ours[n].value for n in tiles]) < threshold
     assert 0.1 < is_hidden.mean() < 0.9
     assert np.mean(is_hidden == (theirs < threshold)) >= 0.995
+
+
+@pytest.mark.core
+def test_the_sensor_agrees_with_the_map_in_the_dungeon(tmp_path):
+    """Its torches are colliders too, and each lamp is inside its flame."""
+    load("levels/torch_dungeon.blend")
+    level = [obj for obj in level_meshes() if "-colonly" not in obj.name]
+    guide = api.add_light_map()
+    points, ours = (guide.data.attributes[name].data for name in ("stand_point", "level"))
+    theirs, threshold = sensed(tmp_path, guide, level, [each.vector[:] for each in points])
+    is_hidden = np.array([each.value for each in ours]) < threshold
+    assert 0.1 < is_hidden.mean() < 0.9
+    assert np.mean(is_hidden == (theirs < threshold)) >= 0.99

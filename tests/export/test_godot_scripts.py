@@ -77,10 +77,8 @@ def test_the_teleport_agrees_with_blender_on_real_levels(level, tmp_path):
 def test_export_carries_the_settings_blockers_and_anchors(settings, tmp_path):
     meshes, aims, named = yard_with_every_refusal()
     named |= settings
-    # With no player, the script takes the floor under the hand for the feet.
-    depsgraph, scene = bpy.context.evaluated_depsgraph_get(), bpy.context.scene
-    drops = (place[2] - scene.ray_cast(depsgraph, place, (0, 0, -1))[1].z for place, _ in aims)
-    aims = [each for each, drop in zip(aims, drops, strict=True) if 1 <= drop <= 1.7]
+    # Nobody stands on the pond.
+    aims = [each for each in aims if np.abs(np.subtract(each[0][:2], (4.5, -4.5))).max() > 1.5]
     export(api.add_teleport_arc(link("Hand"), **named), tmp_path, meshes)
     job = {
         "files": ["level.glb", "guides.glb"],

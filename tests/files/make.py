@@ -51,13 +51,13 @@ def add_what_format_4_brought():
     leg, torso = box((0, 0, 0), (1, 1, 1), "Leg"), box((0, 0, 1), (1, 2, 2), "Torso")
     axle, bed = box((4, 0, 0), (5, 1, 1), "Axle"), box((3.5, 0, 0.1), (4, 1, 1), "Bed")
     leg.parent, torso.parent, axle.parent, bed.parent = robot, robot, cart, cart
-    select(axle, guide := api.add_shadow_bounds(leg, sun(), margin=0.75))
-    guide.name = "Robot Box"
-    bpy.ops.shadow_reach.find_contacts(exact=True)
     slab(0, 8, 4, 8, 0, "Lawn"), add_lamp("POINT", (0, 6, 1), 4 * math.pi, "Torch")
     lamps = collection("Torches", bpy.data.objects["Torch"])
     lit = api.add_light_map(lamps=lamps, threshold=1 / 9, tile_size=1, engine="GODOT", live=False)
     api.mark(link("Hideout", location=(7, 6, 0)), "MUST_BE_DARK", lit)
+    select(axle, guide := api.add_shadow_bounds(leg, sun(), margin=0.75))
+    guide.name = "Robot Box"
+    bpy.ops.shadow_reach.find_contacts(exact=True)
 
 
 def test_make_the_file_of_this_format():

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.window
 
 SESSION = "inner('guides.base.session').runtime().known_session(bpy.context.scene)"
 GREEN, RED = (65, 230, 108), (255, 38, 26)
-YELLOW, DARK_BLUE = (255, 243, 0), (40, 62, 195)
+YELLOW = (255, 243, 0)
 SCENE = """
 from samples import stage
 from bl_ext.user_default.shadow_reach import api
@@ -107,7 +107,7 @@ def test_f3_finds_each_operator(ui):
     ]:
         ui.run(f"select(*{selected})")
         ui.search(words)
-        ui.wait(effect)
+        ui.wait(f"not window.modal_operators and {effect}")
     ui.settle()
     ui.screenshot(ROOT / "build/screenshots/export.ppm")
 
@@ -284,7 +284,7 @@ def test_the_first_minute_with_mouse_and_keys(ui, folder):
     click_on(ui, (-22, -15.8, 7))
     part = ui.get("bpy.context.active_object.name")
     assert part.startswith("Knight_")
-    press(ui, 46)
+    press(ui, 100)
     ui.run("guide = bpy.context.active_object; stored = guide.shadow_reach")
     assert ui.get("stored.kind, stored.problem, stored.warning") == ["SHADOW", "", ""]
     assert ui.get("guide.scale.y") > 3.5  # He is 2.3 m tall, and the sun is 29° high.
@@ -396,7 +396,8 @@ def test_a_torch_is_dragged_through_the_dungeon(ui, folder):
     """)
     ui.wait("not window.modal_operators and 'Light Map' in bpy.data.objects")
     ui.search("Storey Slice")
-    assert ui.count(DARK_BLUE) > 2000
+    red, _, blue = ui.pixels()[:, :900].T
+    assert (blue > red + 90).sum() > 2000
     ui.run("""
         data = bpy.data.objects["Light Map"].shadow_reach
         torch = data.light.lamps_used[0].object

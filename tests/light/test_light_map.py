@@ -267,12 +267,12 @@ def test_check_fails_when_a_hiding_place_is_lit(cli, tmp_path):
 def test_light_that_is_not_mapped_is_named():
     slab(-3, 3, -3, 3)
     box((0, 0, 0), (1, 1, 1), "Lava").data.materials.append(stage.material((1, 0.3, 0), glow=9))
-    with pytest.raises(Refusal, match=r'no lamp\. "Lava" glows'):
+    with pytest.raises(Refusal, match=r'no lamp\. .* the glow of "Lava"'):
         api.map_light()
     bpy.context.scene.world = bpy.data.worlds.new("Sky")
     lamp = add_lamp("AREA", (0, 0, 3), 1, "Panel")
     glow, sky = api.map_light().warnings
-    assert '"Lava" glows' in glow and "Set Ambient" in sky
+    assert 'glow of "Lava"' in glow and "Set Ambient" in sky
     area, off = api.map_light(engine="GODOT", ambient=0.1).warnings
     assert '"Panel" is left out' in area and "No lamp is on" in off
     lamp.hide_render = True

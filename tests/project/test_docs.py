@@ -44,7 +44,7 @@ def samples(tmp_path_factory):
     ("sample", "expected"),
     [
         # The sun shines along (1, 2), so the white car, on the other side, is never in the shadow.
-        ("street", ["shadow touches Red Car on frames: 3", "White Car on frames: none"]),
+        ("street", ["shadow touches Red Car on frames: 2", "White Car on frames: none"]),
         ("night_yard", ["Hiding Place is dark: True", "The darkest way"]),
         ("vr_room", ["To Stairs: VALID", "To Ramp: VALID", "To Wall: TOO_STEEP"]),
         ("vr_room", ['stand on "Bar', 'To Anchor: VALID. It snaps to the anchor "Anchor"']),

@@ -106,7 +106,7 @@ def map_floor(
         )
         warnings = warnings if lamps or not over.owners else warnings[:-1]
     if not settings.ambient:
-        warnings += other_light(scene, settings.threshold)
+        warnings += other_light(scene, settings.threshold, lamps)
     return Mapped(lit, marks.judge(lit, guide, scene), warnings, floor, lighting)
 
 

@@ -25,6 +25,7 @@ from .settings import LightSettings
 MAX_LAMPS = 1000
 
 _IN_GAME: dict[str, type[GameLamp]] = {"GODOT": GodotLamp, "UNITY": UnityLamp}
+_BESIDE = 0.5  # Meters.
 _REMEDY = Message("Add a Sun, point, spot or area lamp.")
 
 
@@ -50,7 +51,7 @@ def lamps_of(settings: LightSettings, scene: EvaluatedScene) -> tuple[list[MapLa
         raise ShadowReachError(
             '"{name}" has no lamp. {remedy}',
             name=where.name,
-            remedy=joined([*other_light(scene, 0), _REMEDY]),
+            remedy=joined([*other_light(scene, 0, []), _REMEDY]),
         )
     rule = Participation(scene)
     # A collection that is named counts even while it is off, as the night's lamps are by day.
@@ -112,7 +113,7 @@ def _present(settings: LightSettings, scene: EvaluatedScene) -> Iterator[tuple[S
             yield lamp, matrix
 
 
-def other_light(scene: EvaluatedScene, least: float) -> list[str]:
+def other_light(scene: EvaluatedScene, least: float, lamps: list[MapLamp]) -> list[str]:
     """Return a warning each for the world and for glowing meshes, if they give over a level."""
     found: list[str] = []
     world: Any = scene.original.world
@@ -136,15 +137,23 @@ def other_light(scene: EvaluatedScene, least: float) -> list[str]:
         for obj in (scene.layer.objects if any(glows.values()) else ())
         if obj and (glow := max((glows.get(s.material, 0) for s in obj.material_slots), default=0))
         if math.pi * glow / (1 + 2 * scene.meter / (max(obj.dimensions[:]) or 1e-9)) ** 2 > least
-        if rule.is_rendered(obj)
+        if rule.is_rendered(obj) and not _has_lamp_beside(obj, lamps, scene)
     ]
     if glowing:
         text = Message(
-            "{names} glows, and only lamps are mapped. Put a lamp beside it.",
+            "Only lamps are mapped, and not the glow of {names}. Put a lamp there.",
             names=quoted(glowing, 3),
         )
         found.insert(0, text)
     return found
+
+
+def _has_lamp_beside(obj: Object, lamps: list[MapLamp], scene: EvaluatedScene) -> bool:
+    """Such a lamp stands for its glow, as with a torch's flame."""
+    reach = _BESIDE + max(obj.dimensions[:]) / scene.meter
+    origin = np.array(obj.matrix_world.translation) / scene.meter
+    local = (lamp.emitter for lamp in lamps if lamp.emitter.kind != "SUN")
+    return any(math.dist(lamp.position, origin) <= reach for lamp in local)
 
 
 def _glow(block: Any) -> float:

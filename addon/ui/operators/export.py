@@ -17,6 +17,7 @@ from ...guides.base.objects import guides_in
 from ...guides.export import targets as export_targets
 from ...guides.export.contents import roles_of
 from ...guides.export.write import Options, export
+from ...guides.light.kind import LIGHT
 from ...scene.evaluated_scene import EvaluatedScene
 from ...scene.stub_types import FullContext, Outcome
 from ...scene.write.objects import is_guide
@@ -96,6 +97,9 @@ class SHADOW_REACH_OT_export_guides(BaseOperator, ExportHelper):
         if self.is_set("collider_names"):
             return self.collider_names
         guides = [*self.targets(context), *reversed(guides_in(context.scene))]
+        lit = (LIGHT.stored(each).engine for each in guides[:1] if kinds.kind_among(each, [LIGHT]))
+        if (name := next(lit, "BLENDER")) != "BLENDER":
+            return str(name)
         found = ((kinds.kind_among(guide, [ARC, REACH]), guide) for guide in guides)
         return export_targets.name_for(kind.stored(guide) for kind, guide in found if kind)
 

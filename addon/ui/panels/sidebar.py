@@ -28,8 +28,7 @@ _LABELS = {item[0]: Message(item[1]) for item in KIND_ITEMS}
 class SHADOW_REACH_PT_guide(widgets.SidebarPanel):
     """It is always there, because Blender would put a panel that comes later under the others."""
 
-    bl_label = "Guide"
-    bl_options = {"HIDE_HEADER"}
+    bl_label = "Active Guide"
 
     def fill(self, layout: UILayout, context: FullContext) -> None:
         shown = selection.by_interest(context)
@@ -39,6 +38,8 @@ class SHADOW_REACH_PT_guide(widgets.SidebarPanel):
         elif shown:
             kind, guide = shown.pop(0)
             _DRAW[kind.name](layout.column(), context, guide)
+        else:
+            layout.label(text=localized(Message("None is selected.")), translate=False)
         for kind, guide in shown:
             header, body = layout.panel(f"shadow_reach_also_{kind.name}", default_closed=True)
             header.label(text=localized(_LABELS[kind.name]), translate=False)
