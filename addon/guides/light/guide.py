@@ -32,6 +32,13 @@ from .marks import Judged
 from .results import LitFloor
 from .settings import LightSettings, resolved
 
+# Those of a lamp that a map depends on. Each type, and each version of Blender, has only some.
+_LIGHT_VALUES = (
+    *("energy", "color", "exposure", "normalize", "use_temperature", "temperature", "use_shadow"),
+    *("use_custom_distance", "cutoff_distance", "shadow_soft_size", "use_soft_falloff"),
+    *("spot_size", "spot_blend", "shape", "size", "size_y", "spread"),
+)
+
 
 def maps_in(scene: Scene) -> list[Object]:
     guides = (obj for obj in guides_in(scene) if is_editable(obj) and obj.type == "MESH")
@@ -131,7 +138,7 @@ def fingerprint(guide: Object, scene: EvaluatedScene) -> str:
 def _values_of(light: Light) -> list[str]:
     values = Values(light)
     values.add_animation()
-    values.add_changed(light)
+    values.add(light, (name for name in _LIGHT_VALUES if hasattr(light, name)))
     return [str(each) for each in values.found]
 
 
