@@ -55,6 +55,7 @@ var _own: Array[RID] = []
 var _is_read := false
 var _carriers: Array[Carrier] = []
 var _ray := PhysicsRayQueryParameters3D.new()
+var _shadow_ray := PhysicsRayQueryParameters3D.new()  # It meets areas too.
 
 
 ## Some points, in the space of the bone or the rigid part that moves them.
@@ -129,17 +130,28 @@ func update() -> void:
 
 	var caster := light if is_instance_valid(light) else brightest_light
 	var is_on := caster in _lights
+	var is_sun := caster is DirectionalLight3D
+	is_on = is_on and (not is_sun or _unshaded(caster, feet) > 0)
+	var sunward := caster.global_basis.z.normalized() * FAR if is_on else Vector3.ZERO
 	var lamp := _lamp_of(space, caster) if is_on and _carriers else null
 	_ray.exclude = _own + lamp.inside if lamp else _own
+	_shadow_ray.exclude = _own
+	_shadow_ray.collision_mask = collision_mask
+	_shadow_ray.collide_with_areas = true
 	var found: Array[Node3D] = []
 	var count := 0
 	var lit := 0
 	for carrier in _carriers if is_on else []:
 		for point in carrier.placed():
 			count += 1
-			if _unshaded(caster, point) > 0 and not _is_blocked(space, caster, lamp, point + LIFT):
-				lit += 1
-				_follow_shadow(space, point, _end_of_light(caster, point), found)
+			if is_sun:
+				if _hit(space, point + LIFT, point + sunward) or _hit(space, point + sunward, point + LIFT):
+					continue
+			elif _unshaded(caster, point) <= 0 or _is_blocked(space, caster, lamp, point + LIFT):
+				continue
+			lit += 1
+			var end := point - sunward if is_sun else lamp.place + lamp.place.direction_to(point) * caster.get_param(Light3D.PARAM_RANGE)
+			_follow_shadow(space, point, end, found)
 	lit_share = float(lit) / maxi(count, 1)
 
 	var before := bodies
@@ -234,14 +246,6 @@ func _lamp_of(space: PhysicsDirectSpaceState3D, each: Light3D) -> Lamp:
 	return lamp
 
 
-## Returns where the light through a point ends.
-func _end_of_light(each: Light3D, point: Vector3) -> Vector3:
-	if each is DirectionalLight3D:
-		return point - each.global_basis.z.normalized() * FAR
-	var place := each.global_position
-	return place + place.direction_to(point) * each.get_param(Light3D.PARAM_RANGE)
-
-
 ## A mesh collider has one side, so the way to the light is tried in both directions.
 func _is_blocked(space: PhysicsDirectSpaceState3D, each: Light3D, lamp: Lamp, point: Vector3) -> bool:
 	var source := point + each.global_basis.z.normalized() * FAR if each is DirectionalLight3D else lamp.place
@@ -251,17 +255,16 @@ func _is_blocked(space: PhysicsDirectSpaceState3D, each: Light3D, lamp: Lamp, po
 
 ## Adds the areas that a ray of the shadow passes through, and the body that it ends on.
 func _follow_shadow(space: PhysicsDirectSpaceState3D, from: Vector3, to: Vector3, found: Array[Node3D]) -> void:
-	_ray.collide_with_areas = true
-	_ray.from = from
-	_ray.to = to
+	_shadow_ray.from = from
+	_shadow_ray.to = to
 	for number in MOST_AREAS:
-		var hit := space.intersect_ray(_ray)
-		if hit and hit.collider is Node3D and hit.collider not in found:
-			found.append(hit.collider)
-		if not hit or not hit.collider is Area3D:
+		var hit := space.intersect_ray(_shadow_ray)
+		var body: Node3D = hit.get("collider") as Node3D
+		if body and body not in found:
+			found.append(body)
+		if not body is Area3D:
 			break
-		_ray.from = hit.position.move_toward(to, 0.001)
-	_ray.collide_with_areas = false
+		_shadow_ray.from = hit.position.move_toward(to, 0.001)
 
 
 func _hit(space: PhysicsDirectSpaceState3D, from: Vector3, to: Vector3) -> Node3D:

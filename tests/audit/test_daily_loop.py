@@ -196,6 +196,16 @@ def test_numbers_last_and_are_not_used_again(cli, guide, tmp_path):
     assert [text for text in said if text not in Page(page).text] == []
 
 
+def test_a_finding_that_is_split_or_joined_is_neither_new_nor_gone():
+    slab(-2, 2, -4, 4), slab(5, 8, -4, 4)
+    guide = api.add_reach_map(start())
+    api.add_play_area(guide)
+    screen = box((4.9, -0.05, 0), (8.1, 0.05, 9))
+    assert verdict(api.refresh(guide)) == "Failed: 2 leaks"
+    bpy.data.objects.remove(screen)
+    assert verdict(api.refresh(guide)) == "Failed: 1 leak"
+
+
 def test_reading_a_map_flies_no_arc_and_gives_what_mapping_gives(guide):
     fresh, flown = api.map_reach(ob("Start"), **GAME), work["flights traced"]
     stored = api.read_map(guide)

@@ -11,6 +11,7 @@ from .findings import FindingKind, Piece
 
 # A decision can turn one of these into another, as a play area makes leaks of jumps.
 _KINDS_OF_FLOOR = {FindingKind.LEAK, FindingKind.TRAP, FindingKind.JUMP}
+_MOSTLY = 0.6
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,17 @@ class Numbering:
     ) -> "Numbering":
         """`floors` has what each piece is on. Only a refresh changes what counts as new or gone."""
         earlier = history.listed
-        matches = _by_place(pieces, surface, earlier, is_refresh)
+        offers = _offers(pieces, surface, earlier, is_refresh)
+        matches: dict[int, int] = {}
+        # Other routes can split a finding, or join two. Their floor is neither new nor gone.
+        of_piece, of_old = np.zeros(len(pieces)), np.zeros(len(earlier))
+        taken = set()
+        for number, place, shared in offers:
+            of_piece[number] += shared / len(pieces[number].tiles)
+            of_old[place] += shared / earlier[place].points.shape[1]
+            if number not in matches and place not in taken:
+                matches[number] = place
+                taken.add(place)
         # What was moved is still the same finding, if it is on the same object and about as large.
         for number, (piece, floor) in enumerate(zip(pieces, floors, strict=True)):
             for place, old in enumerate(earlier if number not in matches else ()):
@@ -72,14 +83,15 @@ class Numbering:
                 labels[piece] = Label(label.number) if is_refresh else label
             else:
                 last += 1
-                labels[piece] = Label(last, is_refresh)
-        return cls(labels, last, len(earlier) - len(matches) if is_refresh else history.gone)
+                labels[piece] = Label(last, is_refresh and bool(of_piece[number] < _MOSTLY))
+        gone = set(np.flatnonzero(of_old < _MOSTLY).tolist()).difference(matches.values())
+        return cls(labels, last, len(gone) if is_refresh else history.gone)
 
 
-def _by_place(
+def _offers(
     pieces: Sequence[Piece], surface: Surface, earlier: Sequence[Listed], is_refresh: bool
-) -> dict[int, int]:
-    """Match pieces with the earlier findings that share the most floor with them, by number."""
+) -> list[tuple[int, int, float]]:
+    """Return a piece, an earlier finding and the tiles that they share, the best match first."""
     points = np.hstack([np.empty((3, 0)), *(each.points for each in earlier)])
     olds = np.repeat(np.arange(len(earlier)), [each.points.shape[1] for each in earlier])
     point, tile = surface.near(points, 1, surface.size, surface.size)
@@ -103,10 +115,4 @@ def _by_place(
             was = earlier[place].kind
             if was == kind or (not is_refresh and {was, kind} <= _KINDS_OF_FLOOR):
                 offers.append((was != kind, -shared, number, place))
-    matches: dict[int, int] = {}
-    taken = set()
-    for _, _, number, place in sorted(offers):
-        if number not in matches and place not in taken:
-            matches[number] = place
-            taken.add(place)
-    return matches
+    return [(number, place, -shared) for _, shared, number, place in sorted(offers)]
