@@ -107,7 +107,8 @@ def test_f3_finds_each_operator(ui):
     ]:
         ui.run(f"select(*{selected})")
         ui.search(words)
-        ui.wait(f"not window.modal_operators and {effect}")
+        # The file browser of an export stays open.
+        ui.wait(f"({'Export' in words} or not window.modal_operators) and {effect}")
     ui.settle()
     ui.screenshot(ROOT / "build/screenshots/export.ppm")
 
