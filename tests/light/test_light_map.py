@@ -134,6 +134,20 @@ def test_after_random_edits_it_is_what_a_new_map_would_be(seed):
         assert layer(guide, "level") == near(fresh.levels)
 
 
+def test_it_follows_a_materials_alpha():
+    hall()
+    pane = materials.with_alpha(1)
+    box((1, -10, 0), (1.1, 10, 9)).data.materials.append(pane)
+    guide = api.add_light_map()
+    is_behind = (layer(guide, "stand_point") > (2, -99, -1)).all(axis=1)
+    shares = []
+    for alpha in (0, 0.5, 0.75, 1):
+        materials.principled(pane).inputs["Alpha"].default_value = alpha
+        update()
+        shares.append(layer(guide, "level")[is_behind].sum())
+    assert np.divide(shares, shares[0]) == near([1, 1 / 4, 1 / 16, 0])
+
+
 @pytest.mark.parametrize("live", [True, False])
 def test_the_threshold_recolors_at_once(live):
     hall()

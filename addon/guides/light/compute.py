@@ -13,6 +13,7 @@ from ...core.geometry.arrays import Array
 from ...core.geometry.constants import UP
 from ...core.jobs import Job, run, stage
 from ...core.light.levels import are_lit, threshold_for
+from ...core.messages import Message
 from ...scene.evaluated_scene import EvaluatedScene
 from ..base.frames import frame_range, sample
 from . import marks
@@ -104,7 +105,8 @@ def map_floor(
         lit = LitFloor(
             floor.surface, over.highest, shares, over.brightest, [*over.owners], settings
         )
-        warnings = warnings if lamps or not over.owners else warnings[:-1]
+    if not lit.lamps:
+        warnings.append(Message("No lamp is on in renders, so all is dark. Switch one on."))
     if not settings.ambient:
         warnings += other_light(scene, settings.threshold, lamps)
     return Mapped(lit, marks.judge(lit, guide, scene), warnings, floor, lighting)

@@ -78,7 +78,9 @@ class FloorFinder:
         walkable = np.flatnonzero(
             walking_rules(settings, settings.walk_slope).is_flat_enough(faces)
         )
-        check_pairs(tiles.count_by_area(faces, walkable, size, within or region), lamp_count)
+        count = tiles.count_by_area(faces, walkable, size, within or region)
+        tiles.check_count(count)
+        check_pairs(count, lamp_count)
         player = np.full(3, ENDLESS) if indoors is None else indoors
         solids = Solids(self.obstacles, player, settings.step_height)
         new = yield from on_foot.find_tiles(walker(faces, settings), solids, size, within, region)
@@ -120,7 +122,6 @@ def walker(faces: Faces, settings: LightSettings) -> Walker:
 
 
 def check_pairs(count: float, lamp_count: int) -> None:
-    tiles.check_count(count)
     if count * lamp_count > MAX_PAIRS:
         raise ShadowReachError(
             "About {count:,.0f} places times {lamps:,} lamps is past the limit of {limit:,}. "

@@ -81,24 +81,20 @@ def lamps_of(settings: LightSettings, scene: EvaluatedScene) -> tuple[list[MapLa
             emitter = in_game.of(replace(emitter, range=lamp.custom_distance(scene)))
             found.append(MapLamp(lamp.owner, emitter, None))
             linked.update([lamp.owner.name] * is_linked)
-    notes = (
-        (
-            areas,
-            Message(
-                "The engine takes no area lamp, so {names} is left out. Use a spot.",
-                names=quoted(sorted(areas)),
-            ),
-        ),
-        (
-            linked,
-            Message(
-                "The engine takes no light linking, so {names} lights everything.",
-                names=quoted(sorted(linked)),
-            ),
-        ),
-        (not found, Message("No lamp is on in renders, so all is dark. Switch one on.")),
-    )
-    return found, [note for applies, note in notes if applies]
+    warnings: list[str] = []
+    if areas:
+        text = Message(
+            "The engine takes no area lamp, so {names} is left out. Use a spot.",
+            names=quoted(sorted(areas)),
+        )
+        warnings.append(text)
+    if linked:
+        text = Message(
+            "The engine takes no light linking, so {names} lights everything.",
+            names=quoted(sorted(linked)),
+        )
+        warnings.append(text)
+    return found, warnings
 
 
 def _present(settings: LightSettings, scene: EvaluatedScene) -> Iterator[tuple[SceneLamp, Any]]:

@@ -7,6 +7,7 @@ import numpy as np
 from ...core.errors import ShadowReachError
 from ...core.geometry.arrays import Array
 from ...scene.index.level_index import LevelIndex
+from ...scene.materials.skins import Skin
 from ..base.map_settings import MAX_TRIANGLES
 
 
@@ -16,13 +17,15 @@ class Snapshot:
     rows: Array
     signatures: Array
     boxes: Array  # (6, N)
+    skins: list[Skin]  # They are told apart by their addresses, which must not be used again.
 
     @classmethod
     def of(cls, level: LevelIndex, rows: Array) -> "Snapshot":
         """A row counts as changed if it moves, is edited, or is given other materials."""
-        skins = np.array([hash(level.skin(row)) for row in rows.tolist()], np.int64)
+        skins = [level.skin(row) for row in rows.tolist()]
+        signatures = level.signatures()[rows] + np.array([*map(hash, skins)], np.int64)
         boxes = np.vstack([level.low[:, rows], level.high[:, rows]])
-        return cls(level, rows, level.signatures()[rows] + skins, boxes)
+        return cls(level, rows, signatures, boxes, skins)
 
     def changes_from(self, earlier: "Snapshot | None") -> Array | None:
         """Return (6, N) boxes that hold all that differs, or None if that may be everything."""
