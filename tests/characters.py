@@ -31,6 +31,14 @@ def play(clip, frame):
     bpy.context.scene.frame_set(frame)
 
 
+def drop_other_clips():
+    """With no action but the one that plays, a proxy's file has the scene's motion."""
+    for animation in filter(None, (obj.animation_data for obj in bpy.data.objects)):
+        for track in [each for each in animation.nla_tracks if each.mute]:
+            animation.nla_tracks.remove(track)
+    bpy.data.batch_remove([action for action in bpy.data.actions if not action.users])
+
+
 def character(name):
     bpy.context.scene.frame_end = 16
     if "human" in name:

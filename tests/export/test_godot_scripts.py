@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from mathutils.bvhtree import BVHTree
 
-from characters import CHARACTERS, character
+from characters import CHARACTERS, character, drop_other_clips
 from exports import agreement, in_godot, level_meshes, random_aims, traced, yard_with_every_refusal
 from samples import human
 from scenes import (
@@ -233,9 +233,7 @@ def test_the_sensor_agrees_with_exact_contacts_in_the_town(tmp_path):
 def test_the_sensor_finds_the_end_of_each_characters_shadow(name, tmp_path):
     """A wall stands just short of that end, and then just past it."""
     root, lamp = character(name), sun(35)
-    # With no other actions, the file has the scene's motion.
-    playing = {obj.animation_data.action for obj in bpy.data.objects if obj.animation_data}
-    bpy.data.batch_remove(set(bpy.data.actions) - playing)
+    drop_other_clips()
     proxy, frames = api.add_shadow_proxy(root), range(1, 17, 3)
     api.export_guides(proxy, tmp_path / "guides.glb", "GODOT", with_scripts=True)
     moments = []

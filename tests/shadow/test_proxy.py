@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from characters import CHARACTERS, character, true_box
+from characters import CHARACTERS, character, drop_other_clips, true_box
 from exports import farthest, reimport, world_points
 from samples import human
 from scenes import (
@@ -105,7 +105,9 @@ def test_it_neither_casts_nor_blocks_nor_outdates():
 @pytest.mark.parametrize("ending", [".glb", ".fbx"])
 @pytest.mark.parametrize("name", ["human with a sword", "rigid"])
 def test_it_exports_with_the_character(name, ending, tmp_path):
-    proxy, expected = api.add_shadow_proxy(character(name)), {}
+    root = character(name)
+    drop_other_clips()
+    proxy, expected = api.add_shadow_proxy(root), {}
     for frame in (2, 9):
         bpy.context.scene.frame_set(frame)
         expected[frame] = world_points(proxy)
