@@ -224,7 +224,7 @@ class Bodiless(GameEngine):
 class EntersSolids(Bodiless):
     """Its procedure can get to the floor inside a solid."""
 
-    _LOW_LID_LIFT = 0.002  # Meters.
+    low_lid_lift = 0.002  # Meters.
 
     def solids_around(self, feet: Array, world: World) -> Array:
         return np.full(feet.shape[1], -1)
@@ -235,7 +235,7 @@ class EntersSolids(Bodiless):
 
     def lid_lifts(self) -> list[float]:
         """Its rays can start under the usual lid."""
-        return [LID_LIFT, self._LOW_LID_LIFT]
+        return [LID_LIFT, self.low_lid_lift]
 
 
 def _cut_short(flights: Array, rules: Rules) -> Array:

@@ -146,6 +146,7 @@ class BlenderVR(Chords, Bodiless):
 class AFrame(Chords, EntersSolids):
     label = "A-Frame"
     count = 60
+    low_lid_lift = 0.0005  # It passes a lid's steep rim, so a flat arc can get into any gap.
 
     def colliders(self, named: Listed | None, allowed: Listed | None) -> Listed | None:
         return named or allowed

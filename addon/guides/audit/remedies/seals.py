@@ -31,7 +31,7 @@ from . import choices
 from .choices import Choice
 
 # The map that proves a seal has other dice, and may find a needle that the first one missed.
-_MOST_ROUNDS = 6
+_MOST_ROUNDS = 10
 
 
 @dataclass(frozen=True)
