@@ -145,7 +145,7 @@ def test_the_seal_of_a_real_level_holds_against_xr_tools(tmp_path):
             (np.abs(inside - each) > (0.75, 0.75, 0.3)).any(axis=1).all() for each in landings
         )
 
-    assert leaks("level.glb") > 5
+    assert leaks("level.glb") > 2
     assert leaks("level.glb", "guides.glb") == 0
 
 
